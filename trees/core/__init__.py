@@ -1,0 +1,1 @@
+"""Tables, trees, rules and bins, with no Django and no Celery."""

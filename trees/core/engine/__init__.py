@@ -1,0 +1,1 @@
+"""Growing trees and routing rows through them. The only package that imports numba."""

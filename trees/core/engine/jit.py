@@ -1,0 +1,40 @@
+"""How kernels are compiled."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls: cached on disk, and run without the GIL."""
+    # numba notices a change only in the function's own file, so the cache is named after all of them.
+    function.__qualname__ += f"_{_sources_digest()}"
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call. It may allocate arrays."""
+    return cast(Function, _inner(function))
+
+
+def tight(function: Function) -> Function:
+    """Like `inner`, for a function that allocates nothing and so need not count references."""
+    return cast(Function, _inner(function, _nrt=False))
+
+
+def _inner(function: Callable[..., Any], **options: bool) -> Any:
+    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(
+        function
+    )
+
+
+@cache
+def _sources_digest() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]

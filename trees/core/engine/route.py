@@ -1,0 +1,88 @@
+"""Sending whole rows down a tree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from trees.core.engine.jit import kernel, tight
+from trees.core.sample import Counts, Sample, Target
+from trees.core.shape import LEAF, Shape
+from trees.core.table import Array, Feature, Table
+from trees.core.threads import in_parallel
+from trees.core.tree import Tree
+
+_BLOCK_CELLS = 2**18  # a block of rows that stays in the processor's cache
+
+
+def leaves(tree: Tree, table: Table) -> Array:
+    """The node at which each row ends. The table needs the tree's used features, by name."""
+    return ends(tree.shape, tree.features, table)
+
+
+def node_counts(tree: Tree, sample: Sample) -> Counts:
+    """A sample's rows counted at every node."""
+    at_leaves = sample.count(leaves(tree, sample.table), tree.shape.n_nodes)
+    return rolled_up(tree.shape, at_leaves, sample.target)
+
+
+def rolled_up(shape: Shape, at_leaves: Counts, target: Target) -> Counts:
+    """Counts at every node, from those at the leaves."""
+    counts = Counts(*(shape.rolled_up(part) for part in (at_leaves.rows, at_leaves.weight, at_leaves.sums)))
+    if target.is_numeric:
+        means = np.nan_to_num(counts.rates(target)[:, 0])
+        between = counts.weight * (means - means[shape.parents]) ** 2
+        counts.sums[:, 1] += shape.rolled_up(np.bincount(shape.parents, between, shape.n_nodes))
+    return counts
+
+
+def ends(shape: Shape, features: Sequence[Feature], table: Table) -> Array:
+    shape, columns = tested_columns(shape, features, table)
+    found = np.zeros(table.n_rows, np.int32)
+    step = max(256, _BLOCK_CELLS // max(1, len(columns)))
+
+    def walk_block(start: int) -> None:
+        rows = slice(start, start + step)
+        _walk(shape, np.stack([column[rows] for column in columns]), found[rows])
+
+    if columns:
+        in_parallel(walk_block, range(0, table.n_rows, step), table.n_rows * len(columns))
+    return found
+
+
+def tested_columns(shape: Shape, features: Sequence[Feature], table: Table) -> tuple[Shape, list[Array]]:
+    """The values of the columns that a shape tests, and the shape renumbered to match them."""
+    used = np.unique(shape.feature[~shape.is_leaf])
+    feature = np.where(shape.is_leaf, LEAF, np.searchsorted(used, shape.feature)).astype(np.int32)
+    # Copies, since numba would compile again for read-only arrays.
+    shape = Shape(feature, *(part.copy() for part in shape[1:]))
+    return shape, [table[features[i].name].coded_as(features[i]) for i in used]
+
+
+@tight
+def branch_of(shape: Shape, node: int, value: float) -> int:
+    """The branch that a value takes at a node. Shape says how."""
+    if np.isnan(value):
+        return shape.blank[node]
+    low, high = shape.first_route[node], shape.first_route[node + 1]
+    while low < high:
+        middle = (low + high) >> 1
+        if shape.route_value[middle] == value:
+            return shape.route_branch[middle]
+        if shape.route_value[middle] < value:
+            low = middle + 1
+        else:
+            high = middle
+    first = shape.first_child[node]
+    for child in range(first, shape.first_child[node + 1]):
+        if value <= shape.high[child]:
+            return child - first
+    return shape.other[node]
+
+
+@kernel
+def _walk(shape: Shape, values: Array, found: Array) -> None:
+    for row in range(len(found)):
+        node = 0
+        while shape.feature[node] != LEAF:
+            node = shape.first_child[node] + branch_of(shape, node, values[shape.feature[node], row])
+        found[row] = node

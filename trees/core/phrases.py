@@ -1,0 +1,96 @@
+"""Conditions in plain words, the same on pages, in pictures and in text."""
+
+from math import inf
+
+from trees.core.conditions import EVERYTHING, Condition, Value
+from trees.core.table import Feature
+
+
+def phrase(condition: Condition, feature: Feature, *, named: bool = True) -> str:
+    """'30 < age ≤ 45 or missing'. Without the name, as on an edge: '(30, 45] or missing'.
+
+    Blanks are mentioned where training had some; `unsaid` gives what is left out.
+    """
+    name = f"{feature.name} " if named else ""
+    said = (
+        _interval(condition, feature, name) if feature.kind.ordered else _categories(condition, feature, name)
+    )
+    if condition.blank and not said:
+        return f"{name}is missing" if named else "missing"
+    if not said:
+        return f"{name}is a new category" if condition.span else f"{name}has no possible value"
+    return f"{said} or missing" if condition.blank and feature.had_blanks else said
+
+
+def unsaid(condition: Condition, feature: Feature) -> str:
+    """What else a condition takes that training never saw: 'missing', 'new', 'missing or new', or ''."""
+    known = _known(condition, feature)
+    takes = {
+        "missing": condition.blank and not feature.had_blanks and bool(known or condition.span),
+        "new": not feature.kind.ordered
+        and condition.span is not None
+        and not _by_exclusion(condition, known),
+    }
+    return " or ".join(word for word, taken in takes.items() if taken)
+
+
+def conjunction(conditions: tuple[Condition, ...], features: dict[str, Feature]) -> str:
+    """A rule's conditions, joined by 'and'."""
+    phrases = [phrase(condition, features[condition.column]) for condition in conditions]
+    if len(phrases) > 1:
+        phrases = [f"({said})" if " or " in said else said for said in phrases]
+    return " and ".join(phrases) or "always"
+
+
+def _interval(condition: Condition, feature: Feature, name: str) -> str:
+    codes = _one_of(sorted(condition.include), feature) if condition.include else ""
+    if condition.span is None:
+        return codes and name + codes
+    low, high = condition.span
+    if condition.span == EVERYTHING:
+        if condition.exclude:
+            return name + _one_of(sorted(condition.exclude), feature, negated=True)
+        return f"{name}is not missing" if name else "not missing"
+    if low == -inf:
+        said = f"{name}≤ {feature.show(high)}"
+    elif high == inf:
+        said = f"{name}> {feature.show(low)}"
+    elif name:
+        said = f"{feature.show(low)} < {name}≤ {feature.show(high)}"
+    else:
+        said = f"({feature.show(low)}, {feature.show(high)}]"
+    if condition.exclude:
+        said += f" except {', '.join(map(feature.show, sorted(condition.exclude)))}"
+    return f"{said} or {codes}" if codes else said
+
+
+def _categories(condition: Condition, feature: Feature, name: str) -> str:
+    known = _known(condition, feature)
+    if not known:
+        return ""
+    if not _by_exclusion(condition, known):
+        return name + _one_of(known, feature)
+    if not condition.exclude:
+        return f"{name}is not missing" if name else "not missing"
+    return name + _one_of(sorted(condition.exclude), feature, negated=True)
+
+
+def _known(condition: Condition, feature: Feature) -> list[Value]:
+    if condition.span is None:
+        return sorted(condition.include)
+    return [category for category in feature.categories if category not in condition.exclude]
+
+
+def _by_exclusion(condition: Condition, known: list[Value]) -> bool:
+    """Real names read better than their complement, until there are many more of them."""
+    return condition.span is not None and len(known) > max(
+        2 * len(condition.exclude), 3 * bool(condition.exclude)
+    )
+
+
+def _one_of(values: list[Value], feature: Feature, *, negated: bool = False) -> str:
+    if len(values) == 1:
+        return f"{'≠' if negated else '='} {feature.show(values[0])}"
+    shown = [feature.show(value) for value in values]
+    quoted = ", ".join(f"“{text}”" if "," in text else text for text in shown)
+    return f"{'not in' if negated else 'in'} {{{quoted}}}"
