@@ -16,6 +16,7 @@ class Binning:
     labels: tuple[str, ...]  # unique; what `<column>_bin` holds
     counts: Counts  # the training rows
     woe: Array | None  # each bin's weight of evidence, for a target with two classes
+    woe_sign: int = 1  # 1 for ln(share of events / share of non-events), -1 for its negative
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,165 @@
+"""A Binning in the form that is easy to count, apply and edit.
+
+A column's values fall into *slots*. Numbers and dates have one for each interval, then one for each
+special code, then one for blanks. Categories have one each, then one for blanks and one for new ones.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf
+
+import numpy as np
+
+from trees.core.bins import Binning
+from trees.core.conditions import EVERYTHING, Condition, Value
+from trees.core.errors import RulewoodError
+from trees.core.phrases import phrase
+from trees.core.table import Array, Column, Feature
+
+_NAMED_CATEGORIES = 6  # a label names this many and counts the rest
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    feature: Feature
+    cuts: Array
+    homes: Array  # the bin of each slot
+    names: Mapping[int, str] = field(default_factory=dict)  # the labels that the analyst chose
+
+    @classmethod
+    def of_cuts(cls, feature: Feature, cuts: Iterable[float]) -> "Layout":
+        """Intervals, with each special code and the blanks in a bin of their own."""
+        if not feature.kind.ordered:
+            raise RulewoodError(f"“{feature.name}” holds categories, which are grouped rather than cut.")
+        ordered = np.array(sorted(set(cuts)), float) + 0.0
+        if not np.isfinite(ordered).all():
+            raise RulewoodError(f"A cut of “{feature.name}” must be a finite number.")
+        return cls(feature, ordered, np.arange(len(ordered) + len(feature.special) + 2))
+
+    @classmethod
+    def of_groups(cls, feature: Feature, groups: Array) -> "Layout":
+        """Groups of categories, with the blanks and new categories in a bin of their own."""
+        homes = np.append(groups, groups.max(initial=0) + np.array([1, 2]))
+        return cls(feature, np.empty(0), homes).renumbered()
+
+    @classmethod
+    def of(cls, binning: Binning) -> "Layout":
+        """Without the names, which only edits need: see `named_as`."""
+        feature, bins = binning.feature, list(enumerate(binning.conditions))
+        blank = next(i for i, condition in bins if condition.blank)
+        spans = sorted((condition.span[1], i) for i, condition in bins if condition.span)
+        if feature.kind.ordered:
+            codes = [next(i for i, condition in bins if condition.holds(code)) for code in feature.special]
+            homes = [*(i for _, i in spans), *codes, blank]
+        else:
+            named = {category: i for i, condition in bins for category in condition.include}
+            rest = spans[0][1]
+            homes = [*(named.get(category, rest) for category in feature.categories), blank, rest]
+        return cls(feature, np.array([high for high, _ in spans[:-1]], float), np.array(homes))
+
+    def named_as(self, labels: Iterable[str]) -> "Layout":
+        """Take the labels that differ from the automatic ones as the analyst's."""
+        pairs = enumerate(zip(labels, self.labels, strict=True))
+        return replace(self, names={i: label for i, (label, automatic) in pairs if label != automatic})
+
+    @property
+    def n_bins(self) -> int:
+        return int(self.homes.max()) + 1
+
+    @property
+    def n_ordinary_slots(self) -> int:
+        return len(self.cuts) + 1 if self.feature.kind.ordered else len(self.feature.categories)
+
+    @property
+    def blank_slot(self) -> int:
+        return self.n_ordinary_slots + len(self.feature.special)
+
+    def renumbered(self) -> "Layout":
+        """Bins numbered without gaps: the ordinary ones in their present order, then the others."""
+        ordinary, others = np.split(self.homes, [self.n_ordinary_slots])
+        order = list(dict.fromkeys([*np.unique(ordinary).tolist(), *others.tolist()]))
+        number = np.zeros(self.n_bins, np.intp)
+        number[order] = np.arange(len(order))
+        names = {int(number[i]): name for i, name in self.names.items() if i in order}
+        return replace(self, homes=number[self.homes], names=names)
+
+    def bins_of(self, column: Column) -> Array:
+        """The bin of each row."""
+        if column.kind.ordered != self.feature.kind.ordered:
+            raise RulewoodError(
+                f"“{column.name}” was binned as a {self.feature.kind}, but here it is a {column.kind}."
+            )
+        values = column.coded_as(self.feature)
+        # NEW_CATEGORY is -1, which picks the last slot.
+        slots = np.searchsorted(self.cuts, values) if self.feature.kind.ordered else values
+        for slot, code in enumerate(self.feature.special, self.n_ordinary_slots):
+            slots[values == code] = slot
+        return self.homes[np.where(np.isnan(values), self.blank_slot, slots).astype(np.intp, copy=False)]
+
+    @cached_property
+    def conditions(self) -> tuple[Condition, ...]:
+        feature, homes = self.feature, self.homes.tolist()
+        if feature.kind.ordered:
+            edges = [-inf, *self.cuts.tolist(), inf]
+            spans = {homes[i]: (edges[i], edges[i + 1]) for i in range(self.n_ordinary_slots)}
+        else:
+            spans = {homes[-1]: EVERYTHING}
+        named = frozenset(feature.special or feature.categories)
+        conditions = []
+        for i, members in enumerate(self._members):
+            bare = Condition(feature.name, spans.get(i), blank=homes[self.blank_slot] == i)
+            if bare.span and named:
+                others = named.difference(members)
+                bare = Condition.of(bare.column, bare.span, include=members, exclude=others, blank=bare.blank)
+            elif members:
+                bare = replace(bare, include=frozenset(members))
+            conditions.append(bare)
+        return tuple(conditions)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        taken, labels = set(self.names.values()), []
+        for i in range(self.n_bins):
+            label = self.names.get(i) or _unique(self._described(i), taken)
+            taken.add(label)
+            labels.append(label)
+        return tuple(labels)
+
+    @cached_property
+    def _members(self) -> list[list[Value]]:
+        """The special codes or categories of each bin."""
+        members: list[list[Value]] = [[] for _ in range(self.n_bins)]
+        values: tuple[Value, ...] = self.feature.special or self.feature.categories
+        homes = self.homes[self.blank_slot - len(values) : self.blank_slot].tolist()
+        for value, home in zip(values, homes, strict=True):
+            members[home].append(value)
+        return members
+
+    def _described(self, i: int) -> str:
+        feature, condition = self.feature, self.conditions[i]
+        members = _listing(self._members[i], feature)
+        if not feature.kind.ordered:
+            parts = [members, "new category" if condition.span else ""]
+        elif condition.span == EVERYTHING:
+            parts = ["any value", members and f"special {members}"]
+        else:
+            interval = condition.span and phrase(Condition("", condition.span), feature, named=False)
+            parts = [interval or "", members and f"special {members}"]
+        return " or ".join(filter(None, [*parts, "missing" if condition.blank else ""]))
+
+
+def _listing(values: list[Value], feature: Feature) -> str:
+    shown = [feature.show(value) for value in values[:_NAMED_CATEGORIES]]
+    quoted = (f"“{text}”" if not text or ("," in text and len(values) > 1) else text for text in shown)
+    rest = len(values) - len(shown)
+    return ", ".join(quoted) + (f" and {rest:,} more" if rest else "")
+
+
+def _unique(label: str, taken: set[str]) -> str:
+    """A category may itself be called 'missing'."""
+    unique, copy = label, 1
+    while unique in taken:
+        copy += 1
+        unique = f"{label} ({copy})"
+    return unique

@@ -1,0 +1,147 @@
+"""A column's prefix counts, from which any bins are counted without reading the rows again."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from trees.core.binning.figures import event_of, evidence, has_woe, pooled
+from trees.core.binning.layout import Layout
+from trees.core.bins import Binning
+from trees.core.engine.binning.kernels import EVENTS, ROWS, SUMS, WEIGHT, accumulate
+from trees.core.errors import RulewoodError
+from trees.core.sample import Counts, Sample, Target
+from trees.core.table import Array, Column, Feature
+
+_MOST_CELLS = 2**28  # 2 GB
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """`prefix[i]` adds up the rows before the i-th value; the kernels' module names its columns.
+
+    After the ordinary values come the special codes, the blanks and new categories, as in a Layout.
+    """
+
+    feature: Feature
+    target: Target
+    values: Array  # the distinct ordinary values, ascending; for categories, their positions
+    prefix: Array
+    centre: float  # taken off a numeric target, so that its squares keep their precision
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.prefix[-1, ROWS])
+
+    @property
+    def ordinary(self) -> Array:
+        """The prefix counts of the ordinary values alone."""
+        return self.prefix[: len(self.values) + 1]
+
+    def count(self, layout: Layout) -> Counts:
+        return pooled(self.as_counts(self._slots(layout)), self.target, layout.homes, layout.n_bins)
+
+    def event_rows(self, layout: Layout) -> Array:
+        return np.bincount(layout.homes, self._slots(layout)[:, EVENTS])
+
+    def binning(self, layout: Layout, woe_sign: int = 1) -> Binning:
+        counts = self.count(layout)
+        woe = evidence(counts, self.target, woe_sign)[0] if has_woe(self.target) else None
+        return Binning(layout.feature, layout.conditions, layout.labels, counts, woe, woe_sign)
+
+    def as_counts(self, spans: Array) -> Counts:
+        """Differences of prefix counts as Counts."""
+        weight, sums = spans[:, WEIGHT], spans[:, SUMS:]
+        if self.target.is_numeric:
+            total, squares = sums.T
+            squares = (squares - total**2 / np.where(weight > 0, weight, 1)).clip(0)
+            sums = np.column_stack([total + self.centre * weight, squares])
+        return Counts(spans[:, ROWS].astype(np.int64), weight, sums)
+
+    def save(self, path: Path) -> None:
+        """Write one .npy file."""
+        header = [len(self.values), self.prefix.shape[1], self.centre]
+        with path.open("wb") as file:
+            np.save(file, np.concatenate([header, self.values, self.prefix.ravel()]))
+
+    @classmethod
+    def load(cls, path: Path, feature: Feature, target: Target) -> "Tally":
+        """Map a saved file, so that only the counts at the cuts are ever read."""
+        flat = np.asarray(np.load(path, mmap_mode="r"))
+        (n_values, width, centre), body = flat[:3], flat[3:]
+        values, prefix = np.split(body, [int(n_values)])
+        return cls(feature, target, values, prefix.reshape(-1, int(width)), float(centre))
+
+    def _slots(self, layout: Layout) -> Array:
+        edges = self.prefix
+        if self.feature.kind.ordered:
+            inner = np.searchsorted(self.values, layout.cuts, side="right")
+            edges = np.concatenate([edges[:1], edges[inner], edges[len(self.values) :]])
+        return edges[1:] - edges[:-1]
+
+
+def tally_of(sample: Sample, column: str | Feature) -> Tally:
+    """Count one column. Give a Binning's feature to count other rows as that Binning reads them."""
+    feature = sample.table[column].without_unused().feature if isinstance(column, str) else column
+    target = sample.target
+    slots_of = _ordered_slots if feature.kind.ordered else _category_slots
+    values, rows, slots = slots_of(sample.table[feature.name], feature)
+    n_slots = len(values) + len(feature.special) + (1 if feature.kind.ordered else 2)
+    width = SUMS + (len(target.classes) or 2)
+    if n_slots * width > _MOST_CELLS:
+        raise RulewoodError(
+            f"“{feature.name}” has {len(values):,} distinct values, too many to bin against this target."
+            " Round it, or use fewer classes or rows."
+        )
+    centre = float(sample.y.mean()) if target.is_numeric and len(sample) else 0.0
+    prefix = np.zeros((n_slots + 1, width))
+    weight = _frozen(np.empty(0) if sample.weight is None else sample.weight)
+    event = -1 if (known := event_of(target)) is None else known
+    accumulate(rows, slots, _frozen(sample.y), weight, target.is_numeric, centre, event, prefix)
+    return Tally(feature, target, values, prefix, centre)
+
+
+def _category_slots(column: Column, feature: Feature) -> tuple[Array, Array, Array]:
+    n = len(feature.categories)
+    codes = column.coded_as(feature)
+    slots = np.where(np.isnan(codes), n, np.where(codes < 0, n + 1, codes)).astype(np.int64)
+    return np.arange(n, dtype=float), np.arange(len(column)), slots
+
+
+def _ordered_slots(column: Column, feature: Feature) -> tuple[Array, Array, Array]:
+    """The distinct values, then the rows in the order of their slots, then those slots."""
+    apart = [*(column.values == code for code in feature.special), np.isnan(column.values)]
+    rows, ordered = _sorted_rows(column.values, np.flatnonzero(~np.logical_or.reduce(apart)))
+    starts = np.ones(len(rows), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    values = ordered[starts]
+    others = [np.flatnonzero(mask) for mask in apart]
+    other_slots = len(values) + np.repeat(np.arange(len(others)), [len(part) for part in others])
+    return values, np.concatenate([rows, *others]), np.concatenate([starts.cumsum() - 1, other_slots])
+
+
+def _sorted_rows(values: Array, rows: Array) -> tuple[Array, Array]:
+    """These rows in order of value, and their values.
+
+    `sort` is several times as fast as `argsort`, so each row's number rides in the low bits of its value.
+    That can misplace only near neighbours, which a merge sort then puts right in one pass.
+    """
+    low_bits = (1 << len(values).bit_length()) - 1
+    keys = values[rows].view(np.int64)
+    keys ^= (keys >> 63) & np.iinfo(np.int64).max
+    keys &= ~low_bits
+    keys |= rows
+    keys.sort()
+    keys &= low_bits
+    ordered = values[keys]
+    if (ordered[1:] < ordered[:-1]).any():
+        order = ordered.argsort(kind="stable")
+        return keys[order], ordered[order]
+    return keys, ordered
+
+
+def _frozen(array: Array) -> Array:
+    """numba compiles once for each layout and for read-only arrays, so it is given one kind only."""
+    view = np.ascontiguousarray(array, float).view()
+    view.setflags(write=False)
+    return view
