@@ -8,28 +8,72 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from trees.core.binning.apply import bin_indexes, count_bins, transform
-    from trees.core.binning.figures import BinTable, bin_table, woe_formula
+    from trees.core.binning.curve import Curve, cut_curve
+    from trees.core.binning.drift import Months, Stability, by_month, stability
+    from trees.core.binning.edit import (
+        Unlisted,
+        add_cut,
+        cuts_of,
+        merge_bins,
+        move_cut,
+        move_value,
+        remove_cut,
+        rename_bin,
+        set_cuts,
+        snap_cuts,
+    )
+    from trees.core.binning.figures import BinTable, bin_table, psi_parts, woe_formula
     from trees.core.binning.fit import fit_bins, fit_column, from_tree
+    from trees.core.binning.limits import Breach, broken_limits
     from trees.core.binning.params import BinParams, Output
     from trees.core.binning.tally import Tally, tally_of
 
 __all__ = [
     "BinParams",
     "BinTable",
+    "Breach",
+    "Curve",
+    "Months",
     "Output",
+    "Stability",
     "Tally",
+    "Unlisted",
+    "add_cut",
     "bin_indexes",
     "bin_table",
+    "broken_limits",
+    "by_month",
     "count_bins",
+    "cut_curve",
+    "cuts_of",
     "fit_bins",
     "fit_column",
     "from_tree",
+    "merge_bins",
+    "move_cut",
+    "move_value",
+    "psi_parts",
+    "remove_cut",
+    "rename_bin",
+    "set_cuts",
+    "snap_cuts",
+    "stability",
     "tally_of",
     "transform",
     "woe_formula",
 ]
 
-_MODULES = ("params", "figures", "apply", "tally", "fit")  # the light ones first
+_MODULES = (
+    "params",
+    "figures",
+    "limits",
+    "apply",
+    "drift",
+    "tally",
+    "fit",
+    "edit",
+    "curve",
+)  # light ones first
 
 
 def __getattr__(name: str) -> Any:

@@ -12,6 +12,7 @@ from trees.core.table import Array
 from trees.core.tree import impurity
 
 CORRECTION = 0.5  # rows added to both counts of a bin with one class only
+PSI_FLOOR = 0.0001  # the least share of a bin, which keeps PSI finite
 
 Trend = Literal["increasing", "decreasing", "peak", "valley", "mixed", "flat"]
 
@@ -41,6 +42,12 @@ def evidence(counts: Counts, target: Target, sign: int = 1) -> tuple[Array, Arra
     others, events = shares.T if event_of(target) else shares.T[::-1]
     woe = np.where(counts.rows > 0, np.log(events / others), 0.0)
     return sign * woe + 0.0, (events - others) * woe + 0.0
+
+
+def psi_parts(base_rows: Array, rows: Array) -> Array:
+    """Each bin's part of the population stability index."""
+    base, other = ((r / r.sum(axis=-1, keepdims=True).clip(1)).clip(PSI_FLOOR) for r in (base_rows, rows))
+    return (other - base) * np.log(other / base)
 
 
 def pooled(counts: Counts, target: Target, groups: Array, n_groups: int) -> Counts:
@@ -169,7 +176,7 @@ class BinTable:
 
     @property
     def steps(self) -> tuple[Array, Array]:
-        """The intervals with rows, after the first, and whether the rate rises (1) or falls (-1) into each."""
+        """The intervals with rows, bar the first, and whether the rate rises (1) or falls (-1) into each."""
         rate = self.rate
         bins = np.flatnonzero(ordinary_bins(self.binning) & ~self.empty)
         if rate is None or not self.binning.feature.kind.ordered or len(bins) < 2:

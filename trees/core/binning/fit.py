@@ -69,7 +69,7 @@ def from_tree(
     def fit(name: str) -> Binning:
         nodes = np.flatnonzero(tree.shape.feature == tree.features.index(used[name]))
         layout = _layout_of_splits(used[name], filter(None, map(tree.shape.split, nodes.tolist())))
-        return tally_of(sample, used[name]).binning(layout, (params or BinParams()).sign)
+        return tally_of(sample, used[name]).binning(layout, params.sign if params else 1)
 
     return BinSet(sample.target, _each(fit, names, len(sample), silent))
 

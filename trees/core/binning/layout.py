@@ -78,7 +78,8 @@ class Layout:
     def renumbered(self) -> "Layout":
         """Bins numbered without gaps: the ordinary ones in their present order, then the others."""
         ordinary, others = np.split(self.homes, [self.n_ordinary_slots])
-        order = list(dict.fromkeys([*np.unique(ordinary).tolist(), *others.tolist()]))
+        ordinary = ordinary if self.feature.kind.ordered else np.unique(ordinary)
+        order = list(dict.fromkeys([*ordinary.tolist(), *others.tolist()]))
         number = np.zeros(self.n_bins, np.intp)
         number[order] = np.arange(len(order))
         names = {int(number[i]): name for i, name in self.names.items() if i in order}
@@ -105,7 +106,7 @@ class Layout:
             spans = {homes[i]: (edges[i], edges[i + 1]) for i in range(self.n_ordinary_slots)}
         else:
             spans = {homes[-1]: EVERYTHING}
-        named = frozenset(feature.special or feature.categories)
+        named = frozenset[Value](feature.special or feature.categories)
         conditions = []
         for i, members in enumerate(self._members):
             bare = Condition(feature.name, spans.get(i), blank=homes[self.blank_slot] == i)

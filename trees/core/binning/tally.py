@@ -41,7 +41,8 @@ class Tally:
     def count(self, layout: Layout) -> Counts:
         return pooled(self.as_counts(self._slots(layout)), self.target, layout.homes, layout.n_bins)
 
-    def event_rows(self, layout: Layout) -> Array:
+    def event_rows(self, binning: Binning) -> Array:
+        layout = Layout.of(binning)
         return np.bincount(layout.homes, self._slots(layout)[:, EVENTS])
 
     def binning(self, layout: Layout, woe_sign: int = 1) -> Binning:

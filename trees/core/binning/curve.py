@@ -1,0 +1,70 @@
+"""Why this cut: how good every other place would have been."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from trees.core.binning.tally import Tally
+from trees.core.cuts import cuts_between
+from trees.core.engine.binning.kernels import ROWS, WEIGHT
+from trees.core.errors import RulewoodError
+from trees.core.sample import Counts
+from trees.core.table import Array
+from trees.core.tree import Measure, impurity
+
+_BLOCK = 2**14  # candidates weighed at once, which then stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Candidate cuts, ascending. Gain is in bits, or for a numeric target the share of variance explained."""
+
+    cuts: Array
+    gain: Array
+    gain_ratio: Array
+    rows_below: Array
+    n_candidates: int  # before thinning
+
+    @property
+    def peak(self) -> float | None:
+        """The cut with the highest gain, and of equals the lowest."""
+        return float(self.cuts[self.gain.round(12).argmax()]) if len(self.cuts) else None
+
+
+def cut_curve(tally: Tally, low: float = -inf, high: float = inf, most: int = 500) -> Curve:
+    """Every cut of the rows in (low, high], without blanks and special codes.
+
+    Of more than `most` candidates, each stretch keeps its best by gain and by gain ratio.
+    """
+    if not tally.feature.kind.ordered:
+        raise RulewoodError(f"“{tally.feature.name}” holds categories, which are grouped rather than cut.")
+    first, last = np.searchsorted(tally.values, [low, high], side="right")
+    prefix, values = tally.prefix[first : last + 1], tally.values[first:last]
+    if len(values) < 2:
+        return Curve(np.empty(0), np.empty(0), np.empty(0), np.empty(0, np.int64), 0)
+    inner = prefix[1:-1]
+    blocks = (inner[start : start + _BLOCK] for start in range(0, len(inner), _BLOCK))
+    gain, ratio = np.hstack([_gains(tally, block - prefix[0], prefix[-1] - block) for block in blocks])
+    kept = np.arange(len(gain)) if len(gain) <= most else _thinned(gain, ratio, most)
+    cuts = cuts_between(values[kept], values[kept + 1], tally.feature.kind)
+    rows = (inner[kept, ROWS] - prefix[0, ROWS]).astype(np.int64)
+    return Curve(cuts, gain[kept], ratio[kept], rows, len(gain))
+
+
+def _gains(tally: Tally, below: Array, above: Array) -> Array:
+    """The gain and the gain ratio of splits with these two sides."""
+    measure: Measure = "variance" if tally.target.is_numeric else "entropy"
+    whole = tally.as_counts(below[:1] + above[:1])
+    before = impurity(whole, measure)[0]
+    after = sum(impurity(tally.as_counts(side), measure) * side[:, WEIGHT] for side in (below, above))
+    gain = (before - after / whole.weight).clip(0) / ((before or 1) if tally.target.is_numeric else 1)
+    sides = np.array([below[:, WEIGHT], above[:, WEIGHT]]).T
+    split_information = impurity(Counts(whole.rows, whole.weight, sides), "entropy")
+    return np.array([gain, gain / np.where(split_information > 0, split_information, inf)])
+
+
+def _thinned(gain: Array, ratio: Array, most: int) -> Array:
+    starts = np.linspace(0, len(gain), max(1, most // 2), endpoint=False).astype(int)
+    stretches = zip(starts, np.split(np.array([gain, ratio]).round(12), starts[1:], axis=1), strict=True)
+    return np.unique([start + stretch.argmax(axis=1) for start, stretch in stretches])
