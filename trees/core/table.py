@@ -39,6 +39,7 @@ class Notation:
 
     decimal: Literal[".", ","] = "."
     date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
+    short_year_first: bool = False  # dates such as 24/03/04 were seen, so "ymd" is more than a default
     # Files only: spaces (U+0020) around a category do not count, and empty text is a blank.
     trimmed: bool = False
     # Other spellings that were seen, after trimming, each with its category ("" for a blank).
@@ -188,7 +189,7 @@ class Table:
         return Table(tuple(column.take(rows) for column in self), len(rows))
 
 
-def number_text(value: "float | np.floating[Any]") -> str:
+def number_text(value: float) -> str:
     """The shortest digits that read back as the same number, without an exponent at everyday sizes."""
     if value == 0 or 1e-12 <= abs(value) < 1e21:
         return np.format_float_positional(value + 0.0, trim="-")

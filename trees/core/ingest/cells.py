@@ -1,0 +1,70 @@
+"""One column's text, reduced to its distinct cells so that each is looked at once."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trees.core.ingest.grid import Texts, flags, matching
+from trees.core.table import Array
+
+# Blanks among numbers and dates only: among categories, NA is Namibia.
+_WORDS = (
+    *("", "?", "-", "--", "---", "–", "—", ".", "/", "\\N", "<NA>", "NaN", "NaT", "(null)", "(blank)"),
+    *("na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "无", "空", "缺失"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+)
+BLANK_WORDS = frozenset(form for word in _WORDS for form in (word, word.upper(), word.title()))
+INVISIBLE = "[\0\u200b\u200e\u200f\u2060\ufeff]"
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    texts: pa.Array  # distinct
+    codes: Array  # each row's position in `texts`
+
+    @classmethod
+    def of(cls, column: Texts) -> "Cells":
+        coded = pc.dictionary_encode(column.cast(pa.large_string()))
+        if isinstance(coded, pa.ChunkedArray):
+            coded = coded.combine_chunks()
+        return cls(coded.dictionary, coded.indices.to_numpy())
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @cached_property
+    def plain(self) -> pa.Array:
+        """The texts as figures are read from them: trimmed, with ASCII digits, signs and spaces."""
+        texts = self.texts
+        if not pc.all(pc.string_is_ascii(texts)).as_py():
+            # Normalising would turn 10² into 102.
+            texts = pc.if_else(matching(texts, r"\p{No}"), texts, pc.utf8_normalize(texts, "NFKC"))
+            texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), INVISIBLE, "")
+        return pc.utf8_trim_whitespace(texts)
+
+    def among(self, words: Iterable[str]) -> Array:
+        return among(self.plain, words) | among(self.texts, words)
+
+    def rows(self, chosen: Array) -> int:
+        """How many rows hold one of the chosen texts."""
+        return int(self.counts[chosen].sum())
+
+    def tally(self, chosen: Array) -> dict[str, int]:
+        """The rows of each chosen text."""
+        return dict(zip(self.texts.filter(chosen).to_pylist(), self.counts[chosen].tolist(), strict=True))
+
+
+def among(texts: Texts, words: Iterable[str]) -> Array:
+    return flags(pc.is_in(texts, pa.array(list(words), texts.type)))
+
+
+def respelt(texts: pa.Array, spellings: Mapping[str, str]) -> pa.Array:
+    if not spellings:
+        return texts
+    old, new = (pa.array(list(side), texts.type) for side in (spellings, spellings.values()))
+    return pc.coalesce(new.take(pc.index_in(texts, old)), texts)

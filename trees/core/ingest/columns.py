@@ -1,0 +1,198 @@
+"""Deciding a column's type from all of its cells."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trees.core.errors import counted
+from trees.core.ingest import identifiers, numbers
+from trees.core.ingest.cells import BLANK_WORDS, Cells, among, respelt
+from trees.core.ingest.conventions import STRAY, Source, decimal_of, order_of
+from trees.core.ingest.dates import loses_detail, parse_dates
+from trees.core.ingest.grid import matching
+from trees.core.ingest.questions import Choice, Question, as_categories
+from trees.core.ingest.report import EXAMPLES, ColumnReport
+from trees.core.ingest.spellings import settle_spellings
+from trees.core.table import Array, Column, Kind, Notation, number_text
+
+Typed = tuple[Column, ColumnReport]
+
+_MANY_ODD_CODES = 20
+
+
+def type_column(name: str, texts: pa.ChunkedArray, source: Source) -> Typed:
+    return _Typing(name, pc.ascii_trim(texts, " "), source).typed()
+
+
+def coded(name: str, cells: Cells, categories: pa.Array, kind: Kind, notation: Notation) -> Column:
+    """The column in which each of the distinct cells has the given category, "" being a blank."""
+    column = Column.of_text(name, pc.if_else(pc.equal(categories, ""), None, categories), kind)
+    return replace(column, values=column.values[cells.codes], notation=notation)
+
+
+@dataclass
+class _Typing:
+    name: str
+    texts: pa.ChunkedArray
+    source: Source
+
+    def __post_init__(self) -> None:
+        self.options = self.source.options
+        self.asked = self.options.types.get(self.name)
+        self.report = ColumnReport(name=self.name, type=Kind.CATEGORY)
+        self.own_blanks = self.options.blank_spellings
+        self.blank_words = BLANK_WORDS.union(self.own_blanks)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells.of(self.texts)
+
+    @cached_property
+    def filled(self) -> Array:
+        """The distinct cells that would not be blanks among numbers."""
+        return ~self.cells.among(self.blank_words)
+
+    def typed(self) -> Typed:
+        column = None
+        if self.asked in (None, "number"):
+            column = self._plain_numbers() or self._numbers()
+        if column is None and self.asked in (None, "date"):
+            column = self._dates()
+        if column is None:
+            column = self._categories()
+        self.report.type, self.report.blanks = column.kind, int(np.count_nonzero(column.blank))
+        return column, self.report
+
+    def _most(self, chosen: Array) -> bool:
+        return 2 * self.cells.rows(chosen & self.filled) > self.cells.rows(self.filled)
+
+    def _plain_numbers(self) -> Column | None:
+        """Most columns of numbers need no more than this."""
+        blank = among(self.texts, self.blank_words)
+        values = None if blank.all() else numbers.plain_numbers(self.texts, blank)
+        if values is None or identifiers.may_be_codes(self.texts, values):
+            return None
+        if not self.source.trusts_points and matching(self.texts, r"\.").any():
+            return None
+        words = pc.value_counts(self.texts.filter(blank)).to_pylist() if blank.any() else []
+        self.report.blank_words = {word["values"]: word["counts"] for word in words if word["values"]}
+        return self._ordered(Kind.NUMBER, values, Notation(decimal=self.source.decimal or "."))
+
+    def _numbers(self) -> Column | None:
+        texts, signed = numbers.without_bounds(self.cells.plain)
+        values = numbers.parse_numbers(texts, ".")
+        readable = ~np.isnan(values) & self.filled
+        if not self.asked:
+            if not self._most(readable) or not (readable & ~signed).any():
+                return None
+            if reason := identifiers.digits_are_codes(self.cells, readable) or self._mixed_codes(readable):
+                return self._categories(reason)
+        written = texts.filter(readable)
+        decimal = decimal_of(self.name, written, self.source)
+        if decimal == ",":
+            values = numbers.parse_numbers(texts, decimal, self.source.typed)
+        self.report.decimal = (
+            decimal
+            if numbers.has_commas(written) or (decimal == "," and matching(written, r"\.").any())
+            else None
+        )
+        self.report.symbols = numbers.symbols(written)
+        bounds, spellings = signed & readable, {}
+        if self.options.unreadable.get(self.name) == "bound":
+            self.report.bounds = self.cells.rows(bounds)
+            examples = zip(self.cells.tally(bounds), values[bounds][:EXAMPLES], strict=False)
+            spellings = {text: number_text(value) for text, value in examples}
+        else:
+            values[bounds] = np.nan
+        values = self._row_values(Kind.NUMBER, values, bounds)
+        return self._ordered(Kind.NUMBER, values, Notation(decimal=decimal, spellings=spellings))
+
+    def _mixed_codes(self, readable: Array) -> str:
+        """Ticket numbers, of which many have letters before them, are not numbers with mistakes."""
+        cells = self.cells
+        lettered = self.filled & ~readable & matching(cells.plain, r"^\pL.*\d")
+        many = lettered.sum() > _MANY_ODD_CODES and 10 * cells.rows(lettered) > cells.rows(self.filled)
+        whole = many and matching(cells.plain.filter(readable), r"^\d+$").all()
+        return "its values are codes, some with letters" if whole else ""
+
+    def _dates(self) -> Column | None:
+        dates = parse_dates(self.cells.plain)
+        unclear = dates.unclear
+        if not self.asked and not self._most(unclear | ~np.isnan(dates.clear)):
+            return None
+        order = order_of(self.name, self.cells, dates, self.options.date_order)
+        self.report.date_order = order if unclear.any() else None
+        self.report.clock_only = loses_detail(self.cells.plain)
+        values = self._row_values(Kind.DATE, dates.read(order), np.zeros_like(unclear))
+        short = order == "ymd" and bool(unclear.any())
+        return self._ordered(Kind.DATE, values, Notation(date_order=order, short_year_first=short))
+
+    def _row_values(self, kind: Kind, values: Array, bounds: Array) -> Array:
+        """Each row's value from the distinct cells', once the unreadable ones are accounted for."""
+        cells, report = self.cells, self.report
+        unreadable = self.filled & np.isnan(values)
+        report.blank_words = cells.tally(~self.filled & ~among(cells.plain, [""]))
+        # Bounds come first, as they are what the analyst is asked about.
+        rows = [np.flatnonzero((unreadable & odd)[cells.codes]) for odd in (bounds, ~bounds)]
+        report.note_unreadable(np.concatenate(rows), self.texts, self.source.lines)
+        many = report.unreadable > STRAY * cells.rows(self.filled) and not self.asked
+        if self.name not in self.options.unreadable and (many or bounds.any()):
+            raise self._unreadable_question(kind, bool(bounds.any()))
+        return np.where(self.filled, values, np.nan)[cells.codes]
+
+    def _unreadable_question(self, kind: Kind, has_bounds: bool) -> Question:
+        name, examples = self.name, self.report.unreadable_cells
+        choices = [Choice("Take them as blank", {"unreadable": {name: "blank"}}), as_categories(name)]
+        if has_bounds:
+            choices.insert(0, Choice("Read the number after < or >", {"unreadable": {name: "bound"}}))
+        if self.report.unreadable == 1:
+            choices.append(Choice(f"Skip line {examples[0].line}", {"skip_lines": [examples[0].line]}))
+        return Question(
+            f"“{name}” holds {kind}s, apart from {counted(self.report.unreadable, 'cell')}: "
+            f"{', '.join(map(str, examples[:3]))}{', …' if len(examples) > 3 else '.'}",
+            "unreadable",
+            choices,
+            name,
+        )
+
+    def _ordered(self, kind: Kind, values: Array, notation: Notation) -> Column:
+        known = np.sort(values)[: np.count_nonzero(values == values)]
+        distinct = known[np.append(True, known[1:] != known[:-1])[: len(known)]]
+        self.report.distinct = len(distinct)
+        if kind is Kind.NUMBER and not self.asked:
+            reason = identifiers.number_is_key(self.name, distinct, len(known))
+            if reason and not self.report.symbols:
+                self.report = ColumnReport(name=self.name, type=Kind.TEXT)
+                return self._categories(reason, Kind.TEXT)
+        notation = replace(notation, trimmed=True, spellings={**notation.spellings, **self.own_blanks})
+        return Column(self.name, kind, values, notation=notation)
+
+    def _categories(self, digits: str = "", kind: Kind | None = None) -> Column:
+        """`digits` is the reason why a column of digits is not one of numbers."""
+        cells, report = self.cells, self.report
+        blank = ~self.filled if digits else cells.among(["", *self.own_blanks])
+        report.reason = digits
+        kind = kind or (Kind(self.asked) if self.asked else self._category_or_text(blank))
+        spellings = dict.fromkeys(filter(None, cells.tally(blank)), "")
+        report.blank_words = cells.tally(blank & ~among(cells.plain, [""]))
+        if kind is Kind.CATEGORY or self.name in self.options.case:
+            settled = settle_spellings(cells.tally(~blank), self.options.case.get(self.name))
+            spellings |= settled.categories
+            report.merged = dict(islice(settled.merged.items(), EXAMPLES))
+            report.kept_apart = settled.kept_apart[:EXAMPLES]
+        notation = Notation(trimmed=True, spellings=spellings)
+        column = coded(self.name, cells, respelt(cells.texts, spellings), kind, notation)
+        report.distinct = len(column.levels or ())
+        return column
+
+    def _category_or_text(self, blank: Array) -> Kind:
+        texts, filled = self.cells.texts.filter(~blank), self.cells.rows(~blank)
+        if self.report.reason and identifiers.is_mostly_unique(len(texts), filled):
+            return Kind.TEXT
+        reason = identifiers.text_is_key(self.name, texts, filled, len(self.texts))
+        self.report.reason = reason or self.report.reason
+        return Kind.TEXT if reason else Kind.CATEGORY

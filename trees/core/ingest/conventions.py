@@ -1,0 +1,100 @@
+"""Settling a column's decimal mark and date order: by its own cells, by the file's, or by asking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trees.core.ingest import numbers
+from trees.core.ingest.cells import Cells
+from trees.core.ingest.dates import Dates
+from trees.core.ingest.grid import Grid
+from trees.core.ingest.options import DateOrder, Decimal, ReadOptions
+from trees.core.ingest.questions import Choice, Question, as_categories
+from trees.core.ingest.report import ORDER_WORDS
+from trees.core.table import Array, date_text, number_text
+
+STRAY = 0.01  # the share of unreadable cells that needs no question
+_SAMPLE_CELLS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """What a column needs to know of its file."""
+
+    options: ReadOptions
+    lines: Array
+    separator: str | None
+    typed: bool
+    decimal: Decimal | None  # the mark that the analyst set, or else the only one that the first rows show
+
+    @classmethod
+    def of(cls, grid: Grid, options: ReadOptions) -> "Source":
+        rows = max(_SAMPLE_CELLS // len(grid.columns), 10)
+        sample = pa.chunked_array([chunk for column in grid.columns for chunk in column[:rows].chunks])
+        shown = numbers.decimals_shown(pc.utf8_trim_whitespace(sample))
+        decimal = options.decimal or (shown.pop() if len(shown) == 1 else None)
+        return cls(options, grid.lines, grid.report.separator, grid.typed, decimal)
+
+    @property
+    def trusts_points(self) -> bool:
+        """Whether 1.234 is a little over one unless its column shows otherwise."""
+        return self.typed or self.decimal == "." or (self.decimal is None and self.separator != ";")
+
+
+def decimal_of(name: str, texts: pa.Array, source: Source) -> Decimal:
+    if source.options.decimal:
+        return source.options.decimal
+    shown = numbers.decimals_shown(texts)
+    if len(shown) == 1:
+        return shown.pop()
+    doubtful = numbers.two_way(texts, source.typed)
+    if not len(doubtful):
+        return source.decimal or "."
+    if not shown:
+        if numbers.implies_point(doubtful):
+            return "."
+        if source.decimal:
+            return source.decimal
+        if source.separator == "," or (source.trusts_points and not numbers.has_commas(doubtful)):
+            return "."
+    marks: tuple[Decimal, ...] = (".", ",")
+    readings = {mark: number_text(numbers.parse_numbers(doubtful[:1], mark)[0]) for mark in marks}
+    raise Question(
+        f"In “{name}”, is “{doubtful[0]}” {readings['.']} or {readings[',']}? The decimal mark is not clear.",
+        "decimal",
+        [Choice(f"It is {value}", {"decimal": mark}) for mark, value in readings.items()],
+        name,
+    )
+
+
+def order_of(name: str, cells: Cells, dates: Dates, asked: DateOrder | None) -> DateOrder:
+    unclear = dates.unclear
+    if not unclear.any():
+        return asked or "ymd"
+    failures = {order: cells.rows(unclear & np.isnan(values)) for order, values in dates.by_order.items()}
+    fewest = min(failures.values())
+    best = [order for order, failed in failures.items() if failed == fewest]
+    # The answer for one column must not spoil another that is plainly in a different order.
+    if asked and (fewest or len(best) > 1 or failures[asked] <= STRAY * cells.rows(unclear)):
+        return asked
+    if len(best) == 1 and fewest <= STRAY * cells.rows(unclear):
+        return best[0]
+    raise _order_question(name, cells, dates, best if not fewest else list(failures))
+
+
+def _order_question(name: str, cells: Cells, dates: Dates, orders: list[DateOrder]) -> Question:
+    example = int(np.argmax(dates.unclear.astype(int) + (dates.unclear & np.isnan(dates.certain))))
+    choices = []
+    for order in orders:
+        if not np.isnan(dates.by_order[order]).all():
+            value = dates.by_order[order][example]
+            meaning = "" if np.isnan(value) else f": {date_text(value)}"
+            choices.append(Choice(ORDER_WORDS[order].capitalize() + meaning, {"date_order": order}))
+    return Question(
+        f"“{name}” has dates such as “{cells.texts[example]}”, and the column does not settle their order.",
+        "date_order",
+        [*choices, as_categories(name)],
+        name,
+    )

@@ -1,0 +1,103 @@
+"""Telling a file's format from its first bytes, and reading it into a Grid."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from trees.core.errors import RulewoodError
+from trees.core.ingest.delimited import read_delimited
+from trees.core.ingest.grid import Grid
+from trees.core.ingest.options import Limits, ReadOptions
+from trees.core.ingest.report import Report
+from trees.core.ingest.workbooks import OLE, ZIP, read_workbook
+from trees.core.progress import Progress
+
+_GZIP = b"\x1f\x8b"
+_NOT_TABLES = {
+    "a PDF document": (b"%PDF-",),
+    "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
+    "an archive": (b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd", _GZIP),
+    "an SQLite database": (b"SQLite format 3",),
+    "a web page or XML": (b"<!DOCTYPE", b"<!doctype", b"<html", b"<HTML", b"<?xml", b"<table"),
+    "JSON": (b'{"', b'[{"', b"{\n", b"[\n", b"{\r", b"[\r"),
+}
+
+
+def read_grid(path: str | Path, options: ReadOptions, limits: Limits, progress: Progress) -> Grid:
+    progress(0, "Reading the file")
+    data, gzipped = _contents(Path(path), limits)
+    _refuse_other_files(data[:64])
+    if data.startswith((ZIP, OLE)):
+        grid = read_workbook(data, options, limits, progress)
+    elif data.startswith(b"PAR1\x15"):
+        grid = _read_parquet(data, limits)
+    else:
+        # Handed over in a list, so that the reader can let go of the bytes before the cells fill memory.
+        held = [data]
+        del data
+        grid = read_delimited(held.pop(), options, limits, progress)
+    grid.report.gzipped = gzipped
+    return grid
+
+
+def _contents(path: Path, limits: Limits) -> tuple[bytes, bool]:
+    try:
+        limits.check(bytes=path.stat().st_size)
+        data = path.read_bytes()
+    except OSError as error:
+        raise RulewoodError(f"Cannot open “{path}”: {error.strerror}.") from None
+    return (_gunzip(data, limits), True) if data.startswith(_GZIP) else (data, False)
+
+
+def _gunzip(data: bytes, limits: Limits) -> bytes:
+    """Measured before it is kept, so that a refusal costs no memory."""
+    try:
+        with gzip.open(pa.BufferReader(data)) as file:
+            while file.read(1 << 22):
+                limits.check(unpacked_bytes=file.tell())
+            size = file.tell()
+            file.rewind()
+            return file.read(size)
+    except (OSError, EOFError, zlib.error):
+        raise RulewoodError("The gzip file is damaged or incomplete.") from None
+
+
+def _refuse_other_files(start: bytes) -> None:
+    for what, signs in _NOT_TABLES.items():
+        if start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(signs):
+            raise RulewoodError(f"The file is {what}, not a table. Save it as CSV, Excel or Parquet.")
+
+
+def _read_parquet(data: bytes, limits: Limits) -> Grid:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data))
+        about = file.metadata
+        limits.check(
+            rows=about.num_rows,
+            columns=about.num_columns,
+            unpacked_bytes=sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)),
+        )
+        table = file.read()
+    except (pa.ArrowException, OSError):
+        raise RulewoodError("The Parquet file is damaged or incomplete.") from None
+    columns = list(map(_as_text, table.column_names, table.columns))
+    return Grid(columns, np.arange(1, len(table) + 1), Report(format="parquet"), table.column_names)
+
+
+def _as_text(name: str, values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow writes the shortest digits that read back the same, so nothing is lost on the way."""
+    if pa.types.is_floating(values.type):
+        values = values.cast(pa.float64())
+    elif pa.types.is_timestamp(values.type):
+        values = pc.local_timestamp(values)
+    elif pa.types.is_boolean(values.type):
+        values = pc.if_else(values, "True", "False")
+    try:
+        return values.cast(pa.string()).fill_null("")
+    except pa.ArrowException:
+        raise RulewoodError(f"“{name}” holds {values.type}, not numbers, dates or text.") from None

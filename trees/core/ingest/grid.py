@@ -1,0 +1,43 @@
+"""A file's cells as text, before anything is known of their meaning."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trees.core.ingest.report import Report
+from trees.core.table import Array
+
+HEAD = 200  # rows that the separator and the header are told from
+Texts = pa.Array | pa.ChunkedArray
+
+
+@dataclass(eq=False)
+class Grid:
+    columns: list[pa.ChunkedArray]  # null only where a line ended early
+    lines: Array  # the line, or the sheet's row, on which each row starts
+    report: Report  # each stage adds what it decided
+    names: list[str] = field(default_factory=list)
+
+    @property
+    def typed(self) -> bool:
+        """Whether the file held real numbers, so that 1.234 is our own spelling and never a thousand."""
+        return self.report.format != "text"
+
+    def rows(self, start: int, count: int) -> list[list[str]]:
+        columns = [column.slice(start, count).to_pylist() for column in self.columns]
+        return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
+
+
+def flags(answers: Texts) -> Array:
+    """Arrow's booleans for numpy, with null as False."""
+    return np.asarray(answers.fill_null(False))
+
+
+def matching(texts: Texts, pattern: str) -> Array:
+    return flags(pc.match_substring_regex(texts, pattern))
+
+
+def is_empty(texts: Texts) -> Array:
+    return ~flags(pc.not_equal(pc.utf8_trim_whitespace(texts), ""))

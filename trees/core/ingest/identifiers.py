@@ -1,0 +1,77 @@
+"""Telling identifiers and free text from columns that a model can learn from. Each answer is the reason."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trees.core.ingest.cells import Cells
+from trees.core.ingest.grid import matching
+from trees.core.table import Array
+
+TINY = 50  # in fewer rows, ordinary values may all differ by chance
+_NEARLY_ALL = 0.9  # a few repeated rows do not stop a column from being a key
+_LONG_COUNT = 200  # a shorter run that starts anywhere but at 0 or 1 may be ages or years
+_SENTENCE = 40
+_EXACT_DIGITS = 15
+_KEY_NAME = re.compile(
+    r"(?:^|[^a-z])(?:id|uid|uuid|guid|key|pk|no|nr|rowid|userid|serial|ssn|phone|mobile)$"
+    r"|^id[^a-z]|^(?:#|index|idx|row|unnamed: 0|column 1)$"
+    r"|(?:row|account|customer|order|invoice|serial|card|phone|policy|case|record|ticket).?(?:number|num)$"
+    r"|(?:编|編|序|单|账|帐|卡|学|工|证|机|水|户)[号號]$|号码$|编码$|身份证$"
+)
+_PERSON_NAME = re.compile(r"^(?:(?:full|customer).?)?name$|^e.?mail$|^姓名$")
+
+
+def number_is_key(name: str, distinct: Array, filled: int) -> str:
+    """`distinct` holds the column's values, sorted, and `filled` counts its rows that are not blank."""
+    if len(distinct) < max(_NEARLY_ALL * filled, 2) or (distinct != np.floor(distinct)).any():
+        return ""
+    running = distinct[-1] - distinct[0] + 1 == len(distinct) == filled
+    if running and filled >= (TINY if distinct[0] in (0, 1) else _LONG_COUNT):
+        return "it is a running count"
+    return "it is named like a key and its values hardly repeat" if _KEY_NAME.search(_words(name)) else ""
+
+
+def text_is_key(name: str, texts: pa.Array, filled: int, rows: int) -> str:
+    """`texts` holds the column's distinct values."""
+    unique = len(texts) >= max(_NEARLY_ALL * filled, 2)
+    if unique and (_KEY_NAME.search(_words(name)) or _PERSON_NAME.search(_words(name))):
+        return "it is named like a key and its values hardly repeat"
+    if len(texts) < TINY or not (unique or 2 * len(texts) > rows):
+        return ""
+    if pc.mean(pc.utf8_length(texts)).as_py() > _SENTENCE:
+        return "it holds free text"
+    return "most rows have a value of their own"
+
+
+def digits_are_codes(cells: Cells, numbers: Array) -> str:
+    """Whether the texts marked as `numbers` would lose digits by being read as such."""
+    texts, counts = cells.plain.filter(numbers), cells.counts[numbers]
+    if not matching(texts, r"^[-+]?\d+$").all():
+        return ""
+    if matching(texts, rf"\d{{{_EXACT_DIGITS + 1}}}").any():
+        return "its values have more digits than a number can hold"
+    padded = counts[matching(texts, r"^0\d")].sum()
+    # A stray 07 among numbers of all lengths is a number.
+    if padded and (100 * padded > counts.sum() or len(pc.unique(pc.binary_length(texts))) == 1):
+        return "its values are codes with leading zeros"
+    return ""
+
+
+def may_be_codes(texts: pa.ChunkedArray, values: Array) -> bool:
+    """A quick look at plain numbers, which spares most columns `digits_are_codes`."""
+    if (values > np.floor(values)).any():
+        return False
+    zero_first = np.asarray(pc.starts_with(texts, "0")) & (np.asarray(pc.binary_length(texts)) > 1)
+    return bool(zero_first.any() or (np.abs(values) >= 10**_EXACT_DIGITS).any())
+
+
+def is_mostly_unique(distinct: int, filled: int) -> bool:
+    return distinct >= _NEARLY_ALL * filled
+
+
+def _words(name: str) -> str:
+    """'passenger id' for PassengerId."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().rstrip(".")

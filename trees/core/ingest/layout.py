@@ -1,0 +1,129 @@
+"""From all of a file's lines to the table's names and rows. Every line that goes is reported."""
+
+import re
+from collections.abc import Callable, Collection
+
+import numpy as np
+import pyarrow.compute as pc
+
+from trees.core.errors import RulewoodError, counted
+from trees.core.ingest.grid import HEAD, Grid, Texts, flags, is_empty
+from trees.core.ingest.header import header_position, unique_names
+from trees.core.ingest.options import Limits, ReadOptions
+from trees.core.ingest.questions import Choice, Question
+from trees.core.ingest.report import Lines, Skip
+from trees.core.table import Array
+
+_TOTALS = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|合计|总计|合計|總計", re.IGNORECASE)
+
+
+def lay_out(grid: Grid, options: ReadOptions, limits: Limits, expected: Collection[str] = ()) -> None:
+    """Name the grid's columns, and leave it only the rows of data."""
+    if not grid.names:
+        _cut_table(grid, options, expected)
+    if not len(grid.lines):
+        raise RulewoodError("The file has a header but no rows of data.")
+    limits.check(rows=len(grid.lines))
+    grid.names, grid.report.renamed = unique_names(grid.names)
+    grid.report.rows = len(grid.lines)
+
+
+def _cut_table(grid: Grid, options: ReadOptions, expected: Collection[str]) -> None:
+    empty = _where_all(grid, lambda _, cells: is_empty(cells))
+    if empty.all():
+        raise RulewoodError(f"The {'sheet' if grid.report.sheet else 'file'} is empty.")
+    header = header_position(grid, options.header_row, expected)
+    names = [""] * len(grid.columns) if header is None else grid.rows(header, 1)[0]
+    width = len(names) if header is None else _header_width(grid, header, names)
+    kept = np.ones(len(empty), bool)
+    if header is not None:
+        grid.report.header_row = int(grid.lines[header])
+        kept[header] = False
+        _skip(grid, kept, "above", np.arange(len(kept)) < header)
+    _skip(grid, kept, "asked", np.isin(grid.lines, options.skip_lines))
+    if len(names) == 1:  # here an empty line between values is a blank value
+        empty[np.argmin(empty) : len(empty) - np.argmin(empty[::-1])] = False
+    _skip(grid, kept, "empty", empty)
+    if sum(map(bool, names)) > 1:
+        _skip(grid, kept, "header", _where_all(grid, lambda i, cells: _equal(cells, names[i])))
+        _skip(grid, kept, "footer", _footer(grid, empty, width))
+    _settle_long_rows(grid, kept, width, options)
+    _note_odd_rows(grid, kept, width)
+    _keep(grid, kept, names)
+
+
+def _skip(grid: Grid, kept: Array, reason: Skip, rows: Array) -> None:
+    if (rows := rows & kept).any():
+        grid.report.skipped[reason] = Lines.of(grid.lines[rows])
+        kept &= ~rows
+
+
+def _where_all(grid: Grid, test: Callable[[int, Texts], Array], start: int = 0) -> Array:
+    """The rows whose cells all pass, from column `start` on. Few survive the first, so this is cheap."""
+    passed = np.ones(len(grid.lines), bool)
+    for position, column in enumerate(grid.columns[start:], start):
+        if not passed.any():
+            break
+        passed[passed] = test(position, column if passed.all() else column.filter(passed))
+    return passed
+
+
+def _equal(cells: Texts, name: str) -> Array:
+    return flags(pc.equal(pc.utf8_trim(cells.fill_null(""), " \t\ufeff"), name))
+
+
+def _header_width(grid: Grid, header: int, names: list[str]) -> int:
+    """How many cells a row may have. In a sheet no cell can slip into another column, so any number."""
+    if grid.typed:
+        return len(names)
+    return sum(column[header].is_valid for column in grid.columns)
+
+
+def _footer(grid: Grid, empty: Array, width: int) -> Array:
+    """Last lines with one cell each, set apart by an empty line or by having no separator."""
+    footer = np.zeros(len(empty), bool)
+    lone = _where_all(grid, lambda _, cells: is_empty(cells), start=1)
+    start = len(lone) - int(np.argmin(lone[::-1]))
+    if width > 1 and 1 < start < len(lone) < start + HEAD:
+        bare = flags(grid.columns[1].slice(start).is_null()) & (width > 2)
+        footer[start:] = bare | np.logical_or.accumulate(empty[start:])
+    return footer
+
+
+def _settle_long_rows(grid: Grid, kept: Array, width: int, options: ReadOptions) -> None:
+    long = kept & ~_where_all(grid, lambda _, cells: is_empty(cells), start=width)
+    if options.long_rows == "skip":
+        _skip(grid, kept, "long", long)
+    elif options.long_rows == "ask" and long.any():
+        lines = Lines.of(grid.lines[long])
+        raise Question(
+            f"The header has {counted(width, 'cell')}, but there are more on {lines}. "
+            f"A cell may hold “{grid.report.separator}” without quotes around it.",
+            "long_rows",
+            [
+                Choice(f"Skip {counted(lines.count, 'line')}", {"long_rows": "skip"}),
+                Choice("Put the extra cells in new columns", {"long_rows": "keep"}),
+            ],
+        )
+
+
+def _note_odd_rows(grid: Grid, kept: Array, width: int) -> None:
+    if (short := kept & flags(grid.columns[width - 1].is_null())).any():
+        grid.report.odd["short"] = Lines.of(grid.lines[short])
+    last = len(kept) - 1 - int(np.argmax(kept[::-1]))
+    if kept[last] and _TOTALS.fullmatch(next(filter(None, grid.rows(last, 1)[0]), "")):
+        grid.report.odd["totals"] = Lines.of(grid.lines[last : last + 1])
+
+
+def _keep(grid: Grid, kept: Array, names: list[str]) -> None:
+    rows = np.flatnonzero(kept)
+    grid.lines = grid.lines[rows]
+    first = int(rows[0]) if len(rows) else 0
+    unbroken = kept[first : first + len(rows)].all()
+    columns, grid.columns = grid.columns[::-1], []
+    for name in names:  # one at a time, so that the file's text is never held twice
+        column = columns.pop().slice(first, len(rows)) if unbroken else columns.pop().filter(kept)
+        if name or not is_empty(column).all():
+            grid.columns.append(column.fill_null("") if column.null_count else column)
+            grid.names.append(name)
+    grid.report.empty_columns = len(names) - len(grid.names)

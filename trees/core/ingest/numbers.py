@@ -1,0 +1,91 @@
+"""Numbers as people write them. Each is respelt in plain digits and converted once, so none is rounded twice."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trees.core.ingest.grid import Texts, matching
+from trees.core.ingest.options import Decimal
+from trees.core.table import Array
+
+_CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?\p{Sc}|元|円|USD|EUR|GBP|CNY|RMB|JPY|CHF)"
+_BOUND = r"^(?:[<>]=?|[≤≥]) *"
+_PLAIN = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
+_POINT_FIRST = "[$£¥₹元円]"  # currencies whose users write 1,200 for twelve hundred
+
+
+def _grammar(point: str, comma: str) -> str:
+    groups = rf"[1-9]\d{{0,2}}(?:(?:[{comma}]\d{{3}})+|(?:[ '’]\d{{3}})+)"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if comma == "," else ""
+    digits = rf"(?:(?:\d+|{groups}{lakhs})(?:[{point}]\d*)?|[{point}]\d+)"
+    amount = rf"(?:{_CURRENCY} ?{digits}|{digits}(?: ?{_CURRENCY}| ?%|[eE][-+]?\d+)?)"
+    return rf"^(?:[-+]?{amount}|{_CURRENCY} ?(?:-{digits}|\({digits}\))|\({amount}\)|{digits}-)$"
+
+
+_GRAMMAR: dict[Decimal, str] = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+
+
+def plain_numbers(texts: Texts, blank: Array) -> Array | None:
+    """The quick way: the values of a column that holds only blanks and numbers like -1.5e3, else None."""
+    try:
+        values = (pc.if_else(blank, None, texts) if blank.any() else texts).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    numbers = np.asarray(values)
+    return numbers if (np.isfinite(numbers) | blank).all() else None
+
+
+def parse_numbers(texts: pa.Array, decimal: Decimal, typed: bool = False) -> Array:
+    """NaN where a text is no number. `decimal` decides only the texts that can be read both ways."""
+    point, comma = (matching(texts, _GRAMMAR[mark]) for mark in (".", ","))
+    if decimal == ",":
+        point &= ~comma | matching(texts, _PLAIN) if typed else ~comma
+    values = np.full(len(texts), np.nan)
+    for chosen, mark in ((point, "."), (comma & ~point, ",")):
+        if chosen.any():
+            values[chosen] = _convert(texts.filter(chosen), mark)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _convert(texts: pa.Array, mark: str) -> Array:
+    texts = pc.replace_substring(texts, "," if mark == "." else ".", "")
+    texts = pc.replace_substring(texts, ",", ".")
+    if (values := plain_numbers(texts, np.zeros(len(texts), bool))) is not None:
+        return values
+    negative = matching(texts, r"^\D*[-(]|-$")
+    digits = pc.replace_substring_regex(texts, rf"{_CURRENCY}|[ '’()]", "")
+    digits = pc.replace_substring(pc.utf8_trim(digits, "+-"), "%", "e-2")
+    return np.where(negative, -1, 1) * np.asarray(digits.cast(pa.float64()))
+
+
+def decimals_shown(texts: Texts) -> set[Decimal]:
+    """The marks that some text proves: 1,5 proves the comma, and 1,500 nothing."""
+    point, comma = (matching(texts, _GRAMMAR[mark]) for mark in (".", ","))
+    shown: dict[Decimal, Array] = {".": point & ~comma, ",": comma & ~point}
+    return {mark for mark, proof in shown.items() if proof.any()}
+
+
+def two_way(texts: pa.Array, typed: bool) -> pa.Array:
+    """The texts whose value depends on the decimal mark."""
+    for pattern in (r"[.,]\d{3}", *_GRAMMAR.values()):
+        texts = texts.filter(matching(texts, pattern))
+    return texts.filter(~matching(texts, _PLAIN)) if typed else texts
+
+
+def implies_point(texts: pa.Array) -> bool:
+    return bool(matching(texts, rf"{_POINT_FIRST}.*,|,.*{_POINT_FIRST}").all())
+
+
+def without_bounds(texts: pa.Array) -> tuple[pa.Array, Array]:
+    """The texts with 100 for >100, and which had such a sign."""
+    signed = matching(texts, _BOUND)
+    return pc.replace_substring_regex(texts, _BOUND, "") if signed.any() else texts, signed
+
+
+def symbols(texts: pa.Array) -> list[str]:
+    found = pc.extract_regex(texts, rf"(?P<symbol>%|{_CURRENCY})").drop_null()
+    return sorted(pc.unique(found.field("symbol")).to_pylist())
+
+
+def has_commas(texts: pa.Array) -> bool:
+    return bool(matching(texts, ",").any())

@@ -1,0 +1,46 @@
+"""What only the analyst can settle."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from trees.core.errors import RulewoodError
+from trees.core.ingest.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    changes: dict[str, Any]  # ReadOptions fields; a per-column field holds only the column in question
+
+    def apply(self, options: ReadOptions) -> ReadOptions:
+        """The options with this answer added to the earlier ones."""
+        changes = dict(self.changes)
+        for name, value in changes.items():
+            if isinstance(value, dict):
+                changes[name] = getattr(options, name) | value
+            elif isinstance(value, list):
+                changes[name] = (*getattr(options, name), *value)
+        return options.replace(**changes)
+
+
+class Question(RulewoodError):
+    """A file that can be read in more than one way. `option` is the ReadOptions field that settles it."""
+
+    def __init__(
+        self, message: str, option: str = "", choices: Iterable[Choice] = (), column: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.option = option
+        self.choices = tuple(choices)
+        self.column = column
+        self.others: Sequence[Question] = ()
+
+    @property
+    def questions(self) -> list["Question"]:
+        """This question and the others that the file raised with it."""
+        return [self, *self.others]
+
+
+def as_categories(column: str) -> Choice:
+    return Choice("Read the column as categories", {"types": {column: "category"}})

@@ -1,0 +1,73 @@
+"""The stages in order, from a file to a typed Table."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from trees.core.errors import unknown
+from trees.core.ingest.columns import Typed, type_column
+from trees.core.ingest.conventions import Source
+from trees.core.ingest.formats import read_grid
+from trees.core.ingest.grid import Grid
+from trees.core.ingest.layout import lay_out
+from trees.core.ingest.options import Limits, ReadOptions
+from trees.core.ingest.questions import Question
+from trees.core.ingest.report import Report
+from trees.core.progress import Progress, part, silent
+from trees.core.table import Table
+from trees.core.threads import in_parallel, thread_count
+
+DEFAULT_OPTIONS = ReadOptions()
+DEFAULT_LIMITS = Limits()
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    table: Table
+    report: Report
+
+    @property
+    def notes(self) -> list[str]:
+        return self.report.notes
+
+
+def read_table(
+    path: str | Path,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    limits: Limits = DEFAULT_LIMITS,
+    progress: Progress = silent,
+) -> Reading:
+    """Read a file of any supported format. Raises a Question where it could mean two things."""
+    grid = read_grid(path, options, limits, part(progress, 0, 0.5))
+    lay_out(grid, options, limits)
+    for name in (*options.types, *options.case, *options.unreadable):
+        if name not in grid.names:
+            raise unknown("column", name, grid.names)
+    results = _type_columns(grid, Source.of(grid, options), part(progress, 0.5, 1))
+    if questions := [result for result in results if isinstance(result, Question)]:
+        questions[0].others = questions[1:]
+        raise questions[0]
+    typed = [result for result in results if not isinstance(result, Question)]
+    grid.report.columns = [report for _, report in typed]
+    return Reading(Table.of(column for column, _ in typed), grid.report)
+
+
+def _type_columns(grid: Grid, source: Source, progress: Progress) -> list[Typed | Question]:
+    """A few columns at a time, so that their text can be freed and progress comes from the calling thread."""
+
+    def typed(column: tuple[str, pa.ChunkedArray]) -> Typed | Question:
+        try:
+            return type_column(*column, source)
+        except Question as question:
+            return question.with_traceback(None)
+
+    cells = len(grid.lines) * len(grid.names)
+    step = thread_count(cells) * max(2, len(grid.names) // 50)
+    results: list[Typed | Question] = []
+    while grid.columns:
+        batch, grid.columns = grid.columns[:step], grid.columns[step:]
+        results += in_parallel(typed, zip(grid.names[len(results) :], batch, strict=False), cells)
+        progress(len(results) / len(grid.names), "Typing the columns")
+    return results

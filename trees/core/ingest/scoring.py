@@ -1,0 +1,141 @@
+"""Reading a file as a model's columns. Each cell is read on its own, so no row depends on another."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trees.core.errors import RulewoodError, listed
+from trees.core.ingest import numbers
+from trees.core.ingest.cells import BLANK_WORDS, Cells, among, respelt
+from trees.core.ingest.columns import Typed, coded
+from trees.core.ingest.dates import parse_dates
+from trees.core.ingest.formats import read_grid
+from trees.core.ingest.grid import Grid
+from trees.core.ingest.header import name_key
+from trees.core.ingest.layout import lay_out
+from trees.core.ingest.options import Limits, ReadOptions
+from trees.core.ingest.reading import DEFAULT_LIMITS, DEFAULT_OPTIONS, Reading
+from trees.core.ingest.report import ColumnReport
+from trees.core.progress import Progress, part, silent
+from trees.core.table import Array, Column, Feature, Kind, Notation, Table, number_text
+from trees.core.threads import in_parallel
+
+_BOOLEANS = {"true": "True", "1": "True", "1.0": "True", "false": "False", "0": "False", "0.0": "False"}
+
+
+@dataclass(frozen=True, eq=False)
+class ScoringInput(Reading):
+    cells: pa.Table  # all of the file's columns, as their original text
+
+    @property
+    def unreadable(self) -> dict[str, int]:
+        """How many cells could not be read, and so are blank, in each column that had any."""
+        return {column.name: column.unreadable for column in self.report.columns if column.unreadable}
+
+
+def read_for_scoring(
+    path: str | Path,
+    features: Iterable[Feature],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    limits: Limits = DEFAULT_LIMITS,
+    progress: Progress = silent,
+) -> ScoringInput:
+    """Read the features' columns as stored. A decimal mark or date order in `options` replaces theirs."""
+    features = list(features)
+    grid = read_grid(path, options, limits, part(progress, 0, 0.7))
+    lay_out(grid, options, limits, [feature.name for feature in features])
+    typed = in_parallel(
+        lambda pair: _read_column(pair[0], pair[1], grid, options),
+        zip(features, _find_columns(grid, features), strict=True),
+        len(features) * len(grid.lines),
+    )
+    progress(1, "Typing the columns")
+    grid.report.columns = [report for _, report in typed]
+    table = Table(tuple(column for column, _ in typed), len(grid.lines))
+    return ScoringInput(table, grid.report, pa.table(grid.columns, names=grid.names))
+
+
+def _find_columns(grid: Grid, features: list[Feature]) -> list[pa.ChunkedArray]:
+    """By name, or else by the only other name that differs just in case or spacing."""
+    columns = dict(zip(grid.names, grid.columns, strict=True))
+    spare = defaultdict(list)
+    for name in columns.keys() - {feature.name for feature in features}:
+        spare[name_key(name)].append(name)
+    for feature in features:
+        if feature.name not in columns and len(alike := spare.pop(name_key(feature.name), [])) == 1:
+            columns[feature.name] = columns[alike[0]]
+    if missing := [feature.name for feature in features if feature.name not in columns]:
+        raise RulewoodError(f"The model needs columns that are not in the file: {listed(missing, 20)}.")
+    return [columns[feature.name] for feature in features]
+
+
+def _read_column(feature: Feature, texts: pa.ChunkedArray, grid: Grid, options: ReadOptions) -> Typed:
+    notation = _notation(feature.notation, options)
+    report = ColumnReport(name=feature.name, type=feature.kind)
+    if notation.trimmed or feature.kind.ordered:
+        texts = pc.ascii_trim(texts, " ")
+    if feature.kind.ordered:
+        values, unreadable = _values(texts, feature.kind, notation, grid.typed)
+        report.note_unreadable(np.flatnonzero(unreadable), texts, grid.lines)
+        column = Column(feature.name, feature.kind, values, special=feature.special, notation=notation)
+    else:
+        cells = Cells.of(texts)
+        categories = respelt(_literals(cells, feature, notation, grid.typed), notation.spellings)
+        column = coded(feature.name, cells, categories, feature.kind, notation)
+    report.blanks = int(np.count_nonzero(column.blank))
+    return column, report
+
+
+def _notation(stored: Notation, options: ReadOptions) -> Notation:
+    return replace(
+        stored,
+        decimal=options.decimal or stored.decimal,
+        date_order=options.date_order or stored.date_order,
+        short_year_first=options.date_order == "ymd" or stored.short_year_first,
+        spellings={**stored.spellings, **options.blank_spellings},
+    )
+
+
+def _values(texts: pa.ChunkedArray, kind: Kind, notation: Notation, typed: bool) -> tuple[Array, Array]:
+    """Each row's number or date, and whether it was unreadable."""
+    words = BLANK_WORDS.union(text for text, meaning in notation.spellings.items() if not meaning)
+    if kind is Kind.NUMBER and (typed or notation.decimal == "."):
+        plain = numbers.plain_numbers(texts, among(texts, words))
+        if plain is not None:
+            return plain, np.zeros(len(plain), bool)
+    cells = Cells.of(texts)
+    if kind is Kind.DATE:
+        dates = parse_dates(cells.plain)
+        ordered = notation.date_order != "ymd" or notation.short_year_first
+        values = dates.read(notation.date_order) if ordered else dates.certain
+    else:
+        # A model whose table had >100 read as 100 has that among its spellings.
+        figures = numbers.without_bounds(cells.plain)[0] if any(notation.spellings.values()) else cells.plain
+        values = numbers.parse_numbers(figures, notation.decimal, typed)
+    blank = cells.among(words)
+    return np.where(blank, np.nan, values)[cells.codes], (np.isnan(values) & ~blank)[cells.codes]
+
+
+def _literals(cells: Cells, feature: Feature, notation: Notation, typed: bool) -> pa.Array:
+    """Categories that were numbers or booleans in a DataFrame, spelt as the model has them."""
+    if notation.literal == "text":
+        return cells.texts
+    texts = cells.plain.to_pylist()
+    if notation.literal == "boolean":
+        spelt = [_BOOLEANS.get(text.lower(), text) for text in texts]
+    else:
+        values = numbers.parse_numbers(cells.plain, notation.decimal, typed)
+        # Whole numbers too long for a float keep their digits.
+        spelt = [
+            text
+            if np.isnan(value) or (abs(value) >= 2**53 and text.lstrip("-").isdigit())
+            else number_text(value)
+            for text, value in zip(texts, values, strict=True)
+        ]
+    return pa.array(["" if text in BLANK_WORDS else text for text in spelt], cells.texts.type)

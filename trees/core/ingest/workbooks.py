@@ -1,0 +1,99 @@
+"""Sheets of xlsx, xlsb, xls and ods workbooks."""
+
+import io
+import zipfile
+import zlib
+from datetime import datetime, timedelta
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from trees.core.errors import RulewoodError, listed, unknown
+from trees.core.ingest.grid import HEAD, Grid
+from trees.core.ingest.options import Limits, ReadOptions
+from trees.core.ingest.report import Report
+from trees.core.progress import Progress
+
+ZIP = b"PK\x03\x04"
+OLE = b"\xd0\xcf\x11\xe0"  # xls, and the wrapping of an xlsx file that has a password
+_BATCH_CELLS = 200_000
+
+
+def read_workbook(data: bytes, options: ReadOptions, limits: Limits, progress: Progress) -> Grid:
+    try:
+        if data.startswith(ZIP):
+            _check_archive(data, limits)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            names = _sheet_names(book)
+            sheet = _chosen_sheet(book, names, options.sheet)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in data:
+            raise RulewoodError("The workbook has a password. Save a copy without one.") from None
+        raise RulewoodError("The file is a damaged workbook, or a document of another kind.") from None
+    limits.check(rows=sheet.height - HEAD, columns=sheet.width)
+    columns = _columns(sheet, progress)
+    lines = np.arange(1, len(columns[0]) + 1 if columns else 0)
+    return Grid(columns, lines, Report(format="workbook", sheet=sheet.name, sheets=names))
+
+
+def _check_archive(data: bytes, limits: Limits) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+        if not any(name.startswith("xl/") or name == "content.xml" for name in names):
+            raise RulewoodError(f"The file is a zip archive of {listed(names, 3)}, not a table or workbook.")
+        limits.check(unpacked_bytes=sum(member.file_size for member in archive.infolist()))
+        # The sizes above are only what the archive claims; this fails where they are false.
+        if any(member.flag_bits & 1 for member in archive.infolist()) or archive.testzip():
+            raise zipfile.BadZipFile
+
+
+def _sheet_names(book: CalamineWorkbook) -> list[str]:
+    """Sheets with cells, the visible ones first."""
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    return [sheet.name for sheet in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
+
+
+def _chosen_sheet(book: CalamineWorkbook, names: list[str], asked: str | None) -> CalamineSheet:
+    if asked and asked not in names:
+        raise unknown("sheet", asked, names)
+    seen = []
+    for name in [asked] if asked else names:
+        seen.append(book.get_sheet_by_name(name, load_merged_cells=False))
+        if min(seen[-1].height, seen[-1].width) > 1:  # a cover page has one column
+            return seen[-1]
+    if not seen:
+        raise RulewoodError("The workbook has no sheet with cells.")
+    return max(seen, key=lambda sheet: sheet.height)
+
+
+def _columns(sheet: CalamineSheet, progress: Progress) -> list[pa.ChunkedArray]:
+    if not sheet.height:
+        return []
+    rows, batches, done = sheet.iter_rows(preserve_errors=True), [], 0
+    while batch := list(islice(rows, max(_BATCH_CELLS // sheet.width, 1))):
+        batches.append([pa.array(map(_text, cells), pa.string()) for cells in zip(*batch, strict=True)])
+        done += len(batch)
+        progress(min(done / sheet.height, 1), "Reading the sheet")
+    return [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]
+
+
+def _text(cell: object) -> str:
+    """A cell as Excel would write it to CSV, but with every digit and with ISO dates."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime):
+        # A day's fraction is not exact in binary, so noon may come back as 11:59:59.999.
+        return str(min(cell, datetime(9999, 12, 31, 23, 59, 59)) + timedelta(milliseconds=500))[:19]
+    return cell.value if isinstance(cell, CellError) else str(cell)
