@@ -1,0 +1,1 @@
+from tests.databases import database, duckdb, mysql, postgresql, sqlite  # noqa: F401

@@ -1,0 +1,101 @@
+"""Models as files for people and for other programs. Each format's libraries load only when it is used."""
+
+import inspect
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+from trees.core.errors import RulewoodError, unknown
+
+if TYPE_CHECKING:
+    from trees.core.export.results import Model
+
+ModelKind = Literal["tree", "bins", "rules"]
+_NOUNS = {"tree": "a tree", "bins": "bins", "rules": "a rule set"}
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    description: str
+    extension: str
+    media_type: str
+    writer: str  # "module.function" in this package
+    binary: bool = False
+    kinds: tuple[ModelKind, ...] = ("tree", "bins", "rules")
+
+
+def _picture(name: str, description: str, media_type: str, *, binary: bool = True) -> Format:
+    return Format(name.upper(), description, name, media_type, f"pictures.{name}", binary, ("tree",))
+
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+FORMATS = {
+    "text": Format("Text", "Plain words, one line a rule or bin.", "txt", "text/plain", "text.write"),
+    "markdown": Format("Markdown", "Tables for a wiki or a report.", "md", "text/markdown", "markdown.write"),
+    "csv": Format("CSV", "One row a rule or bin, with its figures.", "csv", "text/csv", "csv.write"),
+    "xlsx": Format("Excel", "A workbook with the figures and charts.", "xlsx", _XLSX, "xlsx.write", True),
+    "json": Format("JSON", "The whole model. It imports again.", "json", "application/json", "json.write"),
+    "sql": Format("SQL", "One SELECT that scores a table.", "sql", "application/sql", "sql.write"),
+    "python": Format("Python", "A module that needs no libraries.", "py", "text/x-python", "python.write"),
+    "pmml": Format("PMML", "PMML 4.4, for scoring engines.", "pmml", "application/xml", "pmml.write"),
+    "dot": Format(
+        "DOT",
+        "The picture's source, for Graphviz.",
+        "dot",
+        "text/vnd.graphviz",
+        "dot.write",
+        False,
+        ("tree",),
+    ),
+    "svg": _picture("svg", "A picture that stays sharp at any size.", "image/svg+xml", binary=False),
+    "png": _picture("png", "A picture for slides and messages.", "image/png"),
+    "pdf": _picture("pdf", "A picture for printing.", "application/pdf"),
+}
+DIALECTS = {
+    "sqlite": "SQLite",
+    "postgresql": "PostgreSQL",
+    "mysql": "MySQL and MariaDB",
+    "sqlserver": "SQL Server",
+    "duckdb": "DuckDB",
+    "spark": "Spark and Hive",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+}
+
+
+def export(model: "Model", format: str, **options: Any) -> str | bytes:
+    """Bytes for a binary format, else text. An option that is None takes its default."""
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    chosen, kind = FORMATS[format], kind_of(model)
+    if kind not in chosen.kinds:
+        others = ", ".join(name for name, other in FORMATS.items() if kind in other.kinds)
+        raise RulewoodError(f"{chosen.label} cannot show {_NOUNS[kind]}. Choose from: {others}.")
+    module, function = chosen.writer.split(".")
+    writer = getattr(import_module(f"{__name__}.{module}"), function)
+    options = {name: value for name, value in options.items() if value is not None}
+    for name in options.keys() - list(inspect.signature(writer).parameters)[1:]:
+        raise RulewoodError(f"The {chosen.label} export has no option “{name}”.")
+    return writer(model, **options)
+
+
+def as_file(content: str | bytes, format: str) -> bytes:
+    """An export as it is saved or downloaded. Excel reads a CSV as UTF-8 only after a byte order mark."""
+    if isinstance(content, bytes):
+        return content
+    return content.encode("utf-8-sig" if format == "csv" else "utf-8")
+
+
+def load_model(source: str | bytes) -> "Model":
+    """Read a model file, checking all of it."""
+    from trees.core.export.load import load
+
+    return load(source)
+
+
+def kind_of(model: "Model") -> ModelKind:
+    from trees.core.bins import BinSet
+    from trees.core.tree import Tree
+
+    return "tree" if isinstance(model, Tree) else "bins" if isinstance(model, BinSet) else "rules"

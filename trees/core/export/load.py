@@ -1,0 +1,234 @@
+"""Reading a model file. The schema checks its layout; this checks that the parts make a sound model."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from math import inf, isfinite, nan
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from trees.core.bins import Binning, BinSet
+from trees.core.conditions import EVERYTHING, Condition, Value
+from trees.core.errors import RulewoodError
+from trees.core.export import schema
+from trees.core.export.results import Model, one_line
+from trees.core.ruleset import RuleSet
+from trees.core.sample import Counts, Target
+from trees.core.shape import Shape, Split
+from trees.core.table import Array, Feature, Kind, Notation
+from trees.core.tree import Tree
+
+FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
+_NUMBER = re.compile(r"-?[0-9]{1,309}(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+
+
+def load(source: str | bytes) -> Model:
+    text = source.encode(errors="surrogatepass") if isinstance(source, str) else source
+    try:
+        file = schema.model_file().validate_json(text.removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        raise _explained(error) from None
+    reader = _Reader(file)
+    if file["kind"] == "tree":
+        return reader.tree(file)
+    return reader.ruleset(file) if file["kind"] == "rules" else reader.binset(file)
+
+
+def _explained(error: ValidationError) -> RulewoodError:
+    first = error.errors(include_url=False)[0]
+    if first["type"] == "json_invalid":
+        return RulewoodError(f"This is not a Rulewood model file. {first['msg']}.")
+    if not first["loc"]:
+        return RulewoodError("This is not a Rulewood model file: its “kind” must be tree, rules or bins.")
+    if first["loc"][1:] == ("format",) and isinstance(number := first["input"], int):
+        return RulewoodError(
+            f"This model file has format {number}, and this Rulewood reads format {schema.FORMAT}."
+        )
+    return _damaged(f"at {'.'.join(map(str, first['loc'][1:]))}, {first['msg'][0].lower()}{first['msg'][1:]}")
+
+
+def _damaged(cause: str) -> RulewoodError:
+    return RulewoodError(f"This model file is damaged: {one_line(cause)[:300]}.")
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise _damaged(otherwise)
+
+
+def _distinct(values: Sequence[Any], what: str) -> None:
+    _require(len({*values}) == len(values), f"{what} must all differ")
+
+
+def _notation(part: schema.ColumnPart | schema.TargetPart, categories: list[str]) -> Notation:
+    notation, what = Notation(**part.get("notation", {})), f"the categories of “{part['name']}”"
+    if notation.literal == "boolean":
+        _require({*categories} <= {"False", "True"}, f"{what} must be False or True")
+    if notation.literal == "number":
+        _require(
+            all(_NUMBER.fullmatch(c) and isfinite(float(c)) for c in categories), f"{what} must be numbers"
+        )
+    _distinct([*map(notation.native, categories)], what)
+    return notation
+
+
+def _feature(part: schema.ColumnPart) -> Feature:
+    name, kind = part["name"], Kind(part["kind"])
+    categories, special = part.get("categories", []), part.get("special", [])
+    _require(not (categories and kind.ordered), f"“{name}” holds {kind}s, so it has no categories")
+    _require(
+        not special or kind is Kind.NUMBER, f"“{name}” does not hold numbers, so it has no special codes"
+    )
+    return Feature(name, kind, (*categories,), (*special,), part["had_blanks"], _notation(part, categories))
+
+
+def _target(part: schema.TargetPart) -> Target:
+    classes, event = part["classes"], part["event"]
+    _require(event is None or event in classes, "the event must be one of the classes")
+    position = None if event is None else classes.index(event)
+    return Target(part["name"], (*classes,), position, _notation(part, classes))
+
+
+def _matrix(rows: list[list[float]], width: int, what: str) -> Array:
+    _require({*map(len, rows)} == {width}, f"every “{what}” must have {width} numbers")
+    return np.array(rows, float)
+
+
+def _check_partition(conditions: Sequence[Condition], name: str) -> None:
+    """Spans must chain from end to end, and a value that one bin lets in must be kept out of its span."""
+    spans = sorted(condition.span for condition in conditions if condition.span)
+    chained = [low for low, _ in spans] + [inf] == [-inf] + [high for _, high in spans]
+    included = Counter(value for condition in conditions for value in condition.include)
+    excluded = Counter(value for condition in conditions for value in condition.exclude)
+    sound = chained and included == excluded and sum(condition.blank for condition in conditions) == 1
+    _require(sound, f"the bins of “{name}” must cover every value once, blanks and new ones too")
+
+
+class _Reader:
+    def __init__(self, file: schema.Heading) -> None:
+        self.target = _target(file["target"])
+        self.features = tuple(map(_feature, file["columns"]))
+        _distinct([feature.name for feature in self.features], "the columns' names")
+        self.positions = {feature.name: i for i, feature in enumerate(self.features)}
+        self.codes = [{name: float(i) for i, name in enumerate(f.categories)} for f in self.features]
+
+    def tree(self, file: schema.TreeFile) -> Tree:
+        nodes, classes = file["nodes"], self.target.classes
+        _require((file["measure"] == "variance") == (not classes), "the measure does not suit the target")
+        # Breadth-first numbering, with children after their parent, leaves no room for a loop or an orphan.
+        children = [child for node in nodes if "split" in node for child in node["split"]["children"]]
+        in_order = [0, *children] == [node["id"] for node in nodes] == [*range(len(nodes))]
+        downwards = all(node["split"]["children"][0] > node["id"] for node in nodes if "split" in node)
+        _require(in_order and downwards, "the nodes must form one tree, numbered breadth-first from 0")
+        shape = Shape.of(
+            [self._split(node["split"], node["id"]) if "split" in node else None for node in nodes]
+        )
+        answers = [node["answer"] for node in nodes]
+        if classes:
+            position: dict[Value, int] = {name: i for i, name in enumerate(classes)}
+            _require({*answers} <= position.keys(), "every answer must be one of the classes")
+            answers = [position[answer] for answer in answers]
+        _require(str not in map(type, answers), "every answer must be a number")
+        counts, values = self._counts(nodes), self._values(nodes)
+        return Tree(self.features, self.target, shape, counts, values, np.array(answers), file["measure"])
+
+    def ruleset(self, file: schema.RulesFile) -> RuleSet:
+        rules = tuple(tuple(map(self._condition, rule["conditions"])) for rule in file["rules"])
+        for rule in rules:
+            _distinct([condition.column for condition in rule], "the columns of a rule")
+        parts = [*file["rules"], file["default"]]
+        outcomes: Any = tuple(part["answer"] for part in parts)
+        _require(len({*map(type, outcomes)}) == 1, "the answers must be all text or all numbers")
+        return RuleSet(self.features, self.target, rules, outcomes, self._counts(parts), self._values(parts))
+
+    def binset(self, file: schema.BinsFile) -> BinSet:
+        grouped: list[list[schema.BinPart]] = [[] for _ in self.features]
+        for part in file["bins"]:
+            grouped[self._position(part["condition"]["column"])].append(part)
+        _require(len(file["woe_signs"]) == len(grouped) > 0, "there must be columns, each with a WoE sign")
+        return BinSet(self.target, tuple(map(self._binning, self.features, grouped, file["woe_signs"])))
+
+    def _binning(self, feature: Feature, parts: list[schema.BinPart], sign: int) -> Binning:
+        conditions = tuple(self._condition(part["condition"]) for part in parts)
+        _check_partition(conditions, feature.name)
+        known = {*feature.special, *feature.categories}
+        _require(
+            all(c.include <= known for c in conditions), f"a bin of “{feature.name}” has an unlisted code"
+        )
+        labels, woes = tuple(part["label"] for part in parts), [part["woe"] for part in parts]
+        _distinct(labels, f"the labels of “{feature.name}”")
+        has_woe = len(self.target.classes) == 2
+        _require(
+            {woe is not None for woe in woes} == {has_woe}, "bins have WoE just when there are two classes"
+        )
+        woe = np.array(woes) if has_woe else None
+        return Binning(feature, conditions, labels, self._counts(parts), woe, sign)
+
+    def _split(self, part: schema.SplitPart, node: int) -> Split:
+        position, width = self._position(part["column"]), len(part["children"])
+        ordered = self.features[position].kind.ordered
+        ends, groups = part.get("up_to", [None] * width), part.get("routes")
+        if (
+            len(ends) != width
+            or (groups and len(groups) != width)
+            or max(part["blank"], part["other"]) >= width
+        ):
+            raise _damaged(f"node {node} does not have {width} branches throughout")
+        highs = tuple(nan if end is None else inf if isinstance(end, str) else end for end in ends)
+        cuts = [high for high in highs if high == high]
+        if cuts[-1:] != [inf] * ordered or any(low >= high for low, high in pairwise(cuts)):
+            raise _damaged(f"the intervals of node {node} must rise to “rest”, and categories have none")
+        self._check_values(cuts[:-1], position)
+        routes: dict[Any, int] = {}
+        if groups:
+            routes = {value: branch for branch, group in enumerate(groups) for value in group}
+            _require(len(routes) == sum(map(len, groups)), f"node {node} sends a value down two branches")
+            self._check_values(routes, position)
+            routes = routes if ordered else {self.codes[position][name]: to for name, to in routes.items()}
+        return Split(position, highs, part["blank"], part["other"], routes)
+
+    def _condition(self, part: schema.ConditionPart) -> Condition:
+        position, span = self._position(part["column"]), None
+        include, exclude = part.get("include", []), part.get("exclude", [])
+        if "span" in part:
+            low, high = part["span"]
+            span = (-inf if low is None else low, inf if high is None else high)
+            ordered = self.features[position].kind.ordered
+            _require(
+                span[0] < span[1] if ordered else span == EVERYTHING, f"“{part['column']}” has a bad span"
+            )
+            self._check_values((end for end in span if isfinite(end)), position)
+        self._check_values([*include, *exclude], position)
+        return Condition.of(part["column"], span, include=include, exclude=exclude, blank=part["blank"])
+
+    def _position(self, name: str) -> int:
+        if name not in self.positions:
+            raise _damaged(f"“{name}” is tested but is not among the columns")
+        return self.positions[name]
+
+    def _check_values(self, values: Iterable[Value], position: int) -> None:
+        feature = self.features[position]
+        for value in values:
+            if isinstance(value, str):
+                fits = value in self.codes[position]
+            else:
+                is_date = feature.kind is Kind.DATE and FIRST_SECOND <= value <= LAST_SECOND
+                fits = is_date or feature.kind is Kind.NUMBER
+            if not fits:
+                raise _damaged(f"{value!r} is not a value of “{feature.name}”")
+
+    def _counts(self, parts: Sequence[schema.Counted]) -> Counts:
+        sums = _matrix([part["sums"] for part in parts], len(self.target.classes) or 2, "sums")
+        _require(self.target.is_numeric or (sums >= 0).all(), "a class cannot have a negative weight")
+        rows = np.array([part["rows"] for part in parts], np.int64)
+        return Counts(rows, np.array([part["weight"] for part in parts], float), sums)
+
+    def _values(self, parts: Sequence[schema.Fitted]) -> Array:
+        values = _matrix([part["values"] for part in parts], len(self.target.classes) or 1, "values")
+        if self.target.classes:
+            are_shares = ((values >= -1e-9) & (values <= 1 + 1e-9)).all()
+            _require(are_shares and np.allclose(values.sum(axis=1), 1), "probabilities must add up to 1")
+        return values

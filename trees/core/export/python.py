@@ -1,0 +1,145 @@
+"""A Python module that scores one row or a DataFrame and imports nothing of ours.
+
+The user's text enters it only through repr, and never in a comment or a docstring.
+"""
+
+import inspect
+from collections.abc import Iterable, Iterator
+
+from trees.core.bins import BinSet
+from trees.core.export import python_parts
+from trees.core.export.logic import Input, Steps, Test, inputs_of, joined, steps_of
+from trees.core.export.results import Cell, Decision, Model, decisions
+from trees.core.table import Kind, date_text, number_text
+
+_OPENING = '''"""A Rulewood model. It needs Python 3.9 or later, and pandas only to score a DataFrame.
+
+{usage}
+
+A row is a dict with the names in COLUMNS; other names are ignored. None and NaN are blanks. Numbers may
+be plain text such as "1234.5", without thousands separators, currency or percent signs. Dates are date
+objects or ISO text such as "2024-01-31 09:30:00".
+"""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+BLANK = float("nan")  # every blank becomes this very object, which no comparison lets through
+'''
+_RULE_USAGE = """    predict(row)        the answer
+    predict_proba(row)  each class's probability, if the target has classes
+    rule_id(row)        the number of the rule that the row matches
+    score(row)          all of these, in a dict
+
+Each also takes a pandas DataFrame, and then gives a Series or a DataFrame."""
+_BIN_USAGE = """    transform(row)  each column's bin and weight of evidence, in a dict
+
+It also takes a pandas DataFrame, and then gives a DataFrame."""
+_SCORE = '''
+def score(row):
+    """Every result, by name."""
+    if hasattr(row, "columns"):
+        return _each_row(row, score, NAMES)
+    row = _read(row, COLUMNS)
+    return dict(zip(NAMES, {results}))
+'''
+_ANSWERS = """
+def predict(row):
+    return score(row)[NAMES[0]]
+
+
+def rule_id(row):
+    return score(row)[NAMES[-1]]
+"""
+_PROBABILITIES = """
+def predict_proba(row):
+    results = score(row)
+    if hasattr(row, "columns"):
+        return results[NAMES[1:-1]].set_axis(CLASSES, axis=1)
+    return {label: results[name] for label, name in zip(CLASSES, NAMES[1:-1])}
+"""
+
+
+def write(model: Model, columns: Iterable[str] = ()) -> str:
+    """`columns` are names that no result may take."""
+    inputs, made = inputs_of(model.used_features), decisions(model, columns)
+    is_bins = isinstance(model, BinSet)
+    functions = [f"_bin_{i + 1}" for i in range(len(made))] if is_bins else ["_rule"]
+    results = (
+        f"(cell for find in [{', '.join(functions)}] for cell in find(row))" if is_bins else "_rule(row)"
+    )
+    constants = [f"TARGET = {model.target.name!r}", f"NAMES = {[n for d in made for n in d.results]!r}"]
+    public = [_SCORE.format(results=results), "transform = score" if is_bins else _ANSWERS]
+    if model.target.classes and not is_bins:
+        constants.append(f"CLASSES = {[*map(model.target.notation.native, model.target.classes)]!r}")
+        public.append(_PROBABILITIES)
+    blocks = [
+        _OPENING.format(usage=_BIN_USAGE if is_bins else _RULE_USAGE) + "\n".join(constants),
+        *public,
+        *(_function(name, decision, inputs) for name, decision in zip(functions, made, strict=True)),
+        *_reading(inputs),
+    ]
+    return "\n\n\n".join(block.strip("\n") for block in blocks) + "\n"
+
+
+def _reading(inputs: dict[str, Input]) -> Iterator[str]:
+    """The source of the readers that these columns need, and the table of them."""
+    readers = {name: _reader(given) for name, given in inputs.items()}
+    needed = {"_is_blank", "_read", "_each_row", *readers.values()}
+    needed |= {callee for caller, callee in (("_code", "_number"), ("_trimmed", "_text")) if caller in needed}
+    yield from (inspect.getsource(part) for name, part in vars(python_parts).items() if name in needed)
+    lines = [f"    {name!r}: {readers[name]},  # {given.expectation}" for name, given in inputs.items()]
+    yield "\n".join(["COLUMNS = {", *lines, "}"])
+
+
+def _reader(given: Input) -> str:
+    if given.literal is None:
+        return "_date" if given.feature.kind is Kind.DATE else "_number"
+    return (
+        "_trimmed" if given.trimmed else {"text": "_text", "number": "_code"}.get(given.literal, "_boolean")
+    )
+
+
+def _function(name: str, decision: Decision, inputs: dict[str, Input]) -> str:
+    answers = [repr(cells) for cells in zip(*decision.results.values(), strict=True)]
+    return "\n".join([f"def {name}(row):", *_lines(steps_of(decision.source), answers, inputs, "    ")])
+
+
+def _lines(steps: Steps, answers: list[str], inputs: dict[str, Input], indent: str) -> Iterator[str]:
+    """Every branch returns, so there is no need for elif, whose long chains overflow the compiler."""
+    for conditions, then in steps:
+        inner = indent + "    " * bool(conditions)
+        if conditions:
+            tests = [
+                [[_test(test, inputs[c.column]) for test in way] for way in inputs[c.column].tests(c)]
+                for c in conditions
+            ]
+            yield f"{indent}if {joined(tests, ' and ', ' or ', 'False')}:"
+        if isinstance(then, int):
+            yield f"{inner}return {answers[then]}"
+        else:
+            yield from _lines(then, answers, inputs, inner)
+
+
+def _test(test: Test, given: Input) -> str:
+    cell = f"row[{given.feature.name!r}]"
+    values = [_value(value, given) for value in test.values]
+    if not values:
+        return f"{cell} is BLANK" if test.operator == "blank" else f"{cell} is not BLANK"
+    if test.operator not in ("in", "not in"):
+        return f"{cell} {test.operator} {values[0]}"
+    if test.operator == "in" and len(values) == 1:
+        return f"{cell} == {values[0]}"
+    among = f"{cell} {test.operator} {{{', '.join(values)}}}"
+    return among if test.operator == "in" else f"{cell} is not BLANK and {among}"
+
+
+def _value(value: Cell, given: Input) -> str:
+    if given.literal:
+        return repr(value)
+    number = float(value)
+    if given.feature.kind is Kind.DATE:
+        return f"_date({date_text(number // 1)!r})"
+    # Python compares a long whole number with a float exactly, so such a cut must be written as a float.
+    return number_text(number) if abs(number) < 2**53 else repr(number)

@@ -1,0 +1,72 @@
+"""The fixed parts of an exported Python module, which copies their source. They use nothing of ours."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+BLANK = float("nan")
+
+
+def _is_blank(value: Any) -> bool:
+    """None, NaN, and pandas' NA and NaT."""
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, str) and value.strip().upper() in ("", "NA", "N/A", "NAN", "NULL", "NONE", "?", "-"):
+        return BLANK
+    number = float(value)
+    if number - number != 0:
+        raise ValueError("it is not a finite number")
+    return number
+
+
+def _code(value: Any) -> Any:
+    """A number that stands for a category. Long whole numbers keep every digit."""
+    text = str(value).strip()
+    return int(text) if text.lstrip("-").isdigit() else _number(text)
+
+
+def _boolean(value: Any) -> Any:
+    text = str(value).strip().lower()
+    known = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False, "": BLANK}
+    return known.get(text, text)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):  # pandas turns whole numbers into floats when some are blank
+        return format(Decimal(repr(float(value) + 0.0)), "f").removesuffix(".0")
+    return str(value)
+
+
+def _trimmed(value: Any) -> str:
+    return _text(value).strip(" ")
+
+
+def _date(value: Any) -> float:
+    """Whole seconds since 1970 on the clock: a zone is dropped, not converted."""
+    text = str(value).strip()
+    if not text:
+        return BLANK
+    moment = datetime.fromisoformat(text[:19].rstrip("Z")).replace(tzinfo=None, microsecond=0)
+    return (moment - datetime(1970, 1, 1)).total_seconds()
+
+
+def _read(row: Any, columns: dict[str, Any]) -> dict[str, Any]:
+    values = {}
+    for name, read in columns.items():
+        if name not in row:
+            raise KeyError(f"The model needs the column {name!r}. Give None for a blank.")
+        try:
+            values[name] = BLANK if _is_blank(row[name]) else read(row[name])
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{name!r} cannot be {row[name]!r}: {error}") from None
+    return values
+
+
+def _each_row(frame: Any, score: Any, names: list[str]) -> Any:
+    """The results for a pandas DataFrame, as another with the same index."""
+    import pandas
+
+    rows = frame.rename(columns=str).to_dict("records") or [{}] * len(frame)
+    return pandas.DataFrame([score(row) for row in rows], index=frame.index, columns=names)

@@ -1,0 +1,159 @@
+"""A model's figures as tables, which text, Markdown, CSV and Excel then only have to lay out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from trees.core.binning.figures import bin_table, event_of, rate_of, woe_formula
+from trees.core.bins import Binning, BinSet
+from trees.core.errors import counted
+from trees.core.export.results import Model, outcomes, positions
+from trees.core.phrases import conjunction, unsaid
+from trees.core.rules import rules_of
+from trees.core.ruleset import Conjunction, RuleSet
+from trees.core.sample import Counts, Target
+from trees.core.table import Array, number_text
+from trees.core.tree import Tree
+
+Style = Literal["text", "count", "amount", "percent", "figure"]
+OTHERWISE = "otherwise"
+
+
+@dataclass(frozen=True)
+class Series:
+    style: Style
+    cells: list[Any]  # None where a figure does not exist
+
+    def shown(self) -> list[str]:
+        return ["" if cell is None else shown(cell, self.style) for cell in self.cells]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    summary: str
+    columns: dict[str, Series]
+
+    def shown_rows(self) -> Iterator[tuple[str, ...]]:
+        return zip(*(series.shown() for series in self.columns.values()), strict=True)
+
+
+def shown(cell: Any, style: Style) -> str:
+    """A figure rounded for reading."""
+    if isinstance(cell, str) or style == "text":
+        return str(cell)
+    if style == "percent":
+        return f"{cell:.2%}".replace(".00%", "%")
+    if style == "amount":
+        return (
+            f"{cell:,.2f}".removesuffix(".00")
+            if 100 <= abs(cell) < 1e15
+            else number_text(float(f"{cell:.5g}"))
+        )
+    return f"{cell:,}" if style == "count" else f"{cell:.4f}"
+
+
+def sheets_of(model: Model) -> list[Sheet]:
+    if isinstance(model, BinSet):
+        return [_bin_sheet(binning, model.target) for binning in model.binnings]
+    return [rule_sheet(model)]
+
+
+def notes_of(model: Model) -> list[str]:
+    """What a reader needs in order to understand the figures."""
+    target, notes = model.target, []
+    if (event := event_of(target)) is not None:
+        notes.append(f"The event is {target.name} = {target.classes[event]}.")
+    if isinstance(model, RuleSet):
+        notes.append("The first rule that matches decides, and each row is counted there.")
+    return notes
+
+
+def rule_sheet(model: Tree | RuleSet) -> Sheet:
+    target, counts, answers = model.target, model.counts.take(positions(model)), outcomes(model)
+    features = {feature.name: feature for feature in model.features}
+    rules = conjunctions(model)
+    said = [conjunction(rule, features) for rule in rules] + [OTHERWISE] * isinstance(model, RuleSet)
+    unseen = [
+        "; ".join(f"{c.column} {words}" for c in rule if (words := unsaid(c, features[c.column])))
+        for rule in [*rules, ()][: len(said)]
+    ]
+    columns = {
+        "Rule": Series("count", [*range(1, len(said) + 1)]),
+        "If": Series("text", said),
+        "Then": Series("text" if isinstance(answers[0], str) else "amount", answers),
+        **_sizes(counts),
+        **_confidence(counts, target, answers),
+        **_rates(counts, target),
+    }
+    if any(unseen):
+        columns["Also takes"] = Series("text", unseen)
+    summary = f"{counted(len(rules), 'rule')} from {counted(counts.rows.sum(), 'row')}."
+    return Sheet(f"Rules for {target.name}", summary, columns)
+
+
+def conjunctions(model: Tree | RuleSet) -> list[Conjunction]:
+    return [*model.rules] if isinstance(model, RuleSet) else [rule.conditions for rule in rules_of(model)]
+
+
+def unseen_routes(model: Tree | RuleSet) -> dict[tuple[str, str], list[int]]:
+    """For a column and a kind of value that training never saw, the rules that take it."""
+    features, routes = {feature.name: feature for feature in model.features}, defaultdict(list)
+    for number, rule in enumerate(conjunctions(model), 1):
+        for condition in rule:
+            if words := unsaid(condition, features[condition.column]):
+                routes[condition.column, words].append(number)
+    return routes
+
+
+def _series(style: Style, values: Iterable[Any] | Array) -> Series:
+    return Series(style, [None if cell != cell else cell for cell in np.asarray(values).tolist()])
+
+
+def _sizes(counts: Counts) -> dict[str, Series]:
+    weight = {"Weight": _series("amount", counts.weight)} if (counts.weight != counts.rows).any() else {}
+    share = _series("percent", counts.rows / max(1, counts.rows.sum()))
+    return {"Rows": _series("count", counts.rows), **weight, "Share": share}
+
+
+def _confidence(counts: Counts, target: Target, answers: list[str] | list[float]) -> dict[str, Series]:
+    """The share of a rule's rows that have the class it gives."""
+    position: dict[str | float, int] = {name: i for i, name in enumerate(target.classes)}
+    if not {*answers} <= position.keys():
+        return {}
+    shares = counts.rates(target)[np.arange(len(answers)), [position[answer] for answer in answers]]
+    return {"Confidence": _series("percent", shares)}
+
+
+def _rates(counts: Counts, target: Target) -> dict[str, Series]:
+    rate = rate_of(counts, target)
+    if rate is None:
+        shares = counts.rates(target).T
+        return {f"Share of {name}": _series("percent", shares[i]) for i, name in enumerate(target.classes)}
+    if target.is_numeric:
+        return {"Mean": _series("amount", rate)}
+    events = counts.sums[:, event_of(target)]
+    lift = rate * counts.weight.sum() / (events.sum() or np.nan)
+    return {
+        "Events": _series("amount", events),
+        "Event rate": _series("percent", rate),
+        "Lift": _series("figure", lift),
+    }
+
+
+def _bin_sheet(binning: Binning, target: Target) -> Sheet:
+    table, counts = bin_table(binning, target), binning.counts
+    columns = {"Bin": Series("text", [*binning.labels]), **_sizes(counts), **_rates(counts, target)}
+    name, strength = table.strength
+    facts = [f"{name} {strength:.4f}"]
+    if binning.woe is not None and table.iv is not None:
+        columns |= {"WoE": _series("figure", binning.woe), "IV": _series("figure", table.iv)}
+        if table.one_class.any():
+            columns["Note"] = _series("text", np.where(table.one_class, "one class only: WoE adjusted", ""))
+        facts.append(f"KS {table.ks or 0:.4f}")
+    facts += [f"trend {table.trend}"] * bool(table.trend)
+    formula = "" if binning.woe is None else f" WoE = {woe_formula(binning)}."
+    return Sheet(binning.feature.name, f"{', '.join(facts)}.{formula}", columns)

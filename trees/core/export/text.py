@@ -1,0 +1,65 @@
+"""Plain text: one line a rule, or the bin tables."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from trees.core.bins import BinSet
+from trees.core.export.results import Model, one_line
+from trees.core.export.sheets import Sheet, notes_of, rule_sheet, sheets_of, unseen_routes
+from trees.core.ruleset import RuleSet
+from trees.core.tree import Tree
+
+
+def write(model: Model) -> str:
+    if isinstance(model, BinSet):
+        blocks = [[f"{sheet.title}: {sheet.summary}", *_table(sheet)] for sheet in sheets_of(model)]
+        blocks.append(notes_of(model))
+    else:
+        blocks = [[*_rules(model)], [*notes_of(model), *_unseen(model)]]
+    return "\n\n".join("\n".join(map(one_line, block)) for block in blocks if block) + "\n"
+
+
+def _rules(model: Tree | RuleSet) -> Iterator[str]:
+    sheet = rule_sheet(model)
+    gives_target = "Confidence" in sheet.columns or sheet.columns["Then"].style != "text"
+    answer = f"{model.target.name} = " if gives_target else ""
+    wanted = ("Weight", "Confidence", "Event rate", *["Mean"] * (not gives_target))
+    default = len(model.rules) + 1 if isinstance(model, RuleSet) else None
+    for number, row in enumerate(sheet.shown_rows(), 1):
+        cells = dict(zip(sheet.columns, row, strict=True))
+        figures = [f"{cells['Rows']} {'row' if cells['Rows'] == '1' else 'rows'}"]
+        figures += [
+            f"{name.lower()} {cells[name]}" for name in wanted if name in cells and cells["Rows"] != "0"
+        ]
+        opening = "ELSE" if number == default else f"IF {cells['If']} THEN"
+        yield f"{number}. {opening} {answer}{cells['Then']}  ({', '.join(figures)})"
+
+
+def _unseen(model: Tree | RuleSet) -> Iterator[str]:
+    if routes := unseen_routes(model):
+        yield "Values that training never saw also match these rules:"
+    for (column, words), numbers in routes.items():
+        yield f"  {column} {words}: {_ranges(numbers)}"
+
+
+def _ranges(numbers: list[int]) -> str:
+    """'1-3, 7'."""
+    present = {*numbers}
+    starts, ends = ([n for n in numbers if n + step not in present] for step in (-1, 1))
+    return ", ".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
+
+
+def _table(sheet: Sheet) -> Iterator[str]:
+    columns = []
+    for heading, series in sheet.columns.items():
+        cells = [*map(one_line, [heading, *series.shown()])]
+        widths = [*map(width, cells)]
+        widest = max(widths)
+        padded = zip(cells, (" " * (widest - taken) for taken in widths), strict=True)
+        columns.append([cell + gap if series.style == "text" else gap + cell for cell, gap in padded])
+    return ("  " + "  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def width(text: str) -> int:
+    """In a terminal or a spreadsheet, where a Chinese character takes two places."""
+    return len(text) + sum(unicodedata.east_asian_width(character) in ("W", "F") for character in text)

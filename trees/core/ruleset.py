@@ -1,0 +1,72 @@
+"""Ordered rules, of which the first match wins."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from trees.core.conditions import Condition, merged
+from trees.core.errors import RulewoodError
+from trees.core.sample import Counts, Sample, Target
+from trees.core.table import Array, Feature, Table
+
+Conjunction = tuple[Condition, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    """Rules are numbered from 1. The default comes after them, in the numbers and in every array."""
+
+    features: tuple[Feature, ...]
+    target: Target
+    rules: tuple[Conjunction, ...]  # one Condition a column
+    outcomes: tuple[str, ...] | tuple[float, ...]  # classes, words such as "decline", or numbers
+    counts: Counts  # the training rows, each at its first match
+    values: Array  # the class probabilities, or the mean as a single column
+
+    @classmethod
+    def of(
+        cls,
+        sample: Sample,
+        rules: Iterable[Iterable[Condition]],
+        outcomes: tuple[str, ...] | tuple[float, ...] | None = None,
+    ) -> "RuleSet":
+        """Count the rules on a sample. Unless given, an outcome is the likeliest class, or the mean."""
+        features, target = tuple(column.feature for column in sample.table), sample.target
+        conjunctions = tuple(map(merged, rules))
+        counts = sample.count(first_matches(conjunctions, features, sample.table), len(conjunctions) + 1)
+        overall = sample.count(np.zeros(len(sample), np.intp), 1).rates(target)
+        values = np.where(counts.weight[:, None] > 0, counts.rates(target), overall)
+        if outcomes is None and target.is_numeric:
+            outcomes = tuple(values[:, 0].tolist())
+        elif outcomes is None:
+            outcomes = tuple(target.classes[winner] for winner in target.vote(values))
+        if len(outcomes) != len(values):
+            raise RulewoodError("A rule set needs one outcome for each rule and one for the default.")
+        return cls(features, target, conjunctions, outcomes, counts, values)
+
+    @cached_property
+    def used_features(self) -> tuple[Feature, ...]:
+        names = {condition.column for rule in self.rules for condition in rule}
+        return tuple(feature for feature in self.features if feature.name in names)
+
+    def match(self, table: Table) -> Array:
+        """The position of each row's first matching rule; len(rules) for the default."""
+        return first_matches(self.rules, self.features, table)
+
+
+def hits(rule: Conjunction, features: Iterable[Feature], table: Table) -> Array:
+    """Which rows pass all of a rule's conditions, whatever other rules say."""
+    by_name = {feature.name: feature for feature in features}
+    passed = np.ones(table.n_rows, bool)
+    for condition in rule:
+        passed &= condition.matches(table[condition.column], by_name[condition.column])
+    return passed
+
+
+def first_matches(rules: Sequence[Conjunction], features: Sequence[Feature], table: Table) -> Array:
+    found = np.full(table.n_rows, len(rules), np.int32)
+    for position in reversed(range(len(rules))):
+        found[hits(rules[position], features, table)] = position
+    return found

@@ -1,0 +1,73 @@
+"""Applying a model to a table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+
+from trees.core.binning.apply import bin_indexes
+from trees.core.bins import Binning
+from trees.core.errors import RulewoodError, counted, listed
+from trees.core.export.csv import write_table
+from trees.core.export.results import Model, Names, decisions
+from trees.core.ruleset import RuleSet
+from trees.core.table import NEW_CATEGORY, Array, Feature, Table
+from trees.core.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    results: pa.Table  # named as in the SQL
+    new_categories: dict[str, int]  # for each column that has any, the rows with a category new to the model
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"“{name}” has a category that the model has not seen in {counted(rows, 'row')}."
+            for name, rows in self.new_categories.items()
+        ]
+
+
+def score(model: Model, table: Table, columns: Iterable[str] = ()) -> Scored:
+    """The table needs the model's used features, by name. No result takes its names or `columns`."""
+    check_columns(model.used_features, table)
+    results = {}
+    for decision in decisions(model, [*table.names, *columns]):
+        groups = pa.array(_groups(decision.source, table))
+        for name, cells in decision.results.items():
+            results[name] = pa.array(cells, pa.large_string() if isinstance(cells[0], str) else None).take(
+                groups
+            )
+    categorical = (feature for feature in model.used_features if not feature.kind.ordered)
+    new = {f.name: int(np.count_nonzero(table[f.name].coded_as(f) == NEW_CATEGORY)) for f in categorical}
+    return Scored(pa.table(results), {name: rows for name, rows in new.items() if rows})
+
+
+def write_csv(cells: pa.Table, scored: Scored, file: IO[bytes], *, bom: bool = False) -> None:
+    """A file's own cells, then the results. Give a download the `bom`, so that Excel reads it as UTF-8."""
+    names = [*cells.column_names, *map(Names(cells.column_names).add, scored.results.column_names)]
+    write_table(pa.table([*cells.columns, *scored.results.columns], names=names), file, bom=bom)
+
+
+def check_columns(features: Iterable[Feature], table: Table) -> None:
+    features = list(features)
+    if missing := [feature.name for feature in features if feature.name not in table]:
+        raise RulewoodError(f"The model needs columns that are not there: {listed(missing)}.")
+    for feature in features:
+        kind = table[feature.name].kind
+        if kind is not feature.kind and (kind.ordered or feature.kind.ordered):
+            raise RulewoodError(
+                f"The model reads “{feature.name}” as a {feature.kind}, but here it is a {kind}."
+            )
+
+
+def _groups(source: Tree | RuleSet | Binning, table: Table) -> Array:
+    if isinstance(source, Binning):
+        return bin_indexes(source, table)
+    if isinstance(source, RuleSet):
+        return source.match(table)
+    from trees.core.engine.route import leaves  # only trees need numba, which is slow to load
+
+    return source.rule_ids[leaves(source, table)] - 1
