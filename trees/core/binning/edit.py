@@ -11,7 +11,6 @@ from trees.core.binning.rounding import round_cuts
 from trees.core.binning.tally import Tally
 from trees.core.bins import Binning
 from trees.core.errors import RulewoodError, counted, unknown
-from trees.core.table import Feature
 
 
 class Unlisted(Enum):
@@ -111,13 +110,7 @@ def _layout(binning: Binning) -> Layout:
 
 
 def _counted(layout: Layout, binning: Binning, tally: Tally) -> Binning:
-    if _slots_of(tally.feature) != _slots_of(binning.feature):
-        raise RulewoodError(f"These counts were not made for the bins of “{binning.feature.name}”.")
     return tally.binning(layout.renumbered(), binning.woe_sign)
-
-
-def _slots_of(feature: Feature) -> tuple[object, ...]:
-    return feature.name, feature.kind, feature.categories, feature.special
 
 
 def _heirs(old: Layout, new: Layout, tally: Tally) -> list[int]:

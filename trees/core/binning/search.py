@@ -53,7 +53,7 @@ def _goal(tally: Tally, params: BinParams) -> Goal:
         measure = kernels.IV if has_woe(target) else kernels.ENTROPY
     else:
         measure = kernels.MDL if params.method == "mdl" else _CRITERIA[params.criterion]
-    scale = {kernels.IV: 1.0, kernels.VARIANCE: total[SUMS + 1]}.get(measure, total[WEIGHT])
+    scale = {kernels.IV: 1.0, kernels.VARIANCE: total[-1]}.get(measure, total[WEIGHT])
     mean_weight = total[WEIGHT] / total[ROWS]
     return Goal(
         measure=measure,
@@ -67,7 +67,7 @@ def _goal(tally: Tally, params: BinParams) -> Goal:
         mean_weight=mean_weight,
         correction=CORRECTION * mean_weight,
         first_total=total[SUMS],
-        second_total=total[SUMS + 1],
+        second_total=total[-1],
     )
 
 

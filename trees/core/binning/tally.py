@@ -1,6 +1,7 @@
 """A column's prefix counts, from which any bins are counted without reading the rows again."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from trees.core.sample import Counts, Sample, Target
 from trees.core.table import Array, Column, Feature
 
 _MOST_CELLS = 2**28  # 2 GB
+_identity = attrgetter("name", "kind", "categories", "special")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,10 @@ class Tally:
 
     def count(self, layout: Layout) -> Counts:
         return pooled(self.as_counts(self._slots(layout)), self.target, layout.homes, layout.n_bins)
+
+    def recount(self, binning: Binning) -> Counts:
+        """These rows in a Binning's bins: how validation figures follow an edit."""
+        return self.count(Layout.of(binning))
 
     def event_rows(self, binning: Binning) -> Array:
         layout = Layout.of(binning)
@@ -74,6 +80,8 @@ class Tally:
         return cls(feature, target, values, prefix.reshape(-1, int(width)), float(centre))
 
     def _slots(self, layout: Layout) -> Array:
+        if _identity(layout.feature) != _identity(self.feature):
+            raise RulewoodError(f"These counts were not made for the bins of “{layout.feature.name}”.")
         edges = self.prefix
         if self.feature.kind.ordered:
             inner = np.searchsorted(self.values, layout.cuts, side="right")
