@@ -1,16 +1,14 @@
 """Putting rows into fitted bins."""
 
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 import pyarrow as pa
 
 from trees.core.binning.figures import bin_table
 from trees.core.binning.layout import Layout
-from trees.core.binning.params import Output
+from trees.core.binning.params import Output, check_output
 from trees.core.bins import Binning, BinSet
-from trees.core.errors import unknown
 from trees.core.sample import Counts, Sample, Target
 from trees.core.table import Array, Column, Kind, Table
 from trees.core.threads import in_parallel
@@ -44,11 +42,6 @@ def transform(binset: BinSet, table: Table, output: Output = "woe") -> Table:
 
     columns = in_parallel(binned, binset.binnings, table.n_rows * len(binset.binnings))
     return Table(tuple(columns), table.n_rows)
-
-
-def check_output(output: str) -> None:
-    if output not in get_args(Output):
-        raise unknown("output", str(output), get_args(Output))
 
 
 def _numbers(binning: Binning, target: Target) -> Array | None:

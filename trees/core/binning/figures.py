@@ -165,7 +165,7 @@ class BinTable:
         if not self.target.is_numeric:
             return None
         (total, squares), weight = self.total.sums[0], self.total.weight[0]
-        is_constant = squares * weight <= (1e-14 * total) ** 2
+        is_constant = not weight or squares / weight <= (1e-14 * total / weight) ** 2
         return 0.0 if is_constant else float(1 - self.counts.sums[:, 1].sum() / squares)
 
     @property

@@ -2,17 +2,24 @@
 
 from datetime import date, datetime
 from math import ceil
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast, get_args
 
 import numpy as np
 from pydantic import BeforeValidator, Field
 
+from trees.core.errors import unknown
 from trees.core.settings import Settings
 from trees.core.table import EPOCH
 
 MAX_BINS = 100
 
 Output = Literal["woe", "label", "index"]
+
+
+def check_output(output: str) -> Output:
+    if output not in get_args(Output):
+        raise unknown("output", str(output), get_args(Output))
+    return cast(Output, output)
 
 
 def _date_as_seconds(cut: Any) -> Any:

@@ -26,7 +26,7 @@ Found = tuple[Array, float]  # edges with both ends, and their score
 def best_edges(prefix: Array, tally: Tally, params: BinParams) -> Array:
     """The inner edges. `prefix` counts the tally's ordinary values, in the order in which they are cut."""
     goal = _goal(tally, params)
-    if len(prefix) < 3 or (goal.measure == kernels.IV and not goal.first_total * goal.second_total):
+    if len(prefix) < 3 or (goal.measure == kernels.IV and 0 in (goal.first_total, goal.second_total)):
         return np.empty(0, np.intp)
     search = _optimal(prefix, goal, tally) if params.method == "optimal" else lambda g: grow(prefix, g)
     trends = _TRENDS[params.monotonic if tally.feature.kind.ordered else "none"]

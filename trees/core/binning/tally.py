@@ -1,6 +1,6 @@
 """A column's prefix counts, from which any bins are counted without reading the rows again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from trees.core.binning.figures import event_of, evidence, has_woe, pooled
 from trees.core.binning.layout import Layout
 from trees.core.bins import Binning
 from trees.core.engine.binning.kernels import EVENTS, ROWS, SUMS, WEIGHT, accumulate
+from trees.core.engine.layout import KEY_SHIFT, MEMBER
+from trees.core.engine.sorting import sort_column
 from trees.core.errors import RulewoodError
 from trees.core.sample import Counts, Sample, Target
 from trees.core.table import Array, Column, Feature
@@ -61,7 +63,7 @@ class Tally:
         weight, sums = spans[:, WEIGHT], spans[:, SUMS:]
         if self.target.is_numeric:
             total, squares = sums.T
-            squares = (squares - total**2 / np.where(weight > 0, weight, 1)).clip(0)
+            squares = (squares - total * (total / np.where(weight > 0, weight, 1))).clip(0)
             sums = np.column_stack([total + self.centre * weight, squares])
         return Counts(spans[:, ROWS].astype(np.int64), weight, sums)
 
@@ -119,34 +121,14 @@ def _category_slots(column: Column, feature: Feature) -> tuple[Array, Array, Arr
 
 def _ordered_slots(column: Column, feature: Feature) -> tuple[Array, Array, Array]:
     """The distinct values, then the rows in the order of their slots, then those slots."""
-    apart = [*(column.values == code for code in feature.special), np.isnan(column.values)]
-    rows, ordered = _sorted_rows(column.values, np.flatnonzero(~np.logical_or.reduce(apart)))
-    starts = np.ones(len(rows), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-    values = ordered[starts]
-    others = [np.flatnonzero(mask) for mask in apart]
-    other_slots = len(values) + np.repeat(np.arange(len(others)), [len(part) for part in others])
-    return values, np.concatenate([rows, *others]), np.concatenate([starts.cumsum() - 1, other_slots])
-
-
-def _sorted_rows(values: Array, rows: Array) -> tuple[Array, Array]:
-    """These rows in order of value, and their values.
-
-    `sort` is several times as fast as `argsort`, so each row's number rides in the low bits of its value.
-    That can misplace only near neighbours, which a merge sort then puts right in one pass.
-    """
-    low_bits = (1 << len(values).bit_length()) - 1
-    keys = values[rows].view(np.int64)
-    keys ^= (keys >> 63) & np.iinfo(np.int64).max
-    keys &= ~low_bits
-    keys |= rows
-    keys.sort()
-    keys &= low_bits
-    ordered = values[keys]
-    if (ordered[1:] < ordered[:-1]).any():
-        order = ordered.argsort(kind="stable")
-        return keys[order], ordered[order]
-    return keys, ordered
+    entries = np.empty(len(column), np.int64)
+    first_special = sort_column(replace(column, special=feature.special), entries)
+    rows, slots = entries & MEMBER, entries >> KEY_SHIFT
+    n_ordinary = int(np.searchsorted(slots, first_special))
+    examples = np.empty(slots[n_ordinary - 1] + 1 if n_ordinary else 0, np.int64)
+    examples[slots[:n_ordinary]] = rows[:n_ordinary]
+    slots[n_ordinary:] += len(examples) - first_special
+    return column.values[examples], rows, slots
 
 
 def _frozen(array: Array) -> Array:

@@ -75,7 +75,7 @@ def _score(prefix: Array, low: int, high: int, goal: Goal) -> float:
         return (first - second) * log(first / second)
     weight = prefix[high, WEIGHT] - prefix[low, WEIGHT]
     if goal.measure == VARIANCE:
-        return first * first / weight
+        return first * (first / weight)
     score, per_weight = 0.0, 1 / weight
     for column in range(SUMS, prefix.shape[1]):
         part = prefix[high, column] - prefix[low, column]

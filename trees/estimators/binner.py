@@ -1,0 +1,132 @@
+"""Binning as a scikit-learn transformer. docs/binning.md explains each setting."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags, TransformerTags
+from sklearn.utils.validation import check_is_fitted
+
+from trees.core.binning import BinParams, bin_table, count_bins, cuts_of, fit_bins, transform
+from trees.core.binning.params import check_output
+from trees.core.bins import Binning
+from trees.core.errors import RulewoodError, unknown
+from trees.core.export import export
+from trees.core.table import Column, Kind
+from trees.estimators import inputs
+
+_FIGURES = ("share", "events", "rate", "lift", "woe", "iv")
+
+
+class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Bins every column against the target.
+
+    Fitting sets `bins_` (the BinSet), `cuts_` (of numbers and dates), `iv_` (for two classes) and
+    `scores_` (the IV, the gain or the variance explained, whichever the target has).
+    """
+
+    def __init__(
+        self,
+        method: str = "tree",
+        *,
+        criterion: str = "gini",
+        max_bins: int = 6,
+        min_share: float = 0.05,
+        min_events: int = 0,
+        monotonic: str = "none",
+        min_category_rows: int | None = None,
+        cuts: Mapping[str, Iterable[Any]] | None = None,
+        special: Mapping[str, Iterable[float]] | None = None,
+        woe_sign: str = "events",
+        event: Any = None,
+        task: str = "auto",
+        output: str = "woe",
+    ) -> None:
+        self.method = method
+        self.criterion = criterion
+        self.max_bins = max_bins
+        self.min_share = min_share
+        self.min_events = min_events
+        self.monotonic = monotonic
+        self.min_category_rows = min_category_rows
+        self.cuts = cuts
+        self.special = special
+        self.woe_sign = woe_sign
+        self.event = event
+        self.task = task
+        self.output = output
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        check_output(self.output)
+        values = {name: getattr(self, name) for name in BinParams.model_fields}
+        params, table = BinParams.of(**values | {"cuts": self.cuts or {}}), inputs.for_fitting(self, X)
+        chosen = inputs.selection_of(
+            table, y, sample_weight, task=self.task, event=self.event, special=self.special
+        )
+        self.bins_, self.notes_ = fit_bins(chosen.sample, params), chosen.notes
+        binnings, target = self._binnings(), self.bins_.target
+        self.cuts_ = {name: _native_cuts(b) for name, b in binnings.items() if b.feature.kind.ordered}
+        self.scores_ = {name: bin_table(b, target).strength[1] for name, b in binnings.items()}
+        self.iv_ = {name: self.scores_[name] for name, b in binnings.items() if b.woe is not None}
+        return self
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        """Labels are categoricals whose categories are in the order of the bins."""
+        binnings = self._binnings()
+        table = inputs.for_predicting(self, X, self.bins_.used_features)
+        binned = transform(self.bins_, table, "woe" if check_output(self.output) == "woe" else "index")
+        columns = {column.name: self._native(column, binnings[column.name]) for column in binned}
+        if not isinstance(X, pd.DataFrame):
+            return pd.DataFrame(columns, copy=False)
+        frame = pd.DataFrame(columns, index=X.index, copy=False)
+        return frame if hasattr(self, "feature_names_in_") else frame.set_axis(X.columns, axis=1)
+
+    def table(self, column: str, X: Any = None, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
+        """One column's bin table, of the training rows or of those given."""
+        binnings = self._binnings()
+        if column not in binnings:
+            raise unknown("column", str(column), binnings)
+        binning, target = binnings[column], self.bins_.target
+        counts = binning.counts
+        if X is not None:
+            rows = inputs.for_predicting(self, X, [binning.feature])
+            counts = count_bins(binning, inputs.selection_of(rows, y, sample_weight, like=target).sample)
+        elif y is not None:
+            raise RulewoodError("Give X as well as y.")
+        table = bin_table(binning, target, counts)
+        figures = {name: values for name in _FIGURES if (values := getattr(table, name)) is not None}
+        if target.is_numeric:
+            figures["mean"] = figures.pop("rate")
+        elif binning.woe is None:
+            figures |= {
+                f"share of {c}": s for c, s in zip(target.classes, counts.rates(target).T, strict=True)
+            }
+        return pd.DataFrame({"rows": counts.rows, **figures}, index=pd.Index(binning.labels, name=column))
+
+    def export(self, format: str = "text", **options: Any) -> Any:
+        """The bins as text, SQL, Python and so on; bytes for a workbook."""
+        check_is_fitted(self, "bins_")
+        return export(self.bins_, format, **options)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])  # `output` decides the type
+        return tags
+
+    def _binnings(self) -> dict[str, Binning]:
+        check_is_fitted(self, "bins_")
+        return {binning.feature.name: binning for binning in self.bins_.binnings}
+
+    def _native(self, column: Column, binning: Binning) -> Any:
+        if self.output == "woe":
+            return column.values
+        bins = column.values.astype(np.int64)
+        return bins if self.output == "index" else pd.Categorical.from_codes(bins, pd.Index(binning.labels))
+
+
+def _native_cuts(binning: Binning) -> list[Any]:
+    cuts = cuts_of(binning)
+    return [pd.Timestamp(int(cut), unit="s") for cut in cuts] if binning.feature.kind is Kind.DATE else cuts
