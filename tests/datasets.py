@@ -28,7 +28,7 @@ def path_of(name):
 
 def frame(name):
     return pd.read_csv(
-        path_of(f"{name}.csv"), keep_default_na=False, na_values=[""], float_precision="round_trip"
+        path_of(f"{name}.csv"), keep_default_na=False, na_values=[""]
     )
 
 

@@ -80,6 +80,6 @@ def _categories(name: str, series: "pd.Series[Any]", held: str) -> Column:
     values = list(distinct)
     held = pd.api.types.infer_dtype(values)
     notation = Notation(literal="boolean" if held == "boolean" else "number" if held in _NUMBERS else "text")
-    texts = [number_text(value) if isinstance(value, float | np.floating) else str(value) for value in values]
+    texts = [number_text(float(v)) if isinstance(v, float | np.floating) else str(v) for v in values]
     named = Column.of_text(name, pa.array(texts, pa.large_string()), notation=notation)
     return replace(named, values=np.append(named.values, np.int32(BLANK_CODE))[codes])

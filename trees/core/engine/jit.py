@@ -24,14 +24,14 @@ def inner(function: Function) -> Function:
 
 
 def tight(function: Function) -> Function:
-    """Like `inner`, for a function that allocates nothing and so need not count references."""
+    """Like `inner`, for a function that neither allocates nor returns arrays, and so counts no references."""
     return cast(Function, _inner(function, _nrt=False))
 
 
-def _inner(function: Callable[..., Any], **options: bool) -> Any:
-    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(
-        function
-    )
+def _inner(function: Callable[..., Any], **options: Any) -> Any:
+    # The wrappers that Python would call through take a good part of the compile time.
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(error_model="numpy", **options)(function)
 
 
 @cache

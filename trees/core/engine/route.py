@@ -86,3 +86,13 @@ def _walk(shape: Shape, values: Array, found: Array) -> None:
         while shape.feature[node] != LEAF:
             node = shape.first_child[node] + branch_of(shape, node, values[shape.feature[node], row])
         found[row] = node
+
+
+@kernel
+def branches_for(shape: Shape, row: Array) -> Array:
+    """The branch that one row would take at every node."""
+    branches = shape.blank.copy()
+    for node in range(len(branches)):
+        if shape.feature[node] != LEAF:
+            branches[node] = branch_of(shape, node, row[shape.feature[node]])
+    return branches

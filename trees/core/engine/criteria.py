@@ -1,0 +1,73 @@
+"""Impurity as the kernels need it. Gains here are multiplied by the node's weight."""
+
+from math import inf, log, log2
+
+from trees.core.engine.jit import tight
+from trees.core.engine.layout import ENTROPY, ERROR, SUMS, WEIGHT, Work
+from trees.core.table import Array
+
+
+@tight
+def x_log_x(x: float) -> float:
+    return x * log2(x) if x > 0 else 0.0
+
+
+@tight
+def cost(tally: Array, measure: int) -> float:
+    """Weight times impurity, less a term that is the same before and after any split."""
+    if tally[WEIGHT] <= 0:
+        return 0.0
+    found = 0.0
+    if measure == ENTROPY:
+        for k in range(SUMS, len(tally)):
+            found += x_log_x(tally[k])
+        return x_log_x(tally[WEIGHT]) - found
+    if measure == ERROR:
+        for k in range(SUMS, len(tally)):
+            found = max(found, tally[k])
+        return -found
+    # Gini is the variance of the class indicators.
+    for k in range(SUMS, len(tally)):
+        found += tally[k] * tally[k]
+    return -found / tally[WEIGHT]
+
+
+@tight
+def cost_of_sides(work: Work, measure: int) -> float:
+    """The cost of `work.left` and of the rest of `work.total`."""
+    for k in range(len(work.total)):
+        work.right[k] = work.total[k] - work.left[k]
+    return cost(work.left, measure) + cost(work.right, measure)
+
+
+@tight
+def set_scale(total: Array, measure: int, scale: Array) -> None:
+    """Factors for a cheap ceiling on the gain of a cut, which spares most logarithms.
+
+    With d[k] the left side's sum less its proportional part, the gain is at most
+    sum(scale[k] * d[k] ** 2) * weight / (left weight * right weight). For Gini and variance that is the
+    gain itself, and for entropy it is chi-squared, which is never below the divergence in nats.
+    """
+    for k in range(SUMS, len(total)):
+        if measure == ENTROPY:
+            scale[k] = total[WEIGHT] / total[k] / log(2) if total[k] > 0 else 0.0
+        else:
+            scale[k] = inf if measure == ERROR else 1.0
+
+
+@tight
+def add(into: Array, tally: Array, factor: float) -> None:
+    for k in range(len(into)):
+        into[k] += factor * tally[k]
+
+
+@tight
+def assign(into: Array, tally: Array) -> None:
+    for k in range(len(into)):
+        into[k] = tally[k]
+
+
+@tight
+def clear(tally: Array) -> None:
+    for k in range(len(tally)):
+        tally[k] = 0.0

@@ -1,0 +1,200 @@
+"""Choosing each node's split, and giving every member its branch."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trees.core.engine.jit import kernel, tight
+from trees.core.engine.layout import (
+    KEY_SHIFT,
+    MARGIN,
+    MEMBER,
+    UNDECIDED,
+    Columns,
+    Level,
+    Recipe,
+    Work,
+)
+from trees.core.engine.search import Found, Values, best_split, gather, tolerance
+from trees.core.engine.subsets import NO_GAIN
+from trees.core.engine.tally import new_work
+from trees.core.shape import LEAF
+from trees.core.table import Array
+
+GAIN, INFORMATION, BRANCHES = range(3)
+_NEAR_AVERAGE = 1e-3  # C4.5 lets in gains this far below the average
+
+
+class Splits(NamedTuple):
+    """The splits of one level. The first four are chosen, and `settle` fills in the rest."""
+
+    column: Array  # for each node of the level; LEAF if it does not split
+    measure: Array
+    first_child: Array
+    first_route: Array  # room for as many routes as the node can need
+    blank: Array
+    other: Array
+    cut_rows: Array  # [node]: a row just below the cut and one just above; -1 if there is no cut
+    route_value: Array
+    route_branch: Array  # -1 where the room was not needed
+    high: Array  # for each child: infinity if it takes the highest ordinary numbers, else NaN
+    size: Array  # for each child: its members
+    part: Array  # for each child: its share of the weight that has a branch of its own
+    branch: Array  # for each member
+
+
+@kernel
+def search(columns: Columns, level: Level, recipe: Recipe, nodes: Array, among: Array, found: Array) -> None:
+    """Put the best split of some columns at each of the nodes in found[column, i]."""
+    work = new_work(columns, level.tallies.shape[1])
+    for column in among:
+        for i in range(len(nodes)):
+            values = gather(columns, level, nodes[i], column, work)
+            split = best_split(level, nodes[i], column, values, recipe, work)
+            found[column, i, GAIN], found[column, i, INFORMATION] = split.gain, split.information
+            found[column, i, BRANCHES] = split.branches
+
+
+@kernel
+def choose(level: Level, recipe: Recipe, nodes: Array, averaged: Array, found: Array, chosen: Array) -> None:
+    """The winning column at each of the nodes, or LEAF. The leftmost of equals wins."""
+    for i in range(len(nodes)):
+        least, best, close = NO_GAIN, NO_GAIN, tolerance(level, nodes[i], recipe)
+        if recipe.quinlan:
+            least, best = _average(found[:, i, GAIN], averaged) - _NEAR_AVERAGE, 0.0
+        chosen[i] = LEAF
+        for column in range(len(found)):
+            score, information = found[column, i, GAIN], found[column, i, INFORMATION]
+            if score > NO_GAIN and score >= least:
+                if recipe.by_ratio:
+                    score = score / information if information > close else 0.0
+                if score > best + close:
+                    best, chosen[i] = score, column
+
+
+@tight
+def _average(gains: Array, averaged: Array) -> float:
+    total, count = 0.0, 0
+    for column in range(len(gains)):
+        if averaged[column] and gains[column] > NO_GAIN:
+            total, count = total + gains[column], count + 1
+    return total / count if count else np.inf
+
+
+@kernel
+def settle(columns: Columns, level: Level, recipe: Recipe, nodes: Array, splits: Splits) -> None:
+    """Work out the chosen splits in full. Searching one column again is cheaper than keeping them all."""
+    work = new_work(columns, level.tallies.shape[1])
+    for node in nodes:
+        column = np.int64(splits.column[node])
+        values = gather(columns, level, node, column, work)
+        own = Recipe(splits.measure[node], *recipe[1:])
+        found = best_split(level, node, column, values, own, work)
+        if columns.counted[column]:
+            _send_by_code(columns, level, node, values, found, work, splits)
+        else:
+            _send_by_entry(columns, level, node, values, found, work, splits)
+        _weigh(level, node, recipe, splits)
+        _describe(columns, node, values, found, recipe, work, splits)
+
+
+@tight
+def _send_by_code(
+    columns: Columns, level: Level, node: int, values: Values, found: Found, work: Work, splits: Splits
+) -> None:
+    slot, by_code = columns.slot[splits.column[node]], work.run
+    for group in range(values.stop):
+        above = 0 < found.position <= group
+        by_code[work.keys[group]] = above if group < values.first else work.branch[group]
+    codes = columns.codes[slot]
+    for member in range(np.uint64(level.starts[node]), np.uint64(level.starts[node + 1])):
+        splits.branch[member] = by_code[codes[level.row[member]]]
+    if found.position:
+        for side in range(2):
+            splits.cut_rows[node, side] = columns.examples[slot, work.keys[found.position - 1 + side]]
+
+
+@tight
+def _send_by_entry(
+    columns: Columns, level: Level, node: int, values: Values, found: Found, work: Work, splits: Splits
+) -> None:
+    run, group = values.run, 0
+    for i in range(len(run)):
+        splits.branch[run[i] & MEMBER] = 0 < found.position <= i
+    entries = level.entries[columns.slot[splits.column[node]]]
+    for entry in entries[level.starts[node] + len(run) : level.starts[node + 1]]:
+        group += entry >> KEY_SHIFT != work.keys[group]
+        splits.branch[entry & MEMBER] = work.branch[group]
+    if found.position:
+        for side in range(2):
+            splits.cut_rows[node, side] = level.row[run[found.position - 1 + side] & MEMBER]
+
+
+@tight
+def _weigh(level: Level, node: int, recipe: Recipe, splits: Splits) -> None:
+    """Size the children, find the heaviest, and deal with the blanks that have no branch."""
+    children = slice(splits.first_child[node], splits.first_child[node + 1])
+    size, part, undecided = splits.size[children], splits.part[children], 0
+    members = range(np.uint64(level.starts[node]), np.uint64(level.starts[node + 1]))
+    for member in members:
+        branch = splits.branch[member]
+        if branch == UNDECIDED:
+            undecided += 1
+        else:
+            size[branch] += 1
+            if len(level.weight):
+                part[branch] += level.weight[member]
+    if not len(level.weight):
+        for branch in range(len(size)):
+            part[branch] = size[branch]
+    heaviest = to_shares(part)
+    splits.blank[node] = splits.other[node] = heaviest
+    if undecided and recipe.quinlan:
+        for branch in range(len(size)):
+            size[branch] += undecided if part[branch] > MARGIN else 0
+    elif undecided:
+        size[heaviest] += undecided
+        for member in members:
+            if splits.branch[member] == UNDECIDED:
+                splits.branch[member] = heaviest
+
+
+@tight
+def to_shares(weights: Array) -> int:
+    """Turn the branches' weights into shares (equal ones if there is no weight). Gives the heaviest."""
+    total, heaviest = 0.0, 0
+    for weight in weights:
+        total += weight
+    for branch in range(len(weights)):
+        weights[branch] = weights[branch] / total if total > 0 else 1 / len(weights)
+        if weights[branch] > weights[heaviest] + 1e-10:
+            heaviest = branch
+    return heaviest
+
+
+@tight
+def _describe(
+    columns: Columns, node: int, values: Values, found: Found, recipe: Recipe, work: Work, splits: Splits
+) -> None:
+    """Write the split down in the terms of Shape, for values that this node has not seen too."""
+    column, room = splits.column[node], slice(splits.first_route[node], splits.first_route[node + 1])
+    value, branch, categorical = (
+        splits.route_value[room],
+        splits.route_branch[room],
+        columns.categorical[column],
+    )
+    if not categorical:
+        last = np.int64(found.position > 0) if len(values.run) or recipe.multiway else splits.other[node]
+        splits.high[splits.first_child[node] + last] = np.inf
+    if recipe.multiway or not categorical:
+        for i in range(len(value)):
+            value[i] = i if categorical else columns.special[column, i]
+            branch[i] = found.branches - len(value) + i if recipe.multiway else splits.other[node]
+    if not recipe.multiway:
+        for group in range(values.first, values.stop):
+            if work.keys[group] == values.blank_key:
+                splits.blank[node] = work.branch[group]
+            elif categorical:
+                value[group], branch[group] = work.keys[group], work.branch[group]
+            else:
+                branch[work.keys[group] - values.n_ordinary] = work.branch[group]

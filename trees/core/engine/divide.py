@@ -1,0 +1,166 @@
+"""Making the next level: members move to their children, and every column keeps its order."""
+
+import numpy as np
+
+from trees.core.engine.decide import Splits
+from trees.core.engine.jit import kernel, tight
+from trees.core.engine.layout import MARGIN, MEMBER, ROWS, SUMS, UNDECIDED, WEIGHT, Level
+from trees.core.table import Array
+
+
+@kernel
+def move(level: Level, nodes: Array, splits: Splits, below: Level, places: Array) -> None:
+    """Copy the nodes' members to their children, and note the place of each.
+
+    An undecided member is shared out. Its parts come last in each child, and its "place" is
+    how far from the end they are, as a negative number.
+    """
+    cursor = below.starts.copy()
+    for node in nodes:
+        first, stop, shared = splits.first_child[node], splits.first_child[node + 1], 0
+        for member in range(np.uint64(level.starts[node]), np.uint64(level.starts[node + 1])):
+            if splits.branch[member] == UNDECIDED:
+                shared += 1
+                places[member] = -shared
+                for child in range(first, stop):
+                    if splits.part[child] > MARGIN:
+                        _copy(
+                            level,
+                            member,
+                            below,
+                            np.uint64(below.starts[child + 1] - shared),
+                            splits.part[child],
+                        )
+            else:
+                child = np.uint32(first + splits.branch[member])
+                places[member] = cursor[child]
+                _copy(level, member, below, np.uint64(cursor[child]), np.float64(1.0))
+                cursor[child] += 1
+
+
+@tight
+def _copy(level: Level, member: int, below: Level, place: int, part: float) -> None:
+    below.row[place], below.target[place] = level.row[member], level.target[member]
+    if len(level.weight):
+        below.weight[place] = level.weight[member] * part
+    if len(level.share):
+        below.share[place] = level.share[member] * part
+
+
+@kernel
+def partition(level: Level, nodes: Array, splits: Splits, below: Level, places: Array, slots: Array) -> None:
+    """Write some columns' entries for the next level. The two levels may share their array."""
+    largest = 0
+    for node in nodes:
+        largest = max(largest, level.starts[node + 1] - level.starts[node])
+    spare, cursor = np.empty(largest, np.int64), below.starts.copy()
+    for slot in slots:
+        for node in nodes:
+            entries = level.entries[slot][level.starts[node] : level.starts[node + 1]]
+            first, stop = splits.first_child[node], splits.first_child[node + 1]
+            out = below.entries[slot]
+            if stop - first == 2 and below.starts[stop] - below.starts[first] == len(entries):
+                _in_two(entries, places, below.starts[first], below.starts[first + 1], spare, out)
+            else:
+                for child in range(first, stop):
+                    cursor[child] = below.starts[child]
+                _in_many(entries, places, splits, node, below.starts, cursor, spare, out)
+
+
+@tight
+def _in_two(entries: Array, places: Array, start: int, middle: int, spare: Array, out: Array) -> None:
+    """Each entry is written to both sides and only one side advances, so there is no jump to mispredict."""
+    left, right = np.uint64(start), np.uint64(0)
+    for entry in entries:
+        place = places[entry & MEMBER]
+        out[left] = spare[right] = entry & ~MEMBER | place
+        goes_right = np.uint64(place >= middle)
+        left, right = left + np.uint64(1) - goes_right, right + goes_right
+    for i in range(right):
+        out[left + i] = spare[i]
+
+
+@tight
+def _in_many(
+    entries: Array,
+    places: Array,
+    splits: Splits,
+    node: int,
+    starts: Array,
+    cursor: Array,
+    spare: Array,
+    out: Array,
+) -> None:
+    first, stop = splits.first_child[node], splits.first_child[node + 1]
+    for i in range(len(entries)):
+        spare[i] = entries[i]
+    for entry in spare[: len(entries)]:
+        key, place = entry & ~MEMBER, places[entry & MEMBER]
+        if place >= 0:
+            child = first + splits.branch[entry & MEMBER]
+            out[cursor[child]] = key | place
+            cursor[child] += 1
+        else:
+            for child in range(first, stop):
+                if splits.part[child] > MARGIN:
+                    out[cursor[child]] = key | starts[child + 1] + place
+                    cursor[child] += 1
+
+
+@kernel
+def summarise(level: Level, start: int, stop: int, numeric: bool) -> None:
+    """Tally these nodes. The sums are compensated, so that the order of the rows leaves no trace."""
+    lost = np.zeros(level.tallies.shape[1] + 1)
+    for node in range(start, stop):
+        members = slice(level.starts[node], level.starts[node + 1])
+        tally, target = level.tallies[node], level.target[members]
+        if len(level.weight) == 0 and not numeric:
+            _count_classes(target, tally)
+        elif len(target):
+            _sum_up(level, node, numeric, lost)
+
+
+@tight
+def _count_classes(target: Array, tally: Array) -> None:
+    tally[ROWS] = tally[WEIGHT] = len(target)
+    if len(tally) == SUMS + 2:
+        second = 0
+        for answer in target:
+            second += answer > 0
+        tally[SUMS], tally[SUMS + 1] = len(target) - second, second
+    else:
+        for answer in target:
+            tally[SUMS + int(answer)] += 1
+
+
+@tight
+def _sum_up(level: Level, node: int, numeric: bool, lost: Array) -> None:
+    tally, members = level.tallies[node], range(level.starts[node], level.starts[node + 1])
+    first, same = level.target[level.starts[node]], True
+    for member in members:
+        weight, answer = level.weight[member] if len(level.weight) else 1.0, level.target[member]
+        same &= answer == first
+        _add(tally, lost, np.int64(ROWS), level.share[member] if len(level.share) else 1.0)
+        _add(tally, lost, np.int64(WEIGHT), weight)
+        _add(tally, lost, SUMS + (0 if numeric else int(answer)), weight * answer if numeric else weight)
+    for k in range(len(tally)):
+        tally[k], lost[k] = tally[k] + lost[k], 0.0
+    if numeric:
+        centre = first if same else tally[SUMS] / tally[WEIGHT]
+        residue = squares = 0.0
+        for member in members:
+            weight, distance = (
+                level.weight[member] if len(level.weight) else 1.0,
+                level.target[member] - centre,
+            )
+            residue, squares = residue + weight * distance, squares + weight * distance * distance
+        tally[SUMS], level.centre[node], level.squares[node] = residue, centre, squares
+
+
+@tight
+def _add(sums: Array, lost: Array, k: int, value: float) -> None:
+    """Knuth's two-sum: `lost` collects what each addition rounds away."""
+    total = sums[k] + value
+    taken = total - sums[k]
+    lost[k] += (sums[k] - (total - taken)) + (value - taken)
+    sums[k] = total

@@ -1,0 +1,217 @@
+"""The one grower. It splits all the nodes of a level at once, down to the leaves."""
+
+import heapq
+from dataclasses import dataclass
+
+import numpy as np
+
+from trees.core.cuts import cuts_between
+from trees.core.engine import decide, levels
+from trees.core.engine.decide import BRANCHES, GAIN, Splits
+from trees.core.engine.layout import ERROR, GINI, MARGIN, NOISE, ROWS, SUMS, WEIGHT, Level, Recipe
+from trees.core.engine.sorting import SortedTable
+from trees.core.errors import RulewoodError
+from trees.core.progress import Progress, silent
+from trees.core.sample import Counts, Sample
+from trees.core.shape import LEAF, Shape, offsets
+from trees.core.table import Array, Feature, Table
+
+MAX_NODES = 5_000_000
+_MANY_VALUES = 0.3  # C4.5 leaves a column out of the average gain if it has this many values a row
+
+
+@dataclass(frozen=True)
+class Limits:
+    """When a node stays a leaf, apart from the least leaf size, which shapes the splits themselves."""
+
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_split: float = 2
+    min_gain: float = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Grown:
+    """A shape with the figures it was fitted to. C4.5 counts fractions of rows in them."""
+
+    features: tuple[Feature, ...]
+    shape: Shape
+    counts: Counts
+    values: Array  # class shares, or the mean as one column; the parent's in an empty leaf
+
+    def pruned(self, keep: Array) -> "Grown":
+        """Keep only the splits of the marked nodes."""
+        shape, nodes = self.shape.pruned(keep)
+        return Grown(self.features, shape, self.counts.take(nodes), self.values[nodes])
+
+
+def grow(
+    data: SortedTable,
+    sample: Sample,
+    recipe: Recipe,
+    limits: Limits,
+    rows: Array | None = None,
+    progress: Progress = silent,
+) -> Grown:
+    """Grow a tree on the sample, or on the rows of it that a mask picks. `data` is its sorted table."""
+    level = levels.root(data, sample, recipe, rows)
+    growth = _Growth(data, recipe, limits, int(level.starts[-1]))
+    nodes = growth.note(level)
+    while len(nodes) and (splits := growth.split(level, nodes)):
+        progress(growth.share_done(level), f"Growing depth {growth.depth + 1}")
+        below, places = levels.members_below(level, splits)
+        if len(nodes := growth.note(below)):
+            level = levels.with_entries(level, splits, below, places, reuse=level.entries is not data.entries)
+    return growth.finish(sample)
+
+
+class _Growth:
+    """Decides what splits, and collects each level's part of the result."""
+
+    def __init__(self, data: SortedTable, recipe: Recipe, limits: Limits, n_rows: int) -> None:
+        self.data, self.recipe, self.limits, self.n_rows = data, recipe, limits, n_rows
+        many = data.columns.categorical & (data.columns.n_ordinary >= _MANY_VALUES * n_rows - MARGIN)
+        self.averaged = ~many | many.all()
+        self.figures: list[tuple[Array, Array, Array]] = []
+        self.splits: list[Splits] = []
+        self.gains: list[Array] = []
+        self.ranks: list[Array] = []  # the least weighted gain on the way to each split
+
+    @property
+    def depth(self) -> int:
+        return len(self.figures) - 1
+
+    def share_done(self, level: Level) -> float:
+        expected = min(self.limits.max_depth or 99, 1.5 * self.n_rows.bit_length())
+        return min(0.99, max(self.depth / expected, 1 - level.starts[-1] / self.n_rows))
+
+    def note(self, level: Level) -> Array:
+        """Keep a level's figures, and give its nodes that may split."""
+        self.figures.append((level.tallies, level.centre, level.squares))
+        if self.depth == self.limits.max_depth:
+            return np.zeros(0, np.int64)
+        sums = level.tallies[:, SUMS:]
+        mixed = level.squares > 0 if sums.shape[1] == 1 else (sums > 0).sum(axis=1) > 1
+        least = max(self.limits.min_split, 2 * self.recipe.min_leaf) - MARGIN
+        return np.flatnonzero(mixed & (level.tallies[:, ROWS] >= least))
+
+    def split(self, level: Level, nodes: Array) -> Splits | None:
+        recipe = self.recipe
+        if recipe.seed >= 0:
+            recipe = recipe._replace(seed=(recipe.seed * 1009 + self.depth) % 2**30 << 32)
+        column, gain, branches = self._best(level, nodes, recipe)
+        measure = np.full(len(column), recipe.measure)
+        if recipe.measure == ERROR and len(stuck := np.flatnonzero((column != LEAF) & (gain <= NOISE))):
+            # Often no split changes a majority. Taking the lowest of those would peel off a row at a time.
+            by_gini, _, its_branches = self._best(level, stuck, recipe._replace(measure=GINI))
+            column[stuck], branches[stuck], measure[stuck] = by_gini[stuck], its_branches[stuck], GINI
+        if self.limits.min_gain:
+            column[gain < self.limits.min_gain * (1 - NOISE)] = LEAF
+        self.gains.append(gain * level.tallies[:, WEIGHT])
+        if self.limits.max_leaves and not recipe.multiway:
+            column[~self._within_reach(column != LEAF, self.limits.max_leaves)] = LEAF
+        branches[column == LEAF] = 0
+        if not branches.any():
+            return None
+        if sum(map(len, self.gains)) + branches.sum() > MAX_NODES:
+            raise RulewoodError(
+                f"The tree would have over {MAX_NODES:,} nodes. Limit its depth or its leaves' size, "
+                "or leave out columns with very many categories."
+            )
+        splits = levels.settle(self.data.columns, level, recipe, column, measure, branches)
+        self.splits.append(splits._replace(branch=splits.branch[:0].copy()))
+        return splits
+
+    def _best(self, level: Level, nodes: Array, recipe: Recipe) -> tuple[Array, Array, Array]:
+        """For each node of the level: the winning column, its gain and its number of branches."""
+        found, chosen = levels.search(self.data.columns, level, recipe, nodes), np.empty(len(nodes), np.int32)
+        decide.choose(level, recipe, nodes, self.averaged, found, chosen)
+        column, best = np.full(len(level.tallies), LEAF, np.int32), np.zeros((len(level.tallies), 3))
+        column[nodes], best[nodes] = chosen, found[chosen, np.arange(len(nodes))]
+        return column, best[:, GAIN].clip(0), best[:, BRANCHES].astype(np.int64)
+
+    def _within_reach(self, candidates: Array, max_leaves: int) -> Array:
+        """The splits that best-first growth could still get to.
+
+        It takes splits in order of the least gain on the way to them, so one that has as many
+        ahead of it as there is room for need not be grown.
+        """
+        rank = np.where(candidates, self.gains[-1], -np.inf)
+        if self.ranks:
+            rank = np.minimum(rank, np.repeat(self.ranks[-1], np.diff(self.splits[-1].first_child)))
+        self.ranks.append(rank)
+        ahead = np.sort(np.concatenate(self.ranks))[::-1]
+        return (rank >= ahead[min(max_leaves - 1, len(ahead)) - 1] * (1 - 1e-9)) & (
+            self.depth < max_leaves - 1
+        )
+
+    def finish(self, sample: Sample) -> Grown:
+        tallies, centre, squares = (np.concatenate(parts) for parts in zip(*self.figures, strict=True))
+        shape, weight = _shape(self.splits, len(tallies), self.data.table), tallies[:, WEIGHT]
+        if sample.target.is_numeric:
+            counts, values = (
+                Counts(tallies[:, ROWS], weight, np.column_stack([centre * weight, squares])),
+                centre[:, None],
+            )
+        else:
+            counts = Counts(tallies[:, ROWS], weight, tallies[:, SUMS : SUMS + len(sample.target.classes)])
+            values = counts.rates(sample.target)
+        features = tuple(column.feature for column in self.data.table)
+        grown = Grown(features, shape, counts, inherited(shape, values, weight))
+        if self.limits.max_leaves and self.splits:
+            return grown.pruned(_best_first(shape, np.concatenate(self.gains), self.limits.max_leaves))
+        return grown
+
+
+def inherited(shape: Shape, values: Array, weight: Array) -> Array:
+    """Values in which a node without weight has those of its nearest ancestor with some."""
+    if (weight > 0).all():
+        return values
+    values, parents = values.copy(), shape.parents
+    for level in shape.levels():
+        values[level] = np.where(weight[level, None] > 0, values[level], values[parents[level]])
+    return values
+
+
+def _shape(found: list[Splits], n_nodes: int, table: Table) -> Shape:
+    if not found:
+        return Shape.of([None])
+    splits = Splits(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
+
+    def padded(values: Array, fill: int = 0) -> Array:
+        return np.append(values, np.full(n_nodes - len(values), fill)).astype(np.int32)
+
+    first_child = offsets(padded(np.concatenate([np.diff(level.first_child) for level in found])), start=1)
+    room = offsets(padded(np.concatenate([np.diff(level.first_route) for level in found])))
+    used, high = splits.route_branch >= 0, np.append(np.nan, splits.high)
+    cut = np.flatnonzero(splits.cut_rows[:, 0] >= 0)
+    for i in np.unique(splits.column[cut]):
+        nodes, column = cut[splits.column[cut] == i], table.columns[i]
+        below, above = column.values[splits.cut_rows[nodes]].T
+        high[first_child[nodes]] = cuts_between(below, above, column.kind)
+    return Shape(
+        padded(splits.column, LEAF),
+        first_child,
+        high,
+        padded(splits.blank),
+        padded(splits.other),
+        offsets(used)[room],
+        splits.route_value[used],
+        splits.route_branch[used],
+    )
+
+
+def _best_first(shape: Shape, gains: Array, max_leaves: int) -> Array:
+    """The splits to keep when the one with the most weighted gain is always made next, while it fits."""
+    keep, is_leaf, leaves = np.zeros(shape.n_nodes, bool), shape.is_leaf, 1
+    waiting = [(0.0, 0)]
+    while waiting and leaves < max_leaves:
+        _, node = heapq.heappop(waiting)
+        children = shape.children(node)
+        if leaves + len(children) - 1 <= max_leaves:
+            keep[node], leaves = True, leaves + len(children) - 1
+            for child in children:
+                if not is_leaf[child]:
+                    # Rounded, so that equal gains go in the order of the nodes.
+                    heapq.heappush(waiting, (-float(f"{gains[child]:.10e}"), child))
+    return keep

@@ -1,0 +1,137 @@
+"""One level's steps, shared out among threads."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from trees.core.engine import decide, divide
+from trees.core.engine.decide import Splits
+from trees.core.engine.layout import SUMS, Columns, Level, Recipe
+from trees.core.engine.sorting import SortedTable
+from trees.core.sample import Sample
+from trees.core.shape import LEAF, offsets
+from trees.core.table import Array
+from trees.core.threads import in_parallel, thread_count
+
+_PIECES = 4  # for each thread, so that none is left waiting for a slow one
+_NONE = np.zeros(0)
+
+
+def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) -> Level:
+    """The level of a single node with these rows (a mask), or with all."""
+    n_rows, target = len(sample), sample.target
+    fractions = recipe.quinlan and any(column.feature.had_blanks for column in data.table)
+    level = Level(
+        offsets([n_rows]),
+        np.arange(n_rows, dtype=np.uint32),
+        np.require(sample.y, float, "CW"),
+        np.array(sample.weights) if fractions or sample.weight is not None else _NONE,
+        np.ones(n_rows) if fractions else _NONE,
+        data.entries,
+        # One class is tallied as two, since a single sum means a numeric target.
+        *_blank_figures(1, SUMS + (1 if target.is_numeric else max(2, len(target.classes)))),
+    )
+    if rows is None or rows.all():
+        divide.summarise(level, 0, 1, target.is_numeric)
+        return level
+    splits = _room(level, np.zeros(1, np.int32), np.zeros(1), np.array([2]), np.array([0]))
+    splits.branch[:], splits.size[:] = ~rows, (rows.sum(), n_rows - rows.sum())
+    below, places = members_below(level, splits)
+    below = with_entries(level, splits, below, places, reuse=False)
+    return below._replace(
+        starts=below.starts[:2], tallies=below.tallies[:1], centre=below.centre[:1], squares=below.squares[:1]
+    )
+
+
+def search(columns: Columns, level: Level, recipe: Recipe, nodes: Array) -> Array:
+    """[column, node]: the gain, split information and branches of each column's best split."""
+    found = np.empty((len(columns.slot), len(nodes), 3))
+    cells = _members(level, nodes).sum() * len(found)
+    _share_out(lambda among: decide.search(columns, level, recipe, nodes, among, found), len(found), cells)
+    return found
+
+
+def settle(
+    columns: Columns, level: Level, recipe: Recipe, column: Array, measure: Array, branches: Array
+) -> Splits:
+    """Work out the splits of the nodes that have a column."""
+    categories = columns.n_ordinary[column]
+    if not recipe.multiway:
+        categories = np.minimum(categories, np.diff(level.starts))
+    routes = np.where(columns.categorical[column], categories, columns.n_special[column]) * (column != LEAF)
+    splits = _room(level, column, measure, branches, routes)
+    _by_nodes(lambda nodes: decide.settle(columns, level, recipe, nodes, splits), level, splits)
+    return splits
+
+
+def members_below(level: Level, splits: Splits) -> tuple[Level, Array]:
+    """The next level without its entries, and the place of each member in it."""
+    starts, width = offsets(splits.size), level.tallies.shape[1]
+    held = (level.row, level.target, level.weight, level.share)
+    row, target, weight, share = (np.empty(starts[-1] if len(array) else 0, array.dtype) for array in held)
+    below = Level(starts, row, target, weight, share, level.entries, *_blank_figures(len(splits.size), width))
+    places = np.empty(len(level.row), np.int32)
+
+    def fill(nodes: Array) -> None:
+        divide.move(level, nodes, splits, below, places)
+        first, stop = splits.first_child[nodes[0]], splits.first_child[nodes[-1] + 1]
+        divide.summarise(below, int(first), int(stop), width == SUMS + 1)
+
+    _by_nodes(fill, level, splits)
+    return below, places
+
+
+def with_entries(level: Level, splits: Splits, below: Level, places: Array, *, reuse: bool) -> Level:
+    """Complete the next level. With `reuse` it may overwrite this level's entries."""
+    nodes, n_slots = np.flatnonzero(splits.column != LEAF), len(level.entries)
+    # Shared-out members take more room than they had, and would overrun entries not yet read.
+    if not reuse or below.starts[-1] > _members(level, nodes).sum():
+        below = below._replace(entries=np.empty((n_slots, below.starts[-1]), np.int64))
+    cells = n_slots * int(below.starts[-1])
+    _share_out(lambda slots: divide.partition(level, nodes, splits, below, places, slots), n_slots, cells)
+    return below
+
+
+def _blank_figures(n_nodes: int, width: int) -> tuple[Array, Array, Array]:
+    return np.zeros((n_nodes, width)), np.zeros(n_nodes), np.zeros(n_nodes)
+
+
+def _room(level: Level, column: Array, measure: Array, branches: Array, routes: Array) -> Splits:
+    first_child, first_route, n_nodes = offsets(branches), offsets(routes), len(column)
+    return Splits(
+        column,
+        measure,
+        first_child,
+        first_route,
+        blank=np.zeros(n_nodes, np.int32),
+        other=np.zeros(n_nodes, np.int32),
+        cut_rows=np.full((n_nodes, 2), -1),
+        route_value=np.empty(first_route[-1]),
+        route_branch=np.full(first_route[-1], -1, np.int32),
+        high=np.full(first_child[-1], np.nan),
+        size=np.zeros(first_child[-1], np.int64),
+        part=np.zeros(first_child[-1]),
+        branch=np.empty(len(level.row), np.int32),
+    )
+
+
+def _members(level: Level, nodes: Array) -> Array:
+    return level.starts[nodes + 1] - level.starts[nodes]
+
+
+def _share_out(work: Callable[[Array], None], count: int, cells: int) -> None:
+    """Run `work` on the numbers below `count`, dealt out in turn so that the pieces cost alike."""
+    threads = thread_count(cells)
+    pieces = min(count, 1 if threads == 1 else threads * _PIECES)
+    in_parallel(work, [np.arange(first, count, pieces) for first in range(pieces)], cells)
+
+
+def _by_nodes(work: Callable[[Array], None], level: Level, splits: Splits) -> None:
+    """Run `work` on runs of the splitting nodes that have about as many members each."""
+    nodes, cells = np.flatnonzero(splits.column != LEAF), int(level.starts[-1])
+    if (threads := thread_count(cells)) == 1:
+        return work(nodes)
+    sizes = _members(level, nodes)
+    piece = (np.cumsum(sizes) - sizes / 2) * threads * _PIECES // sizes.sum()
+    in_parallel(work, np.split(nodes, np.flatnonzero(np.diff(piece)) + 1), cells)
+    return None

@@ -1,0 +1,174 @@
+"""Sorting each column once. Every tree, fold and depth on a table then keeps that order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trees.core.engine.jit import inner, kernel
+from trees.core.engine.layout import CODES, KEY_SHIFT, Columns
+from trees.core.table import Array, Column, Table
+from trees.core.threads import in_parallel
+
+_SLOTS = 2048  # of the hash table that finds few values; mostly empty, so a look-up rarely takes two steps
+_TOP = np.iinfo(np.int64).max
+
+
+@dataclass(frozen=True, eq=False)
+class SortedTable:
+    table: Table
+    columns: Columns
+    entries: Array  # [slot, position], with rows as members
+
+    @classmethod
+    def of(cls, table: Table) -> "SortedTable":
+        n_rows, cells = table.n_rows, table.n_rows * len(table.columns)
+        # Counting walks every code at every node, which pays only if there are far more rows than codes.
+        most = min(CODES - 1, max(16, n_rows // 32))
+        few = in_parallel(lambda column: _few_values(column, most), table, cells)
+        counted = np.array([found is not None for found in few])
+        slot = np.where(counted, np.cumsum(counted), np.cumsum(~counted)) - 1
+        n_special = np.array([len(column.special) for column in table])
+        columns = Columns(
+            counted,
+            np.array([not column.kind.ordered for column in table]),
+            slot,
+            np.zeros(len(counted), np.int64),
+            n_special,
+            np.array([[*c.special, *[0.0] * (n_special.max() - len(c.special))] for c in table], float),
+            np.empty((counted.sum(), n_rows), np.uint8),
+            np.zeros((counted.sum(), CODES), np.int64),
+        )
+        entries = np.empty((len(counted) - counted.sum(), n_rows), np.int64)
+
+        def fill(i: int) -> None:
+            column, found = table.columns[i], few[i]
+            if found is None:
+                columns.n_ordinary[i] = sort_column(column, entries[slot[i]])
+            else:
+                codes, examples = columns.codes[slot[i]], columns.examples[slot[i]]
+                columns.n_ordinary[i] = _code(column, *found, codes, examples)
+
+        in_parallel(fill, range(len(counted)), cells)
+        return cls(table, columns, entries)
+
+
+def _numbers(column: Column) -> Array:
+    # One type for the kernels, whatever the array came as.
+    values = np.ascontiguousarray(column.values).view()
+    values.setflags(write=False)
+    return values
+
+
+def _few_values(column: Column, most: int) -> tuple[Array, Array] | None:
+    """Codes in any order, and for numbers a row that has each; None if there are too many values."""
+    if column.levels is not None:
+        return (column.values, np.zeros(0, np.int64)) if len(column.levels) <= most else None
+    codes, examples = np.empty(len(column), np.uint8), np.empty(max(0, most - len(column.special)), np.int64)
+    found = _find_few(_numbers(column).view(np.int64), codes, examples)
+    return (codes, examples[:found]) if found >= 0 else None
+
+
+def _code(column: Column, found: Array, rows: Array, codes: Array, examples: Array) -> int:
+    if column.levels is not None:
+        codes[:] = np.where(found < 0, len(column.levels), found)
+        return len(column.levels)
+    values = column.values[rows]
+    ordinary = ~np.isnan(values)
+    for code in column.special:
+        ordinary &= values != code
+    distinct = np.unique(values[ordinary])
+    keys = np.where(
+        ordinary, distinct.searchsorted(values), len(distinct) + np.searchsorted(column.special, values)
+    )
+    examples[keys] = rows
+    _look_up(keys, found, codes)
+    return len(distinct)
+
+
+def sort_column(column: Column, entries: Array) -> int:
+    if column.levels is not None:
+        keys = np.where(column.values < 0, len(column.levels), column.values).astype(np.int64)
+        entries[:] = keys << KEY_SHIFT | np.arange(len(keys))
+        entries.sort()
+        return len(column.levels)
+    # `sort` is vectorised and `argsort` is not, so the row replaces the last bits of each value.
+    values, row_bits = _numbers(column), len(column).bit_length()
+    _pack(values, values.view(np.int64), np.array(column.special, float), row_bits, entries)
+    entries.sort()
+    _rank(values, len(column.special), row_bits, entries)
+    return len(column)
+
+
+@kernel
+def _find_few(bits: Array, codes: Array, examples: Array) -> int:
+    held, code_of = np.zeros(_SLOTS, np.int64), np.full(_SLOTS, -1, np.int64)
+    found = 0
+    for row in range(len(bits)):
+        value = bits[row]
+        slot = np.int64((np.uint64(value ^ (value >> 32)) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(53))
+        while code_of[slot] >= 0 and held[slot] != value:
+            slot = (slot + 1) & (_SLOTS - 1)
+        if code_of[slot] < 0:
+            if found == len(examples):
+                return -1
+            held[slot], code_of[slot], examples[found] = value, found, row
+            found += 1
+        codes[row] = code_of[slot]
+    return found
+
+
+@kernel
+def _look_up(keys: Array, found: Array, codes: Array) -> None:
+    for row in range(len(codes)):
+        codes[row] = keys[found[row]]
+
+
+@kernel
+def _pack(values: Array, bits: Array, special: Array, row_bits: int, packed: Array) -> None:
+    """Integers that sort as the values do, with special codes and then blanks above every number."""
+    top = _TOP >> row_bits
+    for row in range(len(values)):
+        ordered = bits[row] if bits[row] >= 0 else -(bits[row] & _TOP)
+        packed[row] = (top if np.isnan(values[row]) else ordered >> row_bits) << row_bits | row
+    for i in range(len(special)):
+        for row in range(len(values)):
+            if values[row] == special[i]:
+                packed[row] = (top - len(special) + i) << row_bits | row
+
+
+@kernel
+def _rank(values: Array, n_special: int, row_bits: int, packed: Array) -> None:
+    """Turn sorted packed values into entries."""
+    n_rows, mask, first_special = len(packed), (1 << row_bits) - 1, (_TOP >> row_bits) - n_special
+    key = start = 0
+    while start < n_rows:
+        prefix, stop = packed[start] >> row_bits, start + 1
+        while stop < n_rows and packed[stop] >> row_bits == prefix:
+            stop += 1
+        if prefix >= first_special:
+            for i in range(start, stop):
+                packed[i] = (n_rows + prefix - first_special) << KEY_SHIFT | packed[i] & mask
+        elif stop - start == 1:
+            packed[start] = key << KEY_SHIFT | packed[start] & mask
+            key += 1
+        else:
+            key = _rank_alike(values, packed[start:stop], mask, key)
+        start = stop
+
+
+@inner
+def _rank_alike(values: Array, run: Array, mask: int, key: int) -> int:
+    """Rank values that agree in the bits that were kept. Most often they are simply equal."""
+    first, same = values[run[0] & mask], True
+    for i in range(len(run)):
+        same &= values[run[i] & mask] == first
+        run[i] = key << KEY_SHIFT | run[i] & mask
+    if not same:
+        rows, exact = np.empty(len(run), np.int64), np.empty(len(run))
+        for i in range(len(run)):
+            rows[i], exact[i] = run[i] & mask, values[run[i] & mask]
+        order = np.argsort(exact, kind="mergesort")
+        for i in range(len(run)):
+            key += i > 0 and exact[order[i]] != exact[order[i - 1]]
+            run[i] = key << KEY_SHIFT | rows[order[i]]
+    return key + 1

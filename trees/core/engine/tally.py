@@ -1,0 +1,83 @@
+"""Summing a node's members into groups."""
+
+import numpy as np
+
+from trees.core.engine.criteria import assign, clear
+from trees.core.engine.jit import inner, tight
+from trees.core.engine.layout import CODES, KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Columns, Level, Work
+from trees.core.table import Array
+
+
+@inner
+def new_work(columns: Columns, width: int) -> Work:
+    most = CODES
+    for column in range(len(columns.slot)):
+        listed = columns.n_ordinary[column] if columns.categorical[column] else columns.n_special[column]
+        most = max(most, listed + 1)
+    most += 2  # the two sides of a cut join the groups in a multiway split
+    # Padded, so that two threads' tallies never share a cache line.
+    tallies = np.empty((5, width + 16))
+    return Work(
+        np.empty((most, width)),
+        np.empty(most, np.int64),
+        np.empty(most, np.int64),
+        np.empty(most, np.int64),
+        np.zeros((CODES, width)),
+        tallies[0, :width],
+        tallies[1, :width],
+        tallies[2, :width],
+        tallies[3, :width],
+        tallies[4, :width],
+    )
+
+
+@tight
+def add_member(tally: Array, level: Level, member: int, centre: float) -> None:
+    weight = level.weight[member] if len(level.weight) else 1.0
+    tally[ROWS] += level.share[member] if len(level.share) else 1.0
+    tally[WEIGHT] += weight
+    if len(tally) == SUMS + 1:
+        tally[SUMS] += weight * (level.target[member] - centre)
+    else:
+        tally[SUMS + int(level.target[member])] += weight
+
+
+@tight
+def tally_codes(level: Level, node: int, codes: Array, n_keys: int, work: Work) -> int:
+    """Group a counted column, in order of key. Gives the number of groups."""
+    by_code, centre = work.by_code, level.centre[node]
+    start, stop = np.uint64(level.starts[node]), np.uint64(level.starts[node + 1])
+    # With unweighted classes one addition a member is enough.
+    classes_only = len(level.weight) == 0 and by_code.shape[1] > SUMS + 1
+    if classes_only:
+        for member in range(start, stop):
+            by_code[codes[level.row[member]], np.uint32(SUMS + level.target[member])] += 1.0
+    else:
+        for member in range(start, stop):
+            add_member(by_code[codes[level.row[member]]], level, member, centre)
+    n_groups = 0
+    for key in range(n_keys):
+        tally = by_code[key]
+        if classes_only:
+            for k in range(SUMS, len(tally)):
+                tally[ROWS] += tally[k]
+            tally[WEIGHT] = tally[ROWS]
+        if tally[ROWS] > 0:
+            assign(work.groups[n_groups], tally)
+            clear(tally)
+            work.keys[n_groups] = key
+            n_groups += 1
+    return n_groups
+
+
+@tight
+def tally_entries(level: Level, node: int, entries: Array, work: Work) -> int:
+    """Group sorted entries. Gives the number of groups."""
+    n_groups = 0
+    for entry in entries:
+        if n_groups == 0 or work.keys[n_groups - 1] != entry >> KEY_SHIFT:
+            clear(work.groups[n_groups])
+            work.keys[n_groups] = entry >> KEY_SHIFT
+            n_groups += 1
+        add_member(work.groups[n_groups - 1], level, entry & MEMBER, level.centre[node])
+    return n_groups

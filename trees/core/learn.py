@@ -1,0 +1,199 @@
+"""From a sample to a pruned tree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from trees.core import blanks
+from trees.core.engine.grow import Grown, grow
+from trees.core.engine.route import node_counts
+from trees.core.engine.sorting import SortedTable
+from trees.core.errors import RulewoodError, counted, unknown
+from trees.core.folds import Fold, held_out, k_folds, shuffled
+from trees.core.params import TreeParams
+from trees.core.presets import plan_for
+from trees.core.progress import Progress, part, silent
+from trees.core.prune import pessimistic, validated
+from trees.core.prune.complexity import Path, alpha_path
+from trees.core.prune.crossval import Chooser, Curve
+from trees.core.sample import Sample
+from trees.core.table import Array, Table
+from trees.core.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    tree: Tree
+    rows: Array | None  # the sample's rows that the tree was grown on, if not all
+    curve: Curve | None  # when cross-validation chose the size
+    notes: list[str]
+
+
+def learn(
+    sample: Sample,
+    params: TreeParams,
+    *,
+    pruning_rows: Sample | None = None,
+    folds: list[Fold] | None = None,
+    progress: Progress = silent,
+) -> Learned:
+    """Fit a tree. `pruning_rows` and `folds` replace those that pruning would otherwise draw itself."""
+    rows, notes = None, []
+    if params.missing == "drop":
+        rows = np.flatnonzero(blanks.complete_rows(sample.table))
+        notes.append(f"Left out {counted(len(sample) - len(rows), 'row')} with a blank.")
+    if params.needs_pruning_rows and pruning_rows is None:
+        rows, held = _hold_back(sample, np.arange(len(sample)) if rows is None else rows, params)
+        pruning_rows = sample.take(held)
+        notes.append(f"Held back {counted(len(held), 'training row')} to prune on.")
+    if rows is not None:
+        sample, folds = sample.take(rows), folds and folds_within(folds, rows)
+    sample = replace(sample, table=Table.of(column.without_unused() for column in sample.table))
+    learner = _Learner(sample, params, pruning_rows)
+    grown, curve = learner.pruned(folds, progress)
+    tree = learner.tree(grown)
+    return Learned(tree, rows, curve, [*notes, *learner.plan.notes, *_why_bare(tree, params)])
+
+
+def pruning_path(sample: Sample, params: TreeParams) -> Path:
+    """The alphas to choose from by hand."""
+    learner = _Learner(sample, params.replace(prune="none", ccp_alpha=None), None)
+    grown = learner.grown(None, silent)
+    return alpha_path(grown.shape, grown.counts, learner.plan.measure)
+
+
+def folds_within(folds: list[Fold], rows: Array) -> list[Fold]:
+    """The same folds over some of the rows, without those that are left with nothing."""
+    kept = [(train[rows], np.flatnonzero(np.isin(rows, test))) for train, test in folds]
+    if not (kept := [(train, test) for train, test in kept if train.any() and len(test)]):
+        raise RulewoodError("No fold has both rows to learn from and rows to test on.")
+    return kept
+
+
+class _Learner:
+    def __init__(self, sample: Sample, params: TreeParams, pruning_rows: Sample | None) -> None:
+        self.sample, self.params, self.plan = sample, params, plan_for(params, sample.target, len(sample))
+        self.class_weights = _class_weights(sample, params)
+        # The guide's scores are rates, which class weights must not bend. They steer only its answers.
+        self.steering = (
+            np.ones_like(self.class_weights) if params.algorithm == "guided" else self.class_weights
+        )
+        self.fills = blanks.commonest_values(sample.table) if params.missing == "commonest" else None
+        self.training = self._steered(blanks.filled(sample, self.fills) if self.fills else sample)
+        self.pruning_rows = None if pruning_rows is None else self._steered(pruning_rows)
+
+    @cached_property
+    def sorted_table(self) -> SortedTable:
+        return SortedTable.of(self.training.table)
+
+    def grown(self, rows: Array | None, progress: Progress) -> Grown:
+        """The tree on a mask of rows, before any pruning after growth."""
+        plan = self.plan
+        if self.params.algorithm == "guided":
+            from trees.core.guided import grow_guided  # scikit-learn takes a second to import
+
+            progress(0, "Fitting the guide")
+            grown = grow_guided(self.training, plan.recipe, plan.limits, rows, self.params.random_state)
+        else:
+            grown = grow(self.sorted_table, self.training, plan.recipe, plan.limits, rows, progress)
+        if self.fills:
+            grown = replace(grown, shape=blanks.following(grown.shape, self.fills))
+        if self.pruning_rows is not None and self.params.validate_splits:
+            grown = validated.while_improving(grown, self.pruning_rows)
+        return pessimistic.collapsed(grown) if plan.recipe.quinlan else grown
+
+    def pruned(self, folds: list[Fold] | None, progress: Progress) -> tuple[Grown, Curve | None]:
+        params, plan = self.params, self.plan
+        by_folds = plan.pruning == "depth_cv" or (
+            plan.pruning == "cost_complexity" and params.ccp_alpha is None
+        )
+        first = 1 / (1 + params.cv) if by_folds else 0.9
+        progress(0, "Sorting the columns")
+        grown = self.grown(None, part(progress, 0, first))
+        progress(first, "Pruning")
+        if not by_folds or grown.shape.n_nodes == 1:
+            return self._pruned_directly(grown), None
+        folds = folds or k_folds(shuffled(self.sample, params.random_state), params.cv)
+        trials = self._trials(folds, part(progress, first, 1))
+        chooser = Chooser(grown, self.training, plan.scoring, params.cv_rule == "one_se")
+        return (
+            chooser.by_depth(trials) if plan.pruning == "depth_cv" else chooser.by_alpha(trials, plan.measure)
+        )
+
+    def tree(self, grown: Grown) -> Tree:
+        target, values, counts = self.sample.target, grown.values, grown.counts
+        if (self.steering != 1).any():
+            values = values / self.steering
+            values /= values.sum(axis=1, keepdims=True)
+        answers = values[:, 0] if target.is_numeric else target.vote(values * self.class_weights)
+        features = tuple(column.feature for column in self.sample.table)
+        whole = replace(counts, rows=counts.rows.astype(np.int64))
+        tree = Tree(features, target, grown.shape, whole, values, answers, self.plan.measure)
+        weighted = self.sample.weight is not None or self.training.weight is not None
+        if weighted or self.params.algorithm in ("c45", "guided"):
+            return replace(tree, counts=node_counts(tree, self.sample))
+        return tree
+
+    def _trials(self, folds: list[Fold], progress: Progress) -> Iterator[tuple[Grown, Sample]]:
+        for i, (train, test) in enumerate(folds):
+            step = f"Cross-validating, fold {i + 1} of {len(folds)}"
+            yield (
+                self.grown(train, part(progress, i / len(folds), (i + 1) / len(folds), step)),
+                self.training.take(test),
+            )
+
+    def _pruned_directly(self, grown: Grown) -> Grown:
+        params, plan = self.params, self.plan
+        if plan.pruning == "cost_complexity" and params.ccp_alpha:
+            return grown.pruned(alpha_path(grown.shape, grown.counts, plan.measure).keep(params.ccp_alpha))
+        if plan.pruning == "reduced_error" and self.pruning_rows is not None:
+            return validated.reduced_error(grown, self.pruning_rows, on_ties=params.prune_ties)
+        if plan.pruning != "pessimistic":
+            return grown
+        if not (plan.recipe.quinlan and params.subtree_raising):
+            return pessimistic.pessimistic(grown, params.confidence)
+        grown = pessimistic.pessimistic_with_raising(grown, self.training, params.confidence)
+        return replace(grown, shape=blanks.following(grown.shape, self.fills)) if self.fills else grown
+
+    def _steered(self, sample: Sample) -> Sample:
+        """With class weights applied, and all weights scaled to a mean of 1."""
+        weight = sample.weight
+        if (self.steering != 1).any():
+            weight = sample.weights * self.steering[sample.y.astype(np.intp)]
+        if weight is None or (weight == weight[0]).all():
+            return replace(sample, weight=None)
+        return replace(sample, weight=weight / weight.mean())
+
+
+def _hold_back(sample: Sample, rows: Array, params: TreeParams) -> tuple[Array, Array]:
+    if len(rows) < 2:
+        raise RulewoodError("Pruning on validation rows needs at least two rows.")
+    train, held = held_out(shuffled(sample.take(rows), params.random_state), params.pruning_share)
+    return rows[train], rows[held]
+
+
+def _class_weights(sample: Sample, params: TreeParams) -> Array:
+    classes, asked = sample.target.classes, params.class_weight
+    if asked == "balanced":
+        totals = sample.count(np.zeros(len(sample), np.intp), 1).sums[0]
+        return totals.sum() / np.where(totals > 0, totals, totals.sum()) / len(totals)
+    if not isinstance(asked, dict):
+        return np.ones(max(1, len(classes)))
+    if strangers := [name for name in asked if name not in classes]:
+        raise unknown("class", strangers[0], classes)
+    return np.array([asked.get(name, 1.0) for name in classes])
+
+
+def _why_bare(tree: Tree, params: TreeParams) -> list[str]:
+    if tree.shape.n_nodes > 1:
+        return []
+    if tree.impurity[0] == 0:
+        return [f"The tree has no split, because every row has the same “{tree.target.name}”."]
+    if params.algorithm == "c45":
+        return [
+            "C4.5 kept no split. It keeps one only if it clearly lowers the number of wrong answers, which "
+            "seldom happens with few rows or a rare class. CART judges rates instead, and may find segments."
+        ]
+    return ["The tree has no split: none met the limits and held up under pruning."]

@@ -1,0 +1,89 @@
+"""ID3, C4.5, CART and guided trees as settings of the one grower."""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+from trees.core.engine import layout
+from trees.core.engine.grow import Limits
+from trees.core.engine.layout import Recipe
+from trees.core.errors import RulewoodError
+from trees.core.params import Pruning, Scoring, TreeParams, label
+from trees.core.sample import Target
+from trees.core.tree import Measure
+
+TOO_FEW_TO_PRUNE = 50  # rows; cross-validation on fewer is mostly chance
+GUIDED_LEAVES = 24
+
+_OWN_CRITERION = {"cart": "gini", "id3": "entropy", "c45": "gain_ratio", "guided": "entropy"}
+_MEASURES: dict[str, Measure] = {
+    "gini": "gini",
+    "entropy": "entropy",
+    "gain_ratio": "entropy",
+    "error": "error",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """TreeParams with every default settled for one sample."""
+
+    recipe: Recipe
+    limits: Limits
+    measure: Measure
+    pruning: Pruning
+    scoring: Scoring
+    notes: tuple[str, ...]
+
+
+def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
+    check_fits_target(params, target)
+    criterion = params.criterion or _OWN_CRITERION[params.algorithm]
+    measure: Measure = "variance" if target.is_numeric else _MEASURES[criterion]
+    pruning, notes = params.pruning, []
+    cross_validated = pruning == "cost_complexity" and params.ccp_alpha is None
+    if cross_validated and params.prune == "auto" and n_rows < TOO_FEW_TO_PRUNE:
+        pruning, cross_validated = "none", False
+        notes.append(f"Not pruned: cross-validation needs at least {TOO_FEW_TO_PRUNE} rows.")
+    own_leaf = 2 if params.algorithm == "c45" else _sensible_leaf(n_rows) if cross_validated else 1
+    recipe = Recipe(
+        measure=getattr(layout, measure.upper()),
+        by_ratio=criterion == "gain_ratio",
+        multiway=params.algorithm in ("id3", "c45"),
+        quinlan=params.algorithm == "c45",
+        min_leaf=_rows(params.min_samples_leaf or own_leaf, n_rows),
+        seed=params.random_state if params.splitter == "random" else -1,
+    )
+    leaves = params.max_leaf_nodes or (GUIDED_LEAVES if params.algorithm == "guided" else None)
+    limits = Limits(params.max_depth, leaves, _rows(params.min_samples_split or 2, n_rows), params.min_gain)
+    own_scoring: Scoring = "accuracy" if pruning == "depth_cv" else "log_loss"
+    scoring = "squared_error" if target.is_numeric else params.scoring or own_scoring
+    return Plan(recipe, limits, measure, pruning, scoring, tuple(notes))
+
+
+def check_fits_target(params: TreeParams, target: Target) -> None:
+    if not target.is_numeric:
+        if params.scoring == "squared_error":
+            raise RulewoodError(f"Squared error scores a numeric target, and “{target.name}” holds classes.")
+        return
+    for_classes = {
+        label(params.algorithm): params.algorithm in ("id3", "c45"),
+        f"The criterion “{params.criterion}”": params.criterion is not None,
+        "Pessimistic pruning": params.prune == "pessimistic",
+        "Class weighting": params.class_weight is not None,
+        f"The score “{params.scoring}”": params.scoring not in (None, "squared_error"),
+    }
+    for name, chosen in for_classes.items():
+        if chosen:
+            raise RulewoodError(
+                f"{name} needs classes, but “{target.name}” is taken as a number. "
+                "Use CART as it comes, or take the target as classes."
+            )
+
+
+def _sensible_leaf(n_rows: int) -> int:
+    """Enough rows for a usable rate, yet an ever smaller share of a larger table."""
+    return max(1, round(sqrt(n_rows) / 2))
+
+
+def _rows(size: float, n_rows: int) -> float:
+    return float(ceil(size * n_rows - 1e-9) if size < 1 else size)

@@ -1,0 +1,1 @@
+"""Making a grown tree smaller. Each method marks the splits to keep."""

@@ -1,0 +1,47 @@
+"""What a node's answer costs on some rows, and pruning by comparing such costs."""
+
+import numpy as np
+
+from trees.core.engine.grow import Grown
+from trees.core.engine.route import ends, rolled_up
+from trees.core.params import Scoring
+from trees.core.sample import Sample
+from trees.core.shape import Shape
+from trees.core.table import Array
+
+_PRIOR_ROWS = 2.0  # pulls a leaf towards the root's rates, so that no row is ever impossible
+
+
+def node_losses(grown: Grown, sample: Sample, scoring: Scoring) -> Array:
+    """The loss of each node, were it a leaf, on the rows that reach it; per unit of the sample's weight."""
+    shape, target, values = grown.shape, sample.target, grown.values
+    found = ends(shape, grown.features, sample.table)
+    counts = rolled_up(shape, sample.count(found, shape.n_nodes), target)
+    if target.is_numeric:
+        bias = np.nan_to_num(counts.rates(target) - values)[:, 0]
+        losses = counts.sums[:, 1] + counts.weight * bias**2
+    elif scoring == "accuracy":
+        losses = counts.weight - counts.sums[np.arange(shape.n_nodes), target.vote(values)]
+    elif scoring == "brier":
+        losses = counts.weight * (1 + (values**2).sum(axis=1)) - 2 * (counts.sums * values).sum(axis=1)
+    else:
+        rows = grown.counts.rows[:, None]
+        rows = np.where(rows > 0, rows, rows[shape.parents])
+        smooth = (rows * values + _PRIOR_ROWS * values[0]) / (rows + _PRIOR_ROWS)
+        losses = -(counts.sums * np.log(smooth.clip(1e-15))).sum(axis=1)
+    return losses / counts.weight[0]
+
+
+def falls(shape: Shape, losses: Array) -> Array:
+    """How much each split alone lowers a loss; 0 for a leaf."""
+    below = np.bincount(shape.parents[1:], losses[1:], shape.n_nodes)
+    return np.where(shape.is_leaf, 0.0, losses - below)
+
+
+def bottom_up(shape: Shape, losses: Array, margin: float) -> Array:
+    """Keep a split if its subtree, once pruned, loses less than its node as a leaf by more than `margin`."""
+    keep, below, parents = ~shape.is_leaf, np.zeros(shape.n_nodes), shape.parents
+    for level in reversed(list(shape.levels())):
+        keep[level] &= losses[level] > below[level] + margin
+        np.add.at(below, parents[level], np.where(keep[level], below[level], losses[level]))
+    return keep

@@ -1,0 +1,93 @@
+"""A tree with the evidence of how good it is, as the app and the commands report it."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from trees.core.engine.route import rolled_up
+from trees.core.evaluate import Outcomes, Quality, quality
+from trees.core.folds import k_folds, shuffled
+from trees.core.learn import learn
+from trees.core.params import TreeParams, label
+from trees.core.progress import Progress, part, silent
+from trees.core.prune.crossval import Curve
+from trees.core.sample import Counts
+from trees.core.tree import Tree
+from trees.core.validation import Parts
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    tree: Tree
+    training: Quality
+    validation: Quality | None
+    validation_counts: Counts | None  # at each node; k-fold validation has none
+    validated_on: str
+    untouched: bool  # false if the validation rows chose the pruning
+    curve: Curve | None
+    notes: list[str]
+
+    def report(self) -> dict[str, Any]:
+        """All but the tree and its counts, as JSON."""
+        plain = {name: getattr(self, name) for name in ("validated_on", "untouched", "notes")}
+        nested = {"training": self.training, "validation": self.validation, "curve": self.curve}
+        return plain | {name: value and asdict(value) for name, value in nested.items()}
+
+
+def study(parts: Parts, params: TreeParams, progress: Progress = silent) -> Study:
+    pruning_rows = parts.validation if parts.named and params.needs_pruning_rows else None
+    step = 1 / (1 + len(parts.folds))
+    learned = learn(parts.training, params, pruning_rows=pruning_rows, progress=part(progress, 0, step))
+    tree, notes, counts = learned.tree, [*parts.notes, *learned.notes], None
+    if parts.validation is None:
+        tested = [outcome for outcome, _ in _trials(parts, params, part(progress, step, 1))]
+    else:
+        tested = [Outcomes.of_tree(tree, parts.validation)]
+        counts = rolled_up(tree.shape, tested[0].counts, tree.target)
+    if pruning_rows is not None:
+        notes.append("The validation rows chose the pruning, so their figures are not an untouched test.")
+    grown_on = parts.training if learned.rows is None else parts.training.take(learned.rows)
+    return Study(
+        tree,
+        training=quality(Outcomes.of_tree(tree, grown_on)),
+        validation=quality(*tested) if tested else None,
+        validation_counts=counts,
+        validated_on=parts.description,
+        untouched=pruning_rows is None,
+        curve=learned.curve,
+        notes=notes,
+    )
+
+
+def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[str, Any]:
+    """What readability costs: each kind of tree, as it comes, beside two ensembles on the same rows."""
+    from trees.core.ensembles import booster, forest  # scikit-learn takes a second to import
+
+    if parts.validation is None and not parts.folds:
+        folds = k_folds(shuffled(parts.training, seed), 5)
+        parts = replace(parts, folds=folds, description=f"{len(folds)}-fold cross-validation")
+    algorithms = ["cart", "guided"] if parts.training.target.is_numeric else ["id3", "c45", "cart", "guided"]
+    yardsticks = {"Random forest": forest, "Gradient boosting": booster}
+    step, models = 1 / (len(algorithms) + len(yardsticks)), []
+    for algorithm in algorithms:
+        own = part(progress, len(models) * step, (len(models) + 1) * step, f"Fitting {label(algorithm)}")
+        outcomes, sizes = zip(
+            *_trials(parts, TreeParams.of(algorithm=algorithm, random_state=seed), own), strict=True
+        )
+        leaves = round(sum(sizes) / len(sizes))
+        models.append({"name": label(algorithm), "leaves": leaves, "figures": quality(*outcomes).figures})
+    for name, fit in yardsticks.items():
+        progress(len(models) * step, f"Fitting {name.lower()}")
+        scored = [Outcomes.of_rows(fit(train, seed)(test.table), test) for train, test in parts.trials()]
+        models.append({"name": name, "leaves": None, "figures": quality(*scored).figures})
+    return {"validated_on": parts.description, "models": models}
+
+
+def _trials(parts: Parts, params: TreeParams, progress: Progress) -> list[tuple[Outcomes, int]]:
+    """Each trial's outcomes on its test rows, with its number of leaves. Pruning is redone in each."""
+    found: list[tuple[Outcomes, int]] = []
+    count = len(parts.folds) or 1
+    for i, (train, test) in enumerate(parts.trials()):
+        own = part(progress, i / count, (i + 1) / count, f"Validating, fold {i + 1} of {count}")
+        tree = learn(train, params, progress=own).tree
+        found.append((Outcomes.of_tree(tree, test), tree.n_leaves))
+    return found

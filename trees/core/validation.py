@@ -1,0 +1,141 @@
+"""Which rows a model learns from, and which test it. Trees and bins set rows apart in the same way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from trees.core.errors import RulewoodError, counted, listed, unknown
+from trees.core.folds import Fold, held_out, k_folds, shuffled
+from trees.core.params import Validation
+from trees.core.roles import Roles, Selection, select
+from trees.core.sample import Sample
+from trees.core.table import DAY, Array, Column, Kind, Table
+
+TOO_FEW_TO_HOLD_OUT = 100  # rows
+
+_TRAINING_LABELS = {"train", "training", "dev", "develop", "development", "learn", "训练", "训练集", "建模"}
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """A table divided for one model. `validation` is None when there are `folds`, or no test at all."""
+
+    training: Sample
+    training_rows: Array  # positions in the table
+    description: str = ""  # how the validation rows were chosen
+    validation: Sample | None = None
+    validation_rows: Array | None = None  # positions in the table, or in the second table
+    named: bool = False  # the analyst named the validation rows, so pruning may be asked to use them
+    folds: list[Fold] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def trials(self) -> Iterator[tuple[Sample, Sample]]:
+        """Each pair of rows to learn from and rows to test on."""
+        if self.validation is not None:
+            yield self.training, self.validation
+        for train, test in self.folds:
+            yield self.training.take(np.flatnonzero(train)), self.training.take(test)
+
+
+def divide(table: Table, roles: Roles, how: Validation, second: Table | None = None) -> Parts:
+    """The same arguments always give the same parts, whichever columns are ignored."""
+    chosen = select(table, roles)
+    sample, method, notes = chosen.sample, how.validation, chosen.notes
+    if method == "auto":
+        method = "table" if second is not None else "column" if roles.split_by else "holdout"
+        if method == "holdout" and len(sample) < TOO_FEW_TO_HOLD_OUT:
+            method = "none"
+            notes = [
+                *notes,
+                f"With only {counted(len(sample), 'row')}, all are used to learn and none to validate.",
+            ]
+    if method == "none":
+        return Parts(sample, chosen.rows, notes=notes)
+    if method == "table":
+        return _with_second(chosen, roles, second)
+    if len(sample) < 2:
+        raise RulewoodError("Validation needs at least two rows.")
+    if method == "column":
+        return _by_column(chosen, table, roles, how)
+    order = shuffled(sample, how.split_seed, (column.take(chosen.rows) for column in table))
+    if method == "kfold":
+        folds = k_folds(order, how.folds)
+        return Parts(sample, chosen.rows, f"{len(folds)}-fold cross-validation", folds=folds, notes=notes)
+    kind = "random" if sample.target.is_numeric else "stratified"
+    return _parts(chosen, held_out(order, how.holdout), f"a {kind} holdout of {how.holdout:.0%}", notes)
+
+
+def _parts(
+    chosen: Selection, fold: Fold, description: str, notes: list[str], *, named: bool = False
+) -> Parts:
+    sample, rows, train, test = chosen.sample, chosen.rows, np.flatnonzero(fold[0]), fold[1]
+    return Parts(
+        sample.take(train), rows[train], description, sample.take(test), rows[test], named, notes=notes
+    )
+
+
+def _with_second(chosen: Selection, roles: Roles, second: Table | None) -> Parts:
+    if second is None:
+        raise RulewoodError("Choose the second table to validate on.")
+    sample = chosen.sample
+    needed = [*sample.table.names, roles.target, *filter(None, [roles.weight])]
+    if missing := [name for name in needed if name not in second]:
+        raise RulewoodError(f"The validation table lacks {listed(missing)}.")
+    for column in sample.table:
+        other = second[column.name]
+        if other.feature.kind is not column.feature.kind:
+            raise RulewoodError(
+                f"“{column.name}” is a {column.kind} column here, but {other.kind} in the validation table."
+            )
+    names = tuple(sample.table.names)
+    own = Roles(target=roles.target, weight=roles.weight, include=names, order=names)
+    tested = select(second.select(needed), own, like=sample.target)
+    notes = [*chosen.notes, *(f"In the validation table: {note}" for note in tested.notes)]
+    return Parts(sample, chosen.rows, "a second table", tested.sample, tested.rows, named=True, notes=notes)
+
+
+def _by_column(chosen: Selection, table: Table, roles: Roles, how: Validation) -> Parts:
+    if roles.split_by is None:
+        raise RulewoodError("Choose the date or sample column to validate by.")
+    column, notes = table[roles.split_by].take(chosen.rows), chosen.notes
+    known = ~column.blank
+    if column.kind is Kind.DATE or (column.kind is Kind.NUMBER and how.training_label is None):
+        train, description = _earlier(column, known, how.holdout)
+    else:
+        train, description = _labelled(column, how.training_label)
+    if not train.any() or not (known & ~train).any():
+        raise RulewoodError(f"“{column.name}” does not divide the rows into training and validation.")
+    if blanks := np.count_nonzero(~known):
+        notes = [*notes, f"Left out {counted(blanks, 'row')} with a blank “{column.name}”."]
+    named = not column.kind.ordered or how.training_label is not None
+    return _parts(chosen, (train, np.flatnonzero(known & ~train)), description, notes, named=named)
+
+
+def _earlier(column: Column, known: Array, share: float) -> tuple[Array, str]:
+    """Train up to the whole day (or number, such as 202403) that leaves closest to `share` of the rows."""
+    unit = DAY if column.kind is Kind.DATE else 0
+    periods = np.floor(column.values / unit) * unit if unit else column.values
+    distinct, rows = np.unique(periods[known], return_counts=True)
+    if len(distinct) < 2:
+        return known, ""
+    last = int(np.abs(np.cumsum(rows)[:-1] / rows.sum() - (1 - share)).argmin())
+    return periods <= distinct[
+        last
+    ], f"the rows with {column.name} from {column.feature.show(distinct[last + 1])}"
+
+
+def _labelled(column: Column, training_label: str | None) -> tuple[Array, str]:
+    values = np.unique(column.values[~column.blank])
+    labels = [column.feature.show(v) if column.kind.ordered else column.categories[v] for v in values]
+    if training_label is None:
+        if len(found := [name for name in labels if name.casefold() in _TRAINING_LABELS]) != 1:
+            raise RulewoodError(
+                f"Give the training label: which value of “{column.name}” marks the training rows? "
+                f"It has {listed(labels)}."
+            )
+        training_label = found[0]
+    if training_label not in labels:
+        raise unknown("label", training_label, labels)
+    description = f"the rows whose {column.name} is not “{training_label}”"
+    return column.values == values[labels.index(training_label)], description

@@ -1,0 +1,105 @@
+"""scikit-learn's X, y and sample_weight as the core's types."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
+
+from trees.core.errors import RulewoodError
+from trees.core.frames import column_of, table_like, table_of
+from trees.core.roles import Roles, Selection, select
+from trees.core.sample import Target
+from trees.core.table import Column, Feature, Kind, Table, number_text
+
+
+def for_fitting(estimator: BaseEstimator, X: Any) -> Table:
+    """Read X, and set `n_features_in_` and `feature_names_in_`. Unnamed columns are x0, x1 and so on."""
+    frame = _frame(X)
+    estimator.n_features_in_ = frame.shape[1]
+    if _has_names(frame):
+        estimator.feature_names_in_ = np.asarray(frame.columns, object)
+    elif hasattr(estimator, "feature_names_in_"):
+        del estimator.feature_names_in_
+    if frame.empty:
+        raise RulewoodError(f"X needs at least one row and one column, but has shape {frame.shape}.")
+    return table_of(frame.set_axis(column_names(estimator), axis=1))
+
+
+def for_predicting(estimator: BaseEstimator, X: Any, features: Iterable[Feature]) -> Table:
+    """A fitted model's columns: by name where both it and X have names, else by position."""
+    frame = _frame(X)
+    if not (_has_names(frame) and hasattr(estimator, "feature_names_in_")):
+        if frame.shape[1] != estimator.n_features_in_:
+            raise RulewoodError(
+                f"X has {frame.shape[1]} features, but {type(estimator).__name__} is expecting "
+                f"{estimator.n_features_in_} features as input."
+            )
+        frame = frame.set_axis(column_names(estimator), axis=1)
+    return table_like(frame, features)
+
+
+def column_names(estimator: BaseEstimator) -> list[str]:
+    return list(getattr(estimator, "feature_names_in_", [f"x{i}" for i in range(estimator.n_features_in_)]))
+
+
+def answers_of(y: Any) -> "pd.Series[Any]":
+    if y is None:
+        raise RulewoodError("Fitting requires y to be passed, but the target y is None.")
+    if not isinstance(y, pd.Series):
+        # A list of text with NaN in it must not be turned into an array of text.
+        y = pd.Series(column_or_1d(np.array(y, object) if isinstance(y, list) else y, warn=True))
+    return (y.astype(object) if isinstance(y.dtype, pd.CategoricalDtype) else y).infer_objects()
+
+
+def selection_of(
+    table: Table,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    task: str = "auto",
+    event: Any = None,
+    special: Mapping[str, Iterable[float]] | None = None,
+    like: Target | None = None,
+) -> Selection:
+    """Rows with a blank answer or a weight of zero are left out."""
+    answers = answers_of(y)
+    check_consistent_length(range(table.n_rows), answers)
+    name = _free_name(answers.name if isinstance(answers.name, str) else "y", table)
+    columns, weight = [*table, column_of(name, answers, Kind.NUMBER if task == "regression" else None)], None
+    if sample_weight is not None:
+        weights = np.asarray(sample_weight, float)
+        if weights.shape != (table.n_rows,) or np.isinf(weights).any():
+            raise RulewoodError(f"sample_weight must be {table.n_rows} finite numbers, one for each row.")
+        weight = _free_name("sample_weight", Table.of(columns))
+        columns.append(Column(weight, Kind.NUMBER, weights))
+    event = None if event is None else class_name(event)
+    roles = Roles.of(target=name, task=task, event=event, weight=weight, special=special or {})
+    return select(Table.of(columns), roles, like)
+
+
+def class_name(label: Any) -> str:
+    """A class label as the core names it."""
+    return number_text(float(label)) if isinstance(label, float | np.floating) else str(label)
+
+
+def _frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        return X
+    if hasattr(X, "to_pandas"):
+        return X.to_pandas()
+    # A list that mixes text and numbers would otherwise become all text.
+    cells = np.array(X, object) if isinstance(X, list) else X
+    return pd.DataFrame(check_array(cells, dtype=None, ensure_all_finite=False), copy=False)
+
+
+def _has_names(frame: pd.DataFrame) -> bool:
+    return all(isinstance(name, str) for name in frame.columns)
+
+
+def _free_name(name: str, table: Table) -> str:
+    while name in table:
+        name += "_"
+    return name

@@ -1,0 +1,195 @@
+"""Decision trees as scikit-learn estimators. docs/trees.md explains each setting."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
+from sklearn.model_selection import check_cv
+from sklearn.utils import Bunch, Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from trees.core.engine.route import leaves
+from trees.core.export import export
+from trees.core.folds import Fold
+from trees.core.learn import folds_within, learn, pruning_path
+from trees.core.params import TreeParams
+from trees.core.roles import Selection
+from trees.core.table import Array, Table
+from trees.estimators import inputs
+
+
+class _Tree(BaseEstimator):
+    cv: Any
+    random_state: Any
+    special: Mapping[str, Iterable[float]] | None
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, validation: tuple[Any, Any] | None = None
+    ) -> Self:
+        """`validation` is (X, y) to prune on; otherwise rows are held back when pruning needs some."""
+        params, table = self._params(), inputs.for_fitting(self, X)
+        chosen = self._select(table, y, sample_weight)
+        pruning_rows = None
+        if validation is not None:
+            rows = inputs.for_predicting(self, validation[0], [column.feature for column in table])
+            pruning_rows = inputs.selection_of(rows, validation[1], like=chosen.sample.target).sample
+        learned = learn(chosen.sample, params, pruning_rows=pruning_rows, folds=self._folds(X, chosen, table))
+        self.tree_, self.pruning_curve_ = learned.tree, learned.curve
+        self.notes_ = [*chosen.notes, *learned.notes]
+        return self
+
+    def apply(self, X: Any) -> Array:
+        """The node of `tree_` at which each row ends."""
+        check_is_fitted(self, "tree_")
+        return leaves(self.tree_, inputs.for_predicting(self, X, self.tree_.used_features))
+
+    def get_n_leaves(self) -> int:
+        check_is_fitted(self, "tree_")
+        return self.tree_.n_leaves
+
+    def get_depth(self) -> int:
+        check_is_fitted(self, "tree_")
+        return self.tree_.depth
+
+    @property
+    def feature_importances_(self) -> Array:
+        check_is_fitted(self, "tree_")
+        return self.tree_.importances
+
+    def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
+        """The distinct `ccp_alphas` of the unpruned tree, with the `impurities` and `n_leaves` at each."""
+        scratch = clone(self)
+        sample = scratch._select(inputs.for_fitting(scratch, X), y, sample_weight).sample
+        path = pruning_path(sample, self._params())
+        return Bunch(ccp_alphas=path.alphas, impurities=path.impurities, n_leaves=path.leaves)
+
+    def export(self, format: str = "text", **options: Any) -> Any:
+        """The tree as text, SQL, Python and so on; bytes for a workbook or picture."""
+        check_is_fitted(self, "tree_")
+        return export(self.tree_, format, **options)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _select(self, table: Table, y: Any, sample_weight: Any) -> Selection:
+        return inputs.selection_of(table, y, sample_weight, task="regression", special=self.special)
+
+    def _params(self) -> TreeParams:
+        values = {
+            name: value
+            for name, value in self.get_params(deep=False).items()
+            if name in TreeParams.model_fields
+        }
+        if not isinstance(self.cv, Integral):
+            del values["cv"]
+        if self.random_state is None:
+            del values["random_state"]
+        elif not isinstance(self.random_state, Integral):
+            values["random_state"] = check_random_state(self.random_state).randint(2**31)
+        if isinstance(values.get("class_weight"), Mapping):
+            values["class_weight"] = {inputs.class_name(k): v for k, v in values["class_weight"].items()}
+        return TreeParams.of(**values)
+
+    def _folds(self, X: Any, chosen: Selection, table: Table) -> list[Fold] | None:
+        if self.cv is None or isinstance(self.cv, Integral):
+            return None
+        rows, y = np.arange(table.n_rows), np.full(table.n_rows, -1.0)
+        y[chosen.rows] = chosen.sample.y
+        splits = check_cv(self.cv, y, classifier=is_classifier(self)).split(X, y)
+        return folds_within([(np.isin(rows, rows[train]), rows[test]) for train, test in splits], chosen.rows)
+
+
+class TreeClassifier(ClassifierMixin, _Tree):
+    """ID3, C4.5, CART or a guided tree, for a target of classes."""
+
+    def __init__(
+        self,
+        algorithm: str = "cart",
+        *,
+        criterion: str | None = None,
+        prune: str = "auto",
+        max_depth: int | None = None,
+        max_leaf_nodes: int | None = None,
+        min_samples_leaf: float | None = None,
+        min_samples_split: float | None = None,
+        cv: Any = 5,
+        min_gain: float = 0.0,
+        validate_splits: bool = False,
+        splitter: str = "best",
+        missing: str = "native",
+        ccp_alpha: float | None = None,
+        cv_rule: str = "best",
+        prune_ties: bool = False,
+        pruning_share: float = 0.3,
+        special: Mapping[str, Iterable[float]] | None = None,
+        random_state: Any = 0,
+        event: Any = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        scoring: str | None = None,
+        confidence: float = 0.25,
+        subtree_raising: bool = True,
+    ) -> None:
+        _keep(self, locals())
+
+    def predict(self, X: Any) -> Array:
+        nodes = self.apply(X)
+        return self.classes_[self.tree_.answers][nodes]
+
+    def predict_proba(self, X: Any) -> Array:
+        nodes = self.apply(X)
+        return self.tree_.values[nodes]
+
+    def _select(self, table: Table, y: Any, sample_weight: Any) -> Selection:
+        answers, event = inputs.answers_of(y), self.get_params(deep=False)["event"]
+        chosen = inputs.selection_of(
+            table, answers, sample_weight, task="classification", event=event, special=self.special
+        )
+        sample = chosen.sample
+        examples = np.empty(len(sample.target.classes), np.intp)
+        examples[sample.y.astype(np.intp)] = chosen.rows
+        self.classes_ = answers.iloc[examples].infer_objects().to_numpy()
+        if self.classes_.dtype.kind == "f":
+            check_classification_targets(self.classes_)
+        return chosen
+
+
+class TreeRegressor(RegressorMixin, _Tree):
+    """CART or a guided tree, for a numeric target."""
+
+    def __init__(
+        self,
+        algorithm: str = "cart",
+        *,
+        criterion: str | None = None,
+        prune: str = "auto",
+        max_depth: int | None = None,
+        max_leaf_nodes: int | None = None,
+        min_samples_leaf: float | None = None,
+        min_samples_split: float | None = None,
+        cv: Any = 5,
+        min_gain: float = 0.0,
+        validate_splits: bool = False,
+        splitter: str = "best",
+        missing: str = "native",
+        ccp_alpha: float | None = None,
+        cv_rule: str = "best",
+        prune_ties: bool = False,
+        pruning_share: float = 0.3,
+        special: Mapping[str, Iterable[float]] | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        _keep(self, locals())
+
+    def predict(self, X: Any) -> Array:
+        nodes = self.apply(X)
+        return self.tree_.answers[nodes]
+
+
+def _keep(estimator: _Tree, arguments: dict[str, Any]) -> None:
+    """scikit-learn reads the settings from each signature, and wants them stored untouched."""
+    vars(estimator).update({name: value for name, value in arguments.items() if name != "self"})
