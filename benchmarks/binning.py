@@ -1,11 +1,10 @@
 """Optimal binning beside optbinning: seconds for 20 columns, and the IV of each one's bins on unseen rows.
 
-Run from the project's folder: python -m benchmarks.binning [--rows 10000 1000000] [--repeats 3]
+Run from the project's folder: python -m benchmarks.binning [--rows 10000 1000000] [--repeats N]
 """
 
 import argparse
 from collections.abc import Callable
-from statistics import median
 from time import perf_counter
 
 import numpy as np
@@ -20,9 +19,10 @@ TRENDS = {"none": None, "auto": "auto_asc_desc"}  # our name, and optbinning's
 HELD_OUT_ROWS = 200_000
 
 Cuts = dict[str, list[float]]
+Rows = tuple[pd.DataFrame, Array]
 
 
-def make_rows(n_rows: int, seed: int) -> tuple[pd.DataFrame, Array]:
+def make_rows(n_rows: int, seed: int) -> Rows:
     """Straight, bent, stepped and absent effects; skewed, rounded and partly blank columns."""
     random = np.random.default_rng(seed)
     z = random.normal(size=(20, n_rows))
@@ -55,33 +55,37 @@ def total_iv(cuts: Cuts, X: pd.DataFrame, y: Array) -> float:
     return sum(Binner(cuts=cuts).fit(X, y).iv_.values())
 
 
-def timed(repeats: int, fit: Callable[..., Cuts], *arguments: object) -> tuple[float, Cuts]:
-    seconds = []
-    for _ in range(repeats):
-        start = perf_counter()
-        cuts = fit(*arguments)
-        seconds.append(perf_counter() - start)
-    return median(seconds), cuts
+def timed(fit: Callable[..., Cuts], *arguments: object) -> tuple[float, Cuts]:
+    start = perf_counter()
+    cuts = fit(*arguments)
+    return perf_counter() - start, cuts
 
 
-def compare(n_rows: int, trend: str, repeats: int, held_out: tuple[pd.DataFrame, Array]) -> None:
-    X, y = make_rows(n_rows, seed=0)
-    our_time, our_cuts = timed(repeats, ours, X, y, trend)
+def one_run(rows: Rows, trend: str, held_out: Rows) -> list[float]:
+    our_time, our_cuts = timed(ours, *rows, trend)
     # optbinning gets the better of one core and all of them.
-    runs = (timed(repeats, theirs, X, y, trend, n_jobs) for n_jobs in (1, -1))
+    runs = (timed(theirs, *rows, trend, n_jobs) for n_jobs in (1, -1))
     their_time, their_cuts = min(runs, key=lambda run: run[0])
-    ivs = (total_iv(cuts, *rows) for rows in ((X, y), held_out) for cuts in (our_cuts, their_cuts))
+    ivs = (total_iv(cuts, *counted) for counted in (rows, held_out) for cuts in (our_cuts, their_cuts))
+    return [our_time, their_time, *ivs]
+
+
+def compare(n_rows: int, trend: str, repeats: int, held_out: Rows) -> None:
+    """Median seconds and mean IV. Each repeat draws new rows, as luck moves IV more than the program does."""
+    runs = np.array([one_run(make_rows(n_rows, seed), trend, held_out) for seed in range(2, 2 + repeats)])
+    our_time, their_time = np.median(runs[:, :2], axis=0)
     times = f"{our_time:.3f} | {their_time:.3f} | {their_time / our_time:.0f}x"
-    print(f"| {n_rows:,} | {trend} | {times} | {' | '.join(f'{iv:.4f}' for iv in ivs)} |", flush=True)
+    ivs = " | ".join(f"{iv:.4f}" for iv in runs[:, 2:].mean(axis=0))
+    print(f"| {n_rows:,} | {trend} | {times} | {ivs} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 1_000_000])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, help="by default 12, or 3 above 100,000 rows")
     options = parser.parse_args()
-    held_out, warm_up = make_rows(HELD_OUT_ROWS, seed=1), make_rows(1_000, seed=2)
-    print(f"First fit, with any compilation: {timed(1, ours, *warm_up, 'auto')[0]:.1f} s\n")
+    held_out, warm_up = make_rows(HELD_OUT_ROWS, seed=1), make_rows(1_000, seed=0)
+    print(f"First fit, with any compilation: {timed(ours, *warm_up, 'auto')[0]:.1f} s\n")
     theirs(*warm_up, "auto", -1)
     print(
         "| Rows | Trend | Rulewood, s | optbinning, s | Ratio | IV | optbinning | Held-out IV | optbinning |"
@@ -89,7 +93,7 @@ def main() -> None:
     print("| --- " * 9 + "|")
     for n_rows in options.rows:
         for trend in TRENDS:
-            compare(n_rows, trend, options.repeats, held_out)
+            compare(n_rows, trend, options.repeats or (3 if n_rows > 100_000 else 12), held_out)
 
 
 if __name__ == "__main__":

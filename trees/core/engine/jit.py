@@ -28,6 +28,11 @@ def tight(function: Function) -> Function:
     return cast(Function, _inner(function, _nrt=False))
 
 
+def inlined(function: Function) -> Function:
+    """Like `tight`, for a small function in a hot loop, where passing arrays costs more than its work."""
+    return cast(Function, _inner(function, _nrt=False, forceinline=True))
+
+
 def _inner(function: Callable[..., Any], **options: Any) -> Any:
     # The wrappers that Python would call through take a good part of the compile time.
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}

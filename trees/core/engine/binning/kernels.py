@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.core.engine.jit import kernel, tight
+from trees.core.engine.jit import inlined, kernel, tight
 from trees.core.table import Array
 
 # The columns of `prefix`. From SUMS on: each class's weight, or the weighted sum and sum of squares.
@@ -65,7 +65,7 @@ def accumulate(
             prefix[edge, column] += prefix[edge - 1, column]
 
 
-@tight
+@inlined
 def _score(prefix: Array, low: int, high: int, goal: Goal) -> float:
     first = prefix[high, SUMS] - prefix[low, SUMS]
     if goal.measure == IV:
@@ -86,7 +86,7 @@ def _score(prefix: Array, low: int, high: int, goal: Goal) -> float:
     return score
 
 
-@tight
+@inlined
 def _large_enough(prefix: Array, low: int, high: int, goal: Goal) -> bool:
     return (
         prefix[high, ROWS] - prefix[low, ROWS] >= goal.min_rows
@@ -94,7 +94,7 @@ def _large_enough(prefix: Array, low: int, high: int, goal: Goal) -> bool:
     )
 
 
-@tight
+@inlined
 def _level(prefix: Array, low: int, high: int, goal: Goal) -> float:
     """The rate, signed so that it must not fall from one bin to the next."""
     if goal.trend == 0:
@@ -174,7 +174,7 @@ def grow(prefix: Array, goal: Goal) -> tuple[Array, float]:
 _LEVEL, _SCORE, _START, _PARENT = range(4)
 
 
-@tight
+@inlined
 def _reachable(front: Array, size: int, level: float) -> int:
     """How many of a front's ways end at or under this level."""
     while size > 0 and front[size - 1, _LEVEL] > level:
@@ -182,7 +182,7 @@ def _reachable(front: Array, size: int, level: float) -> int:
     return size
 
 
-@tight
+@inlined
 def _admit(front: Array, size: int, way: tuple[float, float, float, float], tie: float) -> int:
     """Put a way into a front unless it is beaten, dropping those it beats. Gives the new size."""
     at = end = _reachable(front, size, way[_LEVEL])
@@ -213,21 +213,31 @@ def optimise(prefix: Array, candidates: Array, goal: Goal) -> tuple[Array, float
     sizes = np.zeros((n, goal.max_bins + 1), np.int64)
     fronts[0, 0, 0, _LEVEL], fronts[0, 0, 0, _SCORE], sizes[0, 0] = -inf, 0.0, 1
     for end in range(1, n):
-        for start in range(end):
-            low, high = candidates[start], candidates[end]
-            if not _large_enough(prefix, low, high, goal):
-                break
-            score, level = _score(prefix, low, high, goal), _level(prefix, low, high, goal)
-            for before in range(goal.max_bins - (end < n - 1) if abs(score) < inf else 0):
-                front = fronts[start, before]
-                parent = _reachable(front, sizes[start, before], level + goal.rate_tie) - 1
-                if parent >= 0:
-                    way = (level, front[parent, _SCORE] + score, float(start), float(parent))
-                    size = sizes[end, before + 1]
-                    sizes[end, before + 1] = _admit(fronts[end, before + 1], size, way, goal.score_tie)
+        if end == n - 1 or _large_enough(prefix, candidates[end], candidates[-1], goal):
+            _reach(prefix, candidates, end, fronts, sizes, goal)
     edges = np.zeros(goal.max_bins + 1, np.int64)
     n_bins, score = _trace(fronts, sizes, candidates, edges, goal.score_tie)
     return edges[: n_bins + 1], score
+
+
+@tight
+def _reach(prefix: Array, candidates: Array, end: int, fronts: Array, sizes: Array, goal: Goal) -> None:
+    """Fill the fronts of one candidate, by trying every bin that ends there."""
+    most = goal.max_bins - (end < len(candidates) - 1)
+    for start in range(end):
+        low, high = candidates[start], candidates[end]
+        if not _large_enough(prefix, low, high, goal):
+            break
+        score, level = _score(prefix, low, high, goal), _level(prefix, low, high, goal)
+        if not abs(score) < inf:  # a weight too small to show beside the others
+            continue
+        for before in range(most):
+            front = fronts[start, before]
+            parent = _reachable(front, sizes[start, before], level + goal.rate_tie) - 1
+            if parent >= 0:
+                way = (level, front[parent, _SCORE] + score, float(start), float(parent))
+                size = sizes[end, before + 1]
+                sizes[end, before + 1] = _admit(fronts[end, before + 1], size, way, goal.score_tie)
 
 
 @tight
