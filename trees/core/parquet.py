@@ -22,13 +22,14 @@ _FEW_LEVELS = 1 << 12  # every group repeats a dictionary whole, so a larger one
 
 
 def save_table(table: Table, file: File) -> None:
-    arrays = list(map(_array, table))
+    arrays = in_parallel(_array, table, table.n_rows * len(table.columns))
     schema = pa.schema(map(_field, table, arrays))
     pq.write_table(
         pa.Table.from_arrays(arrays, schema=schema),
         file,
         row_group_size=_GROUP_ROWS,
         use_dictionary=[column.name for column in table if column.kind is Kind.CATEGORY],
+        compression={column.name: "snappy" if _packs_well(column) else "none" for column in table},
         write_statistics=False,
     )
 
@@ -41,13 +42,18 @@ def load_table(file: File, columns: Iterable[str] | None = None) -> Table:
 
 
 def load_page(file: File, start: int, count: int, columns: Iterable[str] | None = None) -> Table:
-    """Up to `count` rows from position `start`, without reading the rest. It knows only its own categories."""
+    """Up to `count` rows from position `start`, with their own categories, without reading the rest."""
     with pq.ParquetFile(file) as stored:
         names, about = _names(stored, columns), stored.metadata
         edges = np.cumsum([0, *(about.row_group(i).num_rows for i in range(about.num_row_groups))])
         groups = np.flatnonzero((edges[1:] > start) & (edges[:-1] < start + count)).tolist()
         page = stored.read_row_groups(groups, names).slice(start - edges[groups[0]] if groups else 0, count)
     return Table(tuple(column.without_unused() for column in _table(page, names, len(page))), len(page))
+
+
+def _packs_well(column: Column) -> bool:
+    """Fractions hardly shrink, and trying doubles the time to write them."""
+    return not (column.values[:1000] % 1 > 0).any()
 
 
 def _array(column: Column) -> pa.Array:

@@ -1,7 +1,7 @@
 """One column's text, reduced to its distinct cells so that each is looked at once."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.ingest.grid import Texts, flags, matching
-from trees.core.table import Array
+from trees.core.table import Array, Column, Kind, Notation
 
 # Blanks among numbers and dates only: among categories, NA is Namibia.
 _WORDS = (
@@ -28,10 +28,35 @@ class Cells:
 
     @classmethod
     def of(cls, column: Texts) -> "Cells":
-        coded = pc.dictionary_encode(column.cast(pa.large_string()))
+        coded = pc.dictionary_encode(column)
         if isinstance(coded, pa.ChunkedArray):
             coded = coded.combine_chunks()
-        return cls(coded.dictionary, coded.indices.to_numpy())
+        return cls(coded.dictionary.cast(pa.large_string()), coded.indices.to_numpy())
+
+    def rewritten(self, texts: pa.Array) -> "Cells":
+        """With each text replaced by the one given, which may make some equal."""
+        if texts.equals(self.texts):
+            return self
+        again = Cells.of(texts)
+        return Cells(again.texts, again.codes[self.codes])
+
+    def trimmed(self) -> "Cells":
+        return self.rewritten(pc.ascii_trim(self.texts, " "))
+
+    def respelt(self, spellings: Mapping[str, str]) -> "Cells":
+        if not spellings:
+            return self
+        old, new = (pa.array(list(side), self.texts.type) for side in (spellings, spellings.values()))
+        return self.rewritten(pc.coalesce(new.take(pc.index_in(self.texts, old)), self.texts))
+
+    def column(self, name: str, kind: Kind, notation: Notation) -> Column:
+        """The texts as categories, the empty one being a blank."""
+        named = flags(pc.not_equal(self.texts, ""))
+        places = pa.array(np.cumsum(named, dtype=np.int32) - 1, mask=~named)
+        distinct = Column.of_text(
+            name, pa.DictionaryArray.from_arrays(places, self.texts.filter(named)), kind
+        )
+        return replace(distinct, values=np.asarray(pc.take(distinct.values, self.codes)), notation=notation)
 
     @cached_property
     def counts(self) -> Array:
@@ -47,8 +72,8 @@ class Cells:
             texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), INVISIBLE, "")
         return pc.utf8_trim_whitespace(texts)
 
-    def among(self, words: Iterable[str]) -> Array:
-        return among(self.plain, words) | among(self.texts, words)
+    def among(self, words: Collection[str]) -> Array:
+        return among(self.plain, words) | among(self.texts, [word for word in words if not word.isascii()])
 
     def rows(self, chosen: Array) -> int:
         """How many rows hold one of the chosen texts."""
@@ -61,10 +86,3 @@ class Cells:
 
 def among(texts: Texts, words: Iterable[str]) -> Array:
     return flags(pc.is_in(texts, pa.array(list(words), texts.type)))
-
-
-def respelt(texts: pa.Array, spellings: Mapping[str, str]) -> pa.Array:
-    if not spellings:
-        return texts
-    old, new = (pa.array(list(side), texts.type) for side in (spellings, spellings.values()))
-    return pc.coalesce(new.take(pc.index_in(texts, old)), texts)

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from trees.core.errors import counted
 from trees.core.ingest import identifiers, numbers
-from trees.core.ingest.cells import BLANK_WORDS, Cells, among, respelt
+from trees.core.ingest.cells import BLANK_WORDS, Cells, among
 from trees.core.ingest.conventions import STRAY, Source, decimal_of, order_of
 from trees.core.ingest.dates import loses_detail, parse_dates
-from trees.core.ingest.grid import matching
+from trees.core.ingest.grid import flags, matching
 from trees.core.ingest.questions import Choice, Question, as_categories
 from trees.core.ingest.report import EXAMPLES, ColumnReport
 from trees.core.ingest.spellings import settle_spellings
@@ -25,13 +25,7 @@ _MANY_ODD_CODES = 20
 
 
 def type_column(name: str, texts: pa.ChunkedArray, source: Source) -> Typed:
-    return _Typing(name, pc.ascii_trim(texts, " "), source).typed()
-
-
-def coded(name: str, cells: Cells, categories: pa.Array, kind: Kind, notation: Notation) -> Column:
-    """The column in which each of the distinct cells has the given category, "" being a blank."""
-    column = Column.of_text(name, pc.if_else(pc.equal(categories, ""), None, categories), kind)
-    return replace(column, values=column.values[cells.codes], notation=notation)
+    return _Typing(name, texts, source).typed()
 
 
 @dataclass
@@ -49,7 +43,7 @@ class _Typing:
 
     @cached_property
     def cells(self) -> Cells:
-        return Cells.of(self.texts)
+        return Cells.of(self.texts).trimmed()
 
     @cached_property
     def filled(self) -> Array:
@@ -72,14 +66,15 @@ class _Typing:
 
     def _plain_numbers(self) -> Column | None:
         """Most columns of numbers need no more than this."""
-        blank = among(self.texts, self.blank_words)
-        values = None if blank.all() else numbers.plain_numbers(self.texts, blank)
-        if values is None or identifiers.may_be_codes(self.texts, values):
+        if (plain := numbers.plain_numbers(self.texts, self.own_blanks)) is None:
             return None
-        if not self.source.trusts_points and matching(self.texts, r"\.").any():
+        values, words = plain
+        if np.isnan(values).all() or identifiers.may_be_codes(self.texts, values):
             return None
-        words = pc.value_counts(self.texts.filter(blank)).to_pylist() if blank.any() else []
-        self.report.blank_words = {word["values"]: word["counts"] for word in words if word["values"]}
+        if not self.source.trusts_points(self.name) and flags(pc.match_substring(self.texts, ".")).any():
+            return None
+        tally = pc.value_counts(words.filter(pc.not_equal(words, ""))).to_pylist()
+        self.report.blank_words = {word["values"]: word["counts"] for word in tally}
         return self._ordered(Kind.NUMBER, values, Notation(decimal=self.source.decimal or "."))
 
     def _numbers(self) -> Column | None:
@@ -94,12 +89,8 @@ class _Typing:
         written = texts.filter(readable)
         decimal = decimal_of(self.name, written, self.source)
         if decimal == ",":
-            values = numbers.parse_numbers(texts, decimal, self.source.typed)
-        self.report.decimal = (
-            decimal
-            if numbers.has_commas(written) or (decimal == "," and matching(written, r"\.").any())
-            else None
-        )
+            values = numbers.parse_numbers(texts, decimal, self.name in self.source.native)
+        self.report.decimal = decimal if matching(written, "," if decimal == "." else "[,.]").any() else None
         self.report.symbols = numbers.symbols(written)
         bounds, spellings = signed & readable, {}
         if self.options.unreadable.get(self.name) == "bound":
@@ -120,7 +111,7 @@ class _Typing:
         return "its values are codes, some with letters" if whole else ""
 
     def _dates(self) -> Column | None:
-        dates = parse_dates(self.cells.plain)
+        dates = parse_dates(self.cells.plain, serials=bool(self.asked))
         unclear = dates.unclear
         if not self.asked and not self._most(unclear | ~np.isnan(dates.clear)):
             return None
@@ -167,6 +158,9 @@ class _Typing:
             reason = identifiers.number_is_key(self.name, distinct, len(known))
             if reason and not self.report.symbols:
                 self.report = ColumnReport(name=self.name, type=Kind.TEXT)
+                if len(distinct) == len(values):  # known to differ, which saves hashing them all
+                    texts = self.texts.combine_chunks().cast(pa.large_string())
+                    self.cells = Cells(pc.ascii_trim(texts, " "), np.arange(len(texts), dtype=np.int32))
                 return self._categories(reason, Kind.TEXT)
         notation = replace(notation, trimmed=True, spellings={**notation.spellings, **self.own_blanks})
         return Column(self.name, kind, values, notation=notation)
@@ -185,7 +179,7 @@ class _Typing:
             report.merged = dict(islice(settled.merged.items(), EXAMPLES))
             report.kept_apart = settled.kept_apart[:EXAMPLES]
         notation = Notation(trimmed=True, spellings=spellings)
-        column = coded(self.name, cells, respelt(cells.texts, spellings), kind, notation)
+        column = cells.respelt(spellings).column(self.name, kind, notation)
         report.distinct = len(column.levels or ())
         return column
 

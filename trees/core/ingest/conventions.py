@@ -1,6 +1,7 @@
 """Settling a column's decimal mark and date order: by its own cells, by the file's, or by asking."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.dates import Dates
-from trees.core.ingest.grid import Grid
+from trees.core.ingest.grid import Grid, matching
 from trees.core.ingest.options import DateOrder, Decimal, ReadOptions
 from trees.core.ingest.questions import Choice, Question, as_categories
 from trees.core.ingest.report import ORDER_WORDS
@@ -26,21 +27,24 @@ class Source:
     options: ReadOptions
     lines: Array
     separator: str | None
-    typed: bool
+    native: frozenset[str]  # the columns that held real fractions
     decimal: Decimal | None  # the mark that the analyst set, or else the only one that the first rows show
 
     @classmethod
     def of(cls, grid: Grid, options: ReadOptions) -> "Source":
         rows = max(_SAMPLE_CELLS // len(grid.columns), 10)
-        sample = pa.chunked_array([chunk for column in grid.columns for chunk in column[:rows].chunks])
+        native = frozenset(compress(grid.names, grid.native))
+        written = (column for column, real in zip(grid.columns, grid.native, strict=True) if not real)
+        sample = pa.chunked_array(
+            [chunk for column in written for chunk in column[:rows].chunks], pa.string()
+        )
         shown = numbers.decimals_shown(pc.utf8_trim_whitespace(sample))
         decimal = options.decimal or (shown.pop() if len(shown) == 1 else None)
-        return cls(options, grid.lines, grid.report.separator, grid.typed, decimal)
+        return cls(options, grid.lines, grid.report.separator, native, decimal)
 
-    @property
-    def trusts_points(self) -> bool:
+    def trusts_points(self, name: str) -> bool:
         """Whether 1.234 is a little over one unless its column shows otherwise."""
-        return self.typed or self.decimal == "." or (self.decimal is None and self.separator != ";")
+        return name in self.native or self.decimal == "." or (self.decimal is None and self.separator != ";")
 
 
 def decimal_of(name: str, texts: pa.Array, source: Source) -> Decimal:
@@ -49,7 +53,7 @@ def decimal_of(name: str, texts: pa.Array, source: Source) -> Decimal:
     shown = numbers.decimals_shown(texts)
     if len(shown) == 1:
         return shown.pop()
-    doubtful = numbers.two_way(texts, source.typed)
+    doubtful = numbers.two_way(texts, name in source.native)
     if not len(doubtful):
         return source.decimal or "."
     if not shown:
@@ -57,7 +61,7 @@ def decimal_of(name: str, texts: pa.Array, source: Source) -> Decimal:
             return "."
         if source.decimal:
             return source.decimal
-        if source.separator == "," or (source.trusts_points and not numbers.has_commas(doubtful)):
+        if source.separator == "," or (source.trusts_points(name) and not matching(doubtful, ",").any()):
             return "."
     marks: tuple[Decimal, ...] = (".", ",")
     readings = {mark: number_text(numbers.parse_numbers(doubtful[:1], mark)[0]) for mark in marks}

@@ -1,5 +1,6 @@
 """Dates and times as people write them, as whole seconds since 1970."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,10 @@ from trees.core.ingest.grid import matching
 from trees.core.ingest.options import DateOrder
 from trees.core.table import DAY, Array
 
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _MONTH_NUMBERS = {"sept": 9} | {form: n for n, name in enumerate(_MONTHS, 1) for form in (name, name[:3])}
 _NAME = rf"(?P<m>{'|'.join(_MONTH_NUMBERS)})\.?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
@@ -30,9 +34,11 @@ _CLEAR = (
     r"(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d)",
     r"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",
 )
+_ISO = r"^[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?$"
 _UNCLEAR = r"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<c>\d{4}|\d\d)"
 _ROUGHLY = r"^.{0,30}(?:\d{4}|\d[-/. ]\d|\d[-/ ]?[A-Za-z]{3}).{0,45}$"
 _VERSION = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
+_SERIAL_1970 = 25_569
 _PIVOT = 69  # two-digit years run from 1969 to 2068, as in POSIX
 _PLACES: dict[DateOrder, str] = {"dmy": "cba", "mdy": "cab", "ymd": "abc"}
 
@@ -59,13 +65,18 @@ class Dates:
         return np.where(latest == np.fmin.reduce(readings), latest, self.clear)
 
 
-def parse_dates(texts: pa.Array) -> Dates:
+def parse_dates(texts: pa.Array, serials: bool) -> Dates:
+    """With `serials`, for a column known to hold dates, 45355 is a spreadsheet's count of days."""
     clear = np.full(len(texts), np.nan)
     by_order = {order: clear.copy() for order in _PLACES}
-    try:
-        return Dates(np.asarray(texts.cast(pa.timestamp("s")).cast(pa.int64()), float), by_order)
-    except pa.ArrowInvalid:
-        left = np.flatnonzero(matching(texts, _ROUGHLY) & ~matching(texts, _VERSION))
+    if serials:
+        counts = matching(texts, r"^[1-7]\d{4}(?:\.\d+)?$")
+        clear[counts] = np.round((np.asarray(texts.filter(counts).cast(pa.float64())) - _SERIAL_1970) * DAY)
+    with suppress(pa.ArrowInvalid):  # for a day that does not exist, which the slower way picks out
+        iso = matching(texts, _ISO)
+        clear[iso] = np.asarray(texts.filter(iso).cast(pa.timestamp("s")).cast(pa.int64()))
+    left = np.flatnonzero(np.isnan(clear))
+    left = left[matching(rest := texts.take(left), _ROUGHLY) & ~matching(rest, _VERSION)]
     for pattern in (_UNCLEAR, *_CLEAR):
         if not len(left):
             break

@@ -1,169 +1,138 @@
-"""CSV and its relatives."""
+"""CSV and its relatives, parsed in blocks on every core."""
 
-import codecs
-import csv
-import io
 import re
-from collections import Counter
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
+from pyarrow import csv
 
 from trees.core.errors import RulewoodError
+from trees.core.ingest.blocks import Chunks, blocks, encoding_of
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.report import Lines, Report
-from trees.core.progress import Progress
+from trees.core.ingest.separators import separator_of, widths
 from trees.core.table import Array
+from trees.core.threads import in_parallel, thread_count
 
-# Look-alikes such as cp1250 are left out: on short files they are mistaken for cp1252.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252"),
-)
-_MARKS = "\t;|,"  # on a tie the comma loses, as it also occurs in numbers and prose
 _HEAD_BYTES = 1 << 20
-_BLOCK_BYTES = 1 << 22
-_END = "end of file"  # an added last line, which only a quote that is never closed can swallow
+_BLOCKS_A_THREAD = 4
+_COLUMNS_A_BLOCK = 200
+_LONGEST_CELL = 1 << 24
+_MOST_PADDING = 50_000_000  # cells that a block may have beyond its bytes, through one very wide line
+_END = "end of block"  # an added last line, which only an open quote can swallow
 
 
-def read_delimited(data: bytes, options: ReadOptions, limits: Limits, progress: Progress) -> Grid:
-    data, encoding = _as_utf8(data, options.encoding)
-    head = data[:_HEAD_BYTES].decode(errors="ignore")
-    separator = options.separator or _separator(head)
-    if separator != " " and f'{separator} "' in head:
-        data = _without_spaces_before_quotes(data, separator)
-    quoted, buffer = b'"' in data, _ended(data)
-    del data
-    width = max(_widths(head, separator), default=1)
-    table = _parse(buffer, separator, width, limits, progress)
+@dataclass(frozen=True, eq=False)
+class _Block:
+    table: pa.Table
+    heights: Array  # how many lines each row takes
+    closed: bool  # if not, its last row has an open quote and goes on in the next block
+
+
+def read_delimited(chunks: Chunks, first_pass: Chunks, options: ReadOptions, limits: Limits) -> Grid:
+    encoding = options.encoding or encoding_of(first_pass)
+    texts = blocks(chunks, encoding)
+    first = _joined(texts, 2)
+    if not first:
+        raise RulewoodError("The file is empty.")
+    head = first[:_HEAD_BYTES].decode(errors="ignore")
+    separator = options.separator or separator_of(head)
+    parsed = list(
+        _parse_all(chain([first], texts), separator, max(widths(head, separator), default=1), limits)
+    )
+    heights = np.concatenate([block.heights for block in parsed])
+    lines = np.cumsum(heights) - heights + 1
     report = Report(format="text", encoding=encoding, separator=separator)
-    lines = _lines(table, report) if quoted else np.arange(1, len(table) + 1)
-    if table.column(0)[-1].as_py() != _END:
-        raise _open_quote(lines[-1])
-    return Grid(table.slice(0, len(table) - 1).columns, lines[:-1], report)
+    if (heights > 1).any():
+        report.odd["multiline"] = Lines.of(lines[heights > 1])
+    columns = pa.concat_tables([block.table for block in parsed], promote_options="default").columns
+    return Grid(columns, lines, report, native=[False] * len(columns))
 
 
-def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if encoding is None:
-        found = chardet.detect(
-            data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
-        )
-        if found["encoding"] is None:
-            raise RulewoodError(
-                "The file holds bytes that are not text, such as NUL. If it is a table, set its encoding."
-            )
-        if found["encoding"] == "ascii":
-            return data, "utf-8"
-        encoding = found["encoding"]
-    try:
-        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise RulewoodError(f"Line {line} is not {encoding} text. Set another encoding.") from None
-
-
-def _separator(head: str) -> str:
-    """The mark that cuts the most lines into the same number of cells."""
-    if declared := re.match(r'"?sep=([\t -~])"?\1*[\r\n]', head, re.IGNORECASE):
-        return declared[1]
-    if re.fullmatch(r"[^,\r\n]*(?:[\r\n]+-?\d*+(?:,\d++)?+)++", head) and "," in head:
-        return ";"  # one column of numbers with decimal commas
-
-    def agreeing(mark: str) -> int:
-        widths = _widths(head, mark)
-        cut = Counter(width for width in widths if width > 1)
-        return max(cut.values()) if cut and (3 * cut.total() > len(widths) or widths[0] > 1) else 0
-
-    best = max(_MARKS, key=agreeing)
-    return best if agreeing(best) else ","
-
-
-def _widths(head: str, mark: str) -> list[int]:
-    widths: list[int] = []
-    rows = csv.reader(io.StringIO(head, newline=""), delimiter=mark, skipinitialspace=mark != " ")
-    # A cell too long for the csv module only ends the sample early.
-    with suppress(csv.Error):
-        widths.extend(len(row) for row in islice(filter(None, rows), HEAD))
-    return widths
-
-
-def _without_spaces_before_quotes(data: bytes, separator: str) -> bytes:
-    """Arrow honours a quote only as a cell's first character."""
-    cell = rb'(?<![^%b\r\n]) *("[^"]*+(?:""[^"]*+)*+")' % re.escape(separator.encode())
-    return re.sub(cell, rb"\1", data)
-
-
-def _ended(data: bytes) -> pa.Buffer:
-    end = (b"" if data.endswith((b"\n", b"\r")) else b"\n") + _END.encode() + b"\n"
-    buffer = pa.allocate_buffer(len(data) + len(end))
-    with pa.FixedSizeBufferWriter(buffer) as writer:
-        writer.write(data)
-        writer.write(end)
-    return buffer
-
-
-def _parse(buffer: pa.Buffer, separator: str, width: int, limits: Limits, progress: Progress) -> pa.Table:
-    """Every line as a row of text, as wide as the widest."""
+def _parse_all(texts: Iterator[bytes], separator: str, width: int, limits: Limits) -> Iterator[_Block]:
     limits.check(columns=width)
-    block = max(_BLOCK_BYTES, width << 13)
-    wider: dict[int, int] = {}
-    batches, rows = [], 0
-    try:
-        for batch in _batches(buffer, separator, width, block, wider):
-            batches.append(batch)
-            rows += len(batch)
-            limits.check(rows=rows - HEAD)  # the exact count follows, without the lines that are not data
-            progress(min(len(batches) * block / len(buffer), 1), "Reading the file")
-    except pa.ArrowInvalid:
-        raise _open_quote(rows + 1, "On or after") from None
-    if not wider:
-        return pa.Table.from_batches(batches)
-    width = max(wider)
-    if width > limits.columns or width * rows > max(2 * len(buffer), 50_000_000):
-        raise RulewoodError(f"Line {wider[width]} has {width:,} cells, far more than the other lines.")
-    batches.clear()
-    return _parse(buffer, separator, width, limits, progress)
+    parse = partial(_parse, separator=separator, width=width, limits=limits)
+    rows, lines, unfinished = 0, 0, b""
+    # Every block costs a little for each column, so a wide table gets larger ones.
+    texts = iter(partial(_joined, texts, 1 + width // _COLUMNS_A_BLOCK), b"")
+    while batch := list(islice(texts, _BLOCKS_A_THREAD * thread_count(_HEAD_BYTES))):
+        for text, block in zip(batch, in_parallel(parse, batch, sum(map(len, batch))), strict=True):
+            if unfinished:
+                block = parse(text := unfinished + text)
+            unfinished = b"" if block.closed else text
+            if block.closed:
+                rows, lines = rows + len(block.table), lines + int(block.heights.sum())
+                limits.check(rows=rows - HEAD)  # the exact count follows, without the lines that are not data
+                yield block
+            elif block.table[-1:].nbytes > _LONGEST_CELL:
+                raise _open_quote(block, lines)
+    if unfinished:
+        raise _open_quote(block, lines)
 
 
-def _batches(
-    buffer: pa.Buffer, separator: str, width: int, block: int, wider: dict[int, int]
-) -> arrow_csv.CSVStreamingReader:
-    def note_wider(row: arrow_csv.InvalidRow) -> str:
-        wider.setdefault(row.actual_columns, row.number)
+def _joined(texts: Iterator[bytes], count: int) -> bytes:
+    return b"".join(islice(texts, count))
+
+
+def _open_quote(block: _Block, lines_before: int) -> RulewoodError:
+    line = lines_before + block.heights[:-1].sum() + 1
+    return RulewoodError(f'On line {line}, a quote (") is opened and never closed.')
+
+
+def _parse(text: bytes, separator: str, width: int, limits: Limits) -> _Block:
+    """Every line as a row of text, as wide as the widest."""
+    quoted = b'"' in text
+    if quoted:
+        text = _without_spaces_before_quotes(text, separator) + _END.encode()
+    table, wider = _table(text, separator, width)
+    if wider:
+        row = max(wider, key=lambda row: row.actual_columns)
+        if row.actual_columns > min(limits.columns, (len(text) + _MOST_PADDING) / max(len(table), 1)):
+            raise RulewoodError(
+                f"A line has {row.actual_columns:,} cells, far more than the others: “{row.text[:60]}…”."
+            )
+        table, _ = _table(text, separator, row.actual_columns)
+    closed = not quoted or table.column(0)[-1].as_py() == _END
+    if quoted and closed:
+        table = table[:-1]
+    heights = np.ones(len(table), np.int64)
+    if quoted and text.count(b"\n") > len(table):
+        heights += sum(np.asarray(pc.count_substring(cells, "\n").fill_null(0)) for cells in table.columns)
+    return _Block(table, heights, closed)
+
+
+def _without_spaces_before_quotes(text: bytes, separator: str) -> bytes:
+    """Arrow honours a quote only as a cell's first character."""
+    if separator == " " or f'{separator} "'.encode() not in text:
+        return text
+    return re.sub(rb'(?<![^%b\r\n]) *("[^"]*+(?:""[^"]*+)*+")' % re.escape(separator.encode()), rb"\1", text)
+
+
+def _table(text: bytes, separator: str, width: int) -> tuple[pa.Table, list[csv.InvalidRow]]:
+    """The rows that fit the width, and those that do not."""
+    wider: list[csv.InvalidRow] = []
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        wider.append(row)
         return "skip"
 
     names = [str(position) for position in range(width)]
-    return arrow_csv.open_csv(
-        pa.BufferReader(buffer),
-        arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
-        arrow_csv.ParseOptions(
+    table = csv.read_csv(
+        pa.BufferReader(text),
+        csv.ReadOptions(column_names=names, block_size=len(text) + 1, use_threads=False),
+        csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
             ignore_empty_lines=False,
             pad_short_rows=True,
-            invalid_row_handler=note_wider,
+            invalid_row_handler=set_aside,
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-
-
-def _lines(table: pa.Table, report: Report) -> Array:
-    """The line on which each row starts, given that quoted cells may hold line breaks."""
-    breaks = np.zeros(len(table), np.int64)
-    for column in table.columns:
-        if any(b"\n" in chunk.buffers()[2].to_pybytes() for chunk in column.chunks):
-            breaks += pc.count_substring(column, "\n").fill_null(0).to_numpy()
-    lines = np.cumsum(breaks + 1) - breaks
-    if breaks.any():
-        report.odd["multiline"] = Lines.of(lines[breaks > 0])
-    return lines
-
-
-def _open_quote(line: int, where: str = "On") -> RulewoodError:
-    return RulewoodError(f'{where} line {line}, a quote (") is opened and never closed.')
+    return table, wider

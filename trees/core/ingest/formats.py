@@ -2,6 +2,8 @@
 
 import gzip
 import zlib
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +17,9 @@ from trees.core.ingest.grid import Grid
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.report import Report
 from trees.core.ingest.workbooks import OLE, ZIP, read_workbook
-from trees.core.progress import Progress
+from trees.core.progress import Progress, silent
 
+CHUNK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
 _NOT_TABLES = {
     "a PDF document": (b"%PDF-",),
@@ -29,42 +32,32 @@ _NOT_TABLES = {
 
 
 def read_grid(path: str | Path, options: ReadOptions, limits: Limits, progress: Progress) -> Grid:
-    progress(0, "Reading the file")
-    data, gzipped = _contents(Path(path), limits)
-    _refuse_other_files(data[:64])
-    if data.startswith((ZIP, OLE)):
-        grid = read_workbook(data, options, limits, progress)
-    elif data.startswith(b"PAR1\x15"):
-        grid = _read_parquet(data, limits)
-    else:
-        # Handed over in a list, so that the reader can let go of the bytes before the cells fill memory.
-        held = [data]
-        del data
-        grid = read_delimited(held.pop(), options, limits, progress)
-    grid.report.gzipped = gzipped
-    return grid
+    chunks = partial(_chunks, Path(path), limits)
+    start = next(chunks(), b"")[:64]
+    _refuse_other_files(start)
+    if start.startswith((ZIP, OLE)):
+        return read_workbook(b"".join(chunks()), options, limits, progress)
+    if start.startswith(b"PAR1\x15"):
+        return _read_parquet(b"".join(chunks()), limits)
+    return read_delimited(partial(chunks, progress), chunks, options, limits)
 
 
-def _contents(path: Path, limits: Limits) -> tuple[bytes, bool]:
+def _chunks(path: Path, limits: Limits, progress: Progress = silent) -> Iterator[bytes]:
+    """The file's bytes, unpacked if it is gzipped."""
     try:
-        limits.check(bytes=path.stat().st_size)
-        data = path.read_bytes()
+        if path.exists() and not path.is_file():
+            raise RulewoodError(f"“{path}” is a folder or a pipe, not a file.")
+        limits.check(bytes=(size := path.stat().st_size))
+        with path.open("rb") as stored:
+            file = gzip.GzipFile(fileobj=stored) if stored.peek().startswith(_GZIP) else stored
+            while chunk := file.read(CHUNK_BYTES):
+                limits.check(unpacked_bytes=0 if file is stored else file.tell())
+                progress(stored.tell() / size, "Reading the file")
+                yield chunk
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise RulewoodError("The gzip file is damaged or incomplete.") from None
     except OSError as error:
         raise RulewoodError(f"Cannot open “{path}”: {error.strerror}.") from None
-    return (_gunzip(data, limits), True) if data.startswith(_GZIP) else (data, False)
-
-
-def _gunzip(data: bytes, limits: Limits) -> bytes:
-    """Measured before it is kept, so that a refusal costs no memory."""
-    try:
-        with gzip.open(pa.BufferReader(data)) as file:
-            while file.read(1 << 22):
-                limits.check(unpacked_bytes=file.tell())
-            size = file.tell()
-            file.rewind()
-            return file.read(size)
-    except (OSError, EOFError, zlib.error):
-        raise RulewoodError("The gzip file is damaged or incomplete.") from None
 
 
 def _refuse_other_files(start: bytes) -> None:
@@ -86,7 +79,8 @@ def _read_parquet(data: bytes, limits: Limits) -> Grid:
     except (pa.ArrowException, OSError):
         raise RulewoodError("The Parquet file is damaged or incomplete.") from None
     columns = list(map(_as_text, table.column_names, table.columns))
-    return Grid(columns, np.arange(1, len(table) + 1), Report(format="parquet"), table.column_names)
+    native = [pa.types.is_floating(held) or pa.types.is_decimal(held) for held in table.schema.types]
+    return Grid(columns, np.arange(1, len(table) + 1), Report(format="parquet"), native, table.column_names)
 
 
 def _as_text(name: str, values: pa.ChunkedArray) -> pa.ChunkedArray:

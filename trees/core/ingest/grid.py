@@ -1,6 +1,7 @@
 """A file's cells as text, before anything is known of their meaning."""
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from trees.core.ingest.report import Report
 from trees.core.table import Array
 
 HEAD = 200  # rows that the separator and the header are told from
-Texts = pa.Array | pa.ChunkedArray
+Texts: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 @dataclass(eq=False)
@@ -18,12 +19,8 @@ class Grid:
     columns: list[pa.ChunkedArray]  # null only where a line ended early
     lines: Array  # the line, or the sheet's row, on which each row starts
     report: Report  # each stage adds what it decided
+    native: list[bool]  # whether each column held real fractions, so that its 1.234 is never a thousand
     names: list[str] = field(default_factory=list)
-
-    @property
-    def typed(self) -> bool:
-        """Whether the file held real numbers, so that 1.234 is our own spelling and never a thousand."""
-        return self.report.format != "text"
 
     def rows(self, start: int, count: int) -> list[list[str]]:
         columns = [column.slice(start, count).to_pylist() for column in self.columns]
@@ -32,7 +29,9 @@ class Grid:
 
 def flags(answers: Texts) -> Array:
     """Arrow's booleans for numpy, with null as False."""
-    return np.asarray(answers.fill_null(False))
+    if isinstance(answers, pa.ChunkedArray):
+        answers = answers.combine_chunks()
+    return np.asarray(answers.fill_null(False) if answers.null_count else answers)
 
 
 def matching(texts: Texts, pattern: str) -> Array:

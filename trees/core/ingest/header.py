@@ -29,9 +29,9 @@ def header_position(grid: Grid, asked: int | None, expected: Collection[str]) ->
         return hits.index(max(hits))
     position = _first_table_row(rows)
     if not expected and _holds_data(rows[position], rows[position + 1 :]):
-        line = int(grid.lines[position])
+        line, shown = int(grid.lines[position]), listed(filter(None, rows[position]))
         raise Question(
-            f"Line {line} looks like data, not names: {listed(filter(None, rows[position]))}. Is it the header?",
+            f"Line {line} looks like data, not names: {shown}. Is it the header?",
             "header_row",
             [Choice("There is no header", {"header_row": 0}), Choice("It is", {"header_row": line})],
         )

@@ -62,10 +62,12 @@ def digits_are_codes(cells: Cells, numbers: Array) -> str:
 
 def may_be_codes(texts: pa.ChunkedArray, values: Array) -> bool:
     """A quick look at plain numbers, which spares most columns `digits_are_codes`."""
-    if (values > np.floor(values)).any():
+    if any((part > np.floor(part)).any() for part in (values[:100], values)):
         return False
-    zero_first = np.asarray(pc.starts_with(texts, "0")) & (np.asarray(pc.binary_length(texts)) > 1)
-    return bool(zero_first.any() or (np.abs(values) >= 10**_EXACT_DIGITS).any())
+    if max(np.nanmax(values), -np.nanmin(values)) >= 10**_EXACT_DIGITS:
+        return True
+    first = pc.or_(pc.starts_with(texts, "0"), pc.starts_with(texts, " "))
+    return bool(pc.any(pc.and_(first, pc.greater(pc.binary_length(texts), 1))).as_py())
 
 
 def is_mostly_unique(distinct: int, filled: int) -> bool:

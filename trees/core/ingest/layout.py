@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.errors import RulewoodError, counted
@@ -44,8 +46,8 @@ def _cut_table(grid: Grid, options: ReadOptions, expected: Collection[str]) -> N
     if len(names) == 1:  # here an empty line between values is a blank value
         empty[np.argmin(empty) : len(empty) - np.argmin(empty[::-1])] = False
     _skip(grid, kept, "empty", empty)
-    if sum(map(bool, names)) > 1:
-        _skip(grid, kept, "header", _where_all(grid, lambda i, cells: _equal(cells, names[i])))
+    if header is not None and sum(map(bool, names)) > 1:
+        _skip(grid, kept, "header", _where_all(grid, lambda i, cells: _equal(cells, grid.columns[i][header])))
         _skip(grid, kept, "footer", _footer(grid, empty, width))
     _settle_long_rows(grid, kept, width, options)
     _note_odd_rows(grid, kept, width)
@@ -62,19 +64,20 @@ def _where_all(grid: Grid, test: Callable[[int, Texts], Array], start: int = 0) 
     """The rows whose cells all pass, from column `start` on. Few survive the first, so this is cheap."""
     passed = np.ones(len(grid.lines), bool)
     for position, column in enumerate(grid.columns[start:], start):
-        if not passed.any():
-            break
-        passed[passed] = test(position, column if passed.all() else column.filter(passed))
+        if passed.all():
+            passed = test(position, column)
+        elif passed.any():
+            passed[passed] = test(position, column.filter(passed))
     return passed
 
 
-def _equal(cells: Texts, name: str) -> Array:
-    return flags(pc.equal(pc.utf8_trim(cells.fill_null(""), " \t\ufeff"), name))
+def _equal(cells: Texts, cell: pa.Scalar) -> Array:
+    return flags(pc.equal(cells, cell) if cell.is_valid else cells.is_null())
 
 
 def _header_width(grid: Grid, header: int, names: list[str]) -> int:
     """How many cells a row may have. In a sheet no cell can slip into another column, so any number."""
-    if grid.typed:
+    if grid.report.format == "workbook":
         return len(names)
     return sum(column[header].is_valid for column in grid.columns)
 
@@ -82,9 +85,10 @@ def _header_width(grid: Grid, header: int, names: list[str]) -> int:
 def _footer(grid: Grid, empty: Array, width: int) -> Array:
     """Last lines with one cell each, set apart by an empty line or by having no separator."""
     footer = np.zeros(len(empty), bool)
-    lone = _where_all(grid, lambda _, cells: is_empty(cells), start=1)
-    start = len(lone) - int(np.argmin(lone[::-1]))
-    if width > 1 and 1 < start < len(lone) < start + HEAD:
+    tail = replace(grid, columns=[column[-HEAD:] for column in grid.columns], lines=grid.lines[-HEAD:])
+    lone = _where_all(tail, lambda _, cells: is_empty(cells), start=1)
+    start = len(empty) - int(np.argmin(lone[::-1]))
+    if 1 < start < len(empty):
         bare = flags(grid.columns[1].slice(start).is_null()) & (width > 2)
         footer[start:] = bare | np.logical_or.accumulate(empty[start:])
     return footer
@@ -120,10 +124,12 @@ def _keep(grid: Grid, kept: Array, names: list[str]) -> None:
     grid.lines = grid.lines[rows]
     first = int(rows[0]) if len(rows) else 0
     unbroken = kept[first : first + len(rows)].all()
-    columns, grid.columns = grid.columns[::-1], []
-    for name in names:  # one at a time, so that the file's text is never held twice
+    columns, native = grid.columns[::-1], grid.native
+    grid.columns, grid.native = [], []
+    for position, name in enumerate(names):  # one at a time, so that the file's text is never held twice
         column = columns.pop().slice(first, len(rows)) if unbroken else columns.pop().filter(kept)
         if name or not is_empty(column).all():
             grid.columns.append(column.fill_null("") if column.null_count else column)
+            grid.native.append(native[position])
             grid.names.append(name)
     grid.report.empty_columns = len(names) - len(grid.names)

@@ -1,13 +1,17 @@
-"""Numbers as people write them. Each is respelt in plain digits and converted once, so none is rounded twice."""
+"""Numbers as people write them, respelt in plain digits and converted once, so none is rounded twice."""
+
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.ingest.cells import BLANK_WORDS, among
 from trees.core.ingest.grid import Texts, matching
 from trees.core.ingest.options import Decimal
 from trees.core.table import Array
 
+_PROBE = 64  # cells tried first, because Arrow is slow to fail on a whole column
 _CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?\p{Sc}|元|円|USD|EUR|GBP|CNY|RMB|JPY|CHF)"
 _BOUND = r"^(?:[<>]=?|[≤≥]) *"
 _PLAIN = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
@@ -25,21 +29,40 @@ def _grammar(point: str, comma: str) -> str:
 _GRAMMAR: dict[Decimal, str] = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 
 
-def plain_numbers(texts: Texts, blank: Array) -> Array | None:
-    """The quick way: the values of a column that holds only blanks and numbers like -1.5e3, else None."""
+def plain_numbers(texts: Texts, own_blanks: Collection[str] = ()) -> tuple[Array, Texts] | None:
+    """The quick way, for a column of only blanks and numbers like -1.5e3: its values and its blank words."""
+    if _cast(_without_blanks(texts[:_PROBE], own_blanks)[0]) is None:
+        return None
+    # Looking for spaces and words costs as much as converting, and most columns have neither.
+    if not own_blanks:
+        empty = pc.equal(pc.binary_length(texts), 0)
+        if (values := _cast(pc.if_else(empty, None, texts) if pc.any(empty).as_py() else texts)) is not None:
+            return values, texts[:0]
+    figures, words = _without_blanks(texts, own_blanks)
+    return None if (values := _cast(figures)) is None else (values, words)
+
+
+def _without_blanks(texts: Texts, own_blanks: Collection[str]) -> tuple[Texts, Texts]:
+    texts = pc.ascii_trim(texts, " ")
+    blank = among(texts, BLANK_WORDS.union(own_blanks))
+    return pc.if_else(blank, None, texts), texts.filter(blank)
+
+
+def _cast(texts: Texts) -> Array | None:
+    """None unless every text is null or a finite number."""
     try:
-        values = (pc.if_else(blank, None, texts) if blank.any() else texts).cast(pa.float64())
+        values = texts.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
     numbers = np.asarray(values)
-    return numbers if (np.isfinite(numbers) | blank).all() else None
+    return numbers if np.count_nonzero(np.isfinite(numbers)) + values.null_count == len(numbers) else None
 
 
-def parse_numbers(texts: pa.Array, decimal: Decimal, typed: bool = False) -> Array:
+def parse_numbers(texts: pa.Array, decimal: Decimal, native: bool = False) -> Array:
     """NaN where a text is no number. `decimal` decides only the texts that can be read both ways."""
     point, comma = (matching(texts, _GRAMMAR[mark]) for mark in (".", ","))
     if decimal == ",":
-        point &= ~comma | matching(texts, _PLAIN) if typed else ~comma
+        point &= ~comma | matching(texts, _PLAIN) if native else ~comma
     values = np.full(len(texts), np.nan)
     for chosen, mark in ((point, "."), (comma & ~point, ",")):
         if chosen.any():
@@ -50,7 +73,7 @@ def parse_numbers(texts: pa.Array, decimal: Decimal, typed: bool = False) -> Arr
 def _convert(texts: pa.Array, mark: str) -> Array:
     texts = pc.replace_substring(texts, "," if mark == "." else ".", "")
     texts = pc.replace_substring(texts, ",", ".")
-    if (values := plain_numbers(texts, np.zeros(len(texts), bool))) is not None:
+    if (values := _cast(texts)) is not None:
         return values
     negative = matching(texts, r"^\D*[-(]|-$")
     digits = pc.replace_substring_regex(texts, rf"{_CURRENCY}|[ '’()]", "")
@@ -65,11 +88,11 @@ def decimals_shown(texts: Texts) -> set[Decimal]:
     return {mark for mark, proof in shown.items() if proof.any()}
 
 
-def two_way(texts: pa.Array, typed: bool) -> pa.Array:
+def two_way(texts: pa.Array, native: bool) -> pa.Array:
     """The texts whose value depends on the decimal mark."""
     for pattern in (r"[.,]\d{3}", *_GRAMMAR.values()):
         texts = texts.filter(matching(texts, pattern))
-    return texts.filter(~matching(texts, _PLAIN)) if typed else texts
+    return texts.filter(~matching(texts, _PLAIN)) if native else texts
 
 
 def implies_point(texts: pa.Array) -> bool:
@@ -85,7 +108,3 @@ def without_bounds(texts: pa.Array) -> tuple[pa.Array, Array]:
 def symbols(texts: pa.Array) -> list[str]:
     found = pc.extract_regex(texts, rf"(?P<symbol>%|{_CURRENCY})").drop_null()
     return sorted(pc.unique(found.field("symbol")).to_pylist())
-
-
-def has_commas(texts: pa.Array) -> bool:
-    return bool(matching(texts, ",").any())

@@ -17,48 +17,65 @@ class ReadOptions(Settings):
     """Whatever is left unset is told from the file, or asked."""
 
     encoding: str | None = Field(
-        None, title="Encoding", description="How a text file is encoded, such as utf-8, gbk or cp1252."
+        default=None,
+        title="Encoding",
+        description="How a text file is encoded, such as utf-8, gbk or cp1252.",
     )
     separator: str | None = Field(
-        None,
+        default=None,
         title="Separator",
         description="What stands between cells: comma, semicolon, tab, pipe, space or any one character.",
     )
     header_row: int | None = Field(
-        None, ge=0, title="Header row", description="The line with the column names, or 0 if there is none."
+        default=None,
+        ge=0,
+        title="Header row",
+        description="The line with the column names, or 0 if there is none.",
     )
     sheet: str | None = Field(
-        None, title="Sheet", description="A workbook's sheet. By default, the first that holds a table."
+        default=None,
+        title="Sheet",
+        description="A workbook's sheet. By default, the first that holds a table.",
     )
     decimal: Decimal | None = Field(
-        None, title="Decimal mark", description="Settles whether 1,234 is a little over one or a thousand."
+        default=None,
+        title="Decimal mark",
+        description="Settles whether 1,234 is a little over one or a thousand.",
     )
     date_order: DateOrder | None = Field(
-        None, title="Date order", description="Settles whether 03/04/2024 is in April (dmy) or March (mdy)."
+        default=None,
+        title="Date order",
+        description="Settles whether 03/04/2024 is in April (dmy) or March (mdy).",
     )
     types: dict[str, Literal["number", "category", "date", "text"]] = Field(
-        {}, title="Column types", description="A column's type, in place of the one that its cells suggest."
+        default={},
+        title="Column types",
+        description="A column's type, in place of the one that its cells suggest.",
     )
     blanks: tuple[str, ...] = Field(
-        (), title="Words for a blank", description="Cells to take as blank in every column, such as unknown."
+        default=(),
+        title="Words for a blank",
+        description="Cells to take as blank in every column, such as unknown.",
     )
     case: dict[str, Literal["merge", "keep"]] = Field(
-        {},
+        default={},
         title="Similar spellings",
         description="Merge all of a column's spellings that differ only in case, or keep them all apart.",
     )
     unreadable: dict[str, Literal["blank", "bound"]] = Field(
-        {},
+        default={},
         title="Unreadable cells",
         description="Take a column's unreadable cells as blank. With bound, >100 is first read as 100.",
     )
     long_rows: Literal["ask", "skip", "keep"] = Field(
-        "ask",
+        default="ask",
         title="Rows with too many cells",
         description="Skip such rows, or keep them with the extra cells in columns of their own.",
     )
     skip_lines: tuple[int, ...] = Field(
-        (), title="Lines to skip", description="Numbers of lines that are not data, such as units or totals."
+        default=(),
+        title="Lines to skip",
+        description="Numbers of lines that are not data, such as units or totals.",
     )
 
     @property
@@ -87,11 +104,14 @@ class ReadOptions(Settings):
 
 
 class Limits(Settings):
-    bytes: int = Field(2 << 30, gt=0, title="File size", description="The largest file, in bytes.")
-    rows: int = Field(20_000_000, gt=0, title="Rows", description="The most rows in a table.")
-    columns: int = Field(5_000, gt=0, title="Columns", description="The most columns in a table.")
+    bytes: int = Field(default=2 << 30, gt=0, title="File size", description="The largest file, in bytes.")
+    rows: int = Field(default=20_000_000, gt=0, title="Rows", description="The most rows in a table.")
+    columns: int = Field(default=5_000, gt=0, title="Columns", description="The most columns in a table.")
     unpacked_bytes: int = Field(
-        4 << 30, gt=0, title="Unpacked size", description="The most that a compressed file may unpack to."
+        default=4 << 30,
+        gt=0,
+        title="Unpacked size",
+        description="The most that a compressed file may unpack to.",
     )
 
     def check(self, **sizes: int) -> None:

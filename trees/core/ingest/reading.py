@@ -67,6 +67,7 @@ def _type_columns(grid: Grid, source: Source, progress: Progress) -> list[Typed 
     step = thread_count(cells) * max(2, len(grid.names) // 50)
     results: list[Typed | Question] = []
     while grid.columns:
+        pa.default_memory_pool().release_unused()
         batch, grid.columns = grid.columns[:step], grid.columns[step:]
         results += in_parallel(typed, zip(grid.names[len(results) :], batch, strict=False), cells)
         progress(len(results) / len(grid.names), "Typing the columns")

@@ -88,7 +88,8 @@ class ColumnReport(BaseModel):
         if self.clock_only:
             yield "times were read as on the clock, without zones or fractions of a second"
         if self.blank_words:
-            yield f"{counted(sum(self.blank_words.values()), 'cell')} with {listed(self.blank_words)} taken as blank"
+            cells = counted(sum(self.blank_words.values()), "cell")
+            yield f"{cells} with {listed(self.blank_words)} taken as blank"
         if self.bounds:
             yield f"{counted(self.bounds, 'cell')} with < or > read as the number alone"
         if self.unreadable:
@@ -104,7 +105,6 @@ class ColumnReport(BaseModel):
 
 class Report(BaseModel):
     format: Literal["text", "workbook", "parquet"]
-    gzipped: bool = False
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from trees.core.errors import RulewoodError, listed
 from trees.core.ingest import numbers
-from trees.core.ingest.cells import BLANK_WORDS, Cells, among, respelt
-from trees.core.ingest.columns import Typed, coded
+from trees.core.ingest.cells import BLANK_WORDS, Cells
+from trees.core.ingest.columns import Typed
 from trees.core.ingest.dates import parse_dates
 from trees.core.ingest.formats import read_grid
 from trees.core.ingest.grid import Grid
@@ -50,9 +49,10 @@ def read_for_scoring(
     features = list(features)
     grid = read_grid(path, options, limits, part(progress, 0, 0.7))
     lay_out(grid, options, limits, [feature.name for feature in features])
+    places = _find_columns(grid.names, features)
     typed = in_parallel(
-        lambda pair: _read_column(pair[0], pair[1], grid, options),
-        zip(features, _find_columns(grid, features), strict=True),
+        lambda feature: _read_column(feature, grid, places[feature.name], options),
+        features,
         len(features) * len(grid.lines),
     )
     progress(1, "Typing the columns")
@@ -61,33 +61,32 @@ def read_for_scoring(
     return ScoringInput(table, grid.report, pa.table(grid.columns, names=grid.names))
 
 
-def _find_columns(grid: Grid, features: list[Feature]) -> list[pa.ChunkedArray]:
-    """By name, or else by the only other name that differs just in case or spacing."""
-    columns = dict(zip(grid.names, grid.columns, strict=True))
+def _find_columns(names: list[str], features: list[Feature]) -> dict[str, int]:
+    """Each one's position: by name, or else by the only other name that differs just in case or spacing."""
+    places = {name: place for place, name in enumerate(names)}
     spare = defaultdict(list)
-    for name in columns.keys() - {feature.name for feature in features}:
-        spare[name_key(name)].append(name)
+    for name in places.keys() - {feature.name for feature in features}:
+        spare[name_key(name)].append(places[name])
     for feature in features:
-        if feature.name not in columns and len(alike := spare.pop(name_key(feature.name), [])) == 1:
-            columns[feature.name] = columns[alike[0]]
-    if missing := [feature.name for feature in features if feature.name not in columns]:
+        if feature.name not in places and len(alike := spare.pop(name_key(feature.name), [])) == 1:
+            places[feature.name] = alike[0]
+    if missing := [feature.name for feature in features if feature.name not in places]:
         raise RulewoodError(f"The model needs columns that are not in the file: {listed(missing, 20)}.")
-    return [columns[feature.name] for feature in features]
+    return places
 
 
-def _read_column(feature: Feature, texts: pa.ChunkedArray, grid: Grid, options: ReadOptions) -> Typed:
+def _read_column(feature: Feature, grid: Grid, place: int, options: ReadOptions) -> Typed:
+    texts, native = grid.columns[place], grid.native[place]
     notation = _notation(feature.notation, options)
     report = ColumnReport(name=feature.name, type=feature.kind)
-    if notation.trimmed or feature.kind.ordered:
-        texts = pc.ascii_trim(texts, " ")
     if feature.kind.ordered:
-        values, unreadable = _values(texts, feature.kind, notation, grid.typed)
+        values, unreadable = _values(texts, feature.kind, notation, native)
         report.note_unreadable(np.flatnonzero(unreadable), texts, grid.lines)
         column = Column(feature.name, feature.kind, values, special=feature.special, notation=notation)
     else:
-        cells = Cells.of(texts)
-        categories = respelt(_literals(cells, feature, notation, grid.typed), notation.spellings)
-        column = coded(feature.name, cells, categories, feature.kind, notation)
+        cells = Cells.of(texts).trimmed() if notation.trimmed else Cells.of(texts)
+        cells = cells.rewritten(_literals(cells, notation, native)).respelt(notation.spellings)
+        column = cells.column(feature.name, feature.kind, notation)
     report.blanks = int(np.count_nonzero(column.blank))
     return column, report
 
@@ -102,27 +101,26 @@ def _notation(stored: Notation, options: ReadOptions) -> Notation:
     )
 
 
-def _values(texts: pa.ChunkedArray, kind: Kind, notation: Notation, typed: bool) -> tuple[Array, Array]:
+def _values(texts: pa.ChunkedArray, kind: Kind, notation: Notation, native: bool) -> tuple[Array, Array]:
     """Each row's number or date, and whether it was unreadable."""
-    words = BLANK_WORDS.union(text for text, meaning in notation.spellings.items() if not meaning)
-    if kind is Kind.NUMBER and (typed or notation.decimal == "."):
-        plain = numbers.plain_numbers(texts, among(texts, words))
-        if plain is not None:
-            return plain, np.zeros(len(plain), bool)
+    own_blanks = [text for text, meaning in notation.spellings.items() if not meaning]
+    quick = kind is Kind.NUMBER and (native or notation.decimal == ".")
+    if quick and (plain := numbers.plain_numbers(texts, own_blanks)):
+        return plain[0], np.zeros(len(texts), bool)
     cells = Cells.of(texts)
     if kind is Kind.DATE:
-        dates = parse_dates(cells.plain)
+        dates = parse_dates(cells.plain, serials=True)
         ordered = notation.date_order != "ymd" or notation.short_year_first
         values = dates.read(notation.date_order) if ordered else dates.certain
     else:
         # A model whose table had >100 read as 100 has that among its spellings.
         figures = numbers.without_bounds(cells.plain)[0] if any(notation.spellings.values()) else cells.plain
-        values = numbers.parse_numbers(figures, notation.decimal, typed)
-    blank = cells.among(words)
+        values = numbers.parse_numbers(figures, notation.decimal, native)
+    blank = cells.among(BLANK_WORDS.union(own_blanks))
     return np.where(blank, np.nan, values)[cells.codes], (np.isnan(values) & ~blank)[cells.codes]
 
 
-def _literals(cells: Cells, feature: Feature, notation: Notation, typed: bool) -> pa.Array:
+def _literals(cells: Cells, notation: Notation, native: bool) -> pa.Array:
     """Categories that were numbers or booleans in a DataFrame, spelt as the model has them."""
     if notation.literal == "text":
         return cells.texts
@@ -130,7 +128,7 @@ def _literals(cells: Cells, feature: Feature, notation: Notation, typed: bool) -
     if notation.literal == "boolean":
         spelt = [_BOOLEANS.get(text.lower(), text) for text in texts]
     else:
-        values = numbers.parse_numbers(cells.plain, notation.decimal, typed)
+        values = numbers.parse_numbers(cells.plain, notation.decimal, native)
         # Whole numbers too long for a float keep their digits.
         spelt = [
             text

@@ -31,7 +31,8 @@ def settle_spellings(rows: dict[str, int], case: str | None) -> Spellings:
         counts[shown] += rows[text]
     alike = _groups(counts, _loosely)
     groups = [] if case == "keep" else _yes_and_no(counts) or (alike if case == "merge" else _safe(counts))
-    merged, chosen = {}, {}
+    merged = {}
+    chosen: dict[str, str] = {}
     for group in groups:
         category = min(group, key=lambda text: (-counts[text], not text.istitle(), text))
         chosen |= dict.fromkeys(group, category)

@@ -41,9 +41,9 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, progress: P
             raise RulewoodError("The workbook has a password. Save a copy without one.") from None
         raise RulewoodError("The file is a damaged workbook, or a document of another kind.") from None
     limits.check(rows=sheet.height - HEAD, columns=sheet.width)
-    columns = _columns(sheet, progress)
+    columns, native = _columns(sheet, progress)
     lines = np.arange(1, len(columns[0]) + 1 if columns else 0)
-    return Grid(columns, lines, Report(format="workbook", sheet=sheet.name, sheets=names))
+    return Grid(columns, lines, Report(format="workbook", sheet=sheet.name, sheets=names), native)
 
 
 def _check_archive(data: bytes, limits: Limits) -> None:
@@ -76,15 +76,18 @@ def _chosen_sheet(book: CalamineWorkbook, names: list[str], asked: str | None) -
     return max(seen, key=lambda sheet: sheet.height)
 
 
-def _columns(sheet: CalamineSheet, progress: Progress) -> list[pa.ChunkedArray]:
+def _columns(sheet: CalamineSheet, progress: Progress) -> tuple[list[pa.ChunkedArray], list[bool]]:
+    """Each column's text, and whether it held fractions as real numbers."""
     if not sheet.height:
-        return []
-    rows, batches, done = sheet.iter_rows(preserve_errors=True), [], 0
+        return [], []
+    rows, batches, fractions, done = sheet.iter_rows(preserve_errors=True), [], [], 0
     while batch := list(islice(rows, max(_BATCH_CELLS // sheet.width, 1))):
-        batches.append([pa.array(map(_text, cells), pa.string()) for cells in zip(*batch, strict=True)])
+        columns = list(zip(*batch, strict=True))
+        batches.append([pa.array(map(_text, cells), pa.string()) for cells in columns])
+        fractions.append([any(isinstance(cell, float) and cell % 1 for cell in cells) for cells in columns])
         done += len(batch)
         progress(min(done / sheet.height, 1), "Reading the sheet")
-    return [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]
+    return list(map(pa.chunked_array, zip(*batches, strict=True))), np.any(fractions, axis=0).tolist()
 
 
 def _text(cell: object) -> str:

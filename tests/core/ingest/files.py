@@ -1,0 +1,23 @@
+"""Writing the files that the tests read, and looking at what came of them."""
+
+import io
+
+import xlsxwriter
+
+
+def values(column):
+    return column.to_arrow().to_pylist()
+
+
+def contents(table):
+    return {column.name: (column.kind, values(column)) for column in table}
+
+
+def workbook(**sheets):
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True, "default_date_format": "dd/mm/yy hh:mm"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for position, row in enumerate(rows):
+                sheet.write_row(position, 0, row)
+    return data.getvalue()

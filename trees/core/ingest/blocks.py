@@ -1,0 +1,71 @@
+"""A text file as UTF-8, a block of whole lines at a time."""
+
+import codecs
+from collections.abc import Callable, Iterator
+from itertools import dropwhile, islice
+
+import chardet
+
+from trees.core.errors import RulewoodError
+
+Chunks = Callable[[], Iterator[bytes]]  # each call goes through the file from its start
+
+# Look-alikes such as cp1250 are left out: on short files they are mistaken for cp1252.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252"),
+)
+_STEPS_BACK = 200
+
+
+def encoding_of(chunks: Chunks) -> str:
+    # The first accent may come after a million lines.
+    sample = b"".join(islice(dropwhile(bytes.isascii, chunks()), 2)) or next(chunks(), b"")
+    found = chardet.detect(
+        sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS, compat_names=False
+    )
+    if found["encoding"] is None:
+        raise RulewoodError(
+            "The file holds bytes that are not text, such as NUL. If it is a table, set its encoding."
+        )
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def blocks(chunks: Chunks, encoding: str) -> Iterator[bytes]:
+    """Each block ends with a line end, which is probably not inside quotes."""
+    rest: list[bytes] = []
+    for chunk in _as_utf8(chunks(), encoding):
+        if cut := _last_row_end(chunk, sum(earlier.count(b'"') for earlier in rest)):
+            yield b"".join([*rest, memoryview(chunk)[:cut]])
+            rest.clear()
+        rest.append(chunk[cut:])
+    if last := b"".join(rest):
+        yield last if last.endswith((b"\n", b"\r")) else last + b"\n"
+
+
+def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    try:
+        yield decoder.decode(next(chunks, b"")).removeprefix("\ufeff").encode()
+        yield from (decoder.decode(chunk).encode() for chunk in chunks)
+        yield decoder.decode(b"", final=True).encode()
+    except UnicodeError as error:
+        start = getattr(error, "start", 0)
+        near = getattr(error, "object", b"")[max(start - 20, 0) : start + 20]
+        shown = near if isinstance(near, str) else near.decode(encoding, "replace")
+        raise RulewoodError(
+            f"The file is not all {encoding} text, near “{' '.join(shown.split())}”. Set another encoding."
+        ) from None
+
+
+def _last_row_end(chunk: bytes, quotes_before: int) -> int:
+    """Just past the last line end that follows an even number of quotes; 0 if no line ends."""
+    last = cut = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+    quotes = quotes_before + (chunk.count(b'"', 0, cut) if b'"' in chunk else 0)
+    for _ in range(_STEPS_BACK):
+        if not cut or quotes % 2 == 0:
+            return cut or last
+        earlier = chunk.rfind(b"\n", 0, cut - 1) + 1
+        quotes -= chunk.count(b'"', earlier, cut)
+        cut = earlier
+    return last
