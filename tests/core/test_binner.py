@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.datasets import ROOT, frame
-from trees.core.binning import BinParams, Unlisted, move_value, tally_of, transform
+from trees.core.binning import BinParams, Unlisted, from_tree, move_value, tally_of, transform
 from trees.core.bins import BinSet
 from trees.core.errors import RulewoodError
 from trees.core.export import export, load_model
@@ -81,6 +81,18 @@ def test_it_feeds_other_estimators():
     assert search.best_params_ == {"binner__max_bins": 4}
     assert list(search.best_estimator_[-1].feature_names_in_) == list(X)
     assert make_pipeline(Binner(output="label"), TreeClassifier("id3")).fit(X, y).score(X, y) > 0.99
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "c45"])
+def test_rows_that_share_a_trees_bins_share_its_leaf(algorithm):
+    X, y = credit()
+    special = {"duration": [12]}
+    tree = TreeClassifier(algorithm, max_depth=4, prune="none", special=special).fit(X, y)
+    sample = inputs.selection_of(table_of(X), y, special=special).sample
+    bins = transform(from_tree(tree.tree_, sample), sample.table, "index")
+    cells = pd.Series(tree.apply(X)).groupby([column.values for column in bins])
+    assert cells.ngroups < len(X)
+    assert (cells.nunique() == 1).all()
 
 
 def test_the_table_of_training_and_of_other_rows():

@@ -87,6 +87,9 @@ def test_typed_cuts_may_be_dates():
     sample = sample_of(pd.to_datetime(["2024-01-01", "2024-02-01", "2024-03-01"]), [0, 1, 0])
     binning = fitted(sample, cuts=["2024-01-01", pd.Timestamp("2024-02-15 12:00")])
     assert binning.labels[1] == "(2024-01-01, 2024-02-15 12:00:00]"
+    assert cuts_of(fitted(sample, cuts=[86_400.2, 86_400.7])) == [86_400]
+    with pytest.raises(RulewoodError, match="must be a date"):
+        fitted(sample, cuts=[1e18])
 
 
 def test_limits_count_rows_and_rates_use_weights():

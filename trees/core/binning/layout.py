@@ -15,9 +15,10 @@ from trees.core.bins import Binning
 from trees.core.conditions import EVERYTHING, Condition, Value
 from trees.core.errors import RulewoodError
 from trees.core.phrases import phrase
-from trees.core.table import Array, Column, Feature
+from trees.core.table import Array, Column, Feature, Kind
 
 _NAMED_CATEGORIES = 6  # a label names this many and counts the rest
+_FIRST_DATE, _LAST_DATE = np.array(["0001-01-01", "9999-12-31T23:59:59"], "datetime64[s]").astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +33,14 @@ class Layout:
         """Intervals, with each special code and the blanks in a bin of their own."""
         if not feature.kind.ordered:
             raise RulewoodError(f"“{feature.name}” holds categories, which are grouped rather than cut.")
-        ordered = np.array(sorted(set(cuts)), float) + 0.0
+        ordered = np.fromiter(cuts, float) + 0.0
+        if feature.kind is Kind.DATE:
+            ordered = np.floor(ordered)  # dates are whole seconds, so no row changes sides
+            if not ((ordered >= _FIRST_DATE) & (ordered <= _LAST_DATE)).all():
+                raise RulewoodError(f"A cut of “{feature.name}” must be a date in the years 1 to 9999.")
         if not np.isfinite(ordered).all():
             raise RulewoodError(f"A cut of “{feature.name}” must be a finite number.")
+        ordered = np.unique(ordered)
         return cls(feature, ordered, np.arange(len(ordered) + len(feature.special) + 2))
 
     @classmethod
