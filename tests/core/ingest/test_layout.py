@@ -14,11 +14,12 @@ BODY = "a,b,c\n1,x,4\n2,y,5\n3,x,6\n"
         ("Sales, 2024\n\n" + BODY, "Skipped 2 lines above the header (lines 1, 2)."),
         ("Sales,,\n,,\n" + BODY, "Skipped 2 lines above the header (lines 1, 2)."),
         ("By:,Ann\nOn:,2024-01-01\n" + BODY, "Skipped 2 lines above the header (lines 1, 2)."),
+        ("# by Ann, Bob, Cy\n# today\n" + BODY, "Skipped 2 lines above the header (lines 1, 2)."),
         ("sep=;\n" + BODY.replace(",", ";"), "Skipped 1 line above the header (line 1)."),
         ("a,b,c\n1,x,4\n\n2,y,5\n , ,\n3,x,6", "Skipped 2 lines with nothing in the cells (lines 3, 5)."),
         (",a,b,,c,\n,1,x,,4,\n,2,y,,5,\n,3,x,,6,\n", "Skipped 3 empty columns without a name."),
         ("a,b,c\n1,x,4,\n2,y,5,\n3,x,6,\n", "Skipped 1 empty column without a name."),
-        ("a,b,c\n1,x,4\na,b,c\n2,y,5\n3,x,6\n", "Skipped 1 line repeating the header (line 3)."),
+        ("\ufeffa,b,c\n1,x,4\n\ufeffa,b,c\n2,y,5\n3,x,6\n", "Skipped 1 line repeating the header (line 3)."),
         (BODY + "(3 rows)\n", "Skipped 1 line of remarks below the table (line 5)."),
     ],
 )
@@ -83,6 +84,17 @@ def test_a_file_without_a_header_is_a_question(read):
     none, first = (read("5.1,a\n4.9,b\n", **choice.changes).table for choice in raised.value.choices)
     assert values(none["column 1"]) == [5.1, 4.9]
     assert first.names == ["5.1", "a"]
+
+
+def test_two_possible_headers_are_a_question(read):
+    text = "Report,Sales\nYear,2024\n\na,b\n1,2\n3,4\n"
+    with pytest.raises(Question, match="Which is the header") as raised:
+        read(text)
+    assert [choice.changes for choice in raised.value.choices] == [{"header_row": 1}, {"header_row": 4}]
+
+
+def test_a_last_row_with_one_number_is_data(read):
+    assert values(read("a,b\n1,2\n\n5,\n").table["a"]) == [1, 5]
 
 
 def test_years_are_names(read):

@@ -20,7 +20,8 @@ _STEPS_BACK = 200
 
 def encoding_of(chunks: Chunks) -> str:
     # The first accent may come after a million lines.
-    sample = b"".join(islice(dropwhile(bytes.isascii, chunks()), 2)) or next(chunks(), b"")
+    telling = dropwhile(bytes.isascii, chunks())
+    sample = b"".join(islice(telling, 2)) or next(chunks(), b"")
     found = chardet.detect(
         sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS, compat_names=False
     )
@@ -46,8 +47,8 @@ def blocks(chunks: Chunks, encoding: str) -> Iterator[bytes]:
 def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)()
     try:
-        yield decoder.decode(next(chunks, b"")).removeprefix("\ufeff").encode()
-        yield from (decoder.decode(chunk).encode() for chunk in chunks)
+        # Files that were joined end to end have byte-order marks in the middle too.
+        yield from (decoder.decode(chunk).replace("\ufeff", "").encode() for chunk in chunks)
         yield decoder.decode(b"", final=True).encode()
     except UnicodeError as error:
         start = getattr(error, "start", 0)

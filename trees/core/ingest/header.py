@@ -12,7 +12,7 @@ from trees.core.ingest.questions import Choice, Question
 
 Row = list[str]
 
-_FIGURE = re.compile(r"[-+($€£¥ ]*\.?\d[\d.,:/ -]*(?:[eE][-+]?\d+)?[%)€ ]*")  # a number or a date, roughly
+FIGURE = re.compile(r"[-+($€£¥ ]*\.?\d[\d.,:/ -]*(?:[eE][-+]?\d+)?[%)€ ]*")  # a number or a date, roughly
 _SAMPLE_CELLS = 100_000
 
 
@@ -27,15 +27,24 @@ def header_position(grid: Grid, asked: int | None, expected: Collection[str]) ->
     wanted = set(map(name_key, expected))
     if wanted and any(hits := [len(wanted.intersection(map(name_key, row))) for row in rows]):
         return hits.index(max(hits))
-    position = _first_table_row(rows)
+    first, later = _candidates(rows)
+    if later is not None and _reach(rows[first]) >= _reach(rows[later]):
+        choices = [_header_choice(grid, rows, position) for position in (first, later)]
+        raise Question(f"Which is the header? {choices[0].label}. {choices[1].label}.", "header_row", choices)
+    position = later or first
     if not expected and _holds_data(rows[position], rows[position + 1 :]):
-        line, shown = int(grid.lines[position]), listed(filter(None, rows[position]))
+        choice = _header_choice(grid, rows, position)
         raise Question(
-            f"Line {line} looks like data, not names: {shown}. Is it the header?",
+            f"Is there a header? {choice.label}, which looks like data.",
             "header_row",
-            [Choice("There is no header", {"header_row": 0}), Choice("It is", {"header_row": line})],
+            [Choice("There is no header", {"header_row": 0}), choice],
         )
     return position
+
+
+def _header_choice(grid: Grid, rows: list[Row], position: int) -> Choice:
+    line = int(grid.lines[position])
+    return Choice(f"Line {line} has {listed(filter(None, rows[position]), 3)}", {"header_row": line})
 
 
 def name_key(name: str) -> str:
@@ -59,32 +68,33 @@ def unique_names(cells: Row) -> tuple[list[str], dict[str, str]]:
     return list(names), renamed
 
 
-def _first_table_row(rows: list[Row]) -> int:
-    """Titles and export details above a table fill fewer cells than its rows do."""
+def _candidates(rows: list[Row]) -> tuple[int, int | None]:
+    """The first row that is more than a title, and a row of names below it if it may be export details."""
     filled = [sum(map(bool, row)) for row in rows]
-    if filled[0] and re.match(r"sep=", rows[0][0], re.IGNORECASE):
-        filled[0] = 0
     sizes = sorted(filter(None, filled)) or [0]
     full = sizes[len(sizes) * 3 // 4]
+    start = _after_comments(rows)
     # A table saved with its index has no name in the corner.
-    wide = (
-        i
-        for i, n in enumerate(filled)
-        if n and 2 * (n + (full == 2 and rows[i][0] == "" != rows[i][1])) > full
-    )
-    first = next(wide, 0)
-    gap = next((i for i in range(first, min(first + 10, len(rows))) if not filled[i]), None)
-    for start in (first if filled[first] < full else None, gap):
-        later = (
-            None if start is None else next((i for i in range(start, len(rows)) if filled[i] >= full), None)
-        )
-        if (
-            later
-            and rows[later] != rows[first]
-            and _holds_names(rows[later], rows[later + 1 :], start == gap)
-        ):
-            return later
-    return first
+    cornered = [full == 2 and row[0] == "" != row[1] for row in rows]
+    first = next((i for i in range(start, len(rows)) if 2 * (filled[i] + cornered[i]) > full), start)
+    if filled[first] < full:
+        after = first
+    else:
+        after = next((i for i in range(first + 2, min(first + 10, len(rows))) if not filled[i]), len(rows))
+    later = next((i for i in range(after, len(rows)) if filled[i] >= full), None)
+    named = later is not None and rows[later] != rows[first] and _holds_names(rows[later], rows[later + 1 :])
+    return first, later if named else None
+
+
+def _after_comments(rows: list[Row]) -> int:
+    """Past Excel's sep=; line, or lines that start with #, unless the last of those holds the names."""
+    start = next((i for i, row in enumerate(rows) if not re.match(r"(?i)sep=|# ", row[0])), 0)
+    comments = start and rows[0][0].startswith("#")
+    return 0 if comments and not _holds_names(rows[start], rows[start + 1 :]) else start
+
+
+def _reach(row: Row) -> int:
+    return max((position for position, cell in enumerate(row) if cell), default=0)
 
 
 def _over_figures(row: Row, below: list[Row]) -> list[str]:
@@ -92,25 +102,24 @@ def _over_figures(row: Row, below: list[Row]) -> list[str]:
     found = []
     for cell, *column in zip(row, *below, strict=True):
         values = [value for value in column if value not in BLANK_WORDS]
-        if 2 * sum(bool(_FIGURE.fullmatch(value)) for value in values[:20]) > len(values[:20]):
+        if 2 * sum(bool(FIGURE.fullmatch(value)) for value in values[:20]) > len(values[:20]):
             found.append(cell)
     return found
 
 
-def _holds_names(row: Row, below: list[Row], after_gap: bool) -> bool:
-    if not below or any(map(_FIGURE.fullmatch, row)):
+def _holds_names(row: Row, below: list[Row]) -> bool:
+    """Names are not figures, and never recur in their columns as categories do."""
+    columns = [column for column in zip(row, *below, strict=True) if column[0]]
+    if any(FIGURE.fullmatch(name) or name in rest for name, *rest in columns):
         return False
     if cells := _over_figures(row, below):
         return not BLANK_WORDS.intersection(cells)
-    # With no figures to go by: names never recur in their columns, though categories do.
-    columns = [column for column in zip(row, *below, strict=True) if column[0]]
-    repeating = sum(2 * len(set(column)) <= len(column) for column in columns)
-    return repeating > (1 if after_gap else 2) and not any(name in rest for name, *rest in columns)
+    return sum(2 * len(set(column)) <= len(column) for column in columns) > 2
 
 
 def _holds_data(row: Row, below: list[Row]) -> bool:
     cells = [cell for cell in _over_figures(row, below) if cell not in BLANK_WORDS]
-    if not cells or not all(map(_FIGURE.fullmatch, cells)):
+    if not cells or not all(map(FIGURE.fullmatch, cells)):
         return False
     # Years, or columns numbered from 0, are names.
     counting = len(cells) > 2 and all(map(str.isdecimal, cells))

@@ -15,6 +15,7 @@ _NEARLY_ALL = 0.9  # a few repeated rows do not stop a column from being a key
 _LONG_COUNT = 200  # a shorter run that starts anywhere but at 0 or 1 may be ages or years
 _SENTENCE = 40
 _EXACT_DIGITS = 15
+_NAMED = "it is named like a key and its values hardly repeat"
 _KEY_NAME = re.compile(
     r"(?:^|[^a-z])(?:id|uid|uuid|guid|key|pk|no|nr|rowid|userid|serial|ssn|phone|mobile)$"
     r"|^id[^a-z]|^(?:#|index|idx|row|unnamed: 0|column 1)$"
@@ -26,19 +27,19 @@ _PERSON_NAME = re.compile(r"^(?:(?:full|customer).?)?name$|^e.?mail$|^姓名$")
 
 def number_is_key(name: str, distinct: Array, filled: int) -> str:
     """`distinct` holds the column's values, sorted, and `filled` counts its rows that are not blank."""
-    if len(distinct) < max(_NEARLY_ALL * filled, 2) or (distinct != np.floor(distinct)).any():
+    if len(distinct) < 2 or not is_mostly_unique(len(distinct), filled) or _has_fractions(distinct):
         return ""
     running = distinct[-1] - distinct[0] + 1 == len(distinct) == filled
     if running and filled >= (TINY if distinct[0] in (0, 1) else _LONG_COUNT):
         return "it is a running count"
-    return "it is named like a key and its values hardly repeat" if _KEY_NAME.search(_words(name)) else ""
+    return _NAMED if _KEY_NAME.search(_words(name)) else ""
 
 
 def text_is_key(name: str, texts: pa.Array, filled: int, rows: int) -> str:
     """`texts` holds the column's distinct values."""
-    unique = len(texts) >= max(_NEARLY_ALL * filled, 2)
+    unique = len(texts) > 1 and is_mostly_unique(len(texts), filled)
     if unique and (_KEY_NAME.search(_words(name)) or _PERSON_NAME.search(_words(name))):
-        return "it is named like a key and its values hardly repeat"
+        return _NAMED
     if len(texts) < TINY or not (unique or 2 * len(texts) > rows):
         return ""
     if pc.mean(pc.utf8_length(texts)).as_py() > _SENTENCE:
@@ -62,7 +63,7 @@ def digits_are_codes(cells: Cells, numbers: Array) -> str:
 
 def may_be_codes(texts: pa.ChunkedArray, values: Array) -> bool:
     """A quick look at plain numbers, which spares most columns `digits_are_codes`."""
-    if any((part > np.floor(part)).any() for part in (values[:100], values)):
+    if _has_fractions(values):
         return False
     if max(np.nanmax(values), -np.nanmin(values)) >= 10**_EXACT_DIGITS:
         return True
@@ -72,6 +73,10 @@ def may_be_codes(texts: pa.ChunkedArray, values: Array) -> bool:
 
 def is_mostly_unique(distinct: int, filled: int) -> bool:
     return distinct >= _NEARLY_ALL * filled
+
+
+def _has_fractions(values: Array) -> bool:
+    return any((part > np.floor(part)).any() for part in (values[:100], values))
 
 
 def _words(name: str) -> str:

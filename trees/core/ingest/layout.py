@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from trees.core.errors import RulewoodError, counted
 from trees.core.ingest.grid import HEAD, Grid, Texts, flags, is_empty
-from trees.core.ingest.header import header_position, unique_names
+from trees.core.ingest.header import FIGURE, header_position, unique_names
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.questions import Choice, Question
 from trees.core.ingest.report import Lines, Skip
@@ -83,14 +83,15 @@ def _header_width(grid: Grid, header: int, names: list[str]) -> int:
 
 
 def _footer(grid: Grid, empty: Array, width: int) -> Array:
-    """Last lines with one cell each, set apart by an empty line or by having no separator."""
+    """Last lines with one cell of words each, set apart by an empty line or by having no separator."""
     footer = np.zeros(len(empty), bool)
     tail = replace(grid, columns=[column[-HEAD:] for column in grid.columns], lines=grid.lines[-HEAD:])
     lone = _where_all(tail, lambda _, cells: is_empty(cells), start=1)
     start = len(empty) - int(np.argmin(lone[::-1]))
     if 1 < start < len(empty):
         bare = flags(grid.columns[1].slice(start).is_null()) & (width > 2)
-        footer[start:] = bare | np.logical_or.accumulate(empty[start:])
+        words = [not FIGURE.fullmatch(cell or "") for cell in grid.columns[0][start:].to_pylist()]
+        footer[start:] = (bare | np.logical_or.accumulate(empty[start:])) & words
     return footer
 
 
