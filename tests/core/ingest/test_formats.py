@@ -163,6 +163,7 @@ REFUSED = {
     "password": [b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600) + "EncryptedPackage".encode("utf-16-le")],
     "zip archive of “a.csv”": [zipped({"a.csv": TOWNS})],
     "damaged": [workbook(s=[["a"], [1]])[:900], gzip.compress(TOWNS.encode())[:-9], parquet(x=[1])[:-20]],
+    "spans too many cells": [workbook(s=[[*[None] * 16_000, "a"], *[[]] * 9_000, [1]])],
     "not text": [bytes(range(256)) * 4],
     "“x” holds list": [parquet(x=[[1]])],
 }
@@ -215,6 +216,14 @@ def test_progress_rises_to_one(write):
     read_table(write(TOWNS), progress=lambda share, _: shares.append(share))
     assert shares == sorted(shares)
     assert shares[-1] == 1
+
+
+def test_progress_can_cancel(write):
+    def cancel(share, step):
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        read_table(write(TOWNS), progress=cancel)
 
 
 def test_a_stored_report_gives_the_same_notes(read):

@@ -152,18 +152,23 @@ class _Typing:
 
     def _ordered(self, kind: Kind, values: Array, notation: Notation) -> Column:
         known = np.sort(values)[: np.count_nonzero(values == values)]
-        distinct = known[np.append(True, known[1:] != known[:-1])[: len(known)]]
-        self.report.distinct = len(distinct)
-        if kind is Kind.NUMBER and not self.asked:
-            reason = identifiers.number_is_key(self.name, distinct, len(known))
-            if reason and not self.report.symbols:
-                self.report = ColumnReport(name=self.name, type=Kind.TEXT)
-                if len(distinct) == len(values):  # known to differ, which saves hashing them all
-                    texts = self.texts.combine_chunks().cast(pa.large_string())
-                    self.cells = Cells(pc.ascii_trim(texts, " "), np.arange(len(texts), dtype=np.int32))
-                return self._categories(reason, Kind.TEXT)
+        self.report.distinct = int(np.count_nonzero(known[1:] != known[:-1]) + bool(len(known)))
+        plain = kind is Kind.NUMBER and not self.asked and not self.report.symbols
+        if plain and (reason := identifiers.number_is_key(self.name, known, self.report.distinct)):
+            return self._key(reason)
         notation = replace(notation, trimmed=True, spellings={**notation.spellings, **self.own_blanks})
         return Column(self.name, kind, values, notation=notation)
+
+    def _key(self, reason: str) -> Column:
+        """Numbers that turned out to identify the rows, as text."""
+        if self.report.distinct < len(self.texts):
+            self.report = ColumnReport(name=self.name, type=Kind.TEXT)
+            return self._categories(reason, Kind.TEXT)
+        # All differ and none is blank, which saves hashing them.
+        self.report.reason = reason
+        texts = pc.ascii_trim(self.texts, " ").cast(pa.large_string()).combine_chunks()
+        coded = pa.DictionaryArray.from_arrays(np.arange(len(texts), dtype=np.int32), texts)
+        return Column.of_text(self.name, coded, Kind.TEXT, notation=Notation(trimmed=True))
 
     def _categories(self, digits: str = "", kind: Kind | None = None) -> Column:
         """`digits` is the reason why a column of digits is not one of numbers."""

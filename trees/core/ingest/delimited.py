@@ -1,7 +1,7 @@
 """CSV and its relatives, parsed in blocks on every core."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -22,6 +22,7 @@ from trees.core.threads import in_parallel, thread_count
 
 _HEAD_BYTES = 1 << 20
 _BLOCKS_A_THREAD = 4
+_BLOCKS_A_CHUNK = 16
 _COLUMNS_A_BLOCK = 200
 _LONGEST_CELL = 1 << 24
 _MOST_PADDING = 50_000_000  # cells that a block may have beyond its bytes, through one very wide line
@@ -43,16 +44,26 @@ def read_delimited(chunks: Chunks, first_pass: Chunks, options: ReadOptions, lim
         raise RulewoodError("The file is empty.")
     head = first[:_HEAD_BYTES].decode(errors="ignore")
     separator = options.separator or separator_of(head)
-    parsed = list(
-        _parse_all(chain([first], texts), separator, max(widths(head, separator), default=1), limits)
-    )
-    heights = np.concatenate([block.heights for block in parsed])
-    lines = np.cumsum(heights) - heights + 1
+    parsed = _parse_all(chain([first], texts), separator, max(widths(head, separator), default=1), limits)
+    table, heights = _gathered(parsed)
+    lines = np.cumsum(heights, dtype=np.int32) - heights + 1
     report = Report(format="text", encoding=encoding, separator=separator)
     if (heights > 1).any():
         report.odd["multiline"] = Lines.of(lines[heights > 1])
-    columns = pa.concat_tables([block.table for block in parsed], promote_options="default").columns
-    return Grid(columns, lines, report, native=[False] * len(columns))
+    return Grid(table.columns, lines, report, native=[False] * table.num_columns)
+
+
+def _gathered(parsed: Iterator[_Block]) -> tuple[pa.Table, Array]:
+    """Small pieces of memory cannot be given back one column at a time, so blocks are joined as they come."""
+    tables, heights = [], []
+    while group := list(islice(parsed, _BLOCKS_A_CHUNK)):
+        tables.append(_stacked(block.table for block in group).combine_chunks())
+        heights += [block.heights for block in group]
+    return _stacked(tables), np.concatenate(heights)
+
+
+def _stacked(tables: Iterable[pa.Table]) -> pa.Table:
+    return pa.concat_tables(tables, promote_options="default")  # a narrower one gets nulls
 
 
 def _parse_all(texts: Iterator[bytes], separator: str, width: int, limits: Limits) -> Iterator[_Block]:
@@ -101,7 +112,7 @@ def _parse(text: bytes, separator: str, width: int, limits: Limits) -> _Block:
     closed = not quoted or table.column(0)[-1].as_py() == _END
     if quoted and closed:
         table = table[:-1]
-    heights = np.ones(len(table), np.int64)
+    heights = np.ones(len(table), np.int32)
     if quoted and text.count(b"\n") > len(table):
         heights += sum(np.asarray(pc.count_substring(cells, "\n").fill_null(0)) for cells in table.columns)
     return _Block(table, heights, closed)

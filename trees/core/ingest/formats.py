@@ -43,7 +43,13 @@ def read_grid(path: str | Path, options: ReadOptions, limits: Limits, progress: 
 
 
 def _chunks(path: Path, limits: Limits, progress: Progress = silent) -> Iterator[bytes]:
-    """The file's bytes, unpacked if it is gzipped."""
+    for chunk, share in _unpacked(path, limits):
+        progress(share, "Reading the file")
+        yield chunk
+
+
+def _unpacked(path: Path, limits: Limits) -> Iterator[tuple[bytes, float]]:
+    """The file's bytes, gunzipped if need be, with the share of it that has been read."""
     try:
         if path.exists() and not path.is_file():
             raise RulewoodError(f"“{path}” is a folder or a pipe, not a file.")
@@ -52,8 +58,7 @@ def _chunks(path: Path, limits: Limits, progress: Progress = silent) -> Iterator
             file = gzip.GzipFile(fileobj=stored) if stored.peek().startswith(_GZIP) else stored
             while chunk := file.read(CHUNK_BYTES):
                 limits.check(unpacked_bytes=0 if file is stored else file.tell())
-                progress(stored.tell() / size, "Reading the file")
-                yield chunk
+                yield chunk, stored.tell() / size
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise RulewoodError("The gzip file is damaged or incomplete.") from None
     except OSError as error:

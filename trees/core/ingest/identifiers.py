@@ -25,12 +25,12 @@ _KEY_NAME = re.compile(
 _PERSON_NAME = re.compile(r"^(?:(?:full|customer).?)?name$|^e.?mail$|^姓名$")
 
 
-def number_is_key(name: str, distinct: Array, filled: int) -> str:
-    """`distinct` holds the column's values, sorted, and `filled` counts its rows that are not blank."""
-    if len(distinct) < 2 or not is_mostly_unique(len(distinct), filled) or _has_fractions(distinct):
+def number_is_key(name: str, known: Array, distinct: int) -> str:
+    """`known` holds the column's values, sorted and without the blanks."""
+    if distinct < 2 or not is_mostly_unique(distinct, len(known)) or _has_fractions(known):
         return ""
-    running = distinct[-1] - distinct[0] + 1 == len(distinct) == filled
-    if running and filled >= (TINY if distinct[0] in (0, 1) else _LONG_COUNT):
+    running = known[-1] - known[0] + 1 == distinct == len(known)
+    if running and distinct >= (TINY if known[0] in (0, 1) else _LONG_COUNT):
         return "it is a running count"
     return _NAMED if _KEY_NAME.search(_words(name)) else ""
 

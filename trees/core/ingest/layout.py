@@ -41,7 +41,7 @@ def _cut_table(grid: Grid, options: ReadOptions, expected: Collection[str]) -> N
     if header is not None:
         grid.report.header_row = int(grid.lines[header])
         kept[header] = False
-        _skip(grid, kept, "above", np.arange(len(kept)) < header)
+        _skip(grid, kept, "above", grid.lines < grid.lines[header])
     _skip(grid, kept, "asked", np.isin(grid.lines, options.skip_lines))
     if len(names) == 1:  # here an empty line between values is a blank value
         empty[np.argmin(empty) : len(empty) - np.argmin(empty[::-1])] = False
@@ -121,14 +121,13 @@ def _note_odd_rows(grid: Grid, kept: Array, width: int) -> None:
 
 
 def _keep(grid: Grid, kept: Array, names: list[str]) -> None:
-    rows = np.flatnonzero(kept)
-    grid.lines = grid.lines[rows]
-    first = int(rows[0]) if len(rows) else 0
-    unbroken = kept[first : first + len(rows)].all()
+    first, count = int(np.argmax(kept)), np.count_nonzero(kept)
+    unbroken = kept[first : first + count].all()
+    grid.lines = grid.lines[kept]
     columns, native = grid.columns[::-1], grid.native
     grid.columns, grid.native = [], []
     for position, name in enumerate(names):  # one at a time, so that the file's text is never held twice
-        column = columns.pop().slice(first, len(rows)) if unbroken else columns.pop().filter(kept)
+        column = columns.pop().slice(first, count) if unbroken else columns.pop().filter(kept)
         if name or not is_empty(column).all():
             grid.columns.append(column.fill_null("") if column.null_count else column)
             grid.native.append(native[position])

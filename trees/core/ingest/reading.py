@@ -20,6 +20,7 @@ from trees.core.threads import in_parallel, thread_count
 
 DEFAULT_OPTIONS = ReadOptions()
 DEFAULT_LIMITS = Limits()
+_WORTH_RELEASING = 200_000  # rows; Arrow otherwise keeps the memory that a column's text has freed
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +56,25 @@ def read_table(
 
 
 def _type_columns(grid: Grid, source: Source, progress: Progress) -> list[Typed | Question]:
-    """A few columns at a time, so that their text can be freed and progress comes from the calling thread."""
+    """A few columns at a time, so that progress comes from the calling thread. Uses up the grid's text."""
 
-    def typed(column: tuple[str, pa.ChunkedArray]) -> Typed | Question:
+    def typed(position: int) -> Typed | Question:
         try:
-            return type_column(*column, source)
+            return type_column(grid.names[position], texts.pop(position), source)
         except Question as question:
             return question.with_traceback(None)
+        finally:
+            if len(grid.lines) > _WORTH_RELEASING:
+                pa.default_memory_pool().release_unused()
 
-    cells = len(grid.lines) * len(grid.names)
-    step = thread_count(cells) * max(2, len(grid.names) // 50)
-    results: list[Typed | Question] = []
-    while grid.columns:
-        pa.default_memory_pool().release_unused()
-        batch, grid.columns = grid.columns[:step], grid.columns[step:]
-        results += in_parallel(typed, zip(grid.names[len(results) :], batch, strict=False), cells)
-        progress(len(results) / len(grid.names), "Typing the columns")
-    return results
+    texts, grid.columns = dict(enumerate(grid.columns)), []
+    cells = len(grid.lines) * len(texts)
+    step = thread_count(cells) * max(2, len(texts) // 50)
+    # From the right: keys stand first and need the most room, which the other columns' text has then left.
+    order = sorted(texts, reverse=True)
+    results: dict[int, Typed | Question] = {}
+    for start in range(0, len(order), step):
+        batch = sorted(order[start : start + step])
+        results.update(zip(batch, in_parallel(typed, batch, cells), strict=True))
+        progress(len(results) / len(order), "Typing the columns")
+    return [results[position] for position in sorted(results)]

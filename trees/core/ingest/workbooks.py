@@ -39,6 +39,8 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, progress: P
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in data:
             raise RulewoodError("The workbook has a password. Save a copy without one.") from None
+        if "Cell limit exceeded" in str(error):
+            raise RulewoodError("The sheet spans too many cells. Clear any far outside the table.") from None
         raise RulewoodError("The file is a damaged workbook, or a document of another kind.") from None
     limits.check(rows=sheet.height - HEAD, columns=sheet.width)
     columns, native = _columns(sheet, progress)
