@@ -58,6 +58,7 @@ def with_pandas(path: Path) -> None:
 
 def measure(program: Callable[[Path], None], path: Path) -> tuple[float, int]:
     """Seconds, and peak bytes. Linux's VmHWM starts afresh in a new process, unlike getrusage."""
+    program(path.with_stem("small"))  # both load modules on first use, which a worker does once
     start = time.perf_counter()
     program(path)
     seconds = time.perf_counter() - start
@@ -89,6 +90,7 @@ def main() -> None:
     for rows in arguments.rows:
         with tempfile.TemporaryDirectory() as folder:
             write_file(path := Path(folder) / "table.csv", rows)
+            write_file(path.with_stem("small"), 100)
             size = path.stat().st_size
             (seconds, peak), (their_seconds, their_peak) = best(path, arguments.repeat)
         first = first or seconds / rows

@@ -63,7 +63,9 @@ def _array(column: Column) -> pa.Array:
 
 def _field(column: Column, array: pa.Array) -> pa.Field:
     about = {"kind": column.kind, "special": column.special, "notation": asdict(column.notation)}
-    return pa.field(column.name, array.type, metadata={_KEY: json.dumps(about)})
+    return pa.field(
+        column.name, array.type, nullable=bool(array.null_count), metadata={_KEY: json.dumps(about)}
+    )
 
 
 def _names(stored: pq.ParquetFile, columns: Iterable[str] | None) -> list[str]:

@@ -57,8 +57,13 @@ def _gathered(parsed: Iterator[_Block]) -> tuple[pa.Table, Array]:
     """Small pieces of memory cannot be given back one column at a time, so blocks are joined as they come."""
     tables, heights = [], []
     while group := list(islice(parsed, _BLOCKS_A_CHUNK)):
-        tables.append(_stacked(block.table for block in group).combine_chunks())
+        pieces = _stacked(block.table for block in group)
+        columns = in_parallel(
+            pa.ChunkedArray.combine_chunks, pieces.columns, len(pieces) * pieces.num_columns
+        )
+        tables.append(pa.table(columns, names=pieces.column_names))
         heights += [block.heights for block in group]
+        del group, pieces  # before the next blocks are parsed, which can then use their memory
     return _stacked(tables), np.concatenate(heights)
 
 

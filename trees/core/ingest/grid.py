@@ -39,4 +39,4 @@ def matching(texts: Texts, pattern: str) -> Array:
 
 
 def is_empty(texts: Texts) -> Array:
-    return ~flags(pc.not_equal(pc.utf8_trim_whitespace(texts), ""))
+    return ~flags(pc.and_not(pc.greater(pc.binary_length(texts), 0), pc.utf8_is_space(texts)))

@@ -14,7 +14,7 @@ _MARKS = "\t;|,"  # on a tie the comma loses, as it also occurs in numbers and p
 
 def separator_of(head: str) -> str:
     """The mark that cuts the most lines into the same number of cells."""
-    if declared := re.match(r'"?sep=([\t -~])"?\1*[\r\n]', head, re.IGNORECASE):
+    if declared := re.match(r'"?sep=([\t !#-~])"?\1*[\r\n]', head, re.IGNORECASE):
         return declared[1]
     if "," in head and re.fullmatch(r"[^,;\t|\r\n]*(?:[\r\n]++-?[\d.]*+(?:,\d*+)?+)++", head):
         return ";"  # one column of numbers with decimal commas
