@@ -15,6 +15,8 @@ def phrase(condition: Condition, feature: Feature, *, named: bool = True) -> str
     said = (
         _interval(condition, feature, name) if feature.kind.ordered else _categories(condition, feature, name)
     )
+    if _takes_all(condition):
+        return f"{name}has any value or none" if named else "any value or none"
     if condition.blank and not said:
         return f"{name}is missing" if named else "missing"
     if not said:
@@ -25,10 +27,13 @@ def phrase(condition: Condition, feature: Feature, *, named: bool = True) -> str
 def unsaid(condition: Condition, feature: Feature) -> str:
     """What else a condition takes that training never saw: 'missing', 'new', 'missing or new', or ''."""
     known = _known(condition, feature)
+    if _takes_all(condition):
+        return ""
     takes = {
         "missing": condition.blank and not feature.had_blanks and bool(known or condition.span),
         "new": not feature.kind.ordered
         and condition.span is not None
+        and bool(known or condition.blank)
         and not _by_exclusion(condition, known),
     }
     return " or ".join(word for word, taken in takes.items() if taken)
@@ -40,6 +45,10 @@ def conjunction(conditions: tuple[Condition, ...], features: dict[str, Feature])
     if len(phrases) > 1:
         phrases = [f"({said})" if " or " in said else said for said in phrases]
     return " and ".join(phrases) or "always"
+
+
+def _takes_all(condition: Condition) -> bool:
+    return condition.span == EVERYTHING and condition.blank and not condition.exclude
 
 
 def _interval(condition: Condition, feature: Feature, name: str) -> str:
@@ -61,7 +70,7 @@ def _interval(condition: Condition, feature: Feature, name: str) -> str:
         said = f"({feature.show(low)}, {feature.show(high)}]"
     if condition.exclude:
         said += f" except {', '.join(map(feature.show, sorted(condition.exclude)))}"
-    return f"{said} or {codes}" if codes else said
+    return f"{said} or {name}{codes}" if codes else said
 
 
 def _categories(condition: Condition, feature: Feature, name: str) -> str:
@@ -89,8 +98,12 @@ def _by_exclusion(condition: Condition, known: list[Value]) -> bool:
 
 
 def _one_of(values: list[Value], feature: Feature, *, negated: bool = False) -> str:
-    if len(values) == 1:
-        return f"{'≠' if negated else '='} {feature.show(values[0])}"
     shown = [feature.show(value) for value in values]
-    quoted = ", ".join(f"“{text}”" if "," in text else text for text in shown)
+    quoted = ", ".join(f"“{text}”" if _is_ambiguous(text, len(shown)) else text for text in shown)
+    if len(values) == 1:
+        return f"{'≠' if negated else '='} {quoted}"
     return f"{'not in' if negated else 'in'} {{{quoted}}}"
+
+
+def _is_ambiguous(text: str, n_listed: int) -> bool:
+    return text in ("", "missing") or text != text.strip() or ("," in text and n_listed > 1)

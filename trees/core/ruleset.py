@@ -25,6 +25,15 @@ class RuleSet:
     counts: Counts  # the training rows, each at its first match
     values: Array  # the class probabilities, or the mean as a single column
 
+    def __post_init__(self) -> None:
+        if len(self.outcomes) != len(self.rules) + 1:
+            raise RulewoodError("A rule set needs one outcome for each rule and one for the default.")
+        are_text = {isinstance(outcome, str) for outcome in self.outcomes}
+        if are_text != {True} and (are_text != {False} or not self.target.is_numeric):
+            raise RulewoodError(
+                "A rule set's outcomes must be all text or, for a numeric target, all numbers."
+            )
+
     @classmethod
     def of(
         cls,
@@ -42,8 +51,6 @@ class RuleSet:
             outcomes = tuple(values[:, 0].tolist())
         elif outcomes is None:
             outcomes = tuple(target.classes[winner] for winner in target.vote(values))
-        if len(outcomes) != len(values):
-            raise RulewoodError("A rule set needs one outcome for each rule and one for the default.")
         return cls(features, target, conjunctions, outcomes, counts, values)
 
     @cached_property

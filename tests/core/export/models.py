@@ -65,15 +65,15 @@ def staircase(depth):
     return tree_of(_alternating(depth + 1), splits)
 
 
-def balanced(n_leaves):
+def balanced(n_leaves, **roles):
     """One leaf for each value of x."""
     ranges, splits = [(0, n_leaves)], []
     for start, stop in ranges:
         middle = (start + stop) // 2
         splits.append(cut(0, middle - 0.5) if stop - start > 1 else None)
         ranges += [(start, middle), (middle, stop)] if splits[-1] else []
-    return tree_of(_alternating(n_leaves), splits)
+    return tree_of(_alternating(n_leaves, **roles), splits)
 
 
-def _alternating(n_rows):
-    return sample_of({"x": np.arange(n_rows), "y": np.arange(n_rows) % 2})
+def _alternating(n_rows, **roles):
+    return sample_of({"x": np.arange(n_rows), "y": np.arange(n_rows) % 2}, **roles)

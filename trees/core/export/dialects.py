@@ -79,8 +79,16 @@ class Dialect:
     moment_literal: str = "TIMESTAMP '{}'"
     booleans: tuple[str, str] = ("FALSE", "TRUE")
     names_keep_case: bool = False
-    unfit: str = f"[{_CONTROL}]"  # what the name of a result cannot hold
+    unfit: str = r"\0"  # what the name of a result cannot hold
+    longest: int = 255  # bytes in the name of a result
     misreads_decimals: bool = False
+
+    def result_name(self, wanted: str) -> str:
+        """A long name loses its middle: its end tells results apart, and a number may yet follow."""
+        name = re.sub(self.unfit, "_", wanted).encode()
+        if len(name) > self.longest - 4:
+            name = name[: self.longest - 17] + b"_" + name[-12:]
+        return name.decode(errors="ignore")
 
     def number(self, value: float) -> str:
         """A cut or a code, as people see it wherever the database reads that as the same float."""
@@ -110,6 +118,7 @@ SYNTAX = {
         exact='{}::text COLLATE "C"',
         trimmed='TRIM({}::text) COLLATE "C"',
         moment="DATE_TRUNC('second', {}::timestamp)",
+        longest=63,
         names_keep_case=True,
     ),
     "mysql": Dialect(
@@ -118,7 +127,7 @@ SYNTAX = {
         exact="CAST(CONVERT({} USING utf8mb4) AS BINARY)",
         trimmed="CAST(TRIM(CONVERT({} USING utf8mb4)) AS BINARY)",
         moment="CAST(LEFT({}, 19) AS DATETIME)",
-        unfit=f"[{_CONTROL}\U00010000-\U0010ffff]|^ | $",
+        unfit=r"[\0\U00010000-\U0010ffff]|^\s|\s$",
     ),
     "sqlserver": Dialect(
         name=partial(_quoted, opening="[", closing="]"),
@@ -126,6 +135,7 @@ SYNTAX = {
         exact="(CAST({} AS nvarchar(max)) + N'|') COLLATE Latin1_General_100_BIN2",
         trimmed="LTRIM(RTRIM(CAST({} AS nvarchar(max)))) COLLATE Latin1_General_100_BIN2",
         end="|",
+        longest=128,
         moment="CAST(CONVERT(varchar(19), {}, 120) AS datetime2)",
         moment_literal="CAST('{}' AS datetime2)",
         booleans=("0", "1"),
@@ -143,7 +153,7 @@ SYNTAX = {
         exact="{}",
         trimmed="TRIM({})",
         moment="CAST(SUBSTR(CAST({} AS STRING), 1, 19) AS TIMESTAMP)",
-        unfit=f"[{_CONTROL}$]",
+        unfit=r"\0|\$(?=\{)",
     ),
     "bigquery": Dialect(
         name=partial(_escaped, quote="`"),

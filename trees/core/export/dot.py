@@ -10,7 +10,7 @@ import numpy as np
 from trees.core.errors import RulewoodError, counted
 from trees.core.export.palette import PALETTE, class_colour, tint
 from trees.core.export.results import one_line
-from trees.core.export.sheets import shown
+from trees.core.export.sheets import percent, shown
 from trees.core.export.text import width
 from trees.core.phrases import phrase
 from trees.core.table import Array
@@ -18,6 +18,7 @@ from trees.core.tree import Tree
 
 MOST_NODES = 500
 MOST_BRANCHES = 40  # of one split; the lightest of the others are only counted
+_LEVELS = 25  # as many as a PNG holds at full size; a picture with room for more nodes goes deeper
 _LISTED_CLASSES = 4
 _INK, _SOFT_INK, _LINE = "#111827", "#1F2937", "#9AA5B1"
 _FONT = "Helvetica,Arial,sans-serif"
@@ -42,7 +43,7 @@ def graph_of(
     graph = graphviz.Digraph(
         "tree",
         graph_attr={"fontname": _FONT, "fontsize": "11", "bgcolor": "white", "pad": "0.3", "ordering": "out"}
-        | {"nodesep": "0.3", "ranksep": "0.35", "label": painter.legend(notes)},
+        | {"outputorder": "edgesfirst", "nodesep": "0.3", "ranksep": "0.35", "label": painter.legend(notes)},
         node_attr={"fontname": _FONT, "fontsize": "11", "fontcolor": _SOFT_INK, "shape": "box"}
         | {"style": "rounded,filled", "margin": "0.1,0.06"},
         edge_attr={"fontname": _FONT, "fontsize": "11", "fontcolor": _INK, "color": _LINE, "dir": "none"},
@@ -64,8 +65,8 @@ def _visible(
         level = [child for children in opened.values() for child in children]
         if not level:
             break
-        if len(branches) + len(level) > max_nodes:
-            size = f"The tree has {counted(tree.shape.n_nodes, 'node')}, and this picture holds {max_nodes:,}"
+        if len(branches) + len(level) > max_nodes or reached >= max(_LEVELS, max_nodes // 8):
+            size = f"The tree, with {counted(tree.shape.n_nodes, 'node')}, is too large for this picture"
             return branches, [f"{size}: levels below depth {reached} are folded."]
         branches |= opened | {child: [] for child in level}
     return branches, []
@@ -97,15 +98,16 @@ class _Painter:
         return look | {"penwidth": "1.6" if self.is_leaf[node] else "0.7"}
 
     def label(self, node: int, *, folded: bool) -> str:
-        """What is predicted, the figures, and last the column that the edges below go on to test."""
+        """The column that is tested, or else the answer; then the figures."""
         tree, rows = self.tree, self.tree.counts.rows
         answer = (
             self.classes[int(tree.answers[node])] if self.classes else shown(tree.answers[node], "amount")
         )
         is_end = self.is_leaf[node] or folded
         title = answer if is_end else tree.features[tree.shape.feature[node]].name
-        lines = [f'<font point-size="14" color="{_INK}"><b>{_escaped(title, 22, 3)}</b></font>']
-        lines.append(f"{counted(rows[node], 'row')} · {rows[node] / max(1, rows[0]):.1%}".replace(".0%", "%"))
+        title = "→ " * bool(is_end) + _escaped(title, 22, 3)
+        lines = [f'<font point-size="14" color="{_INK}"><b>{title}</b></font>']
+        lines.append(f"{counted(rows[node], 'row')} · {percent(rows[node] / max(1, rows[0]), 1)}")
         if self.classes:
             lines += [self._bar(node), self._class_counts(node)]
         elif not is_end:
@@ -143,7 +145,7 @@ class _Painter:
         edges = dict(zip(tree.shape.children(node), tree.branches(node), strict=True))
         for child in children:
             said = phrase(edges[child], feature, named=False).removeprefix("= ")
-            label = _table([f"<td>{_escaped(said, 28, 4)}</td>"], padding=4)
+            label = _table([f'<td balign="left">{_escaped(said, 22, 5)}</td>'], padding=5)
             thickness = 1 + 7 * rows[child] / max(1, rows[0])
             graph.edge(str(node), str(child), f"<{label}>", penwidth=f"{thickness:.1f}")
         if rest := [child for child in edges.keys() - children if rows[child]]:

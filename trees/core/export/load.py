@@ -1,5 +1,6 @@
 """Reading a model file. The schema checks its layout; this checks that the parts make a sound model."""
 
+import gc
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -26,6 +27,17 @@ _NUMBER = re.compile(r"-?[0-9]{1,309}(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 
 def load(source: str | bytes) -> Model:
+    # The parts hold no cycles, and looking through them for some doubles the time that a large tree takes.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _load(source)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _load(source: str | bytes) -> Model:
     text = source.encode(errors="surrogatepass") if isinstance(source, str) else source
     try:
         file = schema.model_file().validate_json(text.removeprefix(b"\xef\xbb\xbf"))
@@ -141,7 +153,6 @@ class _Reader:
             _distinct([condition.column for condition in rule], "the columns of a rule")
         parts = [*file["rules"], file["default"]]
         outcomes: Any = tuple(part["answer"] for part in parts)
-        _require(len({*map(type, outcomes)}) == 1, "the answers must be all text or all numbers")
         return RuleSet(self.features, self.target, rules, outcomes, self._counts(parts), self._values(parts))
 
     def binset(self, file: schema.BinsFile) -> BinSet:

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
-from math import inf
+from math import inf, isfinite
 from typing import Literal, NamedTuple
 
 from trees.core.bins import Binning
-from trees.core.conditions import Condition, Value
+from trees.core.conditions import EVERYTHING, Condition, Value
 from trees.core.export.results import Cell
 from trees.core.ruleset import Conjunction, RuleSet
-from trees.core.table import Feature, Kind
+from trees.core.table import EPOCH, Feature, Kind
 from trees.core.tree import Tree
 
 # Steps are tried in order. The last has no conditions. Each leads to a group or to further steps.
@@ -47,6 +49,19 @@ class Input:
                 found[meaning].append(text)
         return dict(found.items())
 
+    @cached_property
+    def blank_codes(self) -> frozenset[float]:
+        """Numbers or dates that the analyst declared to mean a blank, such as -1 or 1900-01-01."""
+        codes = set()
+        for text, meaning in self.feature.notation.spellings.items():
+            if self.feature.kind.ordered and not meaning:
+                with suppress(ValueError, TypeError):
+                    is_date = self.feature.kind is Kind.DATE
+                    codes.add(
+                        (datetime.fromisoformat(text) - EPOCH).total_seconds() if is_date else float(text)
+                    )
+        return frozenset(filter(isfinite, codes))
+
     @property
     def expectation(self) -> str:
         """What the column must hold, in words."""
@@ -62,11 +77,17 @@ class Input:
     def tests(self, condition: Condition) -> list[list[Test]]:
         """The condition holds when all the tests of any one list pass."""
         ways = []
+        if codes := self.blank_codes:
+            taken, barred = (codes, set()) if condition.blank else (set(), codes)
+            include, exclude = (condition.include - codes) | taken, (condition.exclude - codes) | barred
+            condition = Condition.of(
+                condition.column, condition.span, include=include, exclude=exclude, blank=condition.blank
+            )
         if condition.span:
             low, high = condition.span
             way = [Test(">", (low,))] * (low > -inf) + [Test("<=", (high,))] * (high < inf)
-            if barred := self._written(condition.exclude, blanks=not condition.blank):
-                way.append(Test("not in", barred))
+            if others := self._written(condition.exclude, blanks=not condition.blank):
+                way.append(Test("not in", others))
             ways.append(way or [Test("present")])
         if named := self._written(condition.include, blanks=condition.blank and not condition.span):
             ways.append([Test("in", named)])
@@ -102,8 +123,9 @@ def _tree_steps(tree: Tree) -> Steps:
         if not children:
             below[node] = 0, int(tree.rule_ids[node]) - 1
             continue
-        last = max(range(len(children)), key=lambda i: (children[i][0], i))
         edges = tree.branches(node)
+        # Between equals, the branch for "any other category" reads best as the ELSE.
+        last = max(range(len(edges)), key=lambda i: (children[i][0], edges[i].span == EVERYTHING, i))
         del edges[last]
         nesting, rest = children.pop(last)
         steps: Steps = [((edge,), then) for edge, (_, then) in zip(edges, children, strict=True)]

@@ -10,7 +10,7 @@ from trees.core.errors import RulewoodError
 from trees.core.export.logic import Input, Steps, Test, inputs_of, steps_of
 from trees.core.export.results import Cell, Decision, Model, Names, alike, decisions, one_line, positions
 from trees.core.ruleset import Conjunction, RuleSet
-from trees.core.table import Kind, number_text
+from trees.core.table import Kind, date_text, number_text
 from trees.core.tree import Tree
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -26,6 +26,8 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
     writer = _Writer(inputs, names)
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     expected = "".join(f" “{name}” is {given.expectation}." for name, given in inputs.items())
+    if any(feature.kind is Kind.DATE for feature in model.used_features):
+        expected += " Dates are ISO text, as in 2024-01-31 09:30:00."
     header = _add(root, "Header", description=one_line(f"Model of “{model.target.name}”.{expected}"))
     _add(header, "Application", name="Rulewood")
     dictionary = _add(root, "DataDictionary")
@@ -57,6 +59,24 @@ def _typed(cell: Cell, continuous: bool = False) -> dict[str, str]:
     return {"optype": "continuous" if continuous else "categorical", "dataType": _TYPES[type(cell)]}
 
 
+def _input_type(given: Input) -> dict[str, str]:
+    """Any double is continuous, since some scorers find no categorical double equal to another."""
+    if given.literal == "text" or given.feature.kind is Kind.DATE:
+        return _typed("")
+    example = next(iter(alike([*map(given.feature.notation.native, given.feature.categories)])), 0.0)
+    return _typed(example, isinstance(example, float))
+
+
+def _applied(function: str, *arguments: Element | Cell) -> Element:
+    applied = Element("Apply", function=function)
+    for argument in arguments:
+        if isinstance(argument, Element):
+            applied.append(argument)
+        else:
+            _add(applied, "Constant", argument, dataType=_TYPES[type(argument)])
+    return applied
+
+
 def _grouped(parent: Element, operator: str, size: int) -> Element:
     """Where to put `size` predicates that are joined by "and" or "or"."""
     if size == 0:
@@ -72,23 +92,26 @@ class _Writer:
         }  # what is tested: the column, or a field derived from it
 
     def add_inputs(self, dictionary: Element, derived: Element) -> None:
-        """Categories are not listed, since a list would make a new one invalid."""
-        for name, given in self.inputs.items():
-            example: Cell = "" if given.literal == "text" else True if given.literal == "boolean" else 0.0
-            field = _add(dictionary, "DataField", name=name, **_typed(example, given.literal is None))
-            if given.feature.kind is Kind.DATE:
-                field.set("dataType", "dateTime")
-                seconds = self._derive(derived, name, "seconds", 0.0, "dateSecondsSinceYear")
-                _add(seconds, "Constant", 1970, dataType="integer")
-            elif given.trimmed:
-                self._derive(derived, name, "trimmed", "", "trimBlanks")
+        """Categories are not listed, since a list would make a new one invalid.
 
-    def _derive(self, derived: Element, name: str, suffix: str, example: Cell, function: str) -> Element:
+        No replacement is empty text, which some scorers take for a missing value.
+        """
+        for name, given in self.inputs.items():
+            _add(dictionary, "DataField", name=name, **_input_type(given))
+            column = Element("FieldRef", field=name)
+            if given.feature.kind is Kind.DATE:
+                # Some scorers read PMML's own date types as missing, so ISO text becomes 20240131093000.
+                digits = _applied("concat", _applied("replace", column, "[^0-9]()", "$1"), "000000")
+                self._derive(derived, name, "digits", _applied("substring", digits, 1, 14), 0.0)
+            elif given.trimmed:  # trimBlanks would take tabs too
+                self._derive(
+                    derived, name, "trimmed", _applied("replace", column, r"(?s)\A *(.*?) *\z", "$1"), ""
+                )
+
+    def _derive(self, derived: Element, name: str, suffix: str, expression: Element, example: Cell) -> None:
         self.fields[name] = self.names.add(f"{name}_{suffix}")
         field = _add(derived, "DerivedField", name=self.fields[name], **_typed(example, example == 0))
-        applied = _add(field, "Apply", function=function)
-        _add(applied, "FieldRef", field=name)
-        return applied
+        field.append(_applied("if", _applied("isNotMissing", Element("FieldRef", field=name)), expression))
 
     def add_rules(
         self, root: Element, dictionary: Element, model: Tree | RuleSet, decision: Decision
@@ -119,21 +142,35 @@ class _Writer:
                 _add(leaf, "ScoreDistribution", value=label, recordCount=weight, probability=cells[group])
 
     def add_bins(self, root: Element, made: list[Decision]) -> None:
-        """Each result is the answer of a small tree of its own."""
-        chain = self._add_model(root, "MiningModel", self.inputs, "mixed")
-        output = _add(chain, "Output")
-        segments = _add(chain, "Segmentation", multipleModelMethod="modelChain")
+        """Each result is the answer of a small tree. The last link of the chain gathers them."""
+        chain = self._add_model(root, "MiningModel", self.inputs, "regression")
+        links = _add(chain, "Segmentation", multipleModelMethod="modelChain")
+        gathered, found = Element("Output"), []
         for column, decision in zip(self.inputs, made, strict=True):
             for name, cells in decision.results.items():
-                is_amount, number = isinstance(cells[0], float), len(segments) + 1
-                typed = _typed(cells[0], is_amount)
-                segment = _add(segments, "Segment", id=number)
-                _add(segment, "True")
-                tree = self._add_model(
-                    segment, "TreeModel", [column], "regression" if is_amount else "classification"
+                typed, inner = _typed(cells[0], isinstance(cells[0], float)), self.names.add(f"{name}_found")
+                output = Element("Output")
+                _add(
+                    output, "OutputField", name=inner, feature="predictedValue", isFinalResult=False, **typed
                 )
-                _add(output, "OutputField", name=name, feature="predictedValue", segmentId=number, **typed)
-                self._add_nodes(tree, steps_of(decision.source), cells)
+                self._add_link(links, [column], output, steps_of(decision.source), cells)
+                _add(
+                    _add(gathered, "OutputField", name=name, feature="transformedValue", **typed),
+                    "FieldRef",
+                    field=inner,
+                )
+                found.append(inner)
+        self._add_link(links, found, gathered, [((), 0)], [0.0])
+
+    def _add_link(
+        self, links: Element, fields: list[str], output: Element, steps: Steps, cells: list[Cell]
+    ) -> None:
+        segment = _add(links, "Segment", id=len(links) + 1)
+        _add(segment, "True")
+        function = "regression" if isinstance(cells[0], float) else "classification"
+        tree = self._add_model(segment, "TreeModel", fields, function)
+        tree.append(output)
+        self._add_nodes(tree, steps, cells)
 
     def _add_model(self, parent: Element, tag: str, columns: Iterable[str], function: str) -> Element:
         model = _add(parent, tag, functionName=function)
@@ -177,6 +214,8 @@ class _Writer:
             return
         parent = _grouped(parent, "or" if test.operator == "in" else "and", len(test.values))
         for value in test.values:
+            if self.inputs[column].feature.kind is Kind.DATE:
+                value = int(re.sub(r"\D", "", date_text(float(value) // 1)).ljust(14, "0"))
             _add(
                 parent,
                 "SimplePredicate",

@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Iterable, Iterator
 
 from trees.core.bins import BinSet
+from trees.core.conditions import Condition
 from trees.core.export import python_parts
 from trees.core.export.logic import Input, Steps, Test, inputs_of, joined, steps_of
 from trees.core.export.results import Cell, Decision, Model, decisions
@@ -16,16 +17,15 @@ _OPENING = '''"""A Rulewood model. It needs Python 3.9 or later, and pandas only
 
 {usage}
 
-A row is a dict with the names in COLUMNS; other names are ignored. None and NaN are blanks. Numbers may
-be plain text such as "1234.5", without thousands separators, currency or percent signs. Dates are date
-objects or ISO text such as "2024-01-31 09:30:00".
+A row is a dict with the names in COLUMNS; other names are ignored. None and not-a-number are blanks.
+Numbers may be plain text such as "1234.5", without thousands separators, currency or percent signs.
+Dates are date objects or ISO text such as "2024-01-31 09:30:00".
 """
 
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-BLANK = float("nan")  # every blank becomes this very object, which no comparison lets through
 '''
 _RULE_USAGE = """    predict(row)        the answer
     predict_proba(row)  each class's probability, if the target has classes
@@ -85,12 +85,16 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
 
 def _reading(inputs: dict[str, Input]) -> Iterator[str]:
     """The source of the readers that these columns need, and the table of them."""
-    readers = {name: _reader(given) for name, given in inputs.items()}
-    needed = {"_is_blank", "_read", "_each_row", *readers.values()}
-    needed |= {callee for caller, callee in (("_code", "_number"), ("_trimmed", "_text")) if caller in needed}
+    needed, lines = {"_Blank", "_is_blank", "_read", "_each_row"}, []
+    for name, given in inputs.items():
+        reader = _reader(given)
+        needed |= {reader, {"_code": "_number", "_trimmed": "_text"}.get(reader, reader)}
+        if given.literal is None and (spellings := dict(given.feature.notation.spellings)):
+            needed.add("_respelt")
+            reader = f"_respelt({reader}, {spellings!r})"
+        lines.append(f"    {name!r}: {reader},  # {given.expectation}")
     yield from (inspect.getsource(part) for name, part in vars(python_parts).items() if name in needed)
-    lines = [f"    {name!r}: {readers[name]},  # {given.expectation}" for name, given in inputs.items()]
-    yield "\n".join(["COLUMNS = {", *lines, "}"])
+    yield "\n".join(["BLANK = _Blank()", "COLUMNS = {", *lines, "}"])
 
 
 def _reader(given: Input) -> str:
@@ -111,15 +115,20 @@ def _lines(steps: Steps, answers: list[str], inputs: dict[str, Input], indent: s
     for conditions, then in steps:
         inner = indent + "    " * bool(conditions)
         if conditions:
-            tests = [
-                [[_test(test, inputs[c.column]) for test in way] for way in inputs[c.column].tests(c)]
-                for c in conditions
-            ]
+            tests = [_tests(condition, inputs[condition.column]) for condition in conditions]
             yield f"{indent}if {joined(tests, ' and ', ' or ', 'False')}:"
         if isinstance(then, int):
             yield f"{inner}return {answers[then]}"
         else:
             yield from _lines(then, answers, inputs, inner)
+
+
+def _tests(condition: Condition, given: Input) -> list[list[str]]:
+    ways = given.tests(condition)
+    if ways and ways[0][0].operator == "not in":
+        # Unlike the other tests, Python's "not in" lets a blank through.
+        ways = ways[:1] if condition.blank else [[Test("present"), *ways[0]]]
+    return [[_test(test, given) for test in way] for way in ways]
 
 
 def _test(test: Test, given: Input) -> str:
@@ -129,10 +138,9 @@ def _test(test: Test, given: Input) -> str:
         return f"{cell} is BLANK" if test.operator == "blank" else f"{cell} is not BLANK"
     if test.operator not in ("in", "not in"):
         return f"{cell} {test.operator} {values[0]}"
-    if test.operator == "in" and len(values) == 1:
-        return f"{cell} == {values[0]}"
-    among = f"{cell} {test.operator} {{{', '.join(values)}}}"
-    return among if test.operator == "in" else f"{cell} is not BLANK and {among}"
+    if len(values) == 1:
+        return f"{cell} {'==' if test.operator == 'in' else '!='} {values[0]}"
+    return f"{cell} {test.operator} {{{', '.join(values)}}}"
 
 
 def _value(value: Cell, given: Input) -> str:

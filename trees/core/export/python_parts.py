@@ -4,18 +4,39 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-BLANK = float("nan")
+
+class _Blank:
+    """What every blank is read as. It is neither above nor below any number."""
+
+    def __le__(self, other: float) -> bool:
+        return False
+
+    __lt__ = __gt__ = __ge__ = __le__
+
+
+BLANK: Any = _Blank()
 
 
 def _is_blank(value: Any) -> bool:
-    """None, NaN, and pandas' NA and NaT."""
+    """None, or the missing value of numpy or pandas."""
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
 def _number(value: Any) -> float:
-    if isinstance(value, str) and value.strip().upper() in ("", "NA", "N/A", "NAN", "NULL", "NONE", "?", "-"):
+    if isinstance(value, str) and value.strip().upper() in (
+        "",
+        "NA",
+        "N/A",
+        "#N/A",
+        "NULL",
+        "NONE",
+        "?",
+        "-",
+    ):
         return BLANK
     number = float(value)
+    if number != number:
+        return BLANK
     if number - number != 0:
         raise ValueError("it is not a finite number")
     return number
@@ -50,6 +71,11 @@ def _date(value: Any) -> float:
         return BLANK
     moment = datetime.fromisoformat(text[:19].rstrip("Z")).replace(tzinfo=None, microsecond=0)
     return (moment - datetime(1970, 1, 1)).total_seconds()
+
+
+def _respelt(read: Any, spellings: dict[str, str]) -> Any:
+    """A reader that also knows the other ways in which the training table wrote values."""
+    return lambda value: read(spellings.get(str(value).strip(), value))
 
 
 def _read(row: Any, columns: dict[str, Any]) -> dict[str, Any]:

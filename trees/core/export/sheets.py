@@ -1,8 +1,10 @@
 """A model's figures as tables, which text, Markdown, CSV and Excel then only have to lay out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from math import ceil, log10
 from typing import Any, Literal
 
 import numpy as np
@@ -46,7 +48,7 @@ def shown(cell: Any, style: Style) -> str:
     if isinstance(cell, str) or style == "text":
         return str(cell)
     if style == "percent":
-        return f"{cell:.2%}".replace(".00%", "%")
+        return percent(cell, 2)
     if style == "amount":
         return (
             f"{cell:,.2f}".removesuffix(".00")
@@ -54,6 +56,13 @@ def shown(cell: Any, style: Style) -> str:
             else number_text(float(f"{cell:.5g}"))
         )
     return f"{cell:,}" if style == "count" else f"{cell:.4f}"
+
+
+def percent(share: float, places: int) -> str:
+    """With more places where rounding would turn a few rows into none, or nearly all into all."""
+    if 0 < (distance := 100 * min(share, 1 - share)) < 10**-places:
+        places = min(8, ceil(-log10(distance) - 1e-6))
+    return re.sub(r"\.0+%", "%", f"{share:.{places}%}")
 
 
 def sheets_of(model: Model) -> list[Sheet]:

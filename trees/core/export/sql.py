@@ -7,7 +7,7 @@ subquery, which half of the dialects lack.
 import re
 from collections.abc import Iterable
 from datetime import timedelta
-from functools import cache, partial
+from functools import cache
 from math import floor
 
 from trees.core.conditions import Condition
@@ -29,7 +29,7 @@ def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: I
     writer = _Writer(SYNTAX[dialect], inputs_of(model.used_features))
     _check_names(table, [*writer.inputs], dialect)
     selected = ["t.*"]
-    for decision in decisions(model, columns, partial(re.sub, writer.syntax.unfit, "_")):
+    for decision in decisions(model, columns, writer.syntax.result_name):
         steps = flattened(steps_of(decision.source), NESTING)
         for name, cells in decision.results.items():
             case = writer.case(steps, [*map(writer.literal, cells)], "  ")

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from math import floor, inf, isfinite, nextafter
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from trees.core.bins import BinSet
 from trees.core.conditions import Condition, Value
+from trees.core.errors import RulewoodError
 from trees.core.export.logic import Input, inputs_of
-from trees.core.export.results import Model
+from trees.core.export.results import Model, alike
 from trees.core.rules import paths
 from trees.core.ruleset import Conjunction, RuleSet
-from trees.core.table import Column, Kind, Table, number_text
+from trees.core.scoring import score
+from trees.core.table import Column, Feature, Kind, Table, number_text
 from trees.core.tree import Tree
 
 Cells = list[Value | None]
@@ -78,7 +81,8 @@ class _Probe:
         if self.feature.kind.ordered:
             cuts = {end for condition in conditions for end in condition.span or () if isfinite(end)}
             points = sorted({*cuts, *map(float, named), *self.feature.special}) or [0.0]
-            return [*(value for point in points for value in self._around(point)), None]
+            around = (value for point in points for value in self._around(point))
+            return [*(value for value in around if value not in self.given.blank_codes), None]
         some = dict.fromkeys([*named, *self.feature.categories[: len(named) + _UNNAMED], None])
         spelled = (text for value in some for text in self.given.spellings.get(value, ()))
         return [*spelled, *self.new, None]
@@ -102,3 +106,34 @@ def _column(given: Input, cells: Cells) -> Column:
         return Column(feature.name, feature.kind, np.array(cells, float))
     cells = [None if cell == "" and given.trimmed else cell for cell in cells]
     return Column.of_text(feature.name, pa.array(cells, pa.large_string()), notation=feature.notation)
+
+
+def answered(model: Model, table: Table) -> pa.Table:
+    """The model's inputs as the user's own data has them, then the app's answers."""
+    present = [feature.name for feature in model.used_features if feature.name in table]
+    results = score(model, table.select(present)).results
+    inputs = {feature.name: _native(table, feature) for feature in model.used_features}
+    return pa.table(inputs | dict(zip(results.column_names, results.columns, strict=True)))
+
+
+def _native(table: Table, feature: Feature) -> pa.Array:
+    column = table[feature.name]
+    cells = column.to_arrow()
+    if feature.kind.ordered:
+        return cells.cast(pa.string()) if feature.kind is Kind.DATE else cells
+    if feature.notation.literal == "text":
+        return cells.cast(pa.large_string())
+    natives = alike([_parsed(category, feature) for category in column.categories])
+    return pa.array(natives).take(cells.indices)
+
+
+def _parsed(category: str, feature: Feature) -> Any:
+    try:
+        native = feature.notation.native(category)
+        if not isinstance(native, bool) or str(native) == category:
+            return native
+    except ValueError:
+        pass
+    raise RulewoodError(
+        f"The exports expect a {feature.notation.literal} in “{feature.name}”, not “{category}”."
+    )

@@ -9,10 +9,9 @@ import pyarrow as pa
 from trees.core.errors import RulewoodError, counted
 from trees.core.export import export
 from trees.core.export.child import in_child
-from trees.core.export.results import Model, alike, one_line
-from trees.core.scoring import score
-from trees.core.table import Feature, Kind, Table
-from trees.core.verify.cases import made_up_rows
+from trees.core.export.results import Model, one_line
+from trees.core.table import Table
+from trees.core.verify.cases import answered, made_up_rows
 
 _EXPORTS = {"sql": "SQL (SQLite)", "python": "Python"}
 
@@ -72,7 +71,7 @@ def verify(model: Model, table: Table, *, seconds: float = 600) -> Report:
     """Run the SQL and the Python, in a child process, on the table's rows and on made-up ones."""
     features = model.used_features
     names = [feature.name for feature in features]
-    real, cases = _answered(model, table), _answered(model, made_up_rows(model))
+    real, cases = answered(model, table), answered(model, made_up_rows(model))
     rows = pa.concat_tables([real, cases], promote_options="permissive")
     sources, outcomes = {}, {}
     for format in _EXPORTS:
@@ -93,34 +92,3 @@ def verify(model: Model, table: Table, *, seconds: float = 600) -> Report:
 def _check(label: str, rows: int, outcome: dict[str, Any]) -> Check:
     differences = tuple(Difference(**difference) for difference in outcome.pop("differences", ()))
     return Check(label, rows, differences=differences, **outcome)
-
-
-def _answered(model: Model, table: Table) -> pa.Table:
-    """The model's inputs as the user's own data has them, then the app's answers."""
-    present = [feature.name for feature in model.used_features if feature.name in table]
-    results = score(model, table.select(present)).results
-    inputs = {feature.name: _native(table, feature) for feature in model.used_features}
-    return pa.table(inputs | dict(zip(results.column_names, results.columns, strict=True)))
-
-
-def _native(table: Table, feature: Feature) -> pa.Array:
-    column = table[feature.name]
-    cells = column.to_arrow()
-    if feature.kind.ordered:
-        return cells.cast(pa.string()) if feature.kind is Kind.DATE else cells
-    if feature.notation.literal == "text":
-        return cells.cast(pa.large_string())
-    natives = alike([_parsed(category, feature) for category in column.categories])
-    return pa.array(natives).take(cells.indices)
-
-
-def _parsed(category: str, feature: Feature) -> Any:
-    try:
-        native = feature.notation.native(category)
-        if not isinstance(native, bool) or str(native) == category:
-            return native
-    except ValueError:
-        pass
-    raise RulewoodError(
-        f"The exports expect a {feature.notation.literal} in “{feature.name}”, not “{category}”."
-    )
