@@ -7,9 +7,20 @@ from functools import cached_property
 import numpy as np
 
 from trees.core.engine.route import leaves
+from trees.core.i18n import gettext_noop
 from trees.core.sample import Counts, Sample, Target
 from trees.core.table import Array
 from trees.core.tree import Tree
+
+# Each figure's name, and what it means.
+FIGURES = {
+    "accuracy": (gettext_noop("Accuracy"), gettext_noop("The share of rows that get the right class.")),
+    "auc": ("AUC", gettext_noop("The chance that an event scores above a non-event. 0.5 is guessing.")),
+    "ks": ("KS", gettext_noop("The widest gap between the shares of events and of non-events caught.")),
+    "rmse": ("RMSE", gettext_noop("The root of the mean squared error.")),
+    "mae": ("MAE", gettext_noop("The mean absolute error.")),
+    "r2": ("R²", gettext_noop("The share of the variance that the model explains.")),
+}
 
 _POINTS = 200  # on a curve
 _DECILES = np.arange(1, 11) / 10

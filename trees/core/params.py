@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.settings import Settings
 
 Algorithm = Literal["cart", "c45", "id3", "guided"]
@@ -39,7 +40,7 @@ LABELS = {
 
 
 def label(value: str) -> str:
-    return LABELS.get(value, value.replace("_", " ").capitalize())
+    return _(LABELS.get(value, value.replace("_", " ").capitalize()))
 
 
 class TreeParams(Settings):
@@ -118,7 +119,7 @@ class TreeParams(Settings):
     @classmethod
     def _count_or_share(cls, size: float | None) -> float | None:
         if size is not None and size > 1 and size != int(size):
-            raise ValueError("give a whole number of rows, or a share below 1")
+            raise ValueError("Give a whole number of rows, or a share below 1")
         return size
 
     @model_validator(mode="after")

@@ -1,5 +1,6 @@
 """What each column of a table is for, and the Sample that follows from that."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -14,6 +15,11 @@ from trees.core.table import NEW_CATEGORY, Array, Column, Feature, Kind, Notatio
 
 FEW_NUMBERS = 10  # a target with at most this many whole numbers holds classes
 MAX_CLASSES = 1_000
+
+_TARGET_NAME = re.compile(
+    r"(is_?)?(y|target|label|class|outcome|bad|default|fraud|churn|survived|response)|.*(目标|标签|逾期|违约)",
+    re.I,
+)
 
 
 class Roles(Settings):
@@ -59,6 +65,12 @@ def feature_names(table: Table, roles: Roles) -> list[str]:
     taken = {roles.target, roles.weight, roles.split_by, *roles.ignore}
     taken |= {column.name for column in table if column.kind is Kind.TEXT} - {*roles.include}
     return [name for name in dict.fromkeys([*roles.order, *table.names]) if name not in taken]
+
+
+def likely_target(table: Table) -> str:
+    """A first offer for a form: a column that is named like a target, else the last that could be one."""
+    names = [column.name for column in table if column.kind in (Kind.NUMBER, Kind.CATEGORY)] or table.names
+    return next((name for name in reversed(names) if _TARGET_NAME.fullmatch(name)), names[-1])
 
 
 def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:

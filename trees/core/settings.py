@@ -5,6 +5,16 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
+
+
+class BadSetting(RulewoodError):
+    def __init__(self, name: str, value: Any = None, reason: str = "") -> None:
+        super().__init__(name, value, reason)
+        self.name, self.value, self.reason = name, value, reason
+
+    def __str__(self) -> str:
+        return _("{name} cannot be {value!r}. {reason}").format(**vars(self))
 
 
 class Settings(BaseModel):
@@ -23,7 +33,7 @@ class Settings(BaseModel):
             if isinstance(cause, RulewoodError):
                 raise cause from None
             name = first["loc"][0] if first["loc"] else cls.__name__
-            raise RulewoodError(f"{name} cannot be {first['input']!r}. {first['msg']}.") from None
+            raise BadSetting(str(name), first["input"], f"{cause or first['msg']}.") from None
 
     def replace(self, **changes: Any) -> Self:
         return self.of(**{**dict(self), **changes})

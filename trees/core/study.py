@@ -27,9 +27,11 @@ class Study:
     notes: list[str]
 
     def report(self) -> dict[str, Any]:
-        """All but the tree and its counts, as JSON."""
+        """All but the tree, as JSON."""
+        counts = self.validation_counts
         plain = {name: getattr(self, name) for name in ("validated_on", "untouched", "notes")}
         nested = {"training": self.training, "validation": self.validation, "curve": self.curve}
+        plain["validation_counts"] = counts and {name: part.tolist() for name, part in vars(counts).items()}
         return plain | {name: value and asdict(value) for name, value in nested.items()}
 
 

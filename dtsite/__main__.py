@@ -1,0 +1,3 @@
+from dtsite.cli import main
+
+main()

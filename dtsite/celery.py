@@ -1,0 +1,45 @@
+"""The Celery app. A message holds only a job's id; the Job row is the truth about it."""
+
+import sqlite3
+from contextlib import closing
+
+from celery import Celery
+from django.conf import settings
+
+# A worker that takes only quick jobs keeps them from waiting behind a big fit.
+QUICK, SLOW = "quick", "slow"
+
+app = Celery("rulewood", include=["trees.tasks"])
+app.conf.update(
+    broker_url=settings.REDIS_URL or f"sqla+sqlite:///{settings.BROKER_FILE}",
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_publish_retry=False,  # a page must not hang on a broker that is down; the job is sent again later
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+)
+
+if not settings.REDIS_URL:
+    from kombu.transport.sqlalchemy import Transport
+
+    Transport.polling_interval = 0.03  # seconds; it cannot be given as an option
+
+
+def prepare_broker() -> None:
+    """Create the embedded broker's tables and queues once, before processes could race to."""
+    if settings.REDIS_URL:
+        return
+    with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as database:
+        database.execute("PRAGMA journal_mode=WAL")
+    with app.connection_for_write() as connection:
+        for queue in (QUICK, SLOW):
+            connection.default_channel.queue_declare(queue)
+
+
+def tidy_broker() -> None:
+    """The embedded broker only hides the messages that it has delivered."""
+    if not settings.REDIS_URL:
+        with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as database, database:
+            database.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -1,0 +1,42 @@
+"""The `rulewood` command."""
+
+import os
+import sys
+
+from dtsite import home
+
+# These need no server, account or database, and leave nothing behind.
+FILE_COMMANDS = ("describe", "fit", "bin", "export", "score", "verify")
+
+_USAGE = """\
+usage: rulewood COMMAND [options]
+
+  serve     start the web app and its workers
+  worker    start one more worker
+  describe  list a file's columns
+  fit       fit a tree to a file and print its rules
+  bin       bin a file's columns and print the bin tables
+  export    write a model as SQL, Python, a picture and more
+  score     apply a model to a file
+  verify    run a model's exports and compare every row
+
+`rulewood COMMAND --help` lists a command's options, and `rulewood help` all commands.\
+"""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print(_USAGE)
+        return
+    # Assigned, so that another Django project's settings in the shell cannot be picked up.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "dtsite.settings"
+    if sys.argv[1] not in (*FILE_COMMANDS, "help"):
+        try:
+            home.prepare()
+        except OSError as error:
+            sys.exit(
+                f"Cannot use {home.folder()} for data: {error.strerror}. Set RULEWOOD_HOME to another folder."
+            )
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["rulewood", *sys.argv[1:]])

@@ -1,0 +1,64 @@
+"""What a user does, for the browser tests to share."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+
+def pick_sample(page, title):
+    page.goto("/")
+    page.get_by_role("button", name=title).click()
+    expect(page.get_by_role("link", name="Fit a tree")).to_be_visible()
+
+
+def upload(page, path):
+    page.goto("/")
+    page.set_input_files("input[name=file]", path)
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_role("link", name="Fit a tree")).to_be_visible()
+
+
+def choose_target(page, target):
+    if page.input_value("#id_target") != target:
+        with page.expect_response("**/target/**"):
+            page.select_option("#id_target", target)
+        expect(page.locator(".htmx-request, .htmx-settling, .htmx-added")).to_have_count(0)
+
+
+def fill_in(page, **fields):
+    """Set a form's fields by name, unfolding its sections."""
+    page.locator("form details").evaluate_all("sections => sections.forEach(section => section.open = true)")
+    for name, value in fields.items():
+        field = page.locator(f"#id_{name}")
+        if isinstance(value, bool):
+            field.set_checked(value)
+        elif field.evaluate("field => field.tagName") == "SELECT":
+            field.select_option(value)
+        else:
+            field.fill(str(value))
+
+
+def start_fit(page, target=None, algorithm="cart", **fields):
+    page.get_by_role("link", name="Fit a tree").click()
+    if target:
+        choose_target(page, target)
+    page.check(f"[name=algorithm][value={algorithm}]")
+    fill_in(page, **fields)
+    page.get_by_role("button", name="Fit the tree").click()
+
+
+def fit(page, target=None, algorithm="cart", **fields):
+    """From a table's page to its fitted tree."""
+    start_fit(page, target, algorithm, **fields)
+    page.wait_for_url("**/tree/**")
+
+
+def open_tab(page, title):
+    page.locator("nav.tabs").get_by_role("link", name=title, exact=True).click()
+
+
+def downloaded(page, control):
+    """The bytes that clicking a control downloads."""
+    with page.expect_download() as download:
+        control.click()
+    return Path(download.value.path()).read_bytes()

@@ -1,0 +1,88 @@
+"""`rulewood serve` as a real process, with its real workers."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+
+import psutil
+
+from tests.datasets import ROOT
+
+PASSWORD = "three green acorns"
+# CI points this at a Rulewood that was installed from a wheel.
+COMMAND = (
+    [os.environ["TEST_RULEWOOD"]]
+    if "TEST_RULEWOOD" in os.environ
+    else [sys.executable, str(ROOT / "manage.py")]
+)
+
+
+def wait_for(look, seconds=240):
+    """Poll until `look` gives something true. The limit allows for compiling on a busy machine."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+    return found
+
+
+def environment(home, **more):
+    own = {
+        k: v
+        for k, v in os.environ.items()
+        if k not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
+    }
+    return own | {"RULEWOOD_HOME": str(home)} | more
+
+
+class Server:
+    def __init__(self, folder, **variables):
+        self.folder, self.home, self.log = folder, folder / "home", folder / "serve.log"
+        self.environment, self.port = environment(self.home, **variables), 0
+
+    def __enter__(self):
+        with self.log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [*COMMAND, "serve", "--port", str(self.port), "--no-browser"],
+                env=self.environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+            )
+        try:
+            self.url = wait_for(lambda: self._said(r"http://127\.0\.0\.1:\d+"))
+            self.port = int(self.url.rsplit(":", 1)[1])
+            wait_for(self.healthy)
+        except BaseException:
+            self.__exit__()
+            raise
+        self.setup_url = self._said(r"http://\S+/setup/\S+")
+        return self
+
+    def __exit__(self, *failure):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(60)
+
+    def healthy(self):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            return urllib.request.urlopen(f"{self.url}/healthz", timeout=30).status == 200
+        except urllib.error.HTTPError:
+            return False
+
+    def workers(self):
+        return [
+            child
+            for child in psutil.Process(self.process.pid).children()
+            if child.status() != psutil.STATUS_ZOMBIE
+        ]
+
+    def _said(self, pattern):
+        assert self.process.poll() is None, self.log.read_text()
+        found = re.search(pattern, self.log.read_text())
+        return found and found[0]

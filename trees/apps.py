@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext
+
+from trees.core.i18n import use_translator
+
+
+class TreesConfig(AppConfig):
+    name = "trees"
+
+    def ready(self) -> None:
+        use_translator(gettext)

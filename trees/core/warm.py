@@ -1,0 +1,31 @@
+"""Compiling or loading every kernel before a user waits for it."""
+
+from typing import get_args
+
+import numpy as np
+import pyarrow as pa
+
+from trees.core.binning import BinParams, fit_bins, transform
+from trees.core.params import TreeParams, Validation
+from trees.core.roles import Roles
+from trees.core.study import study
+from trees.core.table import Column, Kind, Table
+from trees.core.validation import divide
+
+
+def warm_up() -> None:
+    rows = np.arange(120)
+    table = Table.of(
+        [
+            Column("many", Kind.NUMBER, np.where(rows % 10, np.sqrt(rows), np.nan)),
+            Column("few", Kind.NUMBER, rows % 3.0),
+            Column.of_text("category", pa.array(["a", "b", "c", "d"] * 30)),
+            Column("y", Kind.NUMBER, 1.0 * (rows % 80 > 50)),
+        ]
+    )
+    parts = divide(table, Roles.of(target="y"), Validation.of())
+    study(parts, TreeParams.of(missing="commonest"))
+    study(parts, TreeParams.of(algorithm="c45"))
+    for method in get_args(BinParams.model_fields["method"].annotation):
+        for trend in ("none", "auto"):
+            transform(fit_bins(parts.training, BinParams.of(method=method, monotonic=trend)), table)

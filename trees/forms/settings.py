@@ -1,0 +1,82 @@
+"""Forms whose fields, labels and checks come from the core's Settings."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from trees.core.errors import RulewoodError
+from trees.core.options import Option, options_of
+from trees.core.params import label
+from trees.core.settings import BadSetting, Settings
+
+Chosen = TypeVar("Chosen", bound=Settings)
+
+
+class SettingsForm(forms.Form):
+    """A field that is left empty takes the setting's default."""
+
+    def add_settings(self, kind: type[Settings], leave_out: Iterable[str] = ()) -> None:
+        """Add a field for each setting that has none yet."""
+        for option in options_of(kind):
+            if option.name not in (*leave_out, *self.fields):
+                self.fields[option.name] = _field(option)
+
+    def add_choice(
+        self, kind: type[Settings], name: str, values: Iterable[str], empty: str | None = None
+    ) -> None:
+        """Add a setting's field as a choice among names, such as a table's columns."""
+        option = next(option for option in options_of(kind) if option.name == name)
+        choices = [(value, value) for value in values]
+        self.fields[name] = forms.ChoiceField(
+            choices=choices if empty is None else [("", empty), *choices], **_wording(option)
+        )
+
+    def settings(self, kind: type[Chosen], **others: Any) -> Chosen | None:
+        """Build settings in `clean`, from `others` and the fields over them. None if there is a mistake."""
+        try:
+            for option in options_of(kind):
+                if option.name in self.fields:
+                    others[option.name] = self._value(option)
+            return None if self.errors else kind.of(**others)
+        except RulewoodError as error:
+            if isinstance(error, BadSetting) and error.name in self.fields:
+                self.add_error(error.name, error.reason)
+            else:
+                self.add_error(None, str(error))
+            return None
+
+    def _value(self, option: Option) -> Any:
+        value = self.cleaned_data.get(option.name)
+        if value is None or value == "":
+            return option.default
+        return option.pairs(map(str.strip, value.split(";"))) if option.type is dict else value
+
+
+def initial_from(values: dict[str, Any]) -> dict[str, Any]:
+    """Stored settings as a form shows them."""
+
+    def shown(value: Any) -> Any:
+        if isinstance(value, dict):
+            return "; ".join(f"{name}={shown(item)}" for name, item in value.items())
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    return {name: shown(value) for name, value in values.items()}
+
+
+def _wording(option: Option) -> dict[str, Any]:
+    initial = None if option.required or option.type in (dict, tuple) else option.default
+    help_text = option.description and _(option.description)
+    return {"label": _(option.title), "help_text": help_text, "required": option.required, "initial": initial}
+
+
+def _field(option: Option) -> forms.Field:
+    if option.type is bool:
+        return forms.BooleanField(**_wording(option))
+    if option.type in (int, float):
+        return (forms.IntegerField if option.type is int else forms.FloatField)(**_wording(option))
+    if option.choices and option.type is str:
+        own = [("", _("Automatic"))] if option.default is None else []
+        return forms.ChoiceField(choices=[*own, *((c, label(c)) for c in option.choices)], **_wording(option))
+    return forms.CharField(**_wording(option))

@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from dataclasses import replace
+
+from trees.core.binning import BinParams, bin_table, count_bins, fit_bins
+from trees.core.errors import RulewoodError
+from trees.core.export import export
+from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen
+
+
+class Command(FileCommand):
+    help = "Bin a file's columns against a target and print the bin tables."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        about = "The columns to bin. By default, all that a model may use."
+        parser.add_argument("--column", action="extend", nargs="+", default=[], metavar="NAME", help=about)
+        add_learning_flags(parser, "bins", BinParams)
+
+    def run(self, options: Options) -> None:
+        check_out(options, "file", "validation_file")
+        params, columns = chosen(BinParams, options), list(dict.fromkeys(options["column"]))
+        if options["target"] in columns:
+            raise RulewoodError(f"“{options['target']}” is the target, so it cannot be binned.")
+        parts = self.read_parts({**options, "include": [*options.get("include", []), *columns]})
+        if parts.folds:
+            raise RulewoodError("Bins are validated on a holdout, a column or a second table, not on folds.")
+        sample = parts.training
+        bins = fit_bins(replace(sample, table=sample.table.select(columns)) if columns else sample, params)
+        if options["out"]:
+            self.emit(export(bins, "json"), options["out"])
+        self.note(parts.notes)
+        self.emit(export(bins, "text"))
+        if parts.validation:
+            for binning in bins.binnings:
+                name, value = bin_table(binning, bins.target, count_bins(binning, parts.validation)).strength
+                self.note([f"“{binning.feature.name}”, on {parts.description}: {name} {value:.4f}."])

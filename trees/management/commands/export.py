@@ -1,0 +1,30 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+
+from trees.core.errors import RulewoodError
+from trees.core.export import DIALECTS, FORMATS, as_file, export
+from trees.management.files import FileCommand, Options, check_out, model_at
+
+
+class Command(FileCommand):
+    help = "Write a model as text, SQL, Python, PMML, a workbook or a picture."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("model", type=Path, metavar="MODEL.json")
+        parser.add_argument("--format", required=True, choices=FORMATS)
+        parser.add_argument("--dialect", choices=DIALECTS, help="For SQL. Default: sqlite.")
+        parser.add_argument("--table", metavar="NAME", help="The table that the SQL reads. Default: data.")
+        parser.add_argument("--depth", type=int, metavar="N", help="How many levels a picture shows.")
+        parser.add_argument(
+            "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."
+        )
+
+    def run(self, options: Options) -> None:
+        check_out(options, "model")
+        format, out = options["format"], options["out"]
+        if FORMATS[format].binary and not out and sys.stdout.isatty():
+            raise RulewoodError(f"{FORMATS[format].label} is not text. Name a file with --out.")
+        settings = {name: options[name] for name in ("dialect", "table", "depth")}
+        content = export(model_at(options["model"]), format, **settings)
+        self.emit(as_file(content, format) if out else content, out)

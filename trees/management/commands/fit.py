@@ -1,0 +1,43 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+
+from trees.core.evaluate import FIGURES, Quality
+from trees.core.export import export
+from trees.core.params import TreeParams
+from trees.core.study import Study, study
+from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen
+
+
+class Command(FileCommand):
+    help = "Fit a decision tree to a file and print its rules."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_learning_flags(parser, "tree", TreeParams)
+
+    def run(self, options: Options) -> None:
+        check_out(options, "file", "validation_file")
+        params = chosen(TreeParams, options)
+        found = study(self.read_parts(options), params)
+        if options["out"]:
+            self.emit(export(found.tree, "json"), options["out"])
+        self.note([*found.notes, *_summary(found)])
+        self.emit(export(found.tree, "text"))
+
+
+def _summary(found: Study) -> Iterator[str]:
+    target = found.tree.target
+    if target.is_numeric:
+        yield f"“{target.name}” is taken as a number (see --task)."
+    else:
+        event = "" if target.event is None else f"; the event is “{target.classes[target.event]}”"
+        yield f"“{target.name}” is taken as {len(target.classes)} classes{event} (see --task and --event)."
+    yield f"Training: {_figures(found.training)}."
+    if found.validation:
+        yield f"Validation, on {found.validated_on}: {_figures(found.validation)}."
+
+
+def _figures(quality: Quality) -> str:
+    figures = (
+        f"{FIGURES[name][0]} {value:.4f}" for name, value in quality.figures.items() if value is not None
+    )
+    return ", ".join([f"{quality.rows:,} rows", *figures])

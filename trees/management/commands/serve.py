@@ -1,0 +1,74 @@
+import threading
+import webbrowser
+from argparse import ArgumentParser
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError
+from django.core.wsgi import get_wsgi_application
+from django.db import OperationalError
+from django.urls import reverse
+
+from dtsite.celery import QUICK, SLOW
+from trees.core.warm import warm_up
+from trees.management.supervisor import Supervisor
+from trees.services import accounts, tables
+
+_FORM_BYTES = 1 << 20  # what a request may hold besides its file
+
+
+class Command(BaseCommand):
+    help = "Migrate the database, then start the web server and its workers."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="The address to listen on.")
+        parser.add_argument(
+            "--port", default=8000, type=int, help="The port to listen on; 0 for any free one."
+        )
+        parser.add_argument("--no-browser", action="store_true", help="Do not open a browser.")
+
+    def handle(self, *args: Any, host: str, port: int, no_browser: bool, **options: Any) -> None:
+        try:
+            call_command("migrate", verbosity=0, interactive=False)
+        except OperationalError as error:
+            raise CommandError(f"Cannot open the database: {error}") from None
+        address = self._listen(host, port)
+        self._say(f"Rulewood is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it.")
+        if token := accounts.setup_token():
+            address += reverse("setup", args=[token])
+            self._say(f"Create the first account with this one-time link:\n  {address}")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        Supervisor([f"{QUICK},{SLOW}", QUICK]).run(self._once_ready)
+
+    def _listen(self, host: str, port: int) -> str:
+        try:
+            server = waitress.create_server(
+                get_wsgi_application(),
+                host=host,
+                port=port,
+                threads=8,
+                max_request_body_size=tables.limits().bytes + _FORM_BYTES,
+            )
+        except (OSError, ValueError) as error:
+            raise CommandError(
+                f"Cannot listen on {host}:{port}: {error}. Try another --port or --host."
+            ) from None
+        threading.Thread(target=server.run, daemon=True).start()
+        if host in ("0.0.0.0", "::"):
+            self._say("Listening on every address. List this server's names in RULEWOOD_HOSTS.")
+            host = "127.0.0.1"
+        host = f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append(host)
+        return f"http://{host}:{getattr(server, 'effective_port', port)}"
+
+    def _once_ready(self) -> None:
+        self._say("A worker is ready.")
+        # Pages count rows with the same kernels. By now the worker has compiled them, and they only load.
+        threading.Thread(target=warm_up, daemon=True).start()
+
+    def _say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()

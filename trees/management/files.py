@@ -1,0 +1,161 @@
+"""What the commands that work on files share: flags made from Settings, notes, and plain errors."""
+
+import os
+import shlex
+import sys
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+
+from trees.core.errors import RulewoodError
+from trees.core.export import load_model
+from trees.core.export.results import Model, one_line
+from trees.core.ingest import Limits, Question, ReadOptions, ScoringInput, read_for_scoring, read_table
+from trees.core.options import Option, options_of
+from trees.core.params import Validation
+from trees.core.roles import Roles, feature_names
+from trees.core.settings import Settings
+from trees.core.table import Feature, Table
+from trees.core.validation import Parts, divide
+
+Chosen = TypeVar("Chosen", bound=Settings)
+Options = Mapping[str, Any]
+
+
+class FileCommand(BaseCommand):
+    """Results go to standard output, and notes to standard error."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *(
+            "--version",
+            "--verbosity",
+            "--settings",
+            "--pythonpath",
+            "--traceback",
+            "--no-color",
+            "--force-color",
+        )
+    }
+
+    def run(self, options: Options) -> None:
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            self.run(options)
+        except Question as question:
+            raise CommandError("\n".join(map(_with_flags, question.questions))) from None
+        except RulewoodError as error:
+            raise CommandError(str(error)) from None
+        except BrokenPipeError:  # as after `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            raise CommandError(f"{error.filename or 'A file'}: {error.strerror or error}.") from None
+
+    def note(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            self.stderr.write(one_line(note), style_func=str)
+
+    def emit(self, content: str | bytes, out: Path | None = None) -> None:
+        """To a file, or else to standard output, always as UTF-8."""
+        data = content.encode() if isinstance(content, str) else content
+        if out:
+            out.write_bytes(data)
+        else:
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+
+    def read(self, path: Path, options: Options) -> Table:
+        reading = read_table(path, chosen(ReadOptions, options), limits=Limits.of(**settings.TABLE_LIMITS))
+        self.note(reading.notes)
+        return reading.table
+
+    def read_as(self, path: Path, features: Iterable[Feature], options: Options) -> ScoringInput:
+        limits = Limits.of(**settings.TABLE_LIMITS)
+        reading = read_for_scoring(path, features, chosen(ReadOptions, options), limits=limits)
+        self.note(reading.notes)
+        return reading
+
+    def read_parts(self, options: Options) -> Parts:
+        """The file, divided as the flags of `add_learning_flags` say. Without any, all rows train."""
+        table, roles = self.read(options["file"], options), chosen(Roles, options)
+        how, second = chosen(Validation, options), None
+        if path := options["validation_file"]:
+            needed = {*feature_names(table, roles), roles.target, roles.weight}
+            second = self.read_as(path, (c.feature for c in table if c.name in needed), options).table
+        elif "validation" not in options and not roles.split_by:
+            method = "kfold" if "folds" in options else "holdout" if "holdout" in options else "none"
+            how = how.replace(validation=method)
+        return divide(table, roles, how, second)
+
+
+def add_flags(
+    parser: ArgumentParser, title: str, kind: type[Settings], leave_out: Iterable[str] = ()
+) -> None:
+    group = parser.add_argument_group(title)
+    for option in options_of(kind):
+        if option.name not in leave_out:
+            shown = option.default not in (None, False, (), {}) and not option.required
+            about = f"{option.title}. {option.description}" + (
+                f" Default: {option.default}." if shown else ""
+            )
+            flag = {"default": SUPPRESS, "required": option.required, "help": about.replace("%", "%%")}
+            group.add_argument(_flag(option.name), **flag, **_parsing(option))
+
+
+def add_learning_flags(parser: ArgumentParser, title: str, params: type[Settings]) -> None:
+    parser.add_argument("file", type=Path, help="The table: delimited text, a workbook or Parquet.")
+    parser.add_argument("--out", type=Path, metavar="MODEL.json", help="Save the model here.")
+    parser.add_argument("--validation-file", type=Path, metavar="FILE", help="A second table to validate on.")
+    add_flags(parser, "roles", Roles)
+    add_flags(parser, title, params)
+    add_flags(parser, "validation (all rows train unless one of these is given)", Validation)
+    add_flags(parser, "reading", ReadOptions)
+
+
+def chosen(kind: type[Chosen], options: Options) -> Chosen:
+    given = [option for option in options_of(kind) if option.name in options]
+    return kind.of(**{o.name: o.pairs(options[o.name]) if o.type is dict else options[o.name] for o in given})
+
+
+def model_at(path: Path) -> Model:
+    return load_model(path.read_bytes())
+
+
+def check_out(options: Options, *inputs: str) -> None:
+    """Refuse, before the work starts, an output that cannot be written or that would replace an input."""
+    if out := options["out"]:
+        if not out.parent.is_dir():
+            raise RulewoodError(f"There is no folder “{out.parent}” to write to.")
+        if out.exists() and any(options[name] and out.samefile(options[name]) for name in inputs):
+            raise RulewoodError(f"--out would overwrite “{out}”, which is an input.")
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _parsing(option: Option) -> dict[str, Any]:
+    if option.type is bool:
+        return {"action": BooleanOptionalAction}
+    if option.type in (tuple, dict):
+        return {"action": "extend", "nargs": "+", "metavar": "NAME=VALUE" if option.type is dict else "NAME"}
+    if option.choices:
+        return {"choices": option.choices}
+    return {"type": option.type, "metavar": "NAME" if option.type is str else "N"}
+
+
+def _with_flags(question: Question) -> str:
+    lines = [str(question)]
+    for choice in question.choices:
+        words = []
+        for name, value in choice.changes.items():
+            values = [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else value
+            words += [_flag(name), *map(str, values if isinstance(values, list) else [values])]
+        lines.append(f"  {shlex.join(words)}    {choice.label}")
+    return "\n".join(lines)

@@ -1,0 +1,65 @@
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from trees.models.library import Dataset, SavedModel
+from trees.models.teams import Owned
+
+
+class Job(Owned):
+    """Long work, done by a worker. Its state changes only by conditional updates."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Waiting")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    UNFINISHED = (State.QUEUED, State.RUNNING)
+
+    kind = models.CharField(max_length=40)  # a key of services.jobs.HANDLERS
+    title = models.CharField(max_length=300)
+    arguments = models.JSONField(default=dict)
+    language = models.CharField(max_length=10)
+    queue = models.CharField(max_length=10)
+    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="jobs")
+    model = models.ForeignKey(SavedModel, models.SET_NULL, null=True, related_name="jobs")
+    back_url = models.CharField(max_length=500, blank=True)  # where to change the settings and try again
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    progress = models.FloatField(default=0)
+    step = models.CharField(max_length=300, blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    worker = models.CharField(max_length=300, blank=True)
+    touched_at = models.DateTimeField(auto_now_add=True)  # when last sent, or last heard of while running
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    error = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+    result_url = models.CharField(max_length=500, blank=True)
+    file = models.FileField(max_length=200, blank=True)  # a result to download
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in self.UNFINISHED
+
+
+class Worker(models.Model):
+    """A worker that is ready for jobs."""
+
+    name = models.CharField(primary_key=True, max_length=300)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,97 @@
+"""Tables and models. Snapshots and revisions never change; their owners point to the current one."""
+
+import uuid
+
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from trees.models.teams import Owned, User
+
+NAME_LENGTH = 200
+
+
+class Item(Owned):
+    name = models.CharField(_("Name"), max_length=NAME_LENGTH)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["-updated_at"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Dataset(Item):
+    """An uploaded table."""
+
+    original = models.FileField(max_length=200)
+    filename = models.CharField(max_length=255)
+    size = models.BigIntegerField()
+    current = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
+    roles = models.JSONField(default=dict)  # core.roles.Roles, once there is a target
+    options = models.JSONField(default=dict)  # core.ingest.ReadOptions of the latest attempt to read it
+    questions = models.JSONField(default=list)  # what that attempt needs the analyst to settle
+
+    def get_absolute_url(self) -> str:
+        return reverse("table", args=[self.pk])
+
+
+class Snapshot(models.Model):
+    """One reading of a table, as Parquet. A model keeps the one that it was fitted to."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="snapshots")
+    file = models.FileField(max_length=200)
+    options = models.JSONField()  # core.ingest.ReadOptions
+    report = models.JSONField()  # core.ingest.Report
+    rows = models.BigIntegerField()
+    columns = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.rows} × {self.columns}"
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+
+class SavedModel(Item):
+    """A tree, a binning or a rule set, with its history."""
+
+    class Kind(models.TextChoices):
+        TREE = "tree", _("Tree")
+        BINS = "bins", _("Binning")
+        RULES = "rules", _("Rule set")
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    # The rows that it was fitted to, and the second table if one validated it. An imported model has none.
+    snapshot = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="fitted")
+    second = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="validated")
+    setup = models.JSONField(default=dict)  # "roles", "validation" and "params": enough to fit it again
+    current = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+")
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.kind, args=[self.pk])
+
+
+class Revision(models.Model):
+    model = models.ForeignKey(SavedModel, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField()
+    file = models.FileField(max_length=200)  # the model as JSON
+    report = models.JSONField(default=dict)  # what its rows said of it: quality, validation counts, notes
+    headline = models.CharField(max_length=200)  # its size and score, for lists
+    summary = models.CharField(max_length=300)  # what changed
+    undo = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # what undoing restores
+    redo = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["model", "number"], name="one_revision_a_number")]
+
+    def __str__(self) -> str:
+        return f"{self.number}: {self.summary}"

@@ -1,0 +1,46 @@
+"""The bundled tables."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+
+@dataclass(frozen=True)
+class SampleTable:
+    slug: str
+    target: str
+    title: Any
+    about: Any
+    credit: str
+
+    @property
+    def path(self) -> Path:
+        return Path(__file__).with_name(f"{self.slug}.csv")
+
+
+_ALL = (
+    SampleTable(
+        "credit-g",
+        "class",
+        _("German credit"),
+        _("1,000 loans, good or bad. A small credit-risk job."),
+        "H. Hofmann, UCI; CC BY 4.0",
+    ),
+    SampleTable(
+        "play_ball",
+        "PlayBall",
+        _("Play ball"),
+        _("14 days. The textbook table for ID3."),
+        "Quinlan (1986), Mitchell",
+    ),
+    SampleTable(
+        "weather_zh", "活动", _("Chinese weather"), _("The same 14 days, in Chinese."), "Quinlan (1986)"
+    ),
+    SampleTable(
+        "wine", "类别", _("Wine"), _("178 wines of three kinds, in Chinese."), "Forina et al., UCI; CC BY 4.0"
+    ),
+    SampleTable("age_sex", "性别", _("Age and sex"), _("10 made-up people. See where a number is cut."), ""),
+)
+SAMPLES = {sample.slug: sample for sample in _ALL}

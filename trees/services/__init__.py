@@ -1,0 +1,1 @@
+"""Everything that changes stored data. Callers check access first."""

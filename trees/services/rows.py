@@ -1,0 +1,74 @@
+"""The rows behind a model: which it learned from, and which validate it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.errors import RulewoodError
+from trees.core.params import Validation
+from trees.core.roles import Roles
+from trees.core.settings import Settings
+from trees.core.validation import Parts, divide
+from trees.models import SavedModel, Snapshot
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table with its roles and its validation. The same source always gives the same parts."""
+
+    snapshot: Snapshot
+    roles: Roles
+    validation: Validation
+    second: Snapshot | None = None
+
+    @classmethod
+    def of(cls, model: SavedModel) -> "Source":
+        if model.snapshot is None:
+            raise RulewoodError(_("This model has no table here, so there are no rows to count."))
+        return cls._with(model.setup, model.snapshot, model.second)
+
+    @classmethod
+    def from_arguments(cls, arguments: dict[str, Any]) -> "Source":
+        """The reverse of `arguments`."""
+        ids = [arguments["snapshot"], arguments["second"]]
+        found = {str(snapshot.pk): snapshot for snapshot in Snapshot.objects.filter(pk__in=filter(None, ids))}
+        if any(pk and pk not in found for pk in ids):
+            raise RulewoodError(_("The table was deleted before this could start."))
+        return cls._with(arguments, found[ids[0]], found.get(ids[1]))
+
+    @classmethod
+    def _with(cls, setup: dict[str, Any], snapshot: Snapshot, second: Snapshot | None) -> "Source":
+        return cls(snapshot, Roles.of(**setup["roles"]), Validation.of(**setup["validation"]), second)
+
+    def arguments(self, params: Settings) -> dict[str, Any]:
+        """For a job."""
+        return self._setup(params) | {
+            "snapshot": str(self.snapshot.pk),
+            "second": self.second and str(self.second.pk),
+        }
+
+    def fields(self, params: Settings) -> dict[str, Any]:
+        """For a SavedModel."""
+        team = self.snapshot.dataset.team
+        return {"team": team, "snapshot": self.snapshot, "second": self.second, "setup": self._setup(params)}
+
+    def parts(self) -> Parts:
+        def make() -> Parts:
+            second = self.second and storage.table_of(self.second)
+            return divide(storage.table_of(self.snapshot), self.roles, self.validation, second)
+
+        def size(parts: Parts) -> int:
+            return sum(storage.table_bytes(one.table) for one in (parts.training, parts.validation) if one)
+
+        return storage.kept(self.key, make, size)
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        second = self.second and self.second.pk
+        return self.snapshot.pk, second, self.roles.model_dump_json(), self.validation.model_dump_json()
+
+    def _setup(self, params: Settings) -> dict[str, Any]:
+        named = {"roles": self.roles, "validation": self.validation, "params": params}
+        return {name: settings.model_dump(mode="json") for name, settings in named.items()}

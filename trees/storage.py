@@ -1,0 +1,104 @@
+"""Files, through Django's storage API. A stored file never changes, so what is read from it can be kept."""
+
+import shutil
+import tempfile
+import threading
+import uuid
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from cachetools import LRUCache
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db.models.fields.files import FieldFile
+
+from trees.core import parquet
+from trees.core.export import load_model
+from trees.core.table import Table
+from trees.models import Revision, Snapshot
+
+Value = TypeVar("Value")
+
+_kept: LRUCache[Hashable, tuple[Any, int]] = LRUCache(settings.CACHE_BYTES, getsizeof=lambda item: item[1])
+_lock = threading.Lock()
+
+
+class Batch:
+    """Files that are removed again if the block that they were written in fails."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+
+    def __enter__(self) -> "Batch":
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        if failure:
+            for name in self.names:
+                default_storage.delete(name)
+
+    def save(self, folder: str, content: "File[Any]") -> str:
+        """Gives the stored name, in which no user's text has a part."""
+        self.names.append(f"{folder}/{uuid.uuid4().hex}")
+        return default_storage.save(self.names[-1], content)
+
+    def write(self, folder: str, writer: Callable[[IO[bytes]], object]) -> str:
+        with tempfile.TemporaryFile() as scratch:
+            writer(scratch)
+            return self.save(folder, File(scratch))
+
+
+@contextmanager
+def local_path(file: FieldFile) -> Iterator[Path]:
+    """The file on this machine's disk, fetched if the storage is elsewhere."""
+    path = None
+    with suppress(NotImplementedError):
+        path = Path(file.path)
+    if path:
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="rulewood-") as folder:
+        with (
+            default_storage.open(str(file.name)) as source,
+            (path := Path(folder, "file")).open("wb") as copy,
+        ):
+            shutil.copyfileobj(source, copy)
+        yield path
+
+
+def kept(key: Hashable, make: Callable[[], Value], size: Callable[[Value], int]) -> Value:
+    """What `make` gives, held in this process's memory while there is room. `size` estimates its bytes."""
+    with _lock:
+        found = _kept.get(key)
+    if found is None:
+        value = make()
+        found = value, size(value) + 1024
+        with _lock, suppress(ValueError):  # larger than the whole cache
+            _kept[key] = found
+    return found[0]
+
+
+def table_of(snapshot: Snapshot) -> Table:
+    def load() -> Table:
+        with local_path(snapshot.file) as path:
+            return parquet.load_table(path)
+
+    return kept(snapshot.file.name, load, table_bytes)
+
+
+def table_bytes(table: Table) -> int:
+    return sum(column.values.nbytes + (column.levels.nbytes if column.levels else 0) for column in table)
+
+
+def content_of(revision: Revision) -> Any:
+    """A revision's Tree, BinSet or RuleSet."""
+
+    def load() -> tuple[Any, int]:
+        with default_storage.open(str(revision.file.name)) as file:
+            text = file.read()
+        return load_model(text), len(text)
+
+    return kept(revision.file.name, load, lambda found: 2 * found[1])[0]

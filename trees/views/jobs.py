@@ -1,0 +1,50 @@
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from trees import access
+from trees.models import Job, Role
+from trees.services import jobs
+
+
+@never_cache
+def show(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = access.job(request.user, pk)
+    if job.state == Job.State.DONE and job.result_url:
+        return redirect(job.result_url)
+    may_edit = access.may(request.user, job.team, Role.EDITOR)
+    context = {"job": job, "step": _step(job), "team": job.team, "dataset": job.dataset, "may_edit": may_edit}
+    return render(request, "jobs/job.html", context)
+
+
+@never_cache
+def status(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = access.job(request.user, pk)
+    return JsonResponse({"unfinished": job.unfinished, "progress": job.progress, "step": _step(job)})
+
+
+@require_POST
+def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = access.job(request.user, pk, Role.EDITOR)
+    jobs.cancel(job)
+    return redirect(job)
+
+
+def _step(job: Job) -> str:
+    if job.state != Job.State.QUEUED:
+        return job.step
+    if jobs.any_worker():
+        return _("Waiting for a free worker")
+    return _("Waiting for a worker to start. The very first start takes about a minute.")
+
+
+urlpatterns = [
+    path("jobs/<uuid:pk>/", show, name="job"),
+    path("jobs/<uuid:pk>/status/", status, name="job_status"),
+    path("jobs/<uuid:pk>/cancel/", cancel, name="cancel_job"),
+]
