@@ -1,8 +1,13 @@
 """Settings come from the environment; docs/settings.md lists them all."""
 
+from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from dtsite import home
 
@@ -17,6 +22,21 @@ DEBUG = env.bool("RULEWOOD_DEBUG", False)
 SECRET_KEY = env.str("RULEWOOD_SECRET_KEY", "") or home.secret()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RULEWOOD_HOSTS", default=[])]
 
+SITE_URL = env.str("RULEWOOD_URL", "").rstrip("/")
+TRUSTED_PROXY = env.str("RULEWOOD_PROXY", "127.0.0.1")
+if SITE_URL:
+    _site = urlsplit(SITE_URL)
+    if _site.scheme not in ("http", "https") or not _site.hostname or _site.path:
+        raise ImproperlyConfigured("RULEWOOD_URL must look like https://rulewood.example.com, with no path.")
+    ALLOWED_HOSTS.append(_site.hostname)
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+if SITE_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # asked from inside, without the proxy
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
 INSTALLED_APPS = [
     "trees",
     "django.contrib.auth",
@@ -25,6 +45,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -39,6 +60,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "trees.views.mistakes.MistakesMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "dtsite.urls"
 TEMPLATES = [
@@ -83,9 +105,26 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By name and address together, so that nobody elsewhere can lock a person out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+OPEN_SIGN_UP = env.bool("RULEWOOD_OPEN_SIGN_UP", False)
+API_RATE = env.int("RULEWOOD_API_RATE", 1200)
 # Cookies are shared by all ports of a host, so another app on this machine must not have the same names.
 SESSION_COOKIE_NAME = "rulewood_session"
 CSRF_COOKIE_NAME = "rulewood_csrf"
+
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_MAIL:
+    globals().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("RULEWOOD_MAIL_FROM", "rulewood@localhost")
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English")]
@@ -93,11 +132,28 @@ TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
+if (_ninja := find_spec("ninja")) and _ninja.origin:
+    # Its Swagger UI. As an installed app it would be imported by every command.
+    STATICFILES_DIRS.append(Path(_ninja.origin).with_name("static"))
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 WHITENOISE_MAX_AGE = 0  # file names have no hash, so browsers must ask again after an upgrade
 MEDIA_ROOT = HOME / "files"  # never served directly
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if _bucket := env.str("RULEWOOD_S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": _bucket,
+            "endpoint_url": env.str("RULEWOOD_S3_ENDPOINT", "") or None,
+            "location": env.str("RULEWOOD_S3_PREFIX", "rulewood"),
+            "max_memory_size": 16 << 20,  # larger files pass through the disk
+        },
+    }
 
 TABLE_LIMITS = {
     name: env.int(variable)
@@ -114,6 +170,12 @@ CACHE_BYTES = env.int("RULEWOOD_CACHE_MB", 1024) << 20
 
 REDIS_URL = env.str("REDIS_URL", "")
 BROKER_FILE = HOME / "broker.sqlite3"
+JOB_SECONDS = env.int("RULEWOOD_JOB_SECONDS", 3600)
+JOB_MEMORY_BYTES = env.int("RULEWOOD_JOB_MEMORY_MB", 0) << 20  # 0 for three quarters of the machine's
+TEAM_JOBS = env.int("RULEWOOD_TEAM_JOBS", 4)
+TEAM_WAITING_JOBS = env.int("RULEWOOD_TEAM_WAITING_JOBS", 100)
+QUICK_CELLS = env.int("RULEWOOD_QUICK_CELLS", 2_000_000)
+STALE_SECONDS = env.float("RULEWOOD_STALE_SECONDS", 30)
 
 LOGGING = {
     "version": 1,

@@ -1,16 +1,22 @@
 from trees.models.jobs import Job, Worker
 from trees.models.library import Dataset, Revision, SavedModel, Snapshot
+from trees.models.sharing import Change, Comment, Invitation, ShareLink, Token
 from trees.models.teams import Membership, Role, Team, User
 
 __all__ = [
+    "Change",
+    "Comment",
     "Dataset",
+    "Invitation",
     "Job",
     "Membership",
     "Revision",
     "Role",
     "SavedModel",
+    "ShareLink",
     "Snapshot",
     "Team",
+    "Token",
     "User",
     "Worker",
 ]

@@ -59,6 +59,7 @@ class Worker(models.Model):
     """A worker that is ready for jobs."""
 
     name = models.CharField(primary_key=True, max_length=300)
+    queues = models.CharField(max_length=30, default="")  # separated by commas
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

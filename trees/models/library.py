@@ -13,7 +13,9 @@ NAME_LENGTH = 200
 
 class Item(Owned):
     name = models.CharField(_("Name"), max_length=NAME_LENGTH)
+    description = models.TextField(_("Description"), max_length=2000, blank=True)
     updated_at = models.DateTimeField(auto_now=True)
+    trashed_at = models.DateTimeField(null=True)
 
     class Meta:
         abstract = True
@@ -72,6 +74,7 @@ class SavedModel(Item):
     second = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="validated")
     setup = models.JSONField(default=dict)  # "roles", "validation" and "params": enough to fit it again
     current = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+")
+    published = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+")
 
     def get_absolute_url(self) -> str:
         return reverse(self.kind, args=[self.pk])
