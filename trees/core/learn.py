@@ -10,8 +10,9 @@ from trees.core import blanks
 from trees.core.engine.grow import Grown, grow
 from trees.core.engine.route import node_counts
 from trees.core.engine.sorting import SortedTable
-from trees.core.errors import RulewoodError, counted, unknown
+from trees.core.errors import RulewoodError, unknown
 from trees.core.folds import Fold, held_out, k_folds, shuffled
+from trees.core.i18n import _
 from trees.core.params import TreeParams
 from trees.core.presets import plan_for
 from trees.core.progress import Progress, part, silent
@@ -40,26 +41,17 @@ def learn(
     progress: Progress = silent,
 ) -> Learned:
     """Fit a tree. `pruning_rows` and `folds` replace those that pruning would otherwise draw itself."""
-    rows, notes = None, []
-    if params.missing == "drop":
-        rows = np.flatnonzero(blanks.complete_rows(sample.table))
-        notes.append(f"Left out {counted(len(sample) - len(rows), 'row')} with a blank.")
-    if params.needs_pruning_rows and pruning_rows is None:
-        rows, held = _hold_back(sample, np.arange(len(sample)) if rows is None else rows, params)
-        pruning_rows = sample.take(held)
-        notes.append(f"Held back {counted(len(held), 'training row')} to prune on.")
-    if rows is not None:
-        sample, folds = sample.take(rows), folds and folds_within(folds, rows)
-    sample = replace(sample, table=Table.of(column.without_unused() for column in sample.table))
-    learner = _Learner(sample, params, pruning_rows)
+    learner = Learner.prepare(sample, params, pruning_rows)
+    if folds and learner.rows is not None:
+        folds = folds_within(folds, learner.rows)
     grown, curve = learner.pruned(folds, progress)
     tree = learner.tree(grown)
-    return Learned(tree, rows, curve, [*notes, *learner.plan.notes, *_why_bare(tree, params)])
+    return Learned(tree, learner.rows, curve, [*learner.notes, *_why_bare(tree, params)])
 
 
 def pruning_path(sample: Sample, params: TreeParams) -> Path:
     """The alphas to choose from by hand."""
-    learner = _Learner(sample, params.replace(prune="none", ccp_alpha=None), None)
+    learner = Learner(sample, params.replace(prune="none", ccp_alpha=None), None)
     grown = learner.grown(None, silent)
     return alpha_path(grown.shape, grown.counts, learner.plan.measure)
 
@@ -72,7 +64,11 @@ def folds_within(folds: list[Fold], rows: Array) -> list[Fold]:
     return kept
 
 
-class _Learner:
+class Learner:
+    """The rows that a tree grows on, and its settings as they apply to them."""
+
+    rows: Array | None = None  # where `sample` lies in the one that was offered, if it is only a part
+
     def __init__(self, sample: Sample, params: TreeParams, pruning_rows: Sample | None) -> None:
         self.sample, self.params, self.plan = sample, params, plan_for(params, sample.target, len(sample))
         self.class_weights = _class_weights(sample, params)
@@ -83,6 +79,27 @@ class _Learner:
         self.fills = blanks.commonest_values(sample.table) if params.missing == "commonest" else None
         self.training = self._steered(blanks.filled(sample, self.fills) if self.fills else sample)
         self.pruning_rows = None if pruning_rows is None else self._steered(pruning_rows)
+        self.notes = list(self.plan.notes)
+
+    @classmethod
+    def prepare(cls, sample: Sample, params: TreeParams, pruning_rows: Sample | None = None) -> "Learner":
+        """Set aside the rows that the settings keep from growing."""
+        rows, notes = None, []
+        if params.missing == "drop":
+            rows = np.flatnonzero(blanks.complete_rows(sample.table))
+            notes.append(
+                _("Rows left out for having a blank: {count:,}.").format(count=len(sample) - len(rows))
+            )
+        if params.needs_pruning_rows and pruning_rows is None:
+            rows, held = _hold_back(sample, np.arange(len(sample)) if rows is None else rows, params)
+            pruning_rows = sample.take(held)
+            notes.append(_("Training rows held back to prune on: {count:,}.").format(count=len(held)))
+        if rows is not None:
+            sample = sample.take(rows)
+        known = Table.of(column.without_unused() for column in sample.table)
+        learner = cls(replace(sample, table=known), params, pruning_rows)
+        learner.rows, learner.notes = rows, notes + learner.notes
+        return learner
 
     @cached_property
     def sorted_table(self) -> SortedTable:
@@ -127,14 +144,17 @@ class _Learner:
         if (self.steering != 1).any():
             values = values / self.steering
             values /= values.sum(axis=1, keepdims=True)
-        answers = values[:, 0] if target.is_numeric else target.vote(values * self.class_weights)
         features = tuple(column.feature for column in self.sample.table)
         whole = replace(counts, rows=counts.rows.astype(np.int64))
-        tree = Tree(features, target, grown.shape, whole, values, answers, self.plan.measure)
+        tree = Tree(features, target, grown.shape, whole, values, self.answers(values), self.plan.measure)
         weighted = self.sample.weight is not None or self.training.weight is not None
         if weighted or self.params.algorithm in ("c45", "guided"):
             return replace(tree, counts=node_counts(tree, self.sample))
         return tree
+
+    def answers(self, values: Array) -> Array:
+        target = self.sample.target
+        return values[:, 0] if target.is_numeric else target.vote(values * self.class_weights)
 
     def _trials(self, folds: list[Fold], progress: Progress) -> Iterator[tuple[Grown, Sample]]:
         for i, (train, test) in enumerate(folds):

@@ -26,6 +26,11 @@ def paths(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
         stack.extend((child, merged((*conditions, edge))) for child, edge in reversed(edges))
 
 
+def conditions_at(tree: Tree, node: int) -> tuple[Condition, ...]:
+    """The merged conditions that lead to one node."""
+    return merged(tree.branches(parent)[branch] for parent, branch in tree.shape.way_to(node))
+
+
 def rules_of(tree: Tree) -> Iterator[Rule]:
     """One rule for each leaf. Every possible row matches exactly one."""
     ids = tree.rule_ids

@@ -120,11 +120,48 @@ class Shape(NamedTuple):
         remains[0] = True
         return self.rearranged(np.flatnonzero(remains), splits[remains]), np.flatnonzero(remains)
 
+    def grafted(self, node: int, branch: "Shape") -> tuple["Shape", Array]:
+        """Put another tree in a node's place. Also gives each node's old number, or -1 for a new one."""
+        pairs = {name: (mine, its) for name, mine, its in zip(self._fields, self, branch, strict=True)}
+        sizes = {
+            name: np.concatenate([*map(np.diff, pairs.pop(name))]) for name in ("first_child", "first_route")
+        }
+        both = Shape(
+            **{name: offsets(size) for name, size in sizes.items()},
+            **{name: np.concatenate(pair) for name, pair in pairs.items()},
+        )
+        firsts = np.append(self.first_child[:-1], branch.first_child[:-1] + self.n_nodes)
+        tests = np.arange(both.n_nodes)
+        tests[node] = self.n_nodes
+        levels = [np.zeros(1, np.intp)]
+        while len(levels[-1]):
+            above = tests[levels[-1]]
+            levels.append(_runs(firsts[above], sizes["first_child"][above]))
+        edges = np.concatenate(levels)
+        shape = both.rearranged(tests[edges], ~both.is_leaf[tests[edges]], edges)
+        return shape, np.where(edges < self.n_nodes, edges, -1)
+
+    def below(self, node: int) -> Array:
+        """A mask of a node and all the nodes under it."""
+        inside, start, stop = np.zeros(self.n_nodes, bool), node, node + 1
+        while start < stop:
+            inside[start:stop] = True
+            start, stop = self.first_child[start], self.first_child[stop]
+        return inside
+
+    def way_to(self, node: int) -> list[tuple[int, int]]:
+        """Each ancestor from the root down, with the branch that leads on."""
+        way = []
+        while node:
+            parent = int(np.searchsorted(self.first_child, node, side="right")) - 1
+            way.append((parent, node - int(self.first_child[parent])))
+            node = parent
+        return way[::-1]
+
     def rearranged(self, nodes: Array, splits: Array, edges: Array | None = None) -> "Shape":
         """The tree whose i-th node has the test of nodes[i] if splits[i], below the edge into edges[i]."""
         n_routes = np.diff(self.first_route)[nodes] * splits
-        first_route = offsets(n_routes)
-        routes = np.repeat(self.first_route[nodes] - first_route[:-1], n_routes) + np.arange(first_route[-1])
+        first_route, routes = offsets(n_routes), _runs(self.first_route[nodes], n_routes)
         return Shape(
             np.where(splits, self.feature[nodes], LEAF).astype(np.int32),
             offsets(np.diff(self.first_child)[nodes] * splits, start=1),
@@ -152,3 +189,9 @@ def offsets(sizes: Sequence[int] | Array, start: int = 0) -> Array:
     found = np.full(len(sizes) + 1, start, np.int32)
     found[1:] += np.cumsum(sizes, dtype=np.int32)
     return found
+
+
+def _runs(starts: Array, sizes: Array) -> Array:
+    """The numbers of several runs, one run after another."""
+    ends = offsets(sizes)
+    return np.repeat(starts - ends[:-1], sizes) + np.arange(ends[-1])

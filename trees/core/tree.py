@@ -1,6 +1,7 @@
 """A fitted tree."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from trees.core.conditions import EVERYTHING, Condition, Value
 from trees.core.sample import Counts, Target
-from trees.core.shape import Shape, spans
+from trees.core.shape import Shape, Split, spans
 from trees.core.table import Array, Feature
 
 Measure = Literal["gini", "entropy", "error", "variance"]
@@ -27,6 +28,7 @@ class Tree:
     values: Array
     answers: Array  # the class's position, or the number
     measure: Measure
+    names: Mapping[int, str] = field(default_factory=dict)  # that an analyst gave to leaves
 
     def __post_init__(self) -> None:
         for array in (*self.shape, *vars(self.counts).values(), self.values, self.answers):
@@ -69,26 +71,27 @@ class Tree:
     def branches(self, node: int) -> list[Condition]:
         """The Condition on the edge to each child. They never overlap and cover every value."""
         split = self.shape.split(node)
-        if split is None:
-            return []
-        feature = self.features[split.feature]
-        groups: list[set[Value]] = [set() for _ in split.highs]
-        for value, branch in split.routes.items():
-            groups[branch].add(value if feature.kind.ordered else feature.categories[int(value)])
-        routed = set().union(*groups)
-        intervals = spans(split.highs)
-        if not feature.kind.ordered:
-            intervals[split.other] = EVERYTHING
-        return [
-            Condition.of(
-                feature.name,
-                span,
-                include=group,
-                exclude=routed - group if span else (),
-                blank=i == split.blank,
-            )
-            for i, (span, group) in enumerate(zip(intervals, groups, strict=True))
-        ]
+        return [] if split is None else conditions_of(split, self.features[split.feature])
+
+
+def conditions_of(split: Split, feature: Feature) -> list[Condition]:
+    groups: list[set[Value]] = [set() for _ in split.highs]
+    for value, branch in split.routes.items():
+        groups[branch].add(value if feature.kind.ordered else feature.categories[int(value)])
+    routed = set().union(*groups)
+    intervals = spans(split.highs)
+    if not feature.kind.ordered:
+        intervals[split.other] = EVERYTHING
+    return [
+        Condition.of(
+            feature.name,
+            span,
+            include=group,
+            exclude=routed - group if span else (),
+            blank=i == split.blank,
+        )
+        for i, (span, group) in enumerate(zip(intervals, groups, strict=True))
+    ]
 
 
 def impurity(counts: Counts, measure: Measure) -> Array:

@@ -20,13 +20,21 @@ def expected_failures(estimator):
     if estimator.algorithm == "id3":
         return {"check_class_weight_classifiers": "an unpruned tree has pure leaves, which no weight sways"}
     if estimator.algorithm == "cart" and estimator.prune == "auto":
-        reason = "default pruning starts at 50 rows and sizes leaves in rows, so a weight of 2 is not two rows"
+        reason = (
+            "default pruning starts at 50 rows and sizes leaves in rows, so a weight of 2 is not two rows"
+        )
         return {"check_sample_weight_equivalence_on_dense_data": reason}
     return {}
 
 
 @parametrize_with_checks(
-    [TreeClassifier(), TreeClassifier("id3"), TreeClassifier("c45"), TreeRegressor(), TreeRegressor(prune="none")],
+    [
+        TreeClassifier(),
+        TreeClassifier("id3"),
+        TreeClassifier("c45"),
+        TreeRegressor(),
+        TreeRegressor(prune="none"),
+    ],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learns_own_checks(estimator, check, monkeypatch):

@@ -2,17 +2,17 @@
 
 from math import inf, log, log2
 
-from trees.core.engine.jit import tight
+from trees.core.engine.jit import inlined
 from trees.core.engine.layout import ENTROPY, ERROR, SUMS, WEIGHT, Work
 from trees.core.table import Array
 
 
-@tight
+@inlined
 def x_log_x(x: float) -> float:
     return x * log2(x) if x > 0 else 0.0
 
 
-@tight
+@inlined
 def cost(tally: Array, measure: int) -> float:
     """Weight times impurity, less a term that is the same before and after any split."""
     if tally[WEIGHT] <= 0:
@@ -32,7 +32,7 @@ def cost(tally: Array, measure: int) -> float:
     return -found / tally[WEIGHT]
 
 
-@tight
+@inlined
 def cost_of_sides(work: Work, measure: int) -> float:
     """The cost of `work.left` and of the rest of `work.total`."""
     for k in range(len(work.total)):
@@ -40,7 +40,7 @@ def cost_of_sides(work: Work, measure: int) -> float:
     return cost(work.left, measure) + cost(work.right, measure)
 
 
-@tight
+@inlined
 def set_scale(total: Array, measure: int, scale: Array) -> None:
     """Factors for a cheap ceiling on the gain of a cut, which spares most logarithms.
 
@@ -55,19 +55,19 @@ def set_scale(total: Array, measure: int, scale: Array) -> None:
             scale[k] = inf if measure == ERROR else 1.0
 
 
-@tight
+@inlined
 def add(into: Array, tally: Array, factor: float) -> None:
     for k in range(len(into)):
         into[k] += factor * tally[k]
 
 
-@tight
+@inlined
 def assign(into: Array, tally: Array) -> None:
     for k in range(len(into)):
         into[k] = tally[k]
 
 
-@tight
+@inlined
 def clear(tally: Array) -> None:
     for k in range(len(tally)):
         tally[k] = 0.0

@@ -22,7 +22,7 @@ from trees.core.shape import LEAF
 from trees.core.table import Array
 
 GAIN, INFORMATION, BRANCHES = range(3)
-_NEAR_AVERAGE = 1e-3  # C4.5 lets in gains this far below the average
+NEAR_AVERAGE = 1e-3  # C4.5 lets in gains this far below the average
 
 
 class Splits(NamedTuple):
@@ -61,7 +61,7 @@ def choose(level: Level, recipe: Recipe, nodes: Array, averaged: Array, found: A
     for i in range(len(nodes)):
         least, best, close = NO_GAIN, NO_GAIN, tolerance(level, nodes[i], recipe)
         if recipe.quinlan:
-            least, best = _average(found[:, i, GAIN], averaged) - _NEAR_AVERAGE, 0.0
+            least, best = _average(found[:, i, GAIN], averaged) - NEAR_AVERAGE, 0.0
         chosen[i] = LEAF
         for column in range(len(found)):
             score, information = found[column, i, GAIN], found[column, i, INFORMATION]

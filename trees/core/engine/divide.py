@@ -3,7 +3,7 @@
 import numpy as np
 
 from trees.core.engine.decide import Splits
-from trees.core.engine.jit import kernel, tight
+from trees.core.engine.jit import inlined, kernel, tight
 from trees.core.engine.layout import MARGIN, MEMBER, ROWS, SUMS, UNDECIDED, WEIGHT, Level
 from trees.core.table import Array
 
@@ -38,7 +38,7 @@ def move(level: Level, nodes: Array, splits: Splits, below: Level, places: Array
                 cursor[child] += 1
 
 
-@tight
+@inlined
 def _copy(level: Level, member: int, below: Level, place: int, part: float) -> None:
     below.row[place], below.target[place] = level.row[member], level.target[member]
     if len(level.weight):
@@ -157,7 +157,7 @@ def _sum_up(level: Level, node: int, numeric: bool, lost: Array) -> None:
         tally[SUMS], level.centre[node], level.squares[node] = residue, centre, squares
 
 
-@tight
+@inlined
 def _add(sums: Array, lost: Array, k: int, value: float) -> None:
     """Knuth's two-sum: `lost` collects what each addition rounds away."""
     total = sums[k] + value

@@ -11,6 +11,7 @@ from trees.core.engine.decide import BRANCHES, GAIN, Splits
 from trees.core.engine.layout import ERROR, GINI, MARGIN, NOISE, ROWS, SUMS, WEIGHT, Level, Recipe
 from trees.core.engine.sorting import SortedTable
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.progress import Progress, silent
 from trees.core.sample import Counts, Sample
 from trees.core.shape import LEAF, Shape, offsets
@@ -58,7 +59,7 @@ def grow(
     growth = _Growth(data, recipe, limits, int(level.starts[-1]))
     nodes = growth.note(level)
     while len(nodes) and (splits := growth.split(level, nodes)):
-        progress(growth.share_done(level), f"Growing depth {growth.depth + 1}")
+        progress(growth.share_done(level), _("Growing depth {depth}").format(depth=growth.depth + 1))
         below, places = levels.members_below(level, splits)
         if len(nodes := growth.note(below)):
             level = levels.with_entries(level, splits, below, places, reuse=level.entries is not data.entries)
@@ -70,8 +71,7 @@ class _Growth:
 
     def __init__(self, data: SortedTable, recipe: Recipe, limits: Limits, n_rows: int) -> None:
         self.data, self.recipe, self.limits, self.n_rows = data, recipe, limits, n_rows
-        many = data.columns.categorical & (data.columns.n_ordinary >= _MANY_VALUES * n_rows - MARGIN)
-        self.averaged = ~many | many.all()
+        self.averaged = averaged_columns(data, n_rows)
         self.figures: list[tuple[Array, Array, Array]] = []
         self.splits: list[Splits] = []
         self.gains: list[Array] = []
@@ -103,7 +103,7 @@ class _Growth:
         measure = np.full(len(column), recipe.measure)
         if recipe.measure == ERROR and len(stuck := np.flatnonzero((column != LEAF) & (gain <= NOISE))):
             # Often no split changes a majority. Taking the lowest of those would peel off a row at a time.
-            by_gini, _, its_branches = self._best(level, stuck, recipe._replace(measure=GINI))
+            by_gini, _gain, its_branches = self._best(level, stuck, recipe._replace(measure=GINI))
             column[stuck], branches[stuck], measure[stuck] = by_gini[stuck], its_branches[stuck], GINI
         if self.limits.min_gain:
             column[gain < self.limits.min_gain * (1 - NOISE)] = LEAF
@@ -114,10 +114,11 @@ class _Growth:
         if not branches.any():
             return None
         if sum(map(len, self.gains)) + branches.sum() > MAX_NODES:
-            raise RulewoodError(
-                f"The tree would have over {MAX_NODES:,} nodes. Limit its depth or its leaves' size, "
+            message = _(
+                "The tree would have over {most:,} nodes. Limit its depth or its leaves’ size, "
                 "or leave out columns with very many categories."
             )
+            raise RulewoodError(message.format(most=MAX_NODES))
         splits = levels.settle(self.data.columns, level, recipe, column, measure, branches)
         self.splits.append(splits._replace(branch=splits.branch[:0].copy()))
         return splits
@@ -147,7 +148,7 @@ class _Growth:
 
     def finish(self, sample: Sample) -> Grown:
         tallies, centre, squares = (np.concatenate(parts) for parts in zip(*self.figures, strict=True))
-        shape, weight = _shape(self.splits, len(tallies), self.data.table), tallies[:, WEIGHT]
+        shape, weight = shape_of(self.splits, len(tallies), self.data.table), tallies[:, WEIGHT]
         if sample.target.is_numeric:
             counts, values = (
                 Counts(tallies[:, ROWS], weight, np.column_stack([centre * weight, squares])),
@@ -163,6 +164,12 @@ class _Growth:
         return grown
 
 
+def averaged_columns(data: SortedTable, n_rows: int) -> Array:
+    """Which columns count towards C4.5's average gain."""
+    many = data.columns.categorical & (data.columns.n_ordinary >= _MANY_VALUES * n_rows - MARGIN)
+    return ~many | many.all()
+
+
 def inherited(shape: Shape, values: Array, weight: Array) -> Array:
     """Values in which a node without weight has those of its nearest ancestor with some."""
     if (weight > 0).all():
@@ -173,7 +180,7 @@ def inherited(shape: Shape, values: Array, weight: Array) -> Array:
     return values
 
 
-def _shape(found: list[Splits], n_nodes: int, table: Table) -> Shape:
+def shape_of(found: list[Splits], n_nodes: int, table: Table) -> Shape:
     if not found:
         return Shape.of([None])
     splits = Splits(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
@@ -206,7 +213,7 @@ def _best_first(shape: Shape, gains: Array, max_leaves: int) -> Array:
     keep, is_leaf, leaves = np.zeros(shape.n_nodes, bool), shape.is_leaf, 1
     waiting = [(0.0, 0)]
     while waiting and leaves < max_leaves:
-        _, node = heapq.heappop(waiting)
+        node = heapq.heappop(waiting)[1]
         children = shape.children(node)
         if leaves + len(children) - 1 <= max_leaves:
             keep[node], leaves = True, leaves + len(children) - 1

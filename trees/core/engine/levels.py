@@ -18,15 +18,19 @@ _NONE = np.zeros(0)
 
 
 def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) -> Level:
-    """The level of a single node with these rows (a mask), or with all."""
+    """The level of a single node with all the rows, or with these: a mask, or each row's fraction."""
     n_rows, target = len(sample), sample.target
     fractions = recipe.quinlan and any(column.feature.had_blanks for column in data.table)
+    shares = np.ones(n_rows) if fractions else _NONE
+    if rows is not None and rows.dtype != bool:
+        shares, rows = rows.copy(), rows > 0
+    weights = _NONE if sample.weight is None else np.array(sample.weight)
     level = Level(
         offsets([n_rows]),
         np.arange(n_rows, dtype=np.uint32),
         np.require(sample.y, float, "CW"),
-        np.array(sample.weights) if fractions or sample.weight is not None else _NONE,
-        np.ones(n_rows) if fractions else _NONE,
+        sample.weights * shares if len(shares) else weights,
+        shares,
         data.entries,
         # One class is tallied as two, since a single sum means a numeric target.
         *_blank_figures(1, SUMS + (1 if target.is_numeric else max(2, len(target.classes)))),
@@ -129,7 +133,7 @@ def _share_out(work: Callable[[Array], None], count: int, cells: int) -> None:
 def _by_nodes(work: Callable[[Array], None], level: Level, splits: Splits) -> None:
     """Run `work` on runs of the splitting nodes that have about as many members each."""
     nodes, cells = np.flatnonzero(splits.column != LEAF), int(level.starts[-1])
-    if (threads := thread_count(cells)) == 1:
+    if len(nodes) == 1 or (threads := thread_count(cells)) == 1:
         return work(nodes)
     sizes = _members(level, nodes)
     piece = (np.cumsum(sizes) - sizes / 2) * threads * _PIECES // sizes.sum()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from trees.core.engine.jit import kernel, tight
+from trees.core.engine.jit import inlined, kernel
 from trees.core.sample import Counts, Sample, Target
 from trees.core.shape import LEAF, Shape
 from trees.core.table import Array, Feature, Table
@@ -58,7 +58,7 @@ def tested_columns(shape: Shape, features: Sequence[Feature], table: Table) -> t
     return shape, [table[features[i].name].coded_as(features[i]) for i in used]
 
 
-@tight
+@inlined
 def branch_of(shape: Shape, node: int, value: float) -> int:
     """The branch that a value takes at a node. Shape says how."""
     if np.isnan(value):

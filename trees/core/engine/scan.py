@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from trees.core.engine.criteria import add, assign, cost, cost_of_sides, set_scale
-from trees.core.engine.jit import tight
+from trees.core.engine.jit import inlined, tight
 from trees.core.engine.layout import (
     GINI,
     KEY_SHIFT,
@@ -100,12 +100,12 @@ def _scan_one_sum(level: Level, run: Array, terms: Terms, floor: float, work: Wo
     return best, position, allowed
 
 
-@tight
+@inlined
 def _unfold(tally: Array, rows: float, weight: float, amount: float) -> None:
     tally[ROWS], tally[WEIGHT], tally[SUMS] = rows, weight, weight - amount
     tally[-1] = amount
 
 
-@tight
+@inlined
 def _wanted(terms: Terms, below: int, above: int) -> bool:
     return terms.only < 0 or below <= terms.only < above

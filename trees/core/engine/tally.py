@@ -3,7 +3,7 @@
 import numpy as np
 
 from trees.core.engine.criteria import assign, clear
-from trees.core.engine.jit import inner, tight
+from trees.core.engine.jit import inlined, inner, kernel, tight
 from trees.core.engine.layout import CODES, KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Columns, Level, Work
 from trees.core.table import Array
 
@@ -31,7 +31,7 @@ def new_work(columns: Columns, width: int) -> Work:
     )
 
 
-@tight
+@inlined
 def add_member(tally: Array, level: Level, member: int, centre: float) -> None:
     weight = level.weight[member] if len(level.weight) else 1.0
     tally[ROWS] += level.share[member] if len(level.share) else 1.0
@@ -81,3 +81,11 @@ def tally_entries(level: Level, node: int, entries: Array, work: Work) -> int:
             n_groups += 1
         add_member(work.groups[n_groups - 1], level, entry & MEMBER, level.centre[node])
     return n_groups
+
+
+@kernel
+def tally_branches(level: Level, branch: Array, blank: Array, tallies: Array) -> None:
+    """Sum the first node's members by branch. Those whose row is marked blank go in the last tally."""
+    for member in range(np.uint64(level.starts[1])):
+        part = len(tallies) - 1 if len(blank) and blank[level.row[member]] else branch[member]
+        add_member(tallies[part], level, member, level.centre[0])

@@ -9,7 +9,7 @@ import numpy as np
 from trees.core.engine.grow import Grown
 from trees.core.params import Scoring
 from trees.core.prune.complexity import alpha_path
-from trees.core.prune.losses import falls, node_losses
+from trees.core.prune.losses import losses_by_size, node_losses
 from trees.core.sample import Sample
 from trees.core.table import Array
 from trees.core.tree import Measure
@@ -63,10 +63,7 @@ class Chooser:
         return self.grown.pruned(node_depths < depths[curve.chosen]), curve
 
     def _losses(self, tree: Grown, rows: Sample, ranks: Array, limits: Array) -> Array:
-        """The loss at each limit, when the splits ranked below it are kept."""
-        losses, order = node_losses(tree, rows, self.scoring), np.argsort(ranks, kind="stable")
-        saved = np.append(0, np.cumsum(falls(tree.shape, losses)[order]))
-        return losses[0] - saved[np.searchsorted(ranks[order], limits)]
+        return losses_by_size(tree.shape, node_losses(tree, rows, self.scoring), ranks, limits)
 
     def _curve(
         self,

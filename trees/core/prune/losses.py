@@ -5,23 +5,30 @@ import numpy as np
 from trees.core.engine.grow import Grown
 from trees.core.engine.route import ends, rolled_up
 from trees.core.params import Scoring
-from trees.core.sample import Sample
+from trees.core.sample import Counts, Sample, Target
 from trees.core.shape import Shape
 from trees.core.table import Array
+from trees.core.tree import Tree
 
 _PRIOR_ROWS = 2.0  # pulls a leaf towards the root's rates, so that no row is ever impossible
 
 
 def node_losses(grown: Grown, sample: Sample, scoring: Scoring) -> Array:
     """The loss of each node, were it a leaf, on the rows that reach it; per unit of the sample's weight."""
-    shape, target, values = grown.shape, sample.target, grown.values
-    found = ends(shape, grown.features, sample.table)
-    counts = rolled_up(shape, sample.count(found, shape.n_nodes), target)
+    found = ends(grown.shape, grown.features, sample.table)
+    counts = rolled_up(grown.shape, sample.count(found, grown.shape.n_nodes), sample.target)
+    return counted_losses(grown, counts, sample.target, scoring)
+
+
+def counted_losses(grown: Grown | Tree, counts: Counts, target: Target, scoring: Scoring) -> Array:
+    """`node_losses`, for rows that are already counted at every node."""
+    shape, values = grown.shape, grown.values
     if target.is_numeric:
         bias = np.nan_to_num(counts.rates(target) - values)[:, 0]
         losses = counts.sums[:, 1] + counts.weight * bias**2
     elif scoring == "accuracy":
-        losses = counts.weight - counts.sums[np.arange(shape.n_nodes), target.vote(values)]
+        answers = grown.answers if isinstance(grown, Tree) else target.vote(values)
+        losses = counts.weight - counts.sums[np.arange(shape.n_nodes), answers]
     elif scoring == "brier":
         losses = counts.weight * (1 + (values**2).sum(axis=1)) - 2 * (counts.sums * values).sum(axis=1)
     else:
@@ -36,6 +43,13 @@ def falls(shape: Shape, losses: Array) -> Array:
     """How much each split alone lowers a loss; 0 for a leaf."""
     below = np.bincount(shape.parents[1:], losses[1:], shape.n_nodes)
     return np.where(shape.is_leaf, 0.0, losses - below)
+
+
+def losses_by_size(shape: Shape, losses: Array, ranks: Array, limits: Array) -> Array:
+    """The tree's loss at each limit, when the splits ranked below it are kept."""
+    order = np.argsort(ranks, kind="stable")
+    saved = np.append(0, np.cumsum(falls(shape, losses)[order]))
+    return losses[0] - saved[np.searchsorted(ranks[order], limits)]
 
 
 def bottom_up(shape: Shape, losses: Array, margin: float) -> Array:
