@@ -1,4 +1,15 @@
-from trees.views import accounts, explorer, exports, fitting, history, home, jobs, quality, tables
+from trees.views import (
+    accounts,
+    explorer,
+    exports,
+    fitting,
+    history,
+    home,
+    jobs,
+    quality,
+    rule_tables,
+    tables,
+)
 
 urlpatterns = [
     *accounts.urlpatterns,
@@ -9,5 +20,6 @@ urlpatterns = [
     *home.urlpatterns,
     *jobs.urlpatterns,
     *quality.urlpatterns,
+    *rule_tables.urlpatterns,
     *tables.urlpatterns,
 ]

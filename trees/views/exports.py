@@ -1,26 +1,68 @@
+"""The Export tab of every kind of model, and its files."""
+
+from base64 import b64encode
+from itertools import islice
+from typing import Any
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import path
 
-from trees.core.export import FORMATS, as_file, export
+from trees.core.errors import RulewoodError
+from trees.core.export import FORMATS, as_file
+from trees.core.export.sheets import sheets_of
+from trees.forms.exports import ExportForm
+from trees.services.exports import OPTIONS, exported
 from trees.views.pages import ModelPage, download
+
+_PREVIEW_CHARACTERS = 30_000
+_PREVIEW_ROWS = 20
+_PREVIEW_SHEETS = 5
 
 
 def exports(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk)
+    page, form = ModelPage.of(request, pk), ExportForm(request.GET)
     formats = {name: format for name, format in FORMATS.items() if page.model.kind in format.kinds}
-    return page.render("models/export.html", "export", formats=formats)
+    if (name := request.GET.get("format", "sql")) not in formats:
+        raise Http404
+    try:
+        preview = _preview(page, name, form.options())
+    except RulewoodError as error:
+        preview = {"error": str(error)}
+    return page.render(
+        "models/export.html",
+        "export",
+        formats=formats,
+        name=name,
+        format=formats[name],
+        fields=[form[option] for option in OPTIONS.get(name, ()) if option != "unfolded"],
+        preview=preview,
+    )
 
 
 def export_file(request: HttpRequest, pk: UUID, format: str) -> HttpResponseBase:
     page = ModelPage.of(request, pk)
     if format not in FORMATS:
         raise Http404
-    options = {name: request.GET.get(name) or None for name in ("dialect", "table")}
-    content = as_file(export(page.content, format, **options), format)
+    content = as_file(exported(page.revision, format, **ExportForm(request.GET).options()), format)
     return download(content, f"{page.model.name}.{FORMATS[format].extension}", FORMATS[format].media_type)
+
+
+def _preview(page: ModelPage, format: str, options: dict[str, Any]) -> dict[str, Any]:
+    if format == "xlsx":
+        sheets = sheets_of(page.content)[:_PREVIEW_SHEETS]
+        return {"sheets": [(sheet, [*islice(sheet.shown_rows(), _PREVIEW_ROWS)]) for sheet in sheets]}
+    content = exported(page.revision, format, **options)
+    if format in ("svg", "png", "pdf"):
+        shown = "png" if format == "png" else "svg"
+        picture = b64encode(as_file(exported(page.revision, shown, **options), shown)).decode()
+        return {"picture": f"data:{FORMATS[shown].media_type};base64,{picture}"}
+    return {
+        "text": content[:_PREVIEW_CHARACTERS],
+        "size": len(as_file(content, format)),
+        "cut": len(content) > _PREVIEW_CHARACTERS,
+    }
 
 
 urlpatterns = [

@@ -1,6 +1,8 @@
+from mimetypes import guess_type
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -10,6 +12,7 @@ from django.views.decorators.http import require_POST
 from trees import access
 from trees.models import Job, Role
 from trees.services import jobs
+from trees.views.pages import download
 
 
 @never_cache
@@ -35,6 +38,15 @@ def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect(job)
 
 
+def job_file(request: HttpRequest, pk: UUID) -> HttpResponseBase:
+    """A finished job's file, under the name in its result."""
+    job = access.job(request.user, pk)
+    if job.state != Job.State.DONE or not job.file:
+        raise Http404
+    name = job.result.get("filename", "result")
+    return download(job.file.open("rb"), name, guess_type(name)[0] or "application/octet-stream")
+
+
 def _step(job: Job) -> str:
     if job.state != Job.State.QUEUED:
         return job.step
@@ -46,5 +58,6 @@ def _step(job: Job) -> str:
 urlpatterns = [
     path("jobs/<uuid:pk>/", show, name="job"),
     path("jobs/<uuid:pk>/status/", status, name="job_status"),
+    path("jobs/<uuid:pk>/file/", job_file, name="job_file"),
     path("jobs/<uuid:pk>/cancel/", cancel, name="cancel_job"),
 ]

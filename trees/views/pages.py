@@ -16,7 +16,13 @@ from trees.models import Dataset, Revision, Role, SavedModel
 
 # For each kind of model, its tabs' URL names and titles.
 TABS = {
-    "tree": {"tree": _("Tree"), "quality": _("Quality"), "export": _("Export"), "history": _("History")},
+    "tree": {
+        "tree": _("Tree"),
+        "tree_rules": _("Rules"),
+        "quality": _("Quality"),
+        "export": _("Export"),
+        "history": _("History"),
+    },
     "bins": {"export": _("Export"), "history": _("History")},
     "rules": {"export": _("Export"), "history": _("History")},
 }

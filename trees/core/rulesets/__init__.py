@@ -1,0 +1,1 @@
+"""Measuring rules, and finding better ones than a tree's leaves."""

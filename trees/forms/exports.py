@@ -1,0 +1,32 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from trees.core.errors import RulewoodError
+from trees.core.export import DIALECTS
+
+
+class ExportForm(forms.Form):
+    dialect = forms.ChoiceField(label=_("Database"), choices=DIALECTS, required=False)
+    table = forms.CharField(
+        label=_("Table name"),
+        required=False,
+        max_length=500,
+        widget=forms.TextInput({"placeholder": "data", "spellcheck": "false"}),
+    )
+    depth = forms.IntegerField(
+        label=_("Depth"), required=False, min_value=0, widget=forms.NumberInput({"placeholder": _("All")})
+    )
+    unfolded = forms.RegexField(
+        r"^[0-9]{1,9}(,[0-9]{1,9})*$", label=_("Unfolded nodes"), required=False, widget=forms.HiddenInput
+    )
+
+    def options(self) -> dict[str, Any]:
+        for field in self:
+            if field.errors:
+                raise RulewoodError(f"{field.label}: {field.errors[0]}")
+        options = {name: None if value == "" else value for name, value in self.cleaned_data.items()}
+        if "unfolded" in self.data:  # an empty list folds the root
+            options["unfolded"] = frozenset(map(int, filter(None, (options["unfolded"] or "").split(","))))
+        return options

@@ -1,0 +1,84 @@
+"""The rule table, and a tree's Rules tab."""
+
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+
+from trees.core.binning.figures import event_of
+from trees.core.export.palette import class_colour
+from trees.core.rulesets.figures import FEW_ROWS
+from trees.core.rulesets.listing import SORTABLE, Listing
+from trees.core.sample import Target
+from trees.forms.rules import SiftForm
+from trees.services import rule_tables
+from trees.views.pages import ModelPage
+
+_A_PAGE = 50
+
+
+def tree_rules(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, "tree")
+    table = rule_table(request, rule_tables.of_tree(page.revision))
+    explorer = reverse("tree", args=[pk]) + (f"{page.query}&" if page.query else "?")
+    for line in table["lines"]:
+        line["url"] = f"{explorer}node={line['key']}"
+        line["rows_url"] = page.model.snapshot and f"{line['url']}&panel=rows"
+    if page.revision.report.get("untouched") is False and len(table["samples"]) > 1:
+        table["samples"][1]["title"] = _("Pruning rows")
+    return page.render("rules/tree.html", "tree_rules", **table)
+
+
+def rule_table(request: HttpRequest, listing: Listing) -> dict[str, Any]:
+    """What rules/table.html needs."""
+    form, target = SiftForm(request.GET, listing.target), listing.target
+    sift = form.sift()
+    pages = Paginator(listing.sifted(sift), _A_PAGE).get_page(request.GET.get("page"))  # type: ignore[arg-type,var-annotated]
+    lines = listing.lines(pages.object_list)
+    for line in lines:
+        line["colour"] = target.classes and class_colour(line["answer"])
+    titles = {"training": _("Training")} | ({"validation": _("Validation")} if listing.validation else {})
+    return terms(target) | {
+        "sift": form,
+        "carried": [(name, request.GET[name]) for name in ("rev", "sort", "into") if name in request.GET],
+        "has_inner": not listing.numbers.all(),
+        "has_empty": not listing.training.rows.all(),
+        "weighted": (listing.training.weight != listing.training.rows).any(),
+        "samples": [{"title": t, "columns": _columns(name, target, sift.sort)} for name, t in titles.items()],
+        "pages": pages,
+        "lines": lines,
+    }
+
+
+def terms(target: Target) -> dict[str, Any]:
+    """What a page needs in order to name and explain a rule's figures."""
+    event = event_of(target)
+    return {
+        "target": target,
+        "event": None if event is None else target.classes[event],
+        "rate_title": _("Mean")
+        if target.is_numeric
+        else _("Confidence")
+        if event is None
+        else _("Event rate"),
+        "few_rows": FEW_ROWS,
+    }
+
+
+def _columns(sample: str, target: Target, sort: str) -> list[dict[str, Any]]:
+    titles = _("Rows"), _("Coverage"), terms(target)["rate_title"], _("Lift"), _("Caught")
+    keys = [f"{sample}.{name}" for name in SORTABLE]
+    return [
+        {
+            "title": title,
+            "sort": key if sort == f"-{key}" else f"-{key}",
+            "order": {key: "ascending", f"-{key}": "descending"}.get(sort),
+        }
+        for key, title in zip(keys, titles, strict=True)
+    ]
+
+
+urlpatterns = [path("models/<uuid:pk>/leaves/", tree_rules, name="tree_rules")]
