@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from trees.core.binning.apply import bin_indexes
 from trees.core.bins import Binning
+from trees.core.derive import with_derived
 from trees.core.errors import RulewoodError, counted, listed
 from trees.core.export.csv import write_table
 from trees.core.export.results import Model, Names, decisions
@@ -31,7 +32,8 @@ class Scored:
 
 
 def score(model: Model, table: Table, columns: Iterable[str] = ()) -> Scored:
-    """The table needs the model's used features, by name. No result takes its names or `columns`."""
+    """The table needs the model's used features or their sources. No result takes its names or `columns`."""
+    table = with_derived(table, model.used_features)
     check_columns(model.used_features, table)
     results = {}
     for decision in decisions(model, [*table.names, *columns]):

@@ -46,6 +46,8 @@ class Notation:
     spellings: Mapping[str, str] = field(default_factory=dict)
     # Categories are held as text; this is what they are in the user's own data.
     literal: Literal["text", "number", "boolean"] = "text"
+    # A derived column is not read but computed, by this `derive.Recipe`.
+    recipe: dict[str, Any] | None = None
 
     def native(self, category: str) -> str | int | float | bool:
         """A category as the user's own data has it."""
@@ -113,6 +115,11 @@ class Column:
     @property
     def blank(self) -> Array:
         return np.isnan(self.values) if self.kind.ordered else self.values == BLANK_CODE
+
+    @property
+    def amounts(self) -> Array:
+        """Numbers or dates, with NaN for special codes too."""
+        return np.where(np.isin(self.values, self.special), np.nan, self.values)
 
     @cached_property
     def feature(self) -> Feature:

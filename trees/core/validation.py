@@ -1,10 +1,12 @@
 """Which rows a model learns from, and which test it. Trees and bins set rows apart in the same way."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from trees.core.derive import with_derived
+from trees.core.derive.leaks import leak_notes
 from trees.core.errors import RulewoodError, counted, listed, unknown
 from trees.core.folds import Fold, held_out, k_folds, shuffled
 from trees.core.params import Validation
@@ -39,7 +41,16 @@ class Parts:
 
 
 def divide(table: Table, roles: Roles, how: Validation, second: Table | None = None) -> Parts:
-    """The same arguments always give the same parts, whichever columns are ignored."""
+    """The same arguments always give the same parts, whichever columns are ignored or derived."""
+    second = second and with_derived(second, (c.feature for c in table if c.notation.recipe))
+    parts = _divided(table, roles, how, second)
+    by_second = second is not None and how.validation in ("auto", "table")
+    method = "table" if by_second else "kfold" if parts.folds else "rows" if parts.validation else "none"
+    leaks = leak_notes(parts.training, parts.training_rows, method)
+    return replace(parts, notes=[*parts.notes, *leaks])
+
+
+def _divided(table: Table, roles: Roles, how: Validation, second: Table | None) -> Parts:
     chosen = select(table, roles)
     sample, method, notes = chosen.sample, how.validation, chosen.notes
     if method == "auto":
@@ -58,7 +69,7 @@ def divide(table: Table, roles: Roles, how: Validation, second: Table | None = N
         raise RulewoodError("Validation needs at least two rows.")
     if method == "column":
         return _by_column(chosen, table, roles, how)
-    order = shuffled(sample, how.split_seed, (column.take(chosen.rows) for column in table))
+    order = shuffled(sample, how.split_seed, (c.take(chosen.rows) for c in table if not c.notation.recipe))
     if method == "kfold":
         folds = k_folds(order, how.folds)
         return Parts(sample, chosen.rows, f"{len(folds)}-fold cross-validation", folds=folds, notes=notes)

@@ -29,9 +29,12 @@ log = logging.getLogger(__name__)
 # Each is called with the job and its Progress, and ends in `with finishing(job):`.
 HANDLERS = {
     "read": "trees.services.tables.run_read",
+    "derive": "trees.services.deriving.run_derive",
     "fit": "trees.services.fitting.run_fit",
     "compare": "trees.services.fitting.run_compare",
 }
+# Called with a job of the kind once it has failed or been cancelled, wherever that is found out.
+CLEAN_UPS = {"read": "trees.services.tables.clean_up_read"}
 MAX_ATTEMPTS = 3
 STALE = timedelta(seconds=30)  # without a sign of life
 QUICK_CELLS = 2_000_000
@@ -158,7 +161,10 @@ def _owned(job: Job) -> QuerySet[Job]:
 
 
 def _end(jobs: QuerySet[Job], state: str, error: str = "") -> None:
-    jobs.update(state=state, error=error, finished_at=timezone.now())
+    untidy = list(jobs.filter(kind__in=CLEAN_UPS))
+    if jobs.update(state=state, error=error, finished_at=timezone.now()):
+        for job in untidy:
+            import_string(CLEAN_UPS[job.kind])(job)
 
 
 def _reporter(job: Job) -> Progress:

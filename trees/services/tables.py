@@ -1,25 +1,26 @@
 """Uploading and reading tables."""
 
-from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 from django.conf import settings
 from django.core.files import File
-from django.db import transaction
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.ingest import Limits, Question, ReadOptions, read_table
-from trees.core.parquet import save_table
+from trees.core.ingest import Limits, Question, ReadOptions, Report, read_table
 from trees.core.progress import Progress, part, silent
 from trees.core.roles import Roles
-from trees.models import Dataset, Job, Snapshot, Team
+from trees.core.table import Table
+from trees.models import Dataset, Job, Team
 from trees.models.library import NAME_LENGTH
 from trees.samples import SampleTable
-from trees.services import jobs
+from trees.services import deriving, jobs, snapshots
 
 READ_AT_ONCE = 1 << 20  # bytes; a larger file goes to a worker
+_PACKED = (b"\x1f\x8b", b"PK", b"PAR1")  # gzip, xlsx and ods, Parquet
+_PACKING = 10  # how much smaller than its text such a file commonly is
 
 
 def limits() -> Limits:
@@ -34,7 +35,7 @@ def upload(*, team: Team, user: Any, file: "File[Any]", name: str = "") -> Datas
         dataset = Dataset.objects.create(
             team=team,
             created_by=user,
-            name=(name or PurePath(filename).stem)[:NAME_LENGTH],
+            name=(name or PurePath(filename.removesuffix(".gz")).stem or filename)[:NAME_LENGTH],
             original=batch.save("originals", file),
             filename=filename[-255:],
             size=file.size,
@@ -54,29 +55,71 @@ def add_sample(*, team: Team, user: Any, sample: SampleTable) -> Dataset | Job:
     return added
 
 
+def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None = None) -> Dataset:
+    """End a job by storing a table that it made as a new Dataset, in place of `jobs.finishing`."""
+    name = name[:NAME_LENGTH]
+    with storage.Batch() as batch:
+        snapshot = snapshots.draft(batch, table, Report(format="parquet", rows=table.n_rows), {})
+        with snapshot.file.open("rb") as stored:
+            original = batch.save("originals", File(stored))
+        with jobs.finishing(job):
+            dataset = Dataset.objects.create(
+                team=job.team,
+                created_by=job.created_by,
+                name=name,
+                original=original,
+                filename=f"{name}.parquet",
+                size=snapshot.file.size,
+                roles=roles.model_dump(mode="json") if roles else {},
+            )
+            snapshots.make_current(dataset, snapshot, table)
+            dataset.save()
+            job.dataset, job.result_url = dataset, dataset.get_absolute_url()
+    return dataset
+
+
 def read(dataset: Dataset, *, user: Any, options: ReadOptions) -> Dataset | Job:
-    """Read the original file again. Models keep the reading that they were fitted to."""
-    if dataset.size <= READ_AT_ONCE:
+    """Read the original file again, and derive the same columns. Models keep their own reading."""
+    with dataset.original.open("rb") as file:
+        size = dataset.size * (_PACKING if file.read(4).startswith(_PACKED) else 1)
+    if size <= READ_AT_ONCE:
         _read(dataset, options, silent, None)
         return dataset
-    title = _("Reading {name}").format(name=dataset.name)
-    arguments = options.model_dump(mode="json")
     return jobs.submit(
         "read",
         team=dataset.team,
         user=user,
-        title=title,
-        cells=dataset.size // 8,
-        arguments=arguments,
+        title=_("Reading {name}").format(name=dataset.name),
+        cells=size // 8,
+        arguments=options.model_dump(mode="json"),
         dataset=dataset,
+        back_url="" if _is_new(dataset) else reverse("reading", args=[dataset.pk]),
     )
 
 
 def run_read(job: Job, progress: Progress) -> None:
     if (dataset := job.dataset) is None:
         raise jobs.Lost
-    job.result_url = dataset.get_absolute_url()
+    job.result_url = reverse("reading", args=[dataset.pk])
     _read(dataset, ReadOptions.of(**job.arguments), progress, job)
+
+
+def clean_up_read(job: Job) -> None:
+    """After a reading that failed or was cancelled."""
+    if job.dataset and _is_new(job.dataset):
+        discard(job.dataset)
+
+
+def give_up_reading(dataset: Dataset) -> bool:
+    """Leave the open questions unanswered. Gives whether the table stays, with its earlier reading."""
+    if dataset.current is None:
+        for job in dataset.jobs.filter(state__in=Job.UNFINISHED):
+            jobs.cancel(job)
+        discard(dataset)
+        return False
+    dataset.options, dataset.questions = dataset.current.options, []
+    dataset.save(update_fields=["options", "questions"])
+    return True
 
 
 def set_roles(dataset: Dataset, roles: Roles) -> None:
@@ -90,29 +133,28 @@ def discard(dataset: Dataset) -> None:
     dataset.delete()
 
 
+def _is_new(dataset: Dataset) -> bool:
+    return dataset.current_id is None and not dataset.questions
+
+
 def _read(dataset: Dataset, options: ReadOptions, progress: Progress, job: Job | None) -> None:
-    dataset.options, dataset.questions, snapshot = options.model_dump(mode="json"), [], None
-    with storage.Batch() as batch:
-        try:
-            with storage.local_path(dataset.original) as path:
-                reading = read_table(path, options, limits=limits(), progress=part(progress, 0, 0.85))
-        except Question as question:
-            dataset.questions = [
+    stored_options = options.model_dump(mode="json")
+    try:
+        with storage.local_path(dataset.original) as path:
+            reading = read_table(path, options, limits=limits(), progress=part(progress, 0, 0.85))
+    except Question as question:
+        with snapshots.changing(dataset, job) as latest:
+            latest.options = stored_options
+            latest.questions = [
                 {"text": str(one), "choices": [vars(choice) for choice in one.choices]}
                 for one in question.questions
             ]
-        else:
-            progress(0.85, _("Storing the table"))
-            snapshot = Snapshot(
-                dataset=dataset,
-                file=batch.write("tables", partial(save_table, reading.table)),
-                options=dataset.options,
-                report=reading.report.model_dump(mode="json"),
-                rows=reading.table.n_rows,
-                columns=len(reading.table.columns),
-            )
-        with jobs.finishing(job) if job else transaction.atomic():
-            if snapshot:
-                snapshot.save()
-                dataset.current = snapshot
-            dataset.save(update_fields=["options", "questions", "current", "updated_at"])
+        return
+    progress(0.85, _("Storing the table"))
+    steps = deriving.steps_of(dataset.current)
+    table = deriving.with_steps(reading.table, steps, dataset.roles.get("special", {}))
+    with storage.Batch() as batch:
+        snapshot = snapshots.draft(batch, table, reading.report, stored_options)
+        with snapshots.changing(dataset, job) as latest:
+            latest.options, latest.questions = stored_options, []
+            snapshots.make_current(latest, snapshot, table)

@@ -58,5 +58,6 @@ urlpatterns = [
     path("teams/<uuid:pk>/upload/", upload, name="upload"),
     path("teams/<uuid:pk>/samples/<slug:slug>/", add_sample, name="add_sample"),
     path("tables/<uuid:pk>/", columns, name="table"),
+    path("tables/<uuid:pk>/file/", columns, name="reading"),
     path("tables/<uuid:pk>/answer/", answer, name="answer"),
 ]

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from trees.core.bins import Binning, BinSet
 from trees.core.conditions import EVERYTHING, Condition, Value
+from trees.core.derive import Recipe
 from trees.core.errors import RulewoodError
 from trees.core.export import schema
 from trees.core.export.results import Model, one_line
@@ -77,6 +78,11 @@ def _distinct(values: Sequence[Any], what: str) -> None:
 
 def _notation(part: schema.ColumnPart | schema.TargetPart, categories: list[str]) -> Notation:
     notation, what = Notation(**part.get("notation", {})), f"the categories of “{part['name']}”"
+    if notation.recipe is not None:
+        try:
+            list(Recipe.of(**notation.recipe).steps())
+        except RulewoodError:
+            raise _damaged(f"the recipe of “{part['name']}” is not sound") from None
     if notation.literal == "boolean":
         _require({*categories} <= {"False", "True"}, f"{what} must be False or True")
     if notation.literal == "number":
@@ -145,7 +151,8 @@ class _Reader:
             answers = [position[answer] for answer in answers]
         _require(str not in map(type, answers), "every answer must be a number")
         counts, values = self._counts(nodes), self._values(nodes)
-        return Tree(self.features, self.target, shape, counts, values, np.array(answers), file["measure"])
+        names = {node["id"]: node["name"] for node in nodes if node.get("name") and "split" not in node}
+        return Tree(self.features, self.target, shape, counts, values, np.array(answers), file["measure"], names)
 
     def ruleset(self, file: schema.RulesFile) -> RuleSet:
         rules = tuple(tuple(map(self._condition, rule["conditions"])) for rule in file["rules"])

@@ -23,6 +23,7 @@ class NotationPart(Part, total=False):
     trimmed: bool
     spellings: dict[str, str]
     literal: Literal["text", "number", "boolean"]
+    recipe: dict[str, Any]
 
 
 class ColumnPart(Part):
@@ -63,6 +64,7 @@ class SplitPart(Part):
 
 class NodePart(Fitted):
     id: Position
+    name: NotRequired[str]
     split: NotRequired[SplitPart]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from trees.core.derive import to_be_read, with_derived
 from trees.core.errors import RulewoodError, listed
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import BLANK_WORDS, Cells
@@ -45,10 +46,15 @@ def read_for_scoring(
     limits: Limits = DEFAULT_LIMITS,
     progress: Progress = silent,
 ) -> ScoringInput:
-    """Read the features' columns as stored. A decimal mark or date order in `options` replaces theirs."""
-    features = list(features)
+    """Read the features' columns as stored, and compute the derived ones by their recipes.
+
+    A decimal mark or date order in `options` replaces the stored one.
+    """
+    wanted = list(features)
     grid = read_grid(path, options, limits, part(progress, 0, 0.7))
-    lay_out(grid, options, limits, [feature.name for feature in features])
+    lay_out(grid, options, limits, [feature.name for feature in to_be_read(wanted, lambda name: True)])
+    in_file = {*map(name_key, grid.names)}
+    features = to_be_read(wanted, lambda name: name_key(name) in in_file)
     places = _find_columns(grid.names, features)
     typed = in_parallel(
         lambda feature: _read_column(feature, grid, places[feature.name], options),
@@ -58,7 +64,7 @@ def read_for_scoring(
     progress(1, "Typing the columns")
     grid.report.columns = [report for _, report in typed]
     table = Table(tuple(column for column, _ in typed), len(grid.lines))
-    return ScoringInput(table, grid.report, pa.table(grid.columns, names=grid.names))
+    return ScoringInput(with_derived(table, wanted), grid.report, pa.table(grid.columns, names=grid.names))
 
 
 def _find_columns(names: list[str], features: list[Feature]) -> dict[str, int]:

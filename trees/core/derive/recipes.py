@@ -1,0 +1,111 @@
+"""Making a derived column, and making it again from other rows."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field, model_validator
+
+from trees.core.derive.steps import AnyStep, Step, relabelled
+from trees.core.errors import RulewoodError
+from trees.core.i18n import _
+from trees.core.settings import Settings
+from trees.core.table import Column, Feature, Kind, Notation, Table, number_text
+
+MAX_STEPS = 30  # in one column, with those of the derived columns that it is made from
+
+
+class Recipe(Settings):
+    step: AnyStep = Field(discriminator="kind")
+    sources: tuple[Feature, ...]  # without their categories, which may be a million names
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        if {source.name for source in self.sources} != {*self.step.inputs}:
+            raise RulewoodError(_("A recipe must list the columns that it reads."))
+        return self
+
+    def steps(self) -> Iterator[Step]:
+        """Its own, and those of its sources."""
+        yield self.step
+        for recipe in filter(None, map(recipe_of, self.sources)):
+            yield from recipe.steps()
+
+    def describe(self) -> str:
+        said = self.step.describe()
+        if self.step.kind != "arithmetic":
+            return said
+        if self.sources[0].kind is Kind.DATE:
+            return _("{formula}, in days").format(formula=said)
+        if codes := sorted({code for source in self.sources for code in source.special}):
+            text = _("{formula}, blank at the special codes {codes}")
+            return text.format(formula=said, codes=", ".join(map(number_text, codes)))
+        return said
+
+
+def recipe_of(column: Column | Feature) -> Recipe | None:
+    return None if column.notation.recipe is None else Recipe.of(**column.notation.recipe)
+
+
+def derive(table: Table, name: str, step: Step) -> Column:
+    """A new column that remembers how it was made."""
+    inputs = table.select(dict.fromkeys(step.inputs))
+    sources = tuple(Feature(c.name, c.kind, special=c.special, notation=c.notation) for c in inputs)
+    recipe = Recipe.of(step=step, sources=sources)
+    if len([*recipe.steps()]) > MAX_STEPS:
+        raise RulewoodError(_("A derived column can take at most {most} steps.").format(most=MAX_STEPS))
+    return replace(step.compute(inputs), name=name, notation=Notation(recipe=recipe.model_dump(mode="json")))
+
+
+def to_be_read(features: Iterable[Feature], has: Callable[[str], bool]) -> list[Feature]:
+    """The columns to take from a file. A derived one is taken only if it is there and its sources are not."""
+    found: dict[str, Feature] = {}
+    for feature in features:
+        needed = [feature]
+        if recipe := recipe_of(feature):
+            sources = to_be_read(recipe.sources, has)
+            if not has(feature.name) or all(has(source.name) for source in sources):
+                needed = sources
+        found |= {one.name: one for one in needed if one is feature or one.name not in found}
+    return list(found.values())
+
+
+def with_derived(table: Table, features: Iterable[Feature]) -> Table:
+    """The table with the features' recipes replayed, as far as it has their sources."""
+    for feature in features:
+        recipe = recipe_of(feature)
+        if not recipe or (feature.name in table and table[feature.name].notation == feature.notation):
+            continue
+        table = with_derived(table, recipe.sources)
+        if all(source.name in table for source in recipe.sources):
+            inputs = Table.of(_as_source(table[source.name], source) for source in recipe.sources)
+            made = recipe.step.compute(inputs)
+            made = replace(made, name=feature.name, special=feature.special, notation=feature.notation)
+            table = Table((*(c for c in table if c.name != feature.name), made), table.n_rows)
+    return table
+
+
+def recipe_notes(features: Iterable[Feature]) -> dict[str, str]:
+    """Each derived column in words, after those that it is made from."""
+    notes: dict[str, str] = {}
+    for feature in features:
+        if recipe := recipe_of(feature):
+            notes |= recipe_notes(recipe.sources) | {feature.name: recipe.describe()}
+    return notes
+
+
+def _as_source(column: Column, source: Feature) -> Column:
+    """A table that was read on its own may have other spellings, codes or even types."""
+    if column.kind is not source.kind and (column.kind.ordered or source.kind.ordered):
+        if not column.blank.all():
+            text = _("The model derives a column from “{name}”, which has another type here.")
+            raise RulewoodError(text.format(name=source.name))
+        if source.kind.ordered:
+            return Column(source.name, source.kind, np.full(len(column), np.nan))
+        return Column.of_text(source.name, pa.nulls(len(column), pa.large_string()))
+    if column.levels is not None and (spellings := source.notation.spellings):
+        names = pa.array([spellings.get(name, name) for name in column.categories], pa.large_string())
+        return replace(relabelled(column, names), name=source.name)
+    return replace(column, special=source.special)

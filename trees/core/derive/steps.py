@@ -1,0 +1,224 @@
+"""The ways to derive a column. Each computes a row from that row alone, and runs no text as code."""
+
+import json
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field
+
+from trees.core.bins import BinSet
+from trees.core.errors import RulewoodError
+from trees.core.i18n import _, gettext_noop
+from trees.core.settings import Settings
+from trees.core.table import BLANK_CODE, DAY, Array, Column, Kind, Table
+
+_OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+DATE_PARTS = {
+    "year": gettext_noop("year"),
+    "quarter": gettext_noop("quarter"),
+    "month": gettext_noop("month"),
+    "day": gettext_noop("day of the month"),
+    "weekday": gettext_noop("weekday (Monday is 1)"),
+    "hour": gettext_noop("hour"),
+}
+BIN_OUTPUTS = {
+    "label": gettext_noop("bin"),
+    "woe": gettext_noop("weight of evidence"),
+    "index": gettext_noop("bin number"),
+}
+
+
+class Step(Settings):
+    kind: str
+    column: str = Field(title="Column")
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def compute(self, table: Table) -> Column:
+        """The new values, under any name."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+
+class Extract(Step):
+    kind: Literal["extract"] = "extract"
+    pattern: str = Field(
+        min_length=1,
+        max_length=300,
+        title="Pattern",
+        description="A regular expression. The result is its first group in brackets, or else all that"
+        " it matches. A row without a match is blank.",
+    )
+    as_number: bool = Field(False, title="Read the result as a number")
+
+    def compute(self, table: Table) -> Column:
+        column = _categories(table[self.column])
+        found = pc.utf8_trim_whitespace(self._matches(column.levels))
+        if not self.as_number:
+            return relabelled(column, found)
+        is_number = pc.match_substring_regex(found, r"^-?([0-9]+\.?[0-9]*|\.[0-9]+)$")
+        numbers = pc.if_else(is_number, found, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        return _numbers(np.append(numbers, np.nan)[column.values])
+
+    def _matches(self, texts: pa.Array) -> pa.Array:
+        """Arrow's RE2 takes linear time on any pattern. It extracts named groups only."""
+        try:
+            pc.match_substring_regex(pa.array([""]), self.pattern)
+            named = f"(?P<whole>{_with_named_groups(self.pattern)})"
+            groups = pc.extract_regex(texts, named).flatten()
+        except pa.ArrowInvalid as error:
+            cause = str(error).removeprefix("Invalid regular expression: ")
+            raise RulewoodError(_("The pattern is not valid: {cause}").format(cause=cause)) from None
+        return groups[min(1, len(groups) - 1)]
+
+    def describe(self) -> str:
+        if self.as_number:
+            return _("the number in “{column}” that matches {pattern}").format(**dict(self))
+        return _("the part of “{column}” that matches {pattern}").format(**dict(self))
+
+
+class Group(Step):
+    kind: Literal["group"] = "group"
+    groups: dict[str, str] = {}  # each category's group
+    others: str = Field(
+        "",
+        title="Group for all others",
+        description="Takes new categories too. If this is empty, the others keep their own names.",
+    )
+
+    def compute(self, table: Table) -> Column:
+        column = _categories(table[self.column])
+        if not self.groups:
+            raise RulewoodError(_("Name the group of at least one category."))
+        names = [self.groups.get(category) or self.others or category for category in column.categories]
+        return relabelled(column, pa.array(names, pa.large_string()))
+
+    def describe(self) -> str:
+        groups = ", ".join(f"“{category}” → “{group}”" for category, group in self.groups.items())
+        if self.others:
+            text = _("“{column}” with {groups}, and all others → “{others}”")
+            return text.format(column=self.column, groups=groups, others=self.others)
+        return _("“{column}” with {groups}").format(column=self.column, groups=groups)
+
+
+class Arithmetic(Step):
+    kind: Literal["arithmetic"] = "arithmetic"
+    operator: Literal["+", "-", "*", "/"] = Field("/", title="Operation")
+    other: str = Field(
+        title="Second column", description="A blank, a special code or a division by zero gives a blank."
+    )
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.column, self.other
+
+    def compute(self, table: Table) -> Column:
+        left, right = table[self.column], table[self.other]
+        days = left.kind is right.kind is Kind.DATE and self.operator == "-"
+        if not days and not (left.kind is right.kind is Kind.NUMBER):
+            raise RulewoodError(_("Arithmetic takes two number columns, or one date minus another."))
+        with np.errstate(all="ignore"):
+            return _numbers(_OPERATORS[self.operator](left.amounts, right.amounts) / (DAY if days else 1))
+
+    def describe(self) -> str:
+        return f"“{self.column}” {self.operator} “{self.other}”"
+
+
+class Missing(Step):
+    kind: Literal["missing"] = "missing"
+
+    def compute(self, table: Table) -> Column:
+        levels = pa.array(["no", "yes"], pa.large_string())
+        return Column("", Kind.CATEGORY, table[self.column].blank.astype(np.int32), levels)
+
+    def describe(self) -> str:
+        return _("“yes” where “{column}” is blank, else “no”").format(column=self.column)
+
+
+class DatePart(Step):
+    kind: Literal["date_part"] = "date_part"
+    part: Literal["year", "quarter", "month", "day", "weekday", "hour"] = Field("month", title="Part")
+
+    def compute(self, table: Table) -> Column:
+        if (column := table[self.column]).kind is not Kind.DATE:
+            raise RulewoodError(_("“{column}” does not hold dates.").format(column=self.column))
+        dates = column.to_arrow()
+        parts = (
+            pc.iso_calendar(dates).flatten()[2] if self.part == "weekday" else getattr(pc, self.part)(dates)
+        )
+        return _numbers(parts.cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+    def describe(self) -> str:
+        return _("the {part} of “{column}”").format(part=_(DATE_PARTS[self.part]), column=self.column)
+
+
+class Binned(Step):
+    kind: Literal["binned"] = "binned"
+    output: Literal["label", "woe", "index"] = Field("label", title="Result")
+    bins: dict[str, Any]  # a model file with this column's binning
+    binning: str = ""  # that model's name
+    learned_on: str = ""  # `leaks.fingerprint` of its training rows, if they are this table's
+
+    def compute(self, table: Table) -> Column:
+        # Late, because the model files' reader checks recipes.
+        from trees.core.binning.apply import transform
+        from trees.core.export import load_model
+
+        bins = load_model(json.dumps(self.bins))
+        if not isinstance(bins, BinSet) or [f.name for f in bins.used_features] != [self.column]:
+            raise RulewoodError(_("The binning has no bins for “{column}”.").format(column=self.column))
+        if bins.used_features[0].kind is not table[self.column].feature.kind:
+            text = _("“{column}” has another type here than in the binning.")
+            raise RulewoodError(text.format(column=self.column))
+        return transform(bins, table, self.output).columns[0]
+
+    def describe(self) -> str:
+        text = _("the {output} of “{column}” in the binning “{binning}”")
+        return text.format(output=_(BIN_OUTPUTS[self.output]), column=self.column, binning=self.binning)
+
+
+AnyStep = Extract | Group | Arithmetic | Missing | DatePart | Binned
+STEPS: dict[str, type[Step]] = {step.model_fields["kind"].default: step for step in Step.__subclasses__()}
+
+
+def _with_named_groups(pattern: str) -> str:
+    """Name each plain group. A bracket opens one if RE2 refuses an empty name in it, and else is text."""
+    pieces = pattern.split("(")
+    named = pieces[0]
+    for number, piece in enumerate(pieces[1:], 1):
+        trial = f"{'('.join(pieces[:number])}(?P<>{'('.join(pieces[number:])}"
+        opens_group = not piece.startswith("?") and not _compiles(trial)
+        named += f"(?P<group{number}>{piece}" if opens_group else f"({piece}"
+    return named
+
+
+def _compiles(pattern: str) -> bool:
+    try:
+        pc.match_substring_regex(pa.array([""]), pattern)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _categories(column: Column) -> Column:
+    if column.kind.ordered:
+        text = _("“{column}” holds no text. Read it as a category first.")
+        raise RulewoodError(text.format(column=column.name))
+    return column
+
+
+def relabelled(column: Column, names: pa.Array) -> Column:
+    """With a new name for each category. An empty one is a blank."""
+    renamed = Column.of_text("", pc.if_else(pc.equal(names, ""), None, names))
+    return replace(renamed, values=np.append(renamed.values, np.int32(BLANK_CODE))[column.values])
+
+
+def _numbers(values: Array) -> Column:
+    return Column("", Kind.NUMBER, np.where(np.isfinite(values), values + 0.0, np.nan))
