@@ -8,6 +8,7 @@ from django.conf import settings
 
 # A worker that takes only quick jobs keeps them from waiting behind a big fit.
 QUICK, SLOW = "quick", "slow"
+BOTH = f"{QUICK},{SLOW}"
 
 app = Celery("rulewood", include=["trees.tasks"])
 app.conf.update(
@@ -21,7 +22,14 @@ app.conf.update(
     worker_hijack_root_logger=False,
 )
 
-if not settings.REDIS_URL:
+if settings.REDIS_URL:
+    app.conf.broker_transport_options = {
+        "global_keyprefix": "rulewood:",
+        "socket_connect_timeout": 3,
+        "socket_timeout": 10,
+        "max_retries": 0,  # for sending; a worker connects again for ever
+    }
+else:
     from kombu.transport.sqlalchemy import Transport
 
     Transport.polling_interval = 0.03  # seconds; it cannot be given as an option

@@ -13,6 +13,8 @@ usage: rulewood COMMAND [options]
 
   serve     start the web app and its workers
   worker    start one more worker
+  backup    write the database and the files to one archive
+  restore   fill an empty installation from a backup
   describe  list a file's columns
   fit       fit a tree to a file and print its rules
   bin       bin a file's columns and print the bin tables

@@ -7,16 +7,28 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
-from trees.models import Dataset, Job, Membership, Role, SavedModel, Team
+from trees.models import Dataset, Invitation, Job, Membership, Revision, Role, SavedModel, ShareLink, Team
+from trees.models.sharing import digest_of
 
 Found = TypeVar("Found", Dataset, Job, SavedModel, Team)
 
 
-def teams(user: Any) -> QuerySet[Team]:
-    return Team.objects.filter(memberships__user=user.pk) if user.is_active else Team.objects.none()
+class InTrash(Http404):
+    """Raised only for members of the item's team, who may be told where it went."""
+
+    def __init__(self, item: Dataset | SavedModel) -> None:
+        self.item = item
+
+
+def teams(user: Any, need: Role = Role.VIEWER) -> QuerySet[Team]:
+    if not user.is_active:
+        return Team.objects.none()
+    return Team.objects.filter(memberships__user=user.pk, memberships__role__gte=need)
 
 
 def role_in(user: Any, team: Team) -> Role | None:
@@ -29,14 +41,16 @@ def may(user: Any, team: Team, need: Role) -> bool:
     return (role_in(user, team) or 0) >= need
 
 
-def datasets(team: Team) -> QuerySet[Dataset]:
+def datasets(team: Team, *, trashed: bool = False) -> QuerySet[Dataset]:
     """What a team's lists and forms may offer."""
-    return Dataset.objects.filter(team=team).select_related("current").defer("current__report")
+    own = Dataset.objects.filter(team=team, trashed_at__isnull=not trashed)
+    return own.select_related("current").defer("current__report")
 
 
-def models(team: Team) -> QuerySet[SavedModel]:
-    related = SavedModel.objects.filter(team=team).select_related("current", "snapshot__dataset")
-    return related.defer("current__report", "snapshot__report")
+def models(team: Team, *, trashed: bool = False) -> QuerySet[SavedModel]:
+    own = SavedModel.objects.filter(team=team, trashed_at__isnull=not trashed)
+    related = own.select_related("current", "published", "snapshot__dataset")
+    return related.defer("current__report", "published__report", "snapshot__report")
 
 
 def team(user: Any, pk: UUID | str, need: Role = Role.VIEWER) -> Team:
@@ -54,8 +68,45 @@ def model(user: Any, pk: UUID | str, need: Role = Role.VIEWER, kind: str | None 
     return _checked(user, found.filter(kind=kind) if kind else found, pk, need)
 
 
+def item(user: Any, pk: UUID, need: Role = Role.VIEWER) -> Dataset | SavedModel:
+    return dataset(user, pk, need) if Dataset.objects.filter(pk=pk).exists() else model(user, pk, need)
+
+
+def trashed(user: Any, pk: UUID, need: Role = Role.VIEWER) -> Dataset | SavedModel:
+    """An item whether it is in the trash or not."""
+    try:
+        return item(user, pk, need)
+    except InTrash as found:
+        return found.item
+
+
+def revision(model: SavedModel, asked: str | None) -> Revision:
+    """By its number, or "published", or "latest", which is the default."""
+    found = model.current
+    if asked == "published":
+        found = model.published
+    elif asked and found and asked not in ("latest", str(found.number)):
+        is_number = asked.isdecimal() and len(asked) < 9
+        found = model.revisions.filter(number=asked).first() if is_number else None
+    if found is None:
+        raise Http404
+    return found
+
+
+def link(secret: str) -> ShareLink:
+    """Holding the secret is the permission."""
+    live = ShareLink.objects.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()))
+    live = live.filter(revision__model__trashed_at=None).select_related("revision")
+    return get_object_or_404(live, secret=secret)
+
+
+def invitation(secret: str) -> Invitation:
+    live = Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("team", "created_by")
+    return get_object_or_404(live, digest=digest_of(secret))
+
+
 def job(user: Any, pk: UUID | str, need: Role = Role.VIEWER) -> Job:
-    return _checked(user, Job.objects.select_related("team"), pk, need)
+    return _checked(user, Job.objects.select_related("team", "dataset", "model"), pk, need)
 
 
 def _checked(user: Any, among: QuerySet[Found], pk: UUID | str, need: Role) -> Found:
@@ -68,4 +119,6 @@ def _checked(user: Any, among: QuerySet[Found], pk: UUID | str, need: Role) -> F
         raise Http404
     if role < need:
         raise PermissionDenied
+    if isinstance(found, Dataset | SavedModel) and found.trashed_at:
+        raise InTrash(found)
     return found

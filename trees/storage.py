@@ -1,24 +1,29 @@
 """Files, through Django's storage API. A stored file never changes, so what is read from it can be kept."""
 
+import logging
+import os
 import shutil
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from cachetools import LRUCache
+from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db.models.fields.files import FieldFile
+from django.db.models.fields.files import FieldFile, FileField
 
 from trees.core import parquet
 from trees.core.export import load_model
 from trees.core.table import Table
 from trees.models import Revision, Snapshot
+
+log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
@@ -37,18 +42,45 @@ class Batch:
 
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
         if failure:
-            for name in self.names:
-                default_storage.delete(name)
+            remove(self.names)
 
     def save(self, folder: str, content: "File[Any]") -> str:
         """Gives the stored name, in which no user's text has a part."""
-        self.names.append(f"{folder}/{uuid.uuid4().hex}")
-        return default_storage.save(self.names[-1], content)
+        return self.save_as(f"{folder}/{uuid.uuid4().hex}", content)
+
+    def save_as(self, name: str, content: "File[Any]") -> str:
+        self.names.append(name)
+        name = default_storage.save(name, content)
+        # On the disk before any row names it, or a power cut could leave a row without its file.
+        with suppress(NotImplementedError), Path(default_storage.path(name)).open("rb+") as file:
+            os.fsync(file)
+        return name
 
     def write(self, folder: str, writer: Callable[[IO[bytes]], object]) -> str:
         with tempfile.TemporaryFile() as scratch:
             writer(scratch)
             return self.save(folder, File(scratch))
+
+
+def remove(names: Iterable[str]) -> None:
+    """One file that will not go must not keep the others, nor hide the error that led here."""
+    for name in names:
+        try:
+            default_storage.delete(name)
+        except Exception:  # each storage has its own
+            log.exception("Could not remove the file %s", name)
+
+
+def names_in_use() -> set[str]:
+    """Every file that a row names."""
+    return {
+        name
+        for kind in apps.get_app_config("trees").get_models()
+        for field in kind._meta.fields
+        if isinstance(field, FileField)
+        for name in kind._default_manager.values_list(field.name, flat=True)
+        if name
+    }
 
 
 @contextmanager

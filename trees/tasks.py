@@ -2,12 +2,13 @@
 
 import logging
 import os
-import socket
 import sys
 import threading
 import time
+from dataclasses import dataclass
 
-from django.db import DatabaseError, close_old_connections
+from django import db
+from django.conf import settings
 from django.utils.module_loading import import_string
 
 from dtsite.celery import app
@@ -16,31 +17,36 @@ from trees.services import jobs
 
 log = logging.getLogger(__name__)
 
-_BEAT = 2  # seconds
+_BEATS = 15  # in the time after which a silent worker is given up
 _GRACE_BEATS = 5  # how long work may go on after its job was cancelled
-_busy = threading.Event()
 
 
-def worker_name(process: int) -> str:
-    return f"{socket.gethostname()}:{process}"
+@dataclass
+class _ThisWorker:
+    name: str = ""
+    job: str | None = None
+
+
+_this = _ThisWorker()
 
 
 @app.task(name="trees.run_job")
 def run_job(job_id: str) -> None:
-    _busy.set()
+    _this.job = job_id
     try:
-        jobs.run(job_id, worker_name(os.getpid()))
+        jobs.run(job_id, _this.name)
     finally:
-        _busy.clear()
+        _this.job = None
 
 
-def work(queues: str) -> None:
+def work(name: str, queues: str) -> None:
     """Be a worker that does one job at a time, until standard input closes."""
+    _this.name = name
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     warm_up()
     for handler in jobs.HANDLERS.values():
         import_string(handler)
-    threading.Thread(target=_keep_beating, daemon=True).start()
+    threading.Thread(target=_keep_beating, args=[queues], daemon=True).start()
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queues}", *quiet])
 
@@ -50,15 +56,17 @@ def _exit_with_parent() -> None:
     os._exit(0)
 
 
-def _keep_beating() -> None:
+def _keep_beating(queues: str) -> None:
     unowned = 0
     while True:
         try:
-            close_old_connections()
-            unowned = unowned + 1 if not jobs.beat(worker_name(os.getpid())) and _busy.is_set() else 0
-        except DatabaseError as error:
+            db.close_old_connections()
+            job = _this.job
+            owned = jobs.beat(_this.name, queues, job)
+            unowned = unowned + 1 if job and job == _this.job and not owned else 0
+        except db.Error as error:
             log.warning("The worker cannot reach the database: %s", error)
         if unowned > _GRACE_BEATS:
             # Stuck in a step that reports no progress. The supervisor starts a fresh worker.
             os._exit(0)
-        time.sleep(_BEAT)
+        time.sleep(settings.STALE_SECONDS / _BEATS)

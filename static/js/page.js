@@ -36,6 +36,11 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-back]")) history.back();
+  if (target.matches("[data-copy-secret]")) {
+    target.previousElementSibling.select();
+    // Unlike navigator.clipboard, this also works on a server without HTTPS.
+    if (document.execCommand("copy")) target.textContent = gettext("Copied");
+  }
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.contains(target) || target.closest("a")) menu.open = false;
   }
@@ -49,7 +54,16 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-for (const time of document.querySelectorAll("time[datetime]")) {
-  const style = { dateStyle: "medium", timeStyle: "short" };
-  time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time[datetime]")) {
+    const style = { dateStyle: "medium", timeStyle: "short" };
+    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
+  }
 }
+showLocalTimes();
+document.addEventListener("htmx:afterSwap", showLocalTimes);

@@ -1,15 +1,68 @@
-from django.contrib.auth.forms import UserCreationForm
+from typing import Any
+
+from django import forms
+from django.contrib.auth import forms as auth
+from django.core.cache import cache
 from django.utils.translation import gettext_lazy as _
 
 from trees.models import User
+from trees.models.sharing import digest_of
+
+_PASSWORD_HELP = _("At least 8 characters, and not a common password.")
+_MAIL_EVERY = 300  # seconds
 
 
-class AccountForm(UserCreationForm):
-    class Meta(UserCreationForm.Meta):
+class AccountForm(auth.UserCreationForm):
+    class Meta(auth.UserCreationForm.Meta):
         model = User
         help_texts = {"username": ""}
 
-    def __init__(self, *args: object, **kwargs: object) -> None:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["password1"].help_text = _("At least 8 characters, and not a common password.")
-        self.fields["password2"].help_text = ""
+        self.fields["password1"].help_text, self.fields["password2"].help_text = _PASSWORD_HELP, ""
+
+
+class NewPasswordForm(auth.SetPasswordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["new_password1"].help_text, self.fields["new_password2"].help_text = _PASSWORD_HELP, ""
+
+
+class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
+    field_order = auth.PasswordChangeForm.field_order
+
+
+class ResetForm(auth.PasswordResetForm):
+    def get_users(self, email: str) -> Any:
+        """Nobody, if this address was just written to: the form must not flood a mailbox."""
+        is_first = cache.add(f"reset-{digest_of(email.casefold())}", True, _MAIL_EVERY)
+        return super().get_users(email) if is_first else ()
+
+
+class EmailForm(forms.Form):
+    email = forms.EmailField(
+        label=_("Email address"),
+        required=False,
+        max_length=254,
+        help_text=_("Used only to reset your password."),
+    )
+    password = forms.CharField(label=_("Your password"), strip=False, widget=forms.PasswordInput)
+
+    def __init__(self, user: Any, data: Any) -> None:
+        super().__init__(data, initial={"email": user.email})
+        self.user = user
+
+    def clean_password(self) -> None:
+        # Whoever sets the address can set the password.
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError(_("That is not your password."))
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=100, help_text=_("What will use it."))
+    can_write = forms.TypedChoiceField(
+        label=_("Access"),
+        choices=[("0", _("Read-only")), ("1", _("Read and write"))],
+        coerce=lambda choice: choice == "1",
+        help_text=_("Read-only can list, export and score rows. Writing adds uploads and jobs."),
+    )

@@ -1,26 +1,56 @@
-"""Keeping workers alive, and jobs moving."""
+"""Keeping workers alive and within their memory, and jobs moving."""
 
 import logging
+import secrets
 import signal
+import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+from django.conf import settings
 from django.db import close_old_connections
 
 import dtsite
 from dtsite.celery import prepare_broker, tidy_broker
 from trees.services import jobs
-from trees.tasks import worker_name
 
 log = logging.getLogger(__name__)
 
 _TICK = 0.25  # seconds
-_RECOVER_EVERY = 5
 _RESTART_AFTER = 2  # at the soonest, so that a worker that cannot start does not spin
+
+
+class _Worker:
+    def __init__(self, queues: str) -> None:
+        # Process ids come round again, in a container at every start, so they cannot name a worker.
+        self.name = f"{socket.gethostname()}:{secrets.token_hex(6)}"
+        self.queues, self.started = queues, time.monotonic()
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "dtsite", "worker", "--queues", queues, "--child", self.name],
+            stdin=subprocess.PIPE,
+            cwd=Path(dtsite.__file__).parent.parent,
+            start_new_session=True,  # so that Ctrl-C reaches only the supervisor
+        )
+
+    def memory(self) -> int:
+        with suppress(psutil.Error):
+            return psutil.Process(self.process.pid).memory_info().rss
+        return 0
+
+    def end(self) -> None:
+        """With whatever it started, such as a picture's layout."""
+        if self.process.poll() is None:
+            with suppress(psutil.Error):
+                for child in psutil.Process(self.process.pid).children(recursive=True):
+                    child.kill()
+            self.process.kill()
+        self.process.communicate()
 
 
 class Supervisor:
@@ -29,52 +59,52 @@ class Supervisor:
     def __init__(self, queues: Sequence[str]) -> None:
         self.queues = queues
         self.stop = threading.Event()
-        self.workers: dict[int, tuple[subprocess.Popen[bytes], float]] = {}
+        self.workers: list[_Worker] = []
+        self.memory_limit = settings.JOB_MEMORY_BYTES or psutil.virtual_memory().total * 3 // 4
 
     def run(self, once_ready: Callable[[], None] = lambda: None) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self.stop.set())
         prepare_broker()
-        ready, recovered = False, 0.0
+        self.workers = [*map(_Worker, self.queues)]
         try:
-            while not self.stop.is_set():
-                try:
-                    close_old_connections()
-                    self._restart_dead()
-                    if not ready and (ready := jobs.any_worker()):
-                        once_ready()
-                    if time.monotonic() - recovered > _RECOVER_EVERY:
-                        recovered = time.monotonic()
-                        jobs.recover()
-                        tidy_broker()
-                except Exception:  # a database or broker that is away may come back
-                    log.exception("Could not look after the workers")
-                    self.stop.wait(_RECOVER_EVERY)
-                self.stop.wait(_TICK)
+            self._watch(once_ready)
         finally:
             self._stop_all()
 
-    def _restart_dead(self) -> None:
-        for place, queues in enumerate(self.queues):
-            if place in self.workers:
-                process, started = self.workers[place]
-                if process.poll() is None or time.monotonic() - started < _RESTART_AFTER:
-                    continue
-                log.warning("A worker stopped with status %s. Starting another.", process.returncode)
-                process.communicate()
-                jobs.release(worker_name(process.pid))
-            # In a session of its own, so that Ctrl-C reaches only the supervisor.
-            process = subprocess.Popen(
-                [sys.executable, "-m", "dtsite", "worker", "--queues", queues, "--child"],
-                stdin=subprocess.PIPE,
-                cwd=Path(dtsite.__file__).parent.parent,
-                start_new_session=True,
-            )
-            self.workers[place] = process, time.monotonic()
+    def _watch(self, once_ready: Callable[[], None]) -> None:
+        ready, recovered, recover_every = False, 0.0, settings.STALE_SECONDS / 6
+        while not self.stop.wait(_TICK):
+            try:
+                close_old_connections()
+                for place, worker in enumerate(self.workers):
+                    self.workers[place] = self._kept_well(worker)
+                if not ready and (ready := jobs.any_worker()):
+                    once_ready()
+                if time.monotonic() - recovered > recover_every:
+                    recovered = time.monotonic()
+                    jobs.recover()
+                    tidy_broker()
+            except Exception as error:  # a database or broker that is away may come back
+                log.warning("Could not look after the workers: %r", error)
+                self.stop.wait(recover_every)
+
+    def _kept_well(self, worker: _Worker) -> _Worker:
+        """The worker, or the one that takes its place."""
+        if worker.process.poll() is None:
+            if worker.memory() <= self.memory_limit or not jobs.stop_for_memory(
+                worker.name, self.memory_limit
+            ):
+                return worker
+        elif time.monotonic() - worker.started < _RESTART_AFTER:
+            return worker
+        worker.end()
+        jobs.release(worker.name)
+        log.warning("A worker stopped with status %s. Starting another.", worker.process.returncode)
+        return _Worker(worker.queues)
 
     def _stop_all(self) -> None:
-        for process, _ in self.workers.values():
-            process.kill()
-        for process, _ in self.workers.values():
-            process.communicate()
-            jobs.release(worker_name(process.pid), blameless=True)
+        for worker in self.workers:
+            worker.end()
+        for worker in self.workers:
+            jobs.release(worker.name, blameless=True)

@@ -17,6 +17,7 @@ class Job(Owned):
         CANCELLED = "cancelled", _("Cancelled")
 
     UNFINISHED = (State.QUEUED, State.RUNNING)
+    STOPPED = (State.FAILED, State.CANCELLED)
 
     kind = models.CharField(max_length=40)  # a key of services.jobs.HANDLERS
     title = models.CharField(max_length=300)
@@ -53,6 +54,15 @@ class Job(Owned):
     @property
     def unfinished(self) -> bool:
         return self.state in self.UNFINISHED
+
+    @property
+    def seconds(self) -> float | None:
+        """How long its last attempt took."""
+        return (
+            (self.finished_at - self.started_at).total_seconds()
+            if self.finished_at and self.started_at
+            else None
+        )
 
 
 class Worker(models.Model):

@@ -1,13 +1,19 @@
-"""The first account."""
+"""The first account, and API tokens."""
+
+from datetime import timedelta
+from typing import Any
 
 from django.core import signing
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from trees.models import Membership, Role, Team, User
+from trees.models import Membership, Role, Team, Token, User
+from trees.models.sharing import digest_of, new_secret
 
 _SIGNER_SALT = "rulewood.first-account"
 _DAY = 24 * 3600
+_NOTE_USE_EVERY = timedelta(minutes=1)  # so that reading through the API seldom writes
 
 
 def setup_token() -> str | None:
@@ -24,7 +30,24 @@ def setup_allowed(token: str) -> bool:
 
 
 @transaction.atomic
-def create_team(*, owner: User, name: str = "") -> Team:
+def create_team(*, owner: Any, name: str = "") -> Team:
     team = Team.objects.create(name=name or _("{user}’s team").format(user=owner.get_username()[:80]))
     Membership.objects.create(team=team, user=owner, role=Role.OWNER)
     return team
+
+
+def create_token(*, user: Any, name: str, can_write: bool) -> str:
+    """Gives the secret, which is stored nowhere."""
+    secret = f"rw_{new_secret()}"
+    Token.objects.create(
+        user=user, name=name, can_write=can_write, digest=digest_of(secret), ending=secret[-4:]
+    )
+    return secret
+
+
+def token_for(secret: str) -> Token | None:
+    found = Token.objects.filter(digest=digest_of(secret), user__is_active=True)
+    token, now = found.select_related("user").first(), timezone.now()
+    if token and (token.used_at is None or now - token.used_at > _NOTE_USE_EVERY):
+        found.update(used_at=now)
+    return token

@@ -9,15 +9,17 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from django.db import transaction
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from dtsite.celery import QUICK, SLOW, app
 from trees.core.errors import RulewoodError
@@ -31,18 +33,23 @@ HANDLERS = {
     "read": "trees.services.tables.run_read",
     "derive": "trees.services.deriving.run_derive",
     "fit": "trees.services.fitting.run_fit",
+    "bin": "trees.services.binning.run_binning",
+    "tree_bins": "trees.services.binning.run_from_tree",
+    "apply_bins": "trees.services.bin_applying.run_applying",
     "compare": "trees.services.fitting.run_compare",
 }
 # Called with a job of the kind once it has failed or been cancelled, wherever that is found out.
 CLEAN_UPS = {"read": "trees.services.tables.clean_up_read"}
 MAX_ATTEMPTS = 3
-STALE = timedelta(seconds=30)  # without a sign of life
-QUICK_CELLS = 2_000_000
 _REPORT_EVERY = 0.2  # seconds
 
 
 class Lost(Exception):
     """The job was cancelled, or given to another worker."""
+
+
+class TooMany(RulewoodError):
+    """The team has as many jobs waiting as it may."""
 
 
 def submit(
@@ -56,6 +63,7 @@ def submit(
     **more: Any,
 ) -> Job:
     """Queue a job. `cells` is the size of its work, and `more` may be its dataset, model and back_url."""
+    _check_room(team)
     job = Job.objects.create(
         kind=kind,
         team=team,
@@ -63,7 +71,7 @@ def submit(
         title=title[:300],
         arguments=arguments or {},
         language=translation.get_language(),
-        queue=QUICK if cells <= QUICK_CELLS else SLOW,
+        queue=QUICK if cells <= settings.QUICK_CELLS else SLOW,
         **more,
     )
     transaction.on_commit(partial(_send, job))
@@ -74,30 +82,42 @@ def cancel(job: Job) -> None:
     _end(Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED), Job.State.CANCELLED)
 
 
+def can_retry(job: Job) -> bool:
+    """Not if its upload was cleaned away, or its table or model is in the trash."""
+    if job.state not in Job.STOPPED or (job.kind in CLEAN_UPS and job.dataset is None):
+        return False
+    return not any(item and item.trashed_at for item in (job.dataset, job.model))
+
+
+def retry(job: Job, *, user: Any) -> None:
+    if not can_retry(job):
+        raise RulewoodError(_("This job cannot be tried again. Start a new one."))
+    _check_room(job.team)
+    fresh = {"attempts": 0, "error": "", "worker": "", "started_at": None, "finished_at": None}
+    _queue_again(Job.objects.filter(pk=job.pk, state__in=Job.STOPPED), job, created_by=user, **fresh)
+
+
 def run(job_id: str, worker: str) -> None:
-    """Do a job, unless it is no longer waiting."""
-    now, waiting = timezone.now(), Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-    claim = {"state": Job.State.RUNNING, "worker": worker, "touched_at": now, "started_at": now}
-    if not waiting.update(attempts=F("attempts") + 1, **claim):
-        return
-    if (job := Job.objects.filter(pk=job_id, worker=worker).first()) is None:
+    """Do a job, unless it is no longer waiting or its team has no room for it yet."""
+    if (job := _claim(job_id, worker)) is None:
         return
     with translation.override(job.language):
         try:
             import_string(HANDLERS[job.kind])(job, _reporter(job))
         except Lost:
-            pass
+            _end(_owned(job), Job.State.CANCELLED)  # still ours if its table or model was deleted
         except RulewoodError as error:
             _end(_owned(job), Job.State.FAILED, str(error))
         except MemoryError:
             _end(_owned(job), Job.State.FAILED, _("The worker ran out of memory. Try fewer rows or columns."))
+        except (InterfaceError, OperationalError) as error:
+            log.warning("Job %s lost the database, and will be tried again: %s", job.pk, error)
+            return
         except Exception:
             log.exception("Job %s failed", job.pk)
-            _end(
-                _owned(job),
-                Job.State.FAILED,
-                _("Something went wrong in Rulewood. The server's log has the details."),
-            )
+            cause = _("Something went wrong in Rulewood. The server's log has the details.")
+            _end(_owned(job), Job.State.FAILED, cause)
+    _send_next(job)
 
 
 @contextmanager
@@ -110,43 +130,111 @@ def finishing(job: Job) -> Iterator[None]:
         job.save(update_fields=["result", "result_url", "file", "model", "dataset"])
 
 
-def beat(worker: str) -> bool:
-    """A worker's sign of life. Gives whether it still owns a job."""
-    Worker.objects.update_or_create(name=worker, defaults={"seen_at": timezone.now()})
-    return bool(Job.objects.filter(worker=worker, state=Job.State.RUNNING).update(touched_at=timezone.now()))
+def beat(worker: str, queues: str, job_id: str | None) -> bool:
+    """A sign of life from a worker, and from the job that it is doing. Gives whether it still owns that."""
+    now = timezone.now()
+    Worker.objects.update_or_create(name=worker, defaults={"seen_at": now, "queues": queues})
+    return bool(job_id and _running(pk=job_id, worker=worker).update(touched_at=now))
 
 
-def any_worker() -> bool:
-    return Worker.objects.filter(seen_at__gt=timezone.now() - STALE / 2).exists()
+def any_worker(queue: str = "") -> bool:
+    return Worker.objects.filter(
+        seen_at__gt=_ago(settings.STALE_SECONDS / 2), queues__contains=queue
+    ).exists()
+
+
+def has_room(job: Job) -> bool:
+    """Each queue has its own cap, or a team's big jobs would hold up its small ones."""
+    return _running(team=job.team_id, queue=job.queue).count() < settings.TEAM_JOBS
 
 
 def release(worker: str, *, blameless: bool = False) -> None:
     """A worker is gone. `blameless` if it was told to stop, which costs its job no attempt."""
     Worker.objects.filter(name=worker).delete()
-    running = Job.objects.filter(worker=worker, state=Job.State.RUNNING)
     if blameless:
-        running.update(attempts=F("attempts") - 1)
-    _requeue(running)
+        _running(worker=worker).update(attempts=F("attempts") - 1)
+    _take_back(_running(worker=worker))
+
+
+def stop_for_memory(worker: str, limit: int) -> bool:
+    """Fail the job of a worker that has grown past `limit` bytes. Gives whether it had one."""
+    cause = gettext_noop(
+        "This needed more than the {limit:,} MB that a job may use. Try fewer rows or columns."
+    )
+    return _fail(_running(worker=worker), cause, limit=limit >> 20)
 
 
 def recover() -> None:
-    """Take back jobs from silent workers, and send again those whose message may have been lost."""
-    long_ago = timezone.now() - STALE
+    """End jobs that are overdue, take back those of silent workers, and make up for lost messages."""
+    cause = gettext_noop("This took more than the {limit:,} seconds that a job may take. Try a smaller one.")
+    _fail(_running(started_at__lt=_ago(settings.JOB_SECONDS)), cause, limit=settings.JOB_SECONDS)
+    long_ago = _ago(settings.STALE_SECONDS)
     Worker.objects.filter(seen_at__lt=long_ago).delete()
-    _requeue(Job.objects.filter(state=Job.State.RUNNING, touched_at__lt=long_ago))
-    for job in Job.objects.filter(state=Job.State.QUEUED, touched_at__lt=long_ago).order_by("created_at"):
+    _take_back(_running(touched_at__lt=long_ago))
+    # While a worker is idle, a job that has waited long has no message. While none is, more would pile up.
+    idle = Worker.objects.exclude(name__in=_running().values("worker"))
+    queues = {queue for worker in idle for queue in worker.queues.split(",")}
+    for job in _waiting(queue__in=queues, touched_at__lt=long_ago):
         Job.objects.filter(pk=job.pk).update(touched_at=timezone.now())
         _send(job)
 
 
-def _requeue(running: QuerySet[Job]) -> None:
+def _ago(seconds: float) -> datetime:
+    return timezone.now() - timedelta(seconds=seconds)
+
+
+def _running(**filters: Any) -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.RUNNING, **filters)
+
+
+def _waiting(**filters: Any) -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.QUEUED, **filters).order_by("created_at")
+
+
+def _check_room(team: Team) -> None:
+    if _waiting(team=team).count() >= settings.TEAM_WAITING_JOBS:
+        message = _("Your team already has {limit} jobs waiting, which is the most. Wait, or cancel some.")
+        raise TooMany(message.format(limit=settings.TEAM_WAITING_JOBS))
+
+
+def _claim(job_id: str, worker: str) -> Job | None:
+    if (job := _waiting(pk=job_id).first()) is None:
+        return None
+    with transaction.atomic():
+        # One claim at a time in a team, so that two workers cannot both take its last place.
+        Team.objects.select_for_update(no_key=True).filter(pk=job.team_id).first()
+        now = timezone.now()
+        claim = {"state": Job.State.RUNNING, "worker": worker, "touched_at": now, "started_at": now}
+        if has_room(job) and _waiting(pk=job_id).update(attempts=F("attempts") + 1, **claim):
+            return Job.objects.get(pk=job_id)
+    return None
+
+
+def _send_next(ended: Job) -> None:
+    """The team's next job may have been turned away while this one held its place."""
+    if job := _waiting(team=ended.team_id, queue=ended.queue).first():
+        _send(job)
+
+
+def _take_back(running: QuerySet[Job]) -> None:
+    cause = gettext_noop("The worker stopped each time it tried this, most likely for lack of memory.")
+    _fail(running.filter(attempts__gte=MAX_ATTEMPTS), cause)
+    for job in running.filter(attempts__lt=MAX_ATTEMPTS):
+        _queue_again(_owned(job), job)
+
+
+def _queue_again(if_still: QuerySet[Job], job: Job, **more: Any) -> None:
+    if if_still.update(state=Job.State.QUEUED, progress=0, step="", touched_at=timezone.now(), **more):
+        transaction.on_commit(partial(_send, job))
+
+
+def _fail(running: QuerySet[Job], cause: str, **values: Any) -> bool:
+    """Gives whether there were any."""
     for job in running:
-        if job.attempts >= MAX_ATTEMPTS:
-            with translation.override(job.language):
-                cause = _("The worker stopped each time it tried this, most likely for lack of memory.")
-            _end(_owned(job), Job.State.FAILED, cause)
-        elif _owned(job).update(state=Job.State.QUEUED, progress=0, step="", touched_at=timezone.now()):
-            _send(job)
+        with translation.override(job.language):
+            _end(_owned(job), Job.State.FAILED, _(cause).format(**values))
+        _send_next(job)
+    return bool(running)
 
 
 def _send(job: Job) -> None:
@@ -157,7 +245,7 @@ def _send(job: Job) -> None:
 
 
 def _owned(job: Job) -> QuerySet[Job]:
-    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts, worker=job.worker)
+    return _running(pk=job.pk, attempts=job.attempts, worker=job.worker)
 
 
 def _end(jobs: QuerySet[Job], state: str, error: str = "") -> None:

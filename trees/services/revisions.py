@@ -13,6 +13,7 @@ from trees.core.export import as_file, export, kind_of
 from trees.core.export.results import Model
 from trees.models import Revision, SavedModel
 from trees.models.library import NAME_LENGTH
+from trees.services import changes
 
 
 class Outdated(RulewoodError):
@@ -111,4 +112,5 @@ def _append(
         **links,
     )
     model.save(update_fields=["current", "updated_at"])
+    changes.record(model, summary, user=user)
     return model.current

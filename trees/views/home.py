@@ -5,32 +5,56 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.i18n import JavaScriptCatalog
 
 from trees import access
-from trees.models import Job, Role
+from trees.models import Job, SavedModel
 from trees.samples import SAMPLES
-from trees.services import jobs, tables
+from trees.services import changes, jobs, tables
+from trees.services.library import matching
+from trees.views.teams import paged, team_page
+
+_AT_A_GLANCE, _A_PAGE = 15, 50
+_KINDS = {
+    "": _("Everything"),
+    "tables": _("Tables"),
+    "models": _("Models"),
+    "tree": _("Trees"),
+    "rules": _("Rule sets"),
+    "bins": _("Binnings"),
+}
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    team = access.teams(request.user).first()
+    teams = access.teams(request.user)
+    team = teams.filter(pk=request.session.get("team")).first() or teams.first()
     return redirect(team) if team else render(request, "no_team.html")
 
 
 def library(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """The latest tables and models, or all of one kind by pages."""
     team = access.team(request.user, pk)
+    if request.session.get("team") != str(pk):
+        request.session["team"] = str(pk)
+    words, kind = request.GET.get("q", "").strip(), request.GET.get("kind", "")
+    datasets = changes.with_last_editor(matching(access.datasets(team), words))
+    models = changes.with_last_editor(matching(access.models(team), words))
+    if kind in SavedModel.Kind.values:
+        models = models.filter(kind=kind)
+    size = _A_PAGE if kind else _AT_A_GLANCE
     context = {
-        "team": team,
-        "may_edit": access.may(request.user, team, Role.EDITOR),
-        "datasets": access.datasets(team),
-        "models": access.models(team),
-        "jobs": team.jobs.filter(state__in=Job.UNFINISHED),
+        "words": words,
+        "kind": kind,
+        "kinds": _KINDS,
+        "datasets": paged(request, datasets, size) if kind in ("", "tables") else None,
+        "models": paged(request, models, size) if kind != "tables" else None,
+        "unfinished": team.jobs.filter(state__in=Job.UNFINISHED).count(),
         "samples": SAMPLES.values(),
         "limits": tables.limits(),
     }
-    return render(request, "library.html", context)
+    return team_page(request, team, "library.html", "team", **context)
 
 
 @login_not_required

@@ -1,6 +1,8 @@
 from mimetypes import guess_type
 from uuid import UUID
 
+from django.conf import settings
+from django.db.models import BooleanField, ExpressionWrapper, Q
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -13,6 +15,22 @@ from trees import access
 from trees.models import Job, Role
 from trees.services import jobs
 from trees.views.pages import download
+from trees.views.teams import paged, team_page
+
+
+@never_cache
+def listing(request: HttpRequest, pk: UUID) -> HttpResponse:
+    team = access.team(request.user, pk)
+    found = team.jobs.select_related("created_by", "dataset", "model").defer("arguments", "result")
+    ended = ExpressionWrapper(~Q(state__in=Job.UNFINISHED), BooleanField())
+    page = paged(request, found.order_by(ended, "-created_at"))
+    context = {
+        "pages": page,
+        "jobs": [(job, jobs.can_retry(job)) for job in page],
+        "busy": any(job.unfinished for job in page),
+        "limits": {"running": settings.TEAM_JOBS, "minutes": settings.JOB_SECONDS / 60},
+    }
+    return team_page(request, team, "jobs/list.html", "jobs", **context)
 
 
 @never_cache
@@ -22,7 +40,7 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect(job.result_url)
     may_edit = access.may(request.user, job.team, Role.EDITOR)
     context = {"job": job, "step": _step(job), "team": job.team, "dataset": job.dataset, "may_edit": may_edit}
-    return render(request, "jobs/job.html", context)
+    return render(request, "jobs/job.html", context | {"can_retry": jobs.can_retry(job)})
 
 
 @never_cache
@@ -35,7 +53,18 @@ def status(request: HttpRequest, pk: UUID) -> HttpResponse:
 def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = access.job(request.user, pk, Role.EDITOR)
     jobs.cancel(job)
-    return redirect(job)
+    return _back(request, job)
+
+
+@require_POST
+def retry(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = access.job(request.user, pk, Role.EDITOR)
+    jobs.retry(job, user=request.user)
+    return _back(request, job)
+
+
+def _back(request: HttpRequest, job: Job) -> HttpResponse:
+    return redirect("jobs", job.team_id) if "listed" in request.POST else redirect(job)
 
 
 def job_file(request: HttpRequest, pk: UUID) -> HttpResponseBase:
@@ -50,12 +79,16 @@ def job_file(request: HttpRequest, pk: UUID) -> HttpResponseBase:
 def _step(job: Job) -> str:
     if job.state != Job.State.QUEUED:
         return job.step
-    if jobs.any_worker():
+    if not jobs.has_room(job):
+        return _("Waiting for another of your team’s jobs to end")
+    if jobs.any_worker(job.queue):
         return _("Waiting for a free worker")
     return _("Waiting for a worker to start. The very first start takes about a minute.")
 
 
 urlpatterns = [
+    path("teams/<uuid:pk>/jobs/", listing, name="jobs"),
+    path("jobs/<uuid:pk>/retry/", retry, name="retry_job"),
     path("jobs/<uuid:pk>/", show, name="job"),
     path("jobs/<uuid:pk>/status/", status, name="job_status"),
     path("jobs/<uuid:pk>/file/", job_file, name="job_file"),

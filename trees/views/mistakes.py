@@ -1,18 +1,38 @@
 """A RulewoodError that a view does not handle becomes a plain answer, never a server error."""
 
+from typing import Any
+
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
+from trees import access
 from trees.core.errors import RulewoodError
+from trees.models import Role
+from trees.services.jobs import TooMany
 from trees.services.revisions import Outdated
+
+
+def status_of(error: RulewoodError) -> int:
+    return 409 if isinstance(error, Outdated) else 429 if isinstance(error, TooMany) else 400
+
+
+def cleaned(form: Form) -> dict[str, Any]:
+    """For a small form whose limits the browser has already checked."""
+    for name, errors in form.errors.items():
+        raise RulewoodError(f"{form[name].label}: {errors[0]}")
+    return form.cleaned_data
 
 
 class MistakesMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, access.InTrash):
+            may_edit = access.may(request.user, error.item.team, Role.EDITOR)
+            context = {"item": error.item, "team": error.item.team, "may_edit": may_edit}
+            return render(request, "library/in_trash.html", context, status=404)
         if not isinstance(error, RulewoodError):
             return None
-        status = 409 if isinstance(error, Outdated) else 400
         if request.headers.get("Accept") == "application/json" or "HX-Request" in request.headers:
-            return JsonResponse({"error": str(error)}, status=status)
-        return render(request, "mistake.html", {"message": str(error)}, status=status)
+            return JsonResponse({"error": str(error)}, status=status_of(error))
+        return render(request, "mistake.html", {"message": str(error)}, status=status_of(error))

@@ -11,12 +11,22 @@ from django.core.wsgi import get_wsgi_application
 from django.db import OperationalError
 from django.urls import reverse
 
-from dtsite.celery import QUICK, SLOW
+from dtsite.celery import BOTH, QUICK
 from trees.core.warm import warm_up
 from trees.management.supervisor import Supervisor
 from trees.services import accounts, tables
 
 _FORM_BYTES = 1 << 20  # what a request may hold besides its file
+
+
+def _proxy_options() -> dict[str, Any]:
+    """Behind HTTPS, only the proxy may say who the client is and that the request was secure."""
+    if not settings.SITE_URL.startswith("https:"):
+        return {}
+    return {
+        "trusted_proxy": settings.TRUSTED_PROXY,
+        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+    }
 
 
 class Command(BaseCommand):
@@ -28,8 +38,18 @@ class Command(BaseCommand):
             "--port", default=8000, type=int, help="The port to listen on; 0 for any free one."
         )
         parser.add_argument("--no-browser", action="store_true", help="Do not open a browser.")
+        parser.add_argument(
+            "--workers",
+            default=2,
+            type=int,
+            choices=range(65),
+            metavar="N",
+            help="How many to start here. The second takes only quick jobs.",
+        )
 
-    def handle(self, *args: Any, host: str, port: int, no_browser: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, host: str, port: int, no_browser: bool, workers: int, **options: Any
+    ) -> None:
         try:
             call_command("migrate", verbosity=0, interactive=False)
         except OperationalError as error:
@@ -37,11 +57,11 @@ class Command(BaseCommand):
         address = self._listen(host, port)
         self._say(f"Rulewood is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it.")
         if token := accounts.setup_token():
-            address += reverse("setup", args=[token])
+            address = (settings.SITE_URL or address) + reverse("setup", args=[token])
             self._say(f"Create the first account with this one-time link:\n  {address}")
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        Supervisor([f"{QUICK},{SLOW}", QUICK]).run(self._once_ready)
+        Supervisor([QUICK if place == 1 else BOTH for place in range(workers)]).run(self._once_ready)
 
     def _listen(self, host: str, port: int) -> str:
         try:
@@ -51,6 +71,7 @@ class Command(BaseCommand):
                 port=port,
                 threads=8,
                 max_request_body_size=tables.limits().bytes + _FORM_BYTES,
+                **_proxy_options(),
             )
         except (OSError, ValueError) as error:
             raise CommandError(
@@ -58,7 +79,8 @@ class Command(BaseCommand):
             ) from None
         threading.Thread(target=server.run, daemon=True).start()
         if host in ("0.0.0.0", "::"):
-            self._say("Listening on every address. List this server's names in RULEWOOD_HOSTS.")
+            if not settings.SITE_URL:
+                self._say("Listening on every address. Set RULEWOOD_URL to the one that people will use.")
             host = "127.0.0.1"
         host = f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(host)

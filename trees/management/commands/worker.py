@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from dtsite.celery import QUICK, SLOW
+from dtsite.celery import BOTH, QUICK, SLOW
 from trees import tasks
 from trees.management.supervisor import Supervisor
 
@@ -13,12 +13,11 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        both = f"{QUICK},{SLOW}"
-        parser.add_argument("--queues", default=both, choices=[both, QUICK, SLOW], help="Which jobs to take.")
-        parser.add_argument("--child", action="store_true", help=SUPPRESS)
+        parser.add_argument("--queues", default=BOTH, choices=[BOTH, QUICK, SLOW], help="Which jobs to take.")
+        parser.add_argument("--child", help=SUPPRESS)  # the name that a supervisor gave it
 
-    def handle(self, *args: Any, queues: str, child: bool, **options: Any) -> None:
+    def handle(self, *args: Any, queues: str, child: str | None, **options: Any) -> None:
         if child:
-            tasks.work(queues)
+            tasks.work(child, queues)
         else:
             Supervisor([queues]).run()
