@@ -1,14 +1,17 @@
 """scikit-learn's ensembles, as the guide of a guided tree and as yardsticks for any tree."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 from sklearn import ensemble
+from threadpoolctl import ThreadpoolController
 
 from trees.core.folds import canonical_order
 from trees.core.sample import Sample
 from trees.core.table import Array, Table
+from trees.core.threads import thread_count
 
 Scorer = Callable[[Table], Array]  # each row's class probabilities, or its number as one column
 
@@ -54,8 +57,12 @@ def _fitted(model: Any, sample: Sample, *, native_categories: bool) -> Scorer:
     if native_categories:
         model.set_params(categorical_features=categorical)
     weight = None if sample.weight is None else np.round(sample.weight / sample.weight.mean(), 10)
-    model.fit(encode(sample.table), sample.y, sample_weight=weight)
+    # OpenMP's threads spin while they wait, which on a small table or a busy machine costs many times the work.
+    threads = thread_count(len(sample) * len(categorical) // 20)
+    with _pools().limit(limits=threads, user_api="openmp"):
+        model.fit(encode(sample.table), sample.y, sample_weight=weight)
 
+    @_pools().wrap(limits=threads, user_api="openmp")
     def score(table: Table) -> Array:
         if not n_classes:
             return model.predict(encode(table))[:, None]
@@ -64,6 +71,9 @@ def _fitted(model: Any, sample: Sample, *, native_categories: bool) -> Scorer:
         return scores
 
     return score
+
+
+_pools = cache(ThreadpoolController)
 
 
 def _encoder(sample: Sample) -> tuple[Callable[[Table], Array], list[bool]]:

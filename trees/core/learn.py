@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from trees.core import blanks
 from trees.core.engine.grow import Grown, grow
-from trees.core.engine.route import node_counts
+from trees.core.engine.route import leaves, node_counts
 from trees.core.engine.sorting import SortedTable
 from trees.core.errors import RulewoodError, unknown
 from trees.core.folds import Fold, held_out, k_folds, shuffled
@@ -69,16 +70,24 @@ class Learner:
 
     rows: Array | None = None  # where `sample` lies in the one that was offered, if it is only a part
 
-    def __init__(self, sample: Sample, params: TreeParams, pruning_rows: Sample | None) -> None:
+    def __init__(
+        self,
+        sample: Sample,
+        params: TreeParams,
+        pruning_rows: Sample | None,
+        fills: list[float] | None = None,
+    ) -> None:
         self.sample, self.params, self.plan = sample, params, plan_for(params, sample.target, len(sample))
         self.class_weights = _class_weights(sample, params)
         # The guide's scores are rates, which class weights must not bend. They steer only its answers.
         self.steering = (
             np.ones_like(self.class_weights) if params.algorithm == "guided" else self.class_weights
         )
-        self.fills = blanks.commonest_values(sample.table) if params.missing == "commonest" else None
+        self.fills = fills or (
+            blanks.commonest_values(sample.table) if params.missing == "commonest" else None
+        )
         self.training = self._steered(blanks.filled(sample, self.fills) if self.fills else sample)
-        self.pruning_rows = None if pruning_rows is None else self._steered(pruning_rows)
+        self.pruning_rows = pruning_rows
         self.notes = list(self.plan.notes)
 
     @classmethod
@@ -101,6 +110,32 @@ class Learner:
         learner.rows, learner.notes = rows, notes + learner.notes
         return learner
 
+    def for_branch(self, tree: Tree, node: int, sample: Sample, depth: int | None) -> "Learner":
+        """A learner for one node's rows, under what is left of this one's limits; see Desk.regrown."""
+        params, limits = self.params, self.plan.limits
+        changes: dict[str, Any] = {
+            "min_samples_leaf": self.plan.recipe.min_leaf,
+            "min_samples_split": limits.min_split,
+            "class_weight": params.class_weight
+            and dict(zip(tree.target.classes, self.class_weights, strict=True)),
+        }
+        if depth is not None:
+            changes |= {"prune": "none", "ccp_alpha": None, "validate_splits": False}
+            changes |= {"max_depth": depth or None, "max_leaf_nodes": None}
+        else:
+            others = np.count_nonzero(tree.shape.is_leaf & ~tree.shape.below(node))
+            changes["max_depth"] = limits.max_depth and max(
+                1, limits.max_depth - len(tree.shape.way_to(node))
+            )
+            changes["max_leaf_nodes"] = limits.max_leaves and max(2, limits.max_leaves - int(others))
+            changes["ccp_alpha"] = (
+                params.ccp_alpha and params.ccp_alpha * tree.counts.weight[0] / sample.weights.sum()
+            )
+        held = self.pruning_rows
+        if held is not None:
+            held = held.take(np.flatnonzero(tree.shape.below(node)[leaves(tree, held.table)]))
+        return Learner(sample, params.replace(**changes), held or None, self.fills)
+
     @cached_property
     def sorted_table(self) -> SortedTable:
         return SortedTable.of(self.training.table)
@@ -118,7 +153,7 @@ class Learner:
         if self.fills:
             grown = replace(grown, shape=blanks.following(grown.shape, self.fills))
         if self.pruning_rows is not None and self.params.validate_splits:
-            grown = validated.while_improving(grown, self.pruning_rows)
+            grown = validated.while_improving(grown, self._steered(self.pruning_rows))
         return pessimistic.collapsed(grown) if plan.recipe.quinlan else grown
 
     def pruned(self, folds: list[Fold] | None, progress: Progress) -> tuple[Grown, Curve | None]:
@@ -169,7 +204,7 @@ class Learner:
         if plan.pruning == "cost_complexity" and params.ccp_alpha:
             return grown.pruned(alpha_path(grown.shape, grown.counts, plan.measure).keep(params.ccp_alpha))
         if plan.pruning == "reduced_error" and self.pruning_rows is not None:
-            return validated.reduced_error(grown, self.pruning_rows, on_ties=params.prune_ties)
+            return validated.reduced_error(grown, self._steered(self.pruning_rows), on_ties=params.prune_ties)
         if plan.pruning != "pessimistic":
             return grown
         if not (plan.recipe.quinlan and params.subtree_raising):

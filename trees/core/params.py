@@ -56,18 +56,20 @@ class TreeParams(Settings):
         title="Criterion",
         description="What a split is judged by. CART uses Gini, ID3 entropy, and C4.5 gain ratio.",
     )
-    max_depth: int | None = Field(None, ge=1, title="Most depth", description="The most splits on any path.")
+    max_depth: int | None = Field(
+        None, ge=1, title="Maximum depth", description="The most splits on any path."
+    )
     max_leaf_nodes: int | None = Field(
-        None, ge=2, title="Most leaves", description="The best splits are made first."
+        None, ge=2, title="Maximum leaves", description="The best splits are made first."
     )
     min_samples_leaf: float | None = Field(
-        None, gt=0, title="Least rows in a leaf", description="A count, or below 1 a share of all rows."
+        None, gt=0, title="Minimum rows in a leaf", description="A count, or below 1 a share of all rows."
     )
     min_samples_split: float | None = Field(
-        None, gt=0, title="Least rows to split", description="A count, or below 1 a share of all rows."
+        None, gt=0, title="Minimum rows to split", description="A count, or below 1 a share of all rows."
     )
     min_gain: float = Field(
-        0, ge=0, title="Least gain", description="A split must lower its node's impurity by this much."
+        0, ge=0, title="Minimum gain", description="A split must lower its node's impurity by this much."
     )
     validate_splits: bool = Field(
         False,

@@ -141,6 +141,19 @@ class Shape(NamedTuple):
         shape = both.rearranged(tests[edges], ~both.is_leaf[tests[edges]], edges)
         return shape, np.where(edges < self.n_nodes, edges, -1)
 
+    def with_split(self, node: int, split: Split) -> "Shape":
+        """The same tree with another test at one node, which must have as many branches."""
+        one, own = Shape.of([split]), slice(self.first_route[node], self.first_route[node + 1])
+        shape = Shape(*(part.copy() for part in self))
+        shape.feature[node], shape.blank[node], shape.other[node] = split.feature, split.blank, split.other
+        shape.high[self.children(node)] = split.highs
+        shape.first_route[node + 1 :] += len(split.routes) - (own.stop - own.start)
+        value, branch = (
+            np.concatenate([old[: own.start], new, old[own.stop :]])
+            for old, new in ((self.route_value, one.route_value), (self.route_branch, one.route_branch))
+        )
+        return shape._replace(route_value=value, route_branch=branch)
+
     def below(self, node: int) -> Array:
         """A mask of a node and all the nodes under it."""
         inside, start, stop = np.zeros(self.n_nodes, bool), node, node + 1

@@ -3,14 +3,16 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from trees.core.desk import Desk
 from trees.core.engine.route import rolled_up
 from trees.core.evaluate import Outcomes, Quality, quality
 from trees.core.folds import k_folds, shuffled
-from trees.core.learn import learn
+from trees.core.i18n import _
+from trees.core.learn import Learner, learn
 from trees.core.params import TreeParams, label
 from trees.core.progress import Progress, part, silent
 from trees.core.prune.crossval import Curve
-from trees.core.sample import Counts
+from trees.core.sample import Counts, Sample
 from trees.core.tree import Tree
 from trees.core.validation import Parts
 
@@ -36,26 +38,52 @@ class Study:
 
 
 def study(parts: Parts, params: TreeParams, progress: Progress = silent) -> Study:
-    pruning_rows = parts.validation if parts.named and params.needs_pruning_rows else None
-    step = 1 / (1 + len(parts.folds))
+    pruning_rows, step = _pruning_rows(parts, params), 1 / (1 + len(parts.folds))
     learned = learn(parts.training, params, pruning_rows=pruning_rows, progress=part(progress, 0, step))
-    tree, notes, counts = learned.tree, [*parts.notes, *learned.notes], None
-    if parts.validation is None:
-        tested = [outcome for outcome, _ in _trials(parts, params, part(progress, step, 1))]
-    else:
-        tested = [Outcomes.of_tree(tree, parts.validation)]
-        counts = rolled_up(tree.shape, tested[0].counts, tree.target)
+    notes = [*parts.notes, *learned.notes]
     if pruning_rows is not None:
-        notes.append("The validation rows chose the pruning, so their figures are not an untouched test.")
+        notes.append(_("The validation rows chose the pruning, so their figures are not an untouched test."))
     grown_on = parts.training if learned.rows is None else parts.training.take(learned.rows)
+    found = _measured(learned.tree, Outcomes.of_tree(learned.tree, grown_on), parts, notes)
+    if parts.folds:
+        tested = [outcome for outcome, _leaves in _trials(parts, params, part(progress, step, 1))]
+        found = replace(found, validation=quality(*tested))
+    return replace(found, untouched=pruning_rows is None, curve=learned.curve)
+
+
+def learner_of(parts: Parts, params: TreeParams) -> Learner:
+    """The learner that `study` used."""
+    return Learner.prepare(parts.training, params, _pruning_rows(parts, params))
+
+
+def study_of_edit(desk: Desk, parts: Parts) -> Study:
+    tree, notes = desk.tree, list(parts.notes)
+    if parts.folds:
+        notes.append(
+            _("Edited by hand. Cross-validation tests a way of fitting, so it cannot test this tree.")
+        )
+    elif parts.validation is not None:
+        notes.append(
+            _("Edited by hand with the validation figures in view, so they are not an untouched test.")
+        )
+    found = _measured(tree, Outcomes(tree.values, tree.answers, desk.ends, desk.learner.sample), parts, notes)
+    return replace(found, untouched=False)
+
+
+def _pruning_rows(parts: Parts, params: TreeParams) -> Sample | None:
+    return parts.validation if parts.named and params.needs_pruning_rows else None
+
+
+def _measured(tree: Tree, training: Outcomes, parts: Parts, notes: list[str]) -> Study:
+    tested = parts.validation and Outcomes.of_tree(tree, parts.validation)
     return Study(
         tree,
-        training=quality(Outcomes.of_tree(tree, grown_on)),
-        validation=quality(*tested) if tested else None,
-        validation_counts=counts,
+        training=quality(training),
+        validation=quality(tested) if tested else None,
+        validation_counts=rolled_up(tree.shape, tested.counts, tree.target) if tested else None,
         validated_on=parts.description,
-        untouched=pruning_rows is None,
-        curve=learned.curve,
+        untouched=True,
+        curve=None,
         notes=notes,
     )
 

@@ -150,6 +150,13 @@ class Column:
         codes = [known.get(category, NEW_CATEGORY) for category in self.categories]
         return np.array([*codes, np.nan])[self.values]
 
+    def texts(self, rows: Array) -> list[str]:
+        """Some rows' cells as people read them; empty for a blank."""
+        cells = self.take(rows)
+        if self.levels is not None:
+            return self.levels.take(pa.array(cells.values, mask=cells.blank)).fill_null("").to_pylist()
+        return ["" if np.isnan(value) else cells.feature.show(value) for value in cells.values.tolist()]
+
     def to_arrow(self) -> pa.Array:
         blank = self.blank
         if self.levels is not None:

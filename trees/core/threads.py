@@ -1,6 +1,8 @@
 """Running work that releases the GIL on every core."""
 
+import contextvars
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -11,6 +13,7 @@ from trees.core.errors import RulewoodError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_NAME = "rulewood-core"
 _WORTH_A_THREAD = 100_000  # cells; handing less to another thread costs more than it saves
 
 
@@ -26,12 +29,16 @@ def thread_count(cells: int) -> int:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
-    """`map`, on threads when there are enough cells in all. `work` must not call this itself."""
+    """`map`, on threads when there are enough cells in all."""
     threads = thread_count(cells)
-    return list(map(work, items) if threads == 1 else _pool(os.getpid(), threads).map(work, items))
+    # A call from one of the pool's own threads would wait for itself.
+    if threads == 1 or threading.current_thread().name.startswith(_NAME):
+        return list(map(work, items))
+    caller = contextvars.copy_context()  # which holds the reader's language
+    return list(_pool(os.getpid(), threads).map(lambda item: caller.copy().run(work, item), items))
 
 
 @cache
 def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     # One for each process, because threads do not survive a fork.
-    return ThreadPoolExecutor(threads, thread_name_prefix="rulewood")
+    return ThreadPoolExecutor(threads, thread_name_prefix=_NAME)

@@ -1,9 +1,9 @@
 """A fitted tree."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from trees.core.shape import Shape, Split, spans
 from trees.core.table import Array, Feature
 
 Measure = Literal["gini", "entropy", "error", "variance"]
+Note = TypeVar("Note")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +69,28 @@ class Tree:
         sums = np.bincount(self.shape.feature[inner], fall[inner].clip(0), len(self.features)).astype(float)
         return sums / sums.sum() if sums.any() else sums
 
+    def pruned(self, keep: Array) -> tuple["Tree", Array]:
+        """Keep only the splits of the marked nodes. Also gives each remaining node's old number."""
+        shape, old = self.shape.pruned(keep)
+        counts, values, answers = self.counts.take(old), self.values[old], self.answers[old]
+        names = carried(self.names, old)
+        return replace(self, shape=shape, counts=counts, values=values, answers=answers, names=names), old
+
+    def named(self, leaf: int, name: str) -> "Tree":
+        """With a leaf's name set, or taken away if it is empty."""
+        return replace(
+            self, names={node: given for node, given in {**self.names, leaf: name}.items() if given}
+        )
+
     def branches(self, node: int) -> list[Condition]:
         """The Condition on the edge to each child. They never overlap and cover every value."""
         split = self.shape.split(node)
         return [] if split is None else conditions_of(split, self.features[split.feature])
+
+
+def carried(notes: Mapping[int, Note], old: Array) -> dict[int, Note]:
+    """Notes on nodes, under the nodes' new numbers. `old` has each node's earlier number."""
+    return {new: notes[old[new]] for new in np.flatnonzero(np.isin(old, list(notes))).tolist()}
 
 
 def conditions_of(split: Split, feature: Feature) -> list[Condition]:

@@ -1,5 +1,6 @@
 """A node's working: each column's best split, the textbook's figures for it, and why it won or lost."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -22,6 +23,7 @@ from trees.core.tree import Measure, impurity
 Verdict = Literal[
     "best", "tie", "lower", "below_average", "no_gain", "cut_costs_more", "too_few_rows", "one_value"
 ]
+_ROOT = np.zeros(1, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,6 @@ class Rival:
     split: Split | None  # None if the column cannot divide the rows; its gains are then 0
     branches: Counts  # for a numeric target, `sums` is the weighted distance from the node's mean
     blank_weight: float  # of the rows that the split leaves without a branch
-    score: float = 0.0  # what the learner compares: its gain, or its gain ratio
     own_gain: float = 0.0  # by the learner's criterion, after any correction
     verdict: Verdict = "one_value"
 
@@ -74,54 +75,72 @@ class Rival:
     def gain_ratio(self) -> float:
         return self.gain / self.split_information if self.gain else 0.0
 
+    @property
+    def own_ratio(self) -> float:
+        return self.own_gain / self.split_information if self.own_gain else 0.0
 
-@dataclass(frozen=True, eq=False)
+
 class Working:
-    rivals: list[Rival]  # in the order of the columns
-    average_gain: float | None  # C4.5's bar
+    """The search at one node. A column's split is worked out in full only when it is asked for."""
+
+    def __init__(self, data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None = None) -> None:
+        """For all rows, those of a mask, or C4.5's fractions of rows. There must be some."""
+        self.data, self.recipe, self.level = data, recipe, levels.root(data, sample, recipe, rows)
+        self.found = levels.search(data.columns, self.level, recipe, _ROOT)
+        averaged, chosen = averaged_columns(data, len(sample)), np.empty(1, np.int32)
+        decide.choose(self.level, recipe, _ROOT, averaged, self.found, chosen)
+        self.chosen, self.valid = int(chosen[0]), self.found[:, 0, GAIN] > NO_GAIN
+        self.gains, information = self.found[:, 0, GAIN].clip(0), self.found[:, 0, INFORMATION]
+        self.scores = (
+            self.gains / np.where(information > 0, information, np.inf) if recipe.by_ratio else self.gains
+        )
+        counted = self.gains[self.valid & averaged]
+        self.average_gain = float(counted.mean()) if recipe.quinlan and len(counted) else None
+
+    @cached_property
+    def winner(self) -> Rival | None:
+        return None if self.chosen == LEAF else self.rival(self.chosen)
+
+    def ranking(self) -> list[int]:
+        """The columns: the winner, then the others from the highest score down."""
+        return sorted(
+            range(len(self.scores)), key=lambda i: (i != self.chosen, not self.valid[i], -self.scores[i])
+        )
+
+    def rivals(self, columns: Sequence[int]) -> list[Rival]:
+        return in_parallel(self.rival, columns, len(columns) * int(self.level.starts[1]))
+
+    def rival(self, i: int) -> Rival:
+        if not self.valid[i]:
+            shown = _rival(
+                self.data, self.level, _lenient(self.recipe), i, int(self._loosely[i, 0, BRANCHES])
+            )
+            return replace(shown, verdict=_why_none(shown, self.recipe))
+        shown = _rival(self.data, self.level, self.recipe, i, int(self.found[i, 0, BRANCHES]))
+        return replace(shown, own_gain=float(self.gains[i]), verdict=self._verdict(i))
+
+    @cached_property
+    def _loosely(self) -> Array:
+        return levels.search(self.data.columns, self.level, _lenient(self.recipe), _ROOT)
+
+    def _verdict(self, i: int) -> Verdict:
+        if self.average_gain is not None and self.gains[i] < self.average_gain - NEAR_AVERAGE:
+            return "below_average"
+        if self.chosen in (i, LEAF):
+            return "best" if self.chosen == i else "no_gain"
+        close = MARGIN if self.recipe.quinlan else 1e-15
+        return "tie" if np.isclose(self.scores[i], self.scores[self.chosen], 1e-9, close) else "lower"
 
 
 def rivals(sample: Sample) -> list[Rival]:
     """Every column's split as textbooks make it: a branch for each category, or the cut of highest gain."""
-    measure = VARIANCE if sample.target.is_numeric else ENTROPY
-    return working(SortedTable.of(sample.table), sample, Recipe(measure, False, True, False, 1.0, -1)).rivals
+    recipe = Recipe(VARIANCE if sample.target.is_numeric else ENTROPY, False, True, False, 1.0, -1)
+    return Working(SortedTable.of(sample.table), sample, recipe).rivals(range(len(sample.table.columns)))
 
 
-def working(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None = None) -> Working:
-    """The working for the rows of a mask, or for C4.5's fractions of rows. There must be some."""
-    level, root, chosen = (
-        levels.root(data, sample, recipe, rows),
-        np.zeros(1, np.int64),
-        np.empty(1, np.int32),
-    )
-    found, averaged = levels.search(data.columns, level, recipe, root), averaged_columns(data, len(sample))
-    decide.choose(level, recipe, root, averaged, found, chosen)
-    gains, valid = found[:, 0, GAIN], found[:, 0, GAIN] > NO_GAIN
-    scores = np.where(valid, gains, 0.0).clip(0)
-    if recipe.by_ratio:
-        scores /= np.where(found[:, 0, INFORMATION] > 0, found[:, 0, INFORMATION], np.inf)
-    average = float(gains[valid & averaged].mean()) if recipe.quinlan and (valid & averaged).any() else None
-    # A column that the rules exclude is still shown with the split that it would have made.
-    lenient = recipe._replace(quinlan=False, min_leaf=2 * MARGIN, seed=-1)
-    loosely = found if valid.all() else levels.search(data.columns, level, lenient, root)
-
-    def rival(i: int) -> Rival:
-        if not valid[i]:
-            shown = _rival(data, level, lenient, i, int(loosely[i, 0, BRANCHES]))
-            return replace(shown, verdict=_why_none(shown, recipe))
-        verdict: Verdict = "best" if i == chosen[0] else "lower"
-        if average is not None and gains[i] < average - NEAR_AVERAGE:
-            verdict = "below_average"
-        elif chosen[0] == LEAF:
-            verdict = "no_gain"
-        elif i != chosen[0] and np.isclose(
-            scores[i], scores[chosen[0]], 1e-9, MARGIN * recipe.quinlan + 1e-15
-        ):
-            verdict = "tie"
-        shown = _rival(data, level, recipe, i, int(found[i, 0, BRANCHES]))
-        return replace(shown, score=float(scores[i]), own_gain=max(0.0, float(gains[i])), verdict=verdict)
-
-    return Working(in_parallel(rival, range(len(gains)), len(gains) * int(level.starts[1])), average)
+def _lenient(recipe: Recipe) -> Recipe:
+    """A column that the rules exclude is still shown with the split that it would have made."""
+    return recipe._replace(quinlan=False, min_leaf=2 * MARGIN)
 
 
 def _rival(data: SortedTable, level: Level, recipe: Recipe, i: int, n_branches: int) -> Rival:

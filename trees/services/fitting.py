@@ -10,6 +10,7 @@ from trees import storage
 from trees.core.params import TreeParams, label
 from trees.core.progress import Progress, part
 from trees.core.study import Study, compare, study
+from trees.core.tree import Tree
 from trees.models import Job, SavedModel
 from trees.services import jobs, revisions
 from trees.services.rows import Source
@@ -53,15 +54,18 @@ def run_fit(job: Job, progress: Progress) -> None:
             job.result_url = job.model.get_absolute_url()
 
 
-def draft_of(batch: storage.Batch, found: Study) -> revisions.Draft:
-    leaves = found.tree.n_leaves
-    headline = ngettext("{count:,} leaf", "{count:,} leaves", leaves).format(count=leaves)
+def draft_of(batch: storage.Batch, found: Study, **more: Any) -> revisions.Draft:
+    headline = size_of(found.tree)
     figures = (found.validation or found.training).figures
     name, score = ("R²", figures["r2"]) if "r2" in figures else ("AUC", figures["auc"])
     if score is not None:
         sample = _("validation") if found.validation else _("training")
         headline += f" · {name} {score:.3f} ({sample})"
-    return revisions.draft(batch, found.tree, headline=headline, report=found.report())
+    return revisions.draft(batch, found.tree, headline=headline, report=found.report() | more)
+
+
+def size_of(tree: Tree) -> str:
+    return ngettext("{count:,} leaf", "{count:,} leaves", tree.n_leaves).format(count=tree.n_leaves)
 
 
 def start_compare(model: SavedModel, *, user: Any) -> Job:

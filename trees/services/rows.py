@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.core.paginator import Paginator
 from django.utils.translation import gettext as _
 
 from trees import storage
@@ -10,8 +11,11 @@ from trees.core.errors import RulewoodError
 from trees.core.params import Validation
 from trees.core.roles import Roles
 from trees.core.settings import Settings
+from trees.core.table import Array, Table
 from trees.core.validation import Parts, divide
 from trees.models import SavedModel, Snapshot
+
+_MOST_COLUMNS = 100  # on a page of rows
 
 
 @dataclass(frozen=True)
@@ -72,3 +76,18 @@ class Source:
     def _setup(self, params: Settings) -> dict[str, Any]:
         named = {"roles": self.roles, "validation": self.validation, "params": params}
         return {name: settings.model_dump(mode="json") for name, settings in named.items()}
+
+
+def page_of(table: Table, positions: Array, number: str | None, size: int = 50) -> dict[str, Any]:
+    """One page of the rows at these positions, for parts/rows.html. Rows are numbered from 1."""
+    pages = Paginator(range(len(positions)), size).get_page(number)
+    shown = positions[max(0, pages.start_index() - 1) : pages.end_index()]
+    columns = table.columns[:_MOST_COLUMNS]
+    cells = [[(text, column.kind.ordered) for text in column.texts(shown)] for column in columns]
+    rows = list(zip((shown + 1).tolist(), zip(*cells, strict=True), strict=True))
+    return {
+        "pages": pages,
+        "columns": columns,
+        "rows": rows,
+        "more_columns": len(table.columns) - len(columns),
+    }

@@ -17,6 +17,8 @@ def fit(request: HttpRequest, pk: UUID) -> HttpResponse:
     if dataset.current is None:
         return redirect(dataset)
     setup = earlier_setup(request, dataset, "tree", "fit")
+    if algorithm := request.GET.get("algorithm"):
+        setup["params"] = {"algorithm": algorithm}
     form = FitForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
     if not form.is_valid():
         return table_page(request, dataset, "trees/fit.html", form=form)

@@ -25,7 +25,9 @@ def quality(request: HttpRequest, pk: UUID) -> HttpResponse:
     tree, report = page.content, page.revision.report
     titles = {
         "training": _("Training"),
-        "validation": _("Validation") if report.get("untouched") else _("Pruning rows"),
+        "validation": _("Validation")
+        if report.get("untouched") or report.get("edited")
+        else _("Pruning rows"),
     }
     samples = [{"title": title, **report[name]} for name, title in titles.items() if report.get(name)]
     comparison = page.model.jobs.filter(kind="compare", state=Job.State.DONE).first()
@@ -37,7 +39,7 @@ def quality(request: HttpRequest, pk: UUID) -> HttpResponse:
         target=tree.target,
         event=tree.target.event is not None and tree.target.classes[tree.target.event],
         samples=samples,
-        figures=_figures([sample["figures"] for sample in samples]),
+        figures=figure_rows([sample["figures"] for sample in samples]),
         classes=[(name, [s["by_class"][k] for s in samples]) for k, name in enumerate(tree.target.classes)],
         matrices=[
             _matrix(tree, sample) for sample in samples if 0 < len(sample["confusion"]) <= _MOST_CLASSES
@@ -49,7 +51,7 @@ def quality(request: HttpRequest, pk: UUID) -> HttpResponse:
             "pruning": curve and curve | {"scoring": label(curve["scoring"])},
         },
         comparison=comparison and comparison.result,
-        compared=comparison and _figures([model["figures"] for model in comparison.result["models"]]),
+        compared=comparison and figure_rows([model["figures"] for model in comparison.result["models"]]),
     )
 
 
@@ -60,7 +62,7 @@ def compare(request: HttpRequest, pk: UUID) -> HttpResponse:
     )
 
 
-def _figures(columns: list[dict[str, float | None]]) -> list[dict[str, Any]]:
+def figure_rows(columns: list[dict[str, float | None]]) -> list[dict[str, Any]]:
     """A row for each figure, with its value in each column."""
     return [
         {

@@ -8,7 +8,7 @@ from trees.core.frames import table_of
 from trees.core.learn import Learner
 from trees.core.params import TreeParams
 from trees.core.roles import Roles, select
-from trees.core.working import rivals, working
+from trees.core.working import Working, rivals
 
 TABLES = (
     "buys_computer play_ball weather_zh weather_numeric watermelon_2 watermelon_2_alpha watermelon_3 "
@@ -39,8 +39,8 @@ def check(frame, known):
 
 def at_root(frame, target=None, **params):
     learner = Learner.prepare(sample_of(frame, target), TreeParams(prune="none", **params))
-    found = working(learner.sorted_table, learner.training, learner.plan.recipe)
-    return {rival.feature.name: rival for rival in found.rivals}
+    found = Working(learner.sorted_table, learner.training, learner.plan.recipe)
+    return {rival.feature.name: rival for rival in found.rivals(range(len(found.scores)))}
 
 
 @pytest.mark.parametrize("name", TABLES.split())

@@ -107,6 +107,7 @@ class _Painter:
         title = answer if is_end else tree.features[tree.shape.feature[node]].name
         title = "→ " * bool(is_end) + _escaped(title, 22, 3)
         lines = [f'<font point-size="14" color="{_INK}"><b>{title}</b></font>']
+        lines += [f"<i>{_escaped(tree.names[node], 26, 2)}</i>"] if node in tree.names else []
         lines.append(f"{counted(rows[node], 'row')} · {percent(rows[node] / max(1, rows[0]), 1)}")
         if self.classes:
             lines += [self._bar(node), self._class_counts(node)]

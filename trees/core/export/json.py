@@ -79,6 +79,8 @@ def _nodes(tree: Tree) -> Iterator[Json]:
             "values": values,
             "answer": classes[int(answer)] if classes else answer,
         }
+        if node in tree.names:
+            part["name"] = tree.names[node]
         if shape.feature[node] != LEAF:
             part["split"] = _split(shape, node, tree.features[shape.feature[node]])
         yield part

@@ -152,7 +152,9 @@ class _Reader:
         _require(str not in map(type, answers), "every answer must be a number")
         counts, values = self._counts(nodes), self._values(nodes)
         names = {node["id"]: node["name"] for node in nodes if node.get("name") and "split" not in node}
-        return Tree(self.features, self.target, shape, counts, values, np.array(answers), file["measure"], names)
+        return Tree(
+            self.features, self.target, shape, counts, values, np.array(answers), file["measure"], names
+        )
 
     def ruleset(self, file: schema.RulesFile) -> RuleSet:
         rules = tuple(tuple(map(self._condition, rule["conditions"])) for rule in file["rules"])

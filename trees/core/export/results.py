@@ -66,6 +66,13 @@ def outcomes(model: Tree | RuleSet) -> list[str] | list[float]:
     return answers if model.target.is_numeric else [model.target.classes[int(a)] for a in answers]
 
 
+def rule_names(model: Tree | RuleSet) -> list[str]:
+    """Once any leaf has a name, every rule's: its leaf's, or else its number."""
+    if isinstance(model, RuleSet) or not model.names:
+        return []
+    return [model.names.get(node, str(i)) for i, node in enumerate(positions(model).tolist(), 1)]
+
+
 def alike(cells: list[Cell]) -> list[Cell]:
     """A column has one type, so its numbers are all floats unless all are 64-bit integers."""
     if any(isinstance(cell, float) or (isinstance(cell, int) and abs(cell) >= 2**63) for cell in cells):
@@ -92,7 +99,8 @@ def _rule_results(model: Tree | RuleSet) -> dict[str, list[Cell]]:
         native: dict[Cell, Cell] = dict(zip(target.classes, natives, strict=True))
         answers = [native[answer] for answer in answers]
     shares = {f"probability_{name}": values[:, i].tolist() for i, name in enumerate(target.classes)}
-    return {"prediction": alike(answers), **shares, "rule_id": list(range(1, len(values) + 1))}
+    results = {"prediction": alike(answers), **shares, "rule_id": list(range(1, len(values) + 1))}
+    return results | {"rule_name": [*names]} if (names := rule_names(model)) else results
 
 
 def _bin_results(binning: Binning) -> dict[str, list[Cell]]:

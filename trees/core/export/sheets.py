@@ -98,6 +98,8 @@ def rule_sheet(model: Tree | RuleSet) -> Sheet:
         **_confidence(counts, target, answers),
         **_rates(counts, target),
     }
+    if isinstance(model, Tree) and model.names:
+        columns["Name"] = Series("text", [model.names.get(node, "") for node in positions(model).tolist()])
     if any(unseen):
         columns["Also takes"] = Series("text", unseen)
     summary = f"{counted(len(rules), 'rule')} from {counted(counts.rows.sum(), 'row')}."

@@ -31,6 +31,7 @@ def _rules(model: Tree | RuleSet) -> Iterator[str]:
         figures += [
             f"{name.lower()} {cells[name]}" for name in wanted if name in cells and cells["Rows"] != "0"
         ]
+        figures += [f"“{cells['Name']}”"] if cells.get("Name") else []
         opening = "ELSE" if number == default else f"IF {cells['If']} THEN"
         yield f"{number}. {opening} {answer}{cells['Then']}  ({', '.join(figures)})"
 
