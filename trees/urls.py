@@ -1,5 +1,10 @@
 from trees.views import (
+    about,
     accounts,
+    bin_column,
+    bin_stability,
+    binning,
+    bins,
     explorer,
     exports,
     fitting,
@@ -8,11 +13,19 @@ from trees.views import (
     jobs,
     quality,
     rule_tables,
+    sharing,
     tables,
+    teams,
+    trash,
 )
 
 urlpatterns = [
+    *about.urlpatterns,
     *accounts.urlpatterns,
+    *bin_column.urlpatterns,
+    *bin_stability.urlpatterns,
+    *binning.urlpatterns,
+    *bins.urlpatterns,
     *explorer.urlpatterns,
     *exports.urlpatterns,
     *fitting.urlpatterns,
@@ -21,5 +34,8 @@ urlpatterns = [
     *jobs.urlpatterns,
     *quality.urlpatterns,
     *rule_tables.urlpatterns,
+    *sharing.urlpatterns,
     *tables.urlpatterns,
+    *teams.urlpatterns,
+    *trash.urlpatterns,
 ]

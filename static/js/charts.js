@@ -28,7 +28,7 @@ export function chart(element, options) {
   drawn.redraw = () => {
     const { tooltip, grid, ...rest } = options();
     drawn.setTheme(theme());
-    const common = { animation: false, aria: { enabled: true }, grid: { left: 8, right: 16, top: 34, bottom: 8, ...grid } };
+    const common = { animation: false, aria: { enabled: true }, grid: Array.isArray(grid) ? grid : { left: 8, right: 16, top: 34, bottom: 8, ...grid } };
     drawn.setOption({ ...common, tooltip: { confine: true, ...tooltip, renderMode: "richText" }, ...rest }, true);
   };
   drawn.redraw();

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.datasets import ROOT, frame
-from trees.core.binning import BinParams, Unlisted, from_tree, move_value, tally_of, transform
+from trees.core.binning import BinParams, Unlisted, from_tree, move_values, tally_of, transform
 from trees.core.bins import BinSet
 from trees.core.errors import RulewoodError
 from trees.core.export import export, load_model
@@ -132,7 +132,9 @@ def test_edited_bins_survive_export_and_import():
     y, special = [0, 0, 0, 0, 1, 1], {"n": [-9]}
     bins = Binner(special=special).fit(X, y).bins_
     tally = tally_of(inputs.selection_of(table_of(X), y, special=special).sample, "n")
-    edited = BinSet(bins.target, (move_value(bins.binnings[0], tally, Unlisted.BLANKS, 1), bins.binnings[1]))
+    edited = BinSet(
+        bins.target, (move_values(bins.binnings[0], tally, [Unlisted.BLANKS], 1), bins.binnings[1])
+    )
     loaded = load_model(export(edited, "json"))
     rows = table_like(pd.DataFrame({"n": [-9, None, 1], "c": list("ACZ")}), loaded.used_features)
     assert [column.to_arrow().to_pylist() for column in transform(loaded, rows, "label")] == [

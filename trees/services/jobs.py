@@ -37,9 +37,15 @@ HANDLERS = {
     "tree_bins": "trees.services.binning.run_from_tree",
     "apply_bins": "trees.services.bin_applying.run_applying",
     "compare": "trees.services.fitting.run_compare",
+    "simplify": "trees.services.rule_finding.run_simplify",
+    "mine": "trees.services.rule_finding.run_mining",
+    "budget": "trees.services.rule_finding.run_budget",
+    "verify": "trees.services.verifying.run_verify",
+    "score": "trees.services.scoring.run_score",
+    "regrow": "trees.services.editing.run_regrow",
 }
 # Called with a job of the kind once it has failed or been cancelled, wherever that is found out.
-CLEAN_UPS = {"read": "trees.services.tables.clean_up_read"}
+CLEAN_UPS = {"read": "trees.services.tables.clean_up_read", "score": "trees.services.scoring.clean_up_score"}
 MAX_ATTEMPTS = 3
 _REPORT_EVERY = 0.2  # seconds
 

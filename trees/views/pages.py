@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import IO, Any
 from uuid import UUID
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -20,13 +20,16 @@ TABS = {
         "tree": _("Tree"),
         "tree_rules": _("Rules"),
         "quality": _("Quality"),
+        "tree_compare": _("Compare"),
+        "tree_bins": _("Bins"),
         "export": _("Export"),
         "history": _("History"),
     },
-    "bins": {"export": _("Export"), "history": _("History")},
+    "bins": {"bins": _("Bins"), "apply_bins": _("Apply"), "export": _("Export"), "history": _("History")},
     "rules": {"export": _("Export"), "history": _("History")},
 }
-TABLE_TABS = {"table": _("Columns")}
+_LAST_TABS = {"share": _("Share"), "about": _("About")}  # of every model
+TABLE_TABS = {"table": _("Columns"), "about": _("About")}
 
 
 @dataclass
@@ -41,18 +44,8 @@ class ModelPage:
     def of(
         cls, request: HttpRequest, pk: UUID, kind: str | None = None, need: Role = Role.VIEWER
     ) -> "ModelPage":
-        model, asked = (
-            access.model(request.user, pk, need, kind),
-            request.POST.get("rev") or request.GET.get("rev"),
-        )
-        revision = model.current
-        if asked and revision and asked != str(revision.number):
-            revision = (
-                model.revisions.filter(number=asked).first() if asked.isdecimal() and len(asked) < 9 else None
-            )
-        if revision is None:
-            raise Http404
-        return cls(request, model, revision)
+        model = access.model(request.user, pk, need, kind)
+        return cls(request, model, access.revision(model, request.POST.get("rev") or request.GET.get("rev")))
 
     @cached_property
     def content(self) -> Any:
@@ -75,7 +68,7 @@ class ModelPage:
         model = self.model
         tabs = [
             (reverse(name, args=[model.pk]) + self.query, title, name == tab)
-            for name, title in TABS[model.kind].items()
+            for name, title in (TABS[model.kind] | _LAST_TABS).items()
         ]
         dataset = model.snapshot and model.snapshot.dataset
         common = {

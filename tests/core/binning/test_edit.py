@@ -4,20 +4,17 @@ import pytest
 
 from tests.core.binning.cases import counted_sample, editable, noisy, sample_of
 from trees.core.binning import (
-    Tally,
     Unlisted,
-    add_cut,
     bin_indexes,
     count_bins,
     cuts_of,
     merge_bins,
-    move_cut,
-    move_value,
-    remove_cut,
+    move_values,
     rename_bin,
     set_cuts,
     snap_cuts,
     tally_of,
+    values_of,
 )
 from trees.core.errors import RulewoodError
 from trees.core.frames import table_of
@@ -32,12 +29,20 @@ def categories():
     return editable(counted_sample({"A": (1, 4), "B": (2, 3), "C": (4, 1), None: (1, 1)}))
 
 
+def add_cut(binning, tally, cut):
+    return set_cuts(binning, tally, [*cuts_of(binning), cut])
+
+
+def move_value(binning, tally, value, to):
+    return move_values(binning, tally, [value], to)
+
+
 def test_cuts_are_added_moved_and_removed():
     binning, tally = numbers()
     assert cuts_of(add_cut(binning, tally, 15)) == [10, 15, 20, 30]
     assert cuts_of(add_cut(binning, tally, 20)) == [10, 20, 30]
-    assert cuts_of(move_cut(binning, tally, 0, 25)) == [20, 25, 30]
-    assert remove_cut(binning, tally, 1).counts.rows.tolist() == [4, 12, 4, 3, 2]
+    assert cuts_of(set_cuts(binning, tally, [25, 20, 30])) == [20, 25, 30]
+    assert set_cuts(binning, tally, [10, 30]).counts.rows.tolist() == [4, 12, 4, 3, 2]
     assert set_cuts(binning, tally, []).labels == ("any value", "special -9", "missing")
 
 
@@ -46,6 +51,7 @@ def test_neighbours_merge_either_way_round():
     for pair in ((1, 2), (2, 1)):
         assert merge_bins(binning, tally, *pair).labels[:3] == ("≤ 10", "(10, 30]", "> 30")
     assert merge_bins(binning, tally, 5, 0).labels[0] == "≤ 10 or missing"
+    assert merge_bins(binning, tally, 3, 5, 1, 2).labels == ("≤ 10", "> 10 or missing", "special -9")
 
 
 def test_blanks_and_codes_go_into_a_bin_and_come_out_again():
@@ -59,7 +65,7 @@ def test_blanks_and_codes_go_into_a_bin_and_come_out_again():
 
 def test_merged_blanks_follow_most_of_their_bins_rows():
     binning, tally = numbers()
-    merged = move_value(remove_cut(binning, tally, 1), tally, Unlisted.BLANKS, 1)
+    merged = move_value(set_cuts(binning, tally, [10, 30]), tally, Unlisted.BLANKS, 1)
     assert add_cut(merged, tally, 20).labels[2] == "(20, 30] or missing"
 
 
@@ -73,10 +79,20 @@ def test_categories_move_between_bins():
     assert merge_bins(binning, tally, 0, 2).labels[:2] == ("A, C", "B")
 
 
+def test_several_values_move_together():
+    binning, tally = categories()
+    moved = move_values(binning, tally, ["A", "C", Unlisted.BLANKS], None)
+    assert moved.labels == ("B", "A, C or missing", "new category")
+    found = values_of(moved, tally)
+    assert [found.values[i] for i in found.order] == ["B", "A", "C", Unlisted.BLANKS, Unlisted.NEW_CATEGORIES]
+    assert found.rows.tolist() == [5, 5, 5, 2, 0]
+    assert found.rate[:4] == pytest.approx([0.2, 0.4, 0.8, 0.5])
+
+
 def test_a_name_lasts_as_long_as_its_bin():
     binning, tally = numbers()
     named = rename_bin(rename_bin(binning, 1, " teens "), 5, "unknown")
-    assert move_cut(named, tally, 0, 12).labels[1] == "teens"
+    assert set_cuts(named, tally, [12, 20, 30]).labels[1] == "teens"
     assert add_cut(named, tally, 0).labels[2::4] == ("teens", "unknown")
     assert move_value(named, tally, -9, 1).labels[1] == "teens"
     assert merge_bins(named, tally, 0, 1).labels[0] == "teens"
@@ -111,13 +127,11 @@ def test_dates_snap_to_the_ends_of_months_and_years():
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
-def test_any_run_of_edits_counts_as_the_rows_do(task, tmp_path):
+def test_any_run_of_edits_counts_as_the_rows_do(task):
     random, (x, y) = np.random.default_rng(0), noisy(400)
     x[:40], x[40:60] = np.nan, 0
     sample = sample_of(x, y, random.uniform(0.1, 2, 400), special=[0], task=task, event=None)
     binning, tally = editable(sample)
-    tally.save(tmp_path / "x")
-    tally = Tally.load(tmp_path / "x", binning.feature, sample.target)
     edits = [
         lambda: add_cut(binning, tally, random.normal()),
         lambda: set_cuts(binning, tally, random.choice(x[60:], 3)),
@@ -147,7 +161,7 @@ def test_a_tally_of_other_rows_counts_their_new_categories():
     [
         (lambda: merge_bins(*numbers(), 0, 2), "Only neighbouring"),
         (lambda: merge_bins(*numbers(), 1, 1), "two different"),
-        (lambda: remove_cut(*numbers(), 3), "no cut 3"),
+        (lambda: set_cuts(*numbers(), range(1000)), "1,001 bins"),
         (lambda: add_cut(*numbers(), np.nan), "finite"),
         (lambda: move_value(*numbers(), 5, 0), "no special code “5”"),
         (lambda: move_value(*numbers(), -9, -1), "no bin -1"),

@@ -5,10 +5,10 @@ from math import inf
 
 import numpy as np
 
+from trees.core.binning.layout import check_ordered
 from trees.core.binning.tally import Tally
 from trees.core.cuts import cuts_between
 from trees.core.engine.binning.kernels import ROWS, WEIGHT
-from trees.core.errors import RulewoodError
 from trees.core.sample import Counts
 from trees.core.table import Array
 from trees.core.tree import Measure, impurity
@@ -37,8 +37,7 @@ def cut_curve(tally: Tally, low: float = -inf, high: float = inf, most: int = 50
 
     Of more than `most` candidates, each stretch keeps its best by gain and by gain ratio.
     """
-    if not tally.feature.kind.ordered:
-        raise RulewoodError(f"“{tally.feature.name}” holds categories, which are grouped rather than cut.")
+    check_ordered(tally.feature)
     first, last = np.searchsorted(tally.values, [low, high], side="right")
     prefix, values = tally.prefix[first : last + 1], tally.values[first:last]
     if len(values) < 2:

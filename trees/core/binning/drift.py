@@ -8,6 +8,7 @@ from trees.core.binning.apply import bin_indexes
 from trees.core.binning.figures import psi_parts, rate_of
 from trees.core.bins import Binning
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.sample import Sample
 from trees.core.table import NEW_CATEGORY, Array, Column, Kind, Table
 
@@ -37,7 +38,7 @@ class Months:
 def stability(binning: Binning, table: Table) -> Stability:
     """Compare another table, which needs no target, with the training rows."""
     if not table.n_rows:
-        raise RulewoodError("There are no rows to compare with the training rows.")
+        raise RulewoodError(_("There are no rows to compare with the training rows."))
     rows = np.bincount(bin_indexes(binning, table), minlength=len(binning.conditions))
     new = {} if binning.feature.kind.ordered else _new_categories(binning, table[binning.feature.name])
     return Stability(rows, psi_parts(binning.counts.rows, rows), new)
@@ -46,7 +47,9 @@ def stability(binning: Binning, table: Table) -> Stability:
 def by_month(binning: Binning, sample: Sample, dates: Column) -> Months:
     """Each bin's rows and rate in each month. `dates` has one date for each row of the sample."""
     if dates.kind is not Kind.DATE:
-        raise RulewoodError(f"Months need a date column, and “{dates.name}” is not one.")
+        raise RulewoodError(
+            _("Months need a date column, and “{column}” is not one.").format(column=dates.name)
+        )
     dated = ~dates.blank
     months, positions = np.unique(
         dates.values[dated].astype("datetime64[s]").astype("datetime64[M]").astype(np.int64),

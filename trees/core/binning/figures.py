@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from trees.core.bins import Binning
+from trees.core.i18n import _, gettext_noop
 from trees.core.sample import Counts, Target
 from trees.core.table import Array
 from trees.core.tree import impurity
@@ -27,8 +28,9 @@ def event_of(target: Target) -> int | None:
 
 
 def woe_formula(binning: Binning) -> str:
-    above, below = ("events", "non-events")[:: binning.woe_sign]
-    return f"ln(share of {above} / share of {below})"
+    if binning.woe_sign > 0:
+        return _("ln(share of events / share of non-events)")
+    return _("ln(share of non-events / share of events)")
 
 
 def evidence(counts: Counts, target: Target, sign: int = 1) -> tuple[Array, Array]:
@@ -168,11 +170,14 @@ class BinTable:
         is_constant = not weight or squares / weight <= (1e-14 * total / weight) ** 2
         return 0.0 if is_constant else float(1 - self.counts.sums[:, 1].sum() / squares)
 
-    @property
+    @cached_property
     def strength(self) -> tuple[str, float]:
         """The name and value of the figure that ranks columns for this kind of target."""
-        figures = {"IV": self.total_iv, "Gain": self.gain, "Variance explained": self.variance_explained}
-        return next((name, value) for name, value in figures.items() if value is not None)
+        if (iv := self.total_iv) is not None:
+            return gettext_noop("IV"), iv
+        if (gain := self.gain) is not None:
+            return gettext_noop("Gain"), gain
+        return gettext_noop("Variance explained"), self.variance_explained or 0.0
 
     @property
     def steps(self) -> tuple[Array, Array]:

@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from trees.core.binning.figures import event_of
 from trees.core.binning.groups import category_groups
 from trees.core.binning.layout import Layout
+from trees.core.binning.limits import check_target
 from trees.core.binning.params import BinParams
 from trees.core.binning.search import best_edges, quantile_edges
+from trees.core.binning.splits import cuts_in_tree
 from trees.core.binning.tally import Tally, tally_of
 from trees.core.bins import Binning, BinSet
 from trees.core.cuts import cuts_between
-from trees.core.errors import RulewoodError, counted, listed
+from trees.core.errors import RulewoodError, listed
+from trees.core.i18n import _
 from trees.core.progress import Progress, silent
-from trees.core.sample import Sample, Target
-from trees.core.shape import Split
-from trees.core.table import DAY, Array, Feature, Kind
+from trees.core.sample import Sample
+from trees.core.table import DAY, Array, Kind
 from trees.core.threads import in_parallel, thread_count
 from trees.core.tree import Tree
 
@@ -37,11 +38,14 @@ def fit_bins(sample: Sample, params: BinParams, progress: Progress = silent) -> 
 def fit_column(tally: Tally, params: BinParams) -> Binning:
     """Bin one column from its prefix counts."""
     feature = tally.feature
-    _check_target(tally.target, params)
+    check_target(tally.target, params)
     if len(feature.categories) > MAX_CATEGORIES:
+        message = _(
+            "“{column}” has {count:,} categories, and at most {most:,} can be binned. "
+            "Leave it out if it is an identifier."
+        )
         raise RulewoodError(
-            f"“{feature.name}” has {len(feature.categories):,} categories, and at most {MAX_CATEGORIES:,}"
-            " can be binned. Leave it out if it is an identifier."
+            message.format(column=feature.name, count=len(feature.categories), most=MAX_CATEGORIES)
         )
     if feature.name in params.cuts:
         layout = Layout.of_cuts(feature, params.cuts[feature.name])
@@ -59,32 +63,20 @@ def from_tree(
 
     Categories share a bin when no split parts them.
     """
-    used = {feature.name: feature for feature in tree.used_features}
-    names = list(used if columns is None else columns)
-    if unused := [name for name in names if name not in used]:
-        raise RulewoodError(f"The tree has no split on {listed(unused)}, so it has no cuts to use.")
+    layouts = {layout.feature.name: layout for layout in cuts_in_tree(tree)}
+    names = list(layouts if columns is None else columns)
+    if unused := [name for name in names if name not in layouts]:
+        message = _("The tree has no split on {columns}, so it has no cuts to use.")
+        raise RulewoodError(message.format(columns=listed(unused)))
     if not names:
-        raise RulewoodError("The tree has no splits, so it has no cuts to use.")
+        raise RulewoodError(_("The tree has no splits, so it has no cuts to use."))
 
     def fit(name: str) -> Binning:
-        nodes = np.flatnonzero(tree.shape.feature == tree.features.index(used[name]))
-        layout = _layout_of_splits(used[name], filter(None, map(tree.shape.split, nodes.tolist())))
-        return tally_of(sample, used[name]).binning(layout, params.sign if params else 1)
+        return tally_of(sample, layouts[name].feature).binning(
+            layouts[name].checked(), params.sign if params else 1
+        )
 
     return BinSet(sample.target, _each(fit, names, len(sample), silent))
-
-
-def _layout_of_splits(feature: Feature, splits: Iterable[Split]) -> Layout:
-    if feature.kind.ordered:
-        return Layout.of_cuts(
-            feature, (high for split in splits for high in split.highs if np.isfinite(high))
-        )
-    groups = np.zeros(len(feature.categories), np.intp)
-    for split in splits:
-        branches = np.full(len(groups), split.other)
-        branches[np.fromiter(split.routes, np.intp)] = list(split.routes.values())
-        groups = np.unique(groups * len(split.highs) + branches, return_inverse=True)[1]
-    return Layout.of_groups(feature, groups)
 
 
 def _each(
@@ -95,9 +87,9 @@ def _each(
     size = threads * min(16, max(1, _BATCH_CELLS // (n_rows * threads)))
     binnings: list[Binning] = []
     for start in range(0, len(names), size):
-        progress(start / len(names), f"Binning “{names[start]}”")
+        progress(start / len(names), _("Binning “{column}”").format(column=names[start]))
         binnings += in_parallel(fit, names[start : start + size], n_rows * len(names))
-    progress(1.0, f"Binned {counted(len(names), 'column')}")
+    progress(1.0, _("Binned every column"))
     return tuple(binnings)
 
 
@@ -128,16 +120,5 @@ def _equal_widths(low: float, high: float, n_bins: int, kind: Kind) -> Array:
 
 def _check(sample: Sample, params: BinParams) -> None:
     if not len(sample):
-        raise RulewoodError("There are no rows to bin.")
+        raise RulewoodError(_("There are no rows to bin."))
     sample.table.select(params.cuts)
-
-
-def _check_target(target: Target, params: BinParams) -> None:
-    if target.is_numeric and params.method == "mdl":
-        raise RulewoodError(f"MDL needs classes, but “{target.name}” is a number. Choose another method.")
-    if event_of(target) is not None:
-        return
-    if params.min_events:
-        raise RulewoodError(f"A least number of events needs an event class, and “{target.name}” has none.")
-    if params.monotonic != "none" and len(target.classes) > 2:
-        raise RulewoodError(f"A trend follows the rate of one class. Choose the event of “{target.name}”.")

@@ -14,9 +14,11 @@ import numpy as np
 from trees.core.bins import Binning
 from trees.core.conditions import EVERYTHING, Condition, Value
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.phrases import phrase
 from trees.core.table import Array, Column, Feature, Kind
 
+MOST_BINS = 1_000  # that typed cuts or a tree may give a column
 _NAMED_CATEGORIES = 6  # a label names this many and counts the rest
 _FIRST_DATE, _LAST_DATE = np.array(["0001-01-01", "9999-12-31T23:59:59"], "datetime64[s]").astype(float)
 
@@ -31,15 +33,18 @@ class Layout:
     @classmethod
     def of_cuts(cls, feature: Feature, cuts: Iterable[float]) -> "Layout":
         """Intervals, with each special code and the blanks in a bin of their own."""
-        if not feature.kind.ordered:
-            raise RulewoodError(f"“{feature.name}” holds categories, which are grouped rather than cut.")
+        check_ordered(feature)
         ordered = np.fromiter(cuts, float) + 0.0
         if feature.kind is Kind.DATE:
             ordered = np.floor(ordered)  # dates are whole seconds, so no row changes sides
             if not ((ordered >= _FIRST_DATE) & (ordered <= _LAST_DATE)).all():
-                raise RulewoodError(f"A cut of “{feature.name}” must be a date in the years 1 to 9999.")
+                raise RulewoodError(
+                    _("A cut of “{column}” must be a date in the years 1 to 9999.").format(
+                        column=feature.name
+                    )
+                )
         if not np.isfinite(ordered).all():
-            raise RulewoodError(f"A cut of “{feature.name}” must be a finite number.")
+            raise RulewoodError(_("A cut of “{column}” must be a finite number.").format(column=feature.name))
         ordered = np.unique(ordered)
         return cls(feature, ordered, np.arange(len(ordered) + len(feature.special) + 2))
 
@@ -57,12 +62,12 @@ class Layout:
         spans = sorted((condition.span[1], i) for i, condition in bins if condition.span)
         if feature.kind.ordered:
             codes = [next(i for i, condition in bins if condition.holds(code)) for code in feature.special]
-            homes = [*(i for _, i in spans), *codes, blank]
+            homes = [*(i for high, i in spans), *codes, blank]
         else:
             named = {category: i for i, condition in bins for category in condition.include}
             rest = spans[0][1]
             homes = [*(named.get(category, rest) for category in feature.categories), blank, rest]
-        return cls(feature, np.array([high for high, _ in spans[:-1]], float), np.array(homes))
+        return cls(feature, np.array([high for high, i in spans[:-1]], float), np.array(homes))
 
     def named_as(self, labels: Iterable[str]) -> "Layout":
         """Take the labels that differ from the automatic ones as the analyst's."""
@@ -74,12 +79,22 @@ class Layout:
         return int(self.homes.max()) + 1
 
     @property
+    def n_ordinary_bins(self) -> int:
+        return len(np.unique(self.homes[: self.n_ordinary_slots]))
+
+    @property
     def n_ordinary_slots(self) -> int:
         return len(self.cuts) + 1 if self.feature.kind.ordered else len(self.feature.categories)
 
     @property
     def blank_slot(self) -> int:
         return self.n_ordinary_slots + len(self.feature.special)
+
+    def checked(self) -> "Layout":
+        if (count := self.n_ordinary_bins) > MOST_BINS:
+            message = _("That would give “{column}” {count:,} bins, and a column can have at most {most:,}.")
+            raise RulewoodError(message.format(column=self.feature.name, count=count, most=MOST_BINS))
+        return self
 
     def renumbered(self) -> "Layout":
         """Bins numbered without gaps: the ordinary ones in their present order, then the others."""
@@ -94,8 +109,9 @@ class Layout:
     def bins_of(self, column: Column) -> Array:
         """The bin of each row."""
         if column.kind.ordered != self.feature.kind.ordered:
+            message = _("“{column}” was binned as a {kind}, but here it is a {other}.")
             raise RulewoodError(
-                f"“{column.name}” was binned as a {self.feature.kind}, but here it is a {column.kind}."
+                message.format(column=column.name, kind=_(self.feature.kind), other=_(column.kind))
             )
         values = column.coded_as(self.feature)
         # NEW_CATEGORY is -1, which picks the last slot.
@@ -103,6 +119,10 @@ class Layout:
         for slot, code in enumerate(self.feature.special, self.n_ordinary_slots):
             slots[values == code] = slot
         return self.homes[np.where(np.isnan(values), self.blank_slot, slots).astype(np.intp, copy=False)]
+
+    @property
+    def cut_texts(self) -> list[str]:
+        return [*map(self.feature.show, self.cuts.tolist())]
 
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
@@ -136,7 +156,7 @@ class Layout:
     @cached_property
     def _members(self) -> list[list[Value]]:
         """The special codes or categories of each bin."""
-        members: list[list[Value]] = [[] for _ in range(self.n_bins)]
+        members: list[list[Value]] = [[] for i in range(self.n_bins)]
         values: tuple[Value, ...] = self.feature.special or self.feature.categories
         homes = self.homes[self.blank_slot - len(values) : self.blank_slot].tolist()
         for value, home in zip(values, homes, strict=True):
@@ -154,6 +174,12 @@ class Layout:
             interval = condition.span and phrase(Condition("", condition.span), feature, named=False)
             parts = [interval or "", members and f"special {members}"]
         return " or ".join(filter(None, [*parts, "missing" if condition.blank else ""]))
+
+
+def check_ordered(feature: Feature) -> None:
+    if not feature.kind.ordered:
+        message = _("“{column}” holds categories, which are grouped rather than cut.")
+        raise RulewoodError(message.format(column=feature.name))
 
 
 def _listing(values: list[Value], feature: Feature) -> str:

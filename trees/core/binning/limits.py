@@ -1,4 +1,4 @@
-"""The limits that a column's bins break, as typed cuts and edits may."""
+"""Settings that cannot be met, and the limits that typed cuts and edits break."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,9 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from trees.core.binning.figures import BinTable, ordinary_bins
+from trees.core.binning.figures import BinTable, event_of, ordinary_bins
 from trees.core.binning.params import BinParams
-from trees.core.errors import counted, listed
+from trees.core.errors import RulewoodError, listed
+from trees.core.i18n import _
+from trees.core.params import Validation
+from trees.core.sample import Target
 from trees.core.table import Array
 
 Limit = Literal["max_bins", "empty", "min_share", "min_events", "monotonic"]
@@ -21,36 +24,67 @@ class Breach:
     message: str
 
 
-def broken_limits(table: BinTable, params: BinParams, event_rows: Array | None = None) -> list[Breach]:
-    """Limits count rows, so with weights pass the `event_rows` that the column's Tally gives."""
+def check_target(target: Target, params: BinParams) -> None:
+    no_event = event_of(target) is None
+    if target.is_numeric and params.method == "mdl":
+        message = _("MDL needs classes, but “{target}” is a number. Choose another method.")
+    elif no_event and params.min_events:
+        message = _("A least number of events needs an event class, and “{target}” has none.")
+    elif no_event and params.monotonic != "none" and len(target.classes) > 2:
+        message = _("A trend follows the rate of one class. Choose the event of “{target}”.")
+    else:
+        return
+    raise RulewoodError(message.format(target=target.name))
+
+
+def check_validation(how: Validation) -> None:
+    if how.validation == "kfold":
+        raise RulewoodError(_("Bins are validated on a holdout, a column or a second table, not on folds."))
+
+
+def broken_limits(table: BinTable, params: BinParams | None, event_rows: Array | None = None) -> list[Breach]:
+    """Limits count rows, so with weights pass the `event_rows` that the column's Tally gives.
+
+    Without `params`, only an empty bin is at fault.
+    """
     ordinary, breaches = ordinary_bins(table.binning), []
-    if ordinary.sum() > params.max_bins:
-        message = f"There are {ordinary.sum()} bins, and the limit is {params.max_bins}."
-        breaches.append(Breach("max_bins", (), message))
-    for limit, faulty, fault in _faults(table, params, table.events if event_rows is None else event_rows):
+    if params and ordinary.sum() > params.max_bins:
+        message = _("There are {count} bins, and the limit is {most}.")
+        breaches.append(Breach("max_bins", (), message.format(count=ordinary.sum(), most=params.max_bins)))
+    figures = {"share": f"{100 * params.min_share:g}%", "events": params.min_events} if params else {}
+    for limit, faulty, message in _faults(table, params, table.events if event_rows is None else event_rows):
         if bins := np.flatnonzero(ordinary & faulty).tolist():
             labels = listed(table.binning.labels[i] for i in bins)
-            breaches.append(Breach(limit, tuple(bins), f"{fault} {labels}."))
+            breaches.append(Breach(limit, tuple(bins), message.format(bins=labels, **figures)))
     return breaches
 
 
-def _faults(table: BinTable, params: BinParams, events: Array | None) -> Iterator[tuple[Limit, Array, str]]:
+def _faults(
+    table: BinTable, params: BinParams | None, events: Array | None
+) -> Iterator[tuple[Limit, Array, str]]:
     rows, filled = table.counts.rows, ~table.empty
-    yield "empty", table.empty, "No rows fall in"
+    yield "empty", table.empty, _("No rows fall in {bins}.")
+    if params is None:
+        return
     small = rows < params.least_rows(int(rows.sum()))
-    yield "min_share", filled & small, f"Under {100 * params.min_share:g}% of the rows fall in"
+    yield "min_share", filled & small, _("Under {share} of the rows fall in {bins}.")
     if events is not None:
         few = filled & (events < params.min_events)
-        yield "min_events", few, f"The minimum of {counted(params.min_events, 'event')} is not met in"
+        yield "min_events", few, _("The least number of events, {events}, is not met in {bins}.")
     bins, signs = table.steps
     if params.monotonic != "none" and signs.any():
         # Auto is judged by the way that most steps go, and on a tie by the first.
         usual = np.sign(signs.sum()) or signs[signs != 0][0]
         wanted = {"increasing": 1, "decreasing": -1}.get(params.monotonic, usual)
         against = np.isin(np.arange(len(rows)), bins[signs == -wanted])
-        figure = "mean" if table.target.is_numeric else "rate"
-        yield (
-            "monotonic",
-            against,
-            f"The trend is broken: the {figure} {'falls' if wanted > 0 else 'rises'} at",
-        )
+        yield "monotonic", against, _broken_trend(table.target.is_numeric, falls=wanted > 0)
+
+
+def _broken_trend(numeric: bool, *, falls: bool) -> str:
+    if numeric and falls:
+        return _("The trend is broken: the mean falls at {bins}.")
+    if numeric:
+        return _("The trend is broken: the mean rises at {bins}.")
+    if falls:
+        return _("The trend is broken: the rate falls at {bins}.")
+    return _("The trend is broken: the rate rises at {bins}.")

@@ -22,11 +22,16 @@ def check_output(output: str) -> Output:
     return cast(Output, output)
 
 
+def seconds_of(text: str) -> float:
+    """An ISO date, with or without its time, as a date column holds it."""
+    return (datetime.fromisoformat(text).replace(tzinfo=None) - EPOCH).total_seconds()
+
+
 def _date_as_seconds(cut: Any) -> Any:
     if isinstance(cut, date | np.datetime64):
         cut = str(cut)
     if isinstance(cut, str) and cut[4:5] == cut[7:8] == "-":
-        return (datetime.fromisoformat(cut).replace(tzinfo=None) - EPOCH).total_seconds()
+        return seconds_of(cut)
     return cut
 
 

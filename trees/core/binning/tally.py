@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from trees.core.engine.binning.kernels import EVENTS, ROWS, SUMS, WEIGHT, accumu
 from trees.core.engine.layout import KEY_SHIFT, MEMBER
 from trees.core.engine.sorting import sort_column
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.sample import Counts, Sample, Target
 from trees.core.table import Array, Column, Feature
 
@@ -38,12 +38,16 @@ class Tally:
         return int(self.prefix[-1, ROWS])
 
     @property
+    def n_bytes(self) -> int:
+        return self.values.nbytes + self.prefix.nbytes
+
+    @property
     def ordinary(self) -> Array:
         """The prefix counts of the ordinary values alone."""
         return self.prefix[: len(self.values) + 1]
 
     def count(self, layout: Layout) -> Counts:
-        return pooled(self.as_counts(self._slots(layout)), self.target, layout.homes, layout.n_bins)
+        return pooled(self.as_counts(self.slots(layout)), self.target, layout.homes, layout.n_bins)
 
     def recount(self, binning: Binning) -> Counts:
         """These rows in a Binning's bins: how validation figures follow an edit."""
@@ -51,7 +55,7 @@ class Tally:
 
     def event_rows(self, binning: Binning) -> Array:
         layout = Layout.of(binning)
-        return np.bincount(layout.homes, self._slots(layout)[:, EVENTS])
+        return np.bincount(layout.homes, self.slots(layout)[:, EVENTS])
 
     def binning(self, layout: Layout, woe_sign: int = 1) -> Binning:
         counts = self.count(layout)
@@ -67,21 +71,8 @@ class Tally:
             sums = np.column_stack([total + self.centre * weight, squares])
         return Counts(spans[:, ROWS].astype(np.int64), weight, sums)
 
-    def save(self, path: Path) -> None:
-        """Write one .npy file."""
-        header = [len(self.values), self.prefix.shape[1], self.centre]
-        with path.open("wb") as file:
-            np.save(file, np.concatenate([header, self.values, self.prefix.ravel()]))
-
-    @classmethod
-    def load(cls, path: Path, feature: Feature, target: Target) -> "Tally":
-        """Map a saved file, so that only the counts at the cuts are ever read."""
-        flat = np.asarray(np.load(path, mmap_mode="r"))
-        (n_values, width, centre), body = flat[:3], flat[3:]
-        values, prefix = np.split(body, [int(n_values)])
-        return cls(feature, target, values, prefix.reshape(-1, int(width)), float(centre))
-
-    def _slots(self, layout: Layout) -> Array:
+    def slots(self, layout: Layout) -> Array:
+        """The counts of each of a Layout's slots."""
         if _identity(layout.feature) != _identity(self.feature):
             raise RulewoodError(f"These counts were not made for the bins of “{layout.feature.name}”.")
         edges = self.prefix
@@ -100,10 +91,11 @@ def tally_of(sample: Sample, column: str | Feature) -> Tally:
     n_slots = len(values) + len(feature.special) + (1 if feature.kind.ordered else 2)
     width = SUMS + (len(target.classes) or 2)
     if n_slots * width > _MOST_CELLS:
-        raise RulewoodError(
-            f"“{feature.name}” has {len(values):,} distinct values, too many to bin against this target."
-            " Round it, or use fewer classes or rows."
+        message = _(
+            "“{column}” has {count:,} distinct values, too many to bin against this target. "
+            "Round it, or use fewer classes or rows."
         )
+        raise RulewoodError(message.format(column=feature.name, count=len(values)))
     centre = float(sample.y.mean()) if target.is_numeric and len(sample) else 0.0
     prefix = np.zeros((n_slots + 1, width))
     weight = _frozen(np.empty(0) if sample.weight is None else sample.weight)

@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
 from dataclasses import replace
 
-from trees.core.binning import BinParams, bin_table, count_bins, fit_bins
+from trees.core.binning import BinParams, bin_table, check_validation, count_bins, fit_bins
 from trees.core.errors import RulewoodError
 from trees.core.export import export
+from trees.core.params import Validation
 from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen
 
 
@@ -20,9 +21,8 @@ class Command(FileCommand):
         params, columns = chosen(BinParams, options), list(dict.fromkeys(options["column"]))
         if options["target"] in columns:
             raise RulewoodError(f"“{options['target']}” is the target, so it cannot be binned.")
+        check_validation(chosen(Validation, options))
         parts = self.read_parts({**options, "include": [*options.get("include", []), *columns]})
-        if parts.folds:
-            raise RulewoodError("Bins are validated on a holdout, a column or a second table, not on folds.")
         sample = parts.training
         bins = fit_bins(replace(sample, table=sample.table.select(columns)) if columns else sample, params)
         if options["out"]:

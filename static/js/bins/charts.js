@@ -1,0 +1,85 @@
+// The chart of a column's bins, and that of its months. Their data comes from trees/views/bin_figures.py.
+import { chart, line, token } from "../charts.js";
+import { amount, count, fixed, percent } from "../figures.js";
+
+const COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"];
+const named = (...parts) => parts.filter(Boolean).join(" · ");
+const writing = (write) => ({ tooltip: { valueFormatter: (value) => write(value) } });
+const tick = (numeric) => (numeric ? amount : (value) => `${amount(100 * value)}%`);
+
+/** Lines above and bars below, over the same labels. */
+function twoPanels(labels, lineAxes, barAxis, axisLabel = {}) {
+  const sides = { left: 56, right: 44, outerBoundsMode: "none" };
+  return {
+    legend: { top: 0, type: "scroll", itemWidth: 18, itemHeight: 9, pageTextStyle: { color: token("quiet") } },
+    tooltip: { trigger: "axis" },
+    axisPointer: { link: [{ xAxisIndex: "all" }] },
+    grid: [{ ...sides, top: 50, bottom: "44%" }, { ...sides, top: "66%", bottom: 40 }],
+    xAxis: [
+      { type: "category", data: labels, show: false },
+      { type: "category", data: labels, gridIndex: 1, axisLabel },
+    ],
+    yAxis: [{ gridIndex: 1, splitNumber: 2, nameGap: 10, ...barAxis }, ...lineAxes.map((axis) => ({ splitNumber: 4, nameGap: 10, ...axis }))],
+  };
+}
+
+const bars = (name, data, color, write) => ({ type: "bar", name, data, color, xAxisIndex: 1, barGap: "5%", barMaxWidth: 60, ...writing(write) });
+
+export function drawBins(element, { labels, joined, numeric, rateTitle, samples, woe, classes }) {
+  // Blanks and special codes lie on no scale, so their points stand alone.
+  const points = (name, values, color, write, more = {}) => {
+    const common = { ...line(name, [], "text"), color, yAxisIndex: 1, showSymbol: true, showAllSymbol: true, symbol: "circle", symbolSize: 6, ...writing(write), ...more };
+    return [
+      { ...common, data: values.slice(0, joined), connectNulls: true },
+      { ...common, data: values.map((value, i) => (i < joined ? null : value)), lineStyle: { width: 0 } },
+    ];
+  };
+  const write = numeric ? amount : (value) => percent(value, 2);
+  const sample = (title) => (samples.length > 1 ? title : "");
+  const describe = ([{ dataIndex: i }]) =>
+    [
+      labels[i].slice(0, 60),
+      ...samples.map(({ title, rows, rate }) => named(title, `${gettext("Rows")} ${count(rows[i])}`, rate && `${rateTitle} ${write(rate[i])}`)),
+      ...classes.map(({ name, shares }) => `${name} ${percent(shares[i])}`),
+      ...(woe ? [`${gettext("WoE")} ${fixed(woe[i], 4)}`] : []),
+    ].join("\n");
+  const width = Math.max(40, (element.clientWidth - 100) / labels.length - 6);
+  chart(element, () => ({
+    ...twoPanels(
+      labels,
+      [
+        { name: rateTitle, scale: numeric, axisLabel: { formatter: tick(numeric) } },
+        { name: gettext("WoE"), show: Boolean(woe), scale: true, splitLine: { show: false }, axisLabel: { color: token("woe") } },
+      ],
+      { name: gettext("Rows"), minInterval: 1 },
+      { width, overflow: "break", height: 28, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },
+    ),
+    tooltip: { trigger: "axis", formatter: describe },
+    series: [
+      ...samples.map(({ title, rows }, i) => bars(title, rows, token(i ? "validation" : "training"), count)),
+      ...samples.flatMap(({ title, rate }, i) => (rate ? points(sample(title) || rateTitle, rate, token(i ? "validation" : "training"), write) : [])),
+      ...classes.flatMap(({ name, shares, colour }) => points(name, shares, colour, percent)),
+      ...(woe ? points(gettext("WoE"), woe, token("woe"), fixed, { yAxisIndex: 2, symbol: "diamond", symbolSize: 7, lineStyle: { type: "dashed", width: 1.5 } }) : []),
+    ],
+  }));
+}
+
+export function drawMonths(element, { months, psi, numeric, title, bins }) {
+  const write = numeric ? amount : percent;
+  const describe = ([{ dataIndex: i }]) =>
+    [
+      named(months[i], `${gettext("PSI")} ${fixed(psi[i], 4)}`),
+      ...bins.map(({ label, values, rows }) => named(label.slice(0, 40), write(values[i]), `${gettext("Rows")} ${count(rows[i])}`)),
+    ].join("\n");
+  chart(element, () => ({
+    ...twoPanels(months, [{ name: title, scale: true, axisLabel: { formatter: tick(numeric) } }], { name: gettext("PSI") }),
+    tooltip: { trigger: "axis", formatter: describe },
+    series: [
+      ...bins.map(({ label, values }, i) => ({
+        type: "line", name: label.slice(0, 40), data: values, yAxisIndex: 1, symbolSize: 3, color: COLOURS[i % COLOURS.length],
+        lineStyle: { width: 1.5, type: i < COLOURS.length ? "solid" : "dashed" },
+      })),
+      bars(gettext("PSI"), psi, token("rows"), fixed),
+    ],
+  }));
+}

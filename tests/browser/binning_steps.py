@@ -1,0 +1,45 @@
+"""What a user does with bins, for the browser tests to share."""
+
+from playwright.sync_api import expect
+
+from tests.browser import steps
+
+
+def bin_columns(page, *columns, target=None, method="tree", **fields):
+    """From a table's page to its bins: the list of all columns, or the page of the only one named."""
+    page.get_by_role("link", name="Bin columns").click()
+    if target:
+        steps.choose_target(page, target)
+    if columns:
+        page.get_by_role("button", name="Tick none").click()
+    for column in columns:
+        page.locator("#id_columns").get_by_label(column, exact=True).check()
+    page.check(f"[name=method][value={method}]")
+    steps.fill_in(page, **fields)
+    page.get_by_role("button", name="Find the bins").click()
+    page.wait_for_url("**/models/*/bins/**")
+
+
+def open_column(page, name):
+    page.locator("table.ranking").get_by_role("link", name=name, exact=True).click()
+    expect(page.locator("#bin-chart svg")).to_be_visible()
+
+
+def bin_table(page):
+    """The table on screen: each bin's label, with its training figures by heading."""
+    width = int(page.locator("#bin-table th[colspan]").first.get_attribute("colspan"))
+    headings = page.locator("#bin-table thead th.n").all_inner_texts()[:width]
+    return {
+        row.locator(".bin-name > :is(button, span)").first.inner_text(): dict(
+            zip(headings, row.locator("td").all_inner_texts(), strict=False)
+        )
+        for row in page.locator("#bin-table tbody tr").all()
+    }
+
+
+def binned_csv(page, output="label"):
+    """From any page of a binning to the bytes of its own table, binned."""
+    steps.open_tab(page, "Apply")
+    page.check(f"[name=output][value={output}]")
+    page.get_by_role("button", name="Make a CSV file").click()
+    return steps.downloaded(page, page.get_by_role("link", name="Download"))

@@ -1,0 +1,50 @@
+"""The values that move between bins one by one: categories, special codes, blanks and new categories."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from trees.core.binning.figures import rate_of
+from trees.core.binning.layout import Layout
+from trees.core.binning.tally import Tally
+from trees.core.bins import Binning
+from trees.core.table import Array, Feature
+
+
+class Unlisted(Enum):
+    """What can be moved besides a category or a special code."""
+
+    BLANKS = "blanks"
+    NEW_CATEGORIES = "new categories"
+
+
+Movable = str | float | Unlisted
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """Each movable value's bin, training rows and rate."""
+
+    values: list[Movable]
+    homes: Array
+    rows: Array
+    rate: Array | None
+
+    @property
+    def order(self) -> Array:
+        """Bin by bin, the commonest first."""
+        return np.lexsort((-self.rows, self.homes))
+
+
+def movable(feature: Feature) -> list[Movable]:
+    """In the order of a Layout's last slots."""
+    if feature.kind.ordered:
+        return [*feature.special, Unlisted.BLANKS]
+    return [*feature.categories, Unlisted.BLANKS, Unlisted.NEW_CATEGORIES]
+
+
+def values_of(binning: Binning, tally: Tally) -> Values:
+    layout, values = Layout.of(binning), movable(binning.feature)
+    counts = tally.as_counts(tally.slots(layout)[-len(values) :])
+    return Values(values, layout.homes[-len(values) :], counts.rows, rate_of(counts, tally.target))

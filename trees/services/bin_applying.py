@@ -1,0 +1,116 @@
+"""Applying a binning to a table, for a download or as a new table."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.binning import Output, transform
+from trees.core.bins import BinSet
+from trees.core.errors import RulewoodError
+from trees.core.export.results import Names
+from trees.core.ingest import ReadOptions, read_for_scoring
+from trees.core.ingest.scoring import ScoringInput
+from trees.core.progress import Progress, part
+from trees.core.roles import Roles
+from trees.core.scoring import Scored, write_csv
+from trees.core.table import BLANK_CODE, Column, Kind, Table
+from trees.models import Dataset, Job, Revision, SavedModel, Snapshot
+from trees.services import jobs, tables
+from trees.services.rows import Source
+
+_SUFFIXES = {"label": "bin", "index": "index", "woe": "woe"}  # as in the SQL
+
+
+def snapshot_for(model: SavedModel, dataset: Dataset) -> Snapshot:
+    """A table as the binning first saw it, or else as it is now."""
+    for snapshot in (model.snapshot, model.second):
+        if snapshot and snapshot.dataset_id == dataset.pk:
+            return snapshot
+    if dataset.current is None:
+        raise RulewoodError(_("“{name}” has not been read yet.").format(name=dataset.name))
+    return dataset.current
+
+
+def start_applying(revision: Revision, dataset: Dataset, output: Output, *, user: Any, as_table: bool) -> Job:
+    model, snapshot = revision.model, snapshot_for(revision.model, dataset)
+    return jobs.submit(
+        "apply_bins",
+        team=model.team,
+        user=user,
+        title=_("Applying {bins} to {table}").format(bins=model.name, table=dataset.name),
+        cells=snapshot.cells,
+        arguments={"revision": revision.number, "output": output, "as_table": as_table},
+        model=model,
+        dataset=dataset,
+        back_url=reverse("apply_bins", args=[model.pk]),
+    )
+
+
+def run_applying(job: Job, progress: Progress) -> None:
+    if job.model is None or job.dataset is None:
+        raise RulewoodError(_("The binning or the table was deleted before this could start."))
+    bins = storage.content_of(job.model.revisions.get(number=job.arguments["revision"]))
+    snapshot, output = snapshot_for(job.model, job.dataset), job.arguments["output"]
+    reading = _read(snapshot, bins, part(progress, 0, 0.5))
+    progress(0.5, _("Putting the rows into bins"))
+    binned = transform(bins, reading.table, output)
+    name = _("{table}, binned").format(table=job.dataset.name)
+    progress(0.6, _("Storing the table"))
+    if job.arguments["as_table"]:
+        table, roles = _with_bins(job.model, snapshot, binned)
+        tables.finish_with_table(job, table, name=name, roles=roles)
+        return
+    results = pa.table({f"{column.name}_{_SUFFIXES[output]}": column.to_arrow() for column in binned})
+    with storage.Batch() as batch:
+        file = batch.write("results", partial(write_csv, reading.cells, Scored(results, {}), bom=True))
+        with jobs.finishing(job):
+            job.file, job.result = file, {"filename": f"{name}.csv"}
+
+
+def _read(snapshot: Snapshot, bins: BinSet, progress: Progress) -> ScoringInput:
+    """The table's own file, read with the binning's types rather than those guessed for it."""
+    with storage.local_path(snapshot.dataset.original) as path:
+        options = ReadOptions.of(**snapshot.options)
+        return read_for_scoring(path, bins.used_features, options, limits=tables.limits(), progress=progress)
+
+
+def _with_bins(model: SavedModel, snapshot: Snapshot, binned: Table) -> tuple[Table, Roles | None]:
+    """The table with bins in place of the binned columns, and the roles to fit a tree on it with."""
+    table, own = storage.table_of(snapshot), snapshot.dataset.roles
+    # A derived column can no longer be computed from its sources, which may be bins now.
+    fixed = {c.name: replace(c, notation=replace(c.notation, recipe=None)) for c in table}
+    columns = (fixed | {column.name: column for column in binned}).values()
+    if snapshot != model.snapshot:
+        return Table.of(columns), _carried(Roles.of(**own), table, binned) if own else None
+    source = Source.of(model)
+    marks = _sample_column(source, Names(table.names).add("sample"))
+    # The choice of columns is the table's. The binning's was only of those to bin.
+    choice = {name: own.get(name, ()) for name in ("ignore", "include")}
+    roles = _carried(source.roles.replace(**choice), table, binned)
+    ignore = [*roles.ignore, *filter(None, [roles.split_by])]
+    return Table.of([*columns, marks]), roles.replace(split_by=marks.name, ignore=ignore)
+
+
+def _carried(roles: Roles, table: Table, binned: Table) -> Roles:
+    untouched = {*table.names} - {*binned.names}
+    return roles.replace(
+        ignore=[name for name in roles.ignore if name in untouched],
+        include=[name for name in roles.include if name in untouched],
+        special={name: codes for name, codes in roles.special.items() if name in untouched},
+    )
+
+
+def _sample_column(source: Source, name: str) -> Column:
+    """Which rows trained the bins, so that a tree is validated on the others."""
+    parts, marks = source.parts(), np.full(source.snapshot.rows, BLANK_CODE, np.int32)
+    marks[parts.training_rows] = 0
+    if parts.validation_rows is not None and source.second is None:
+        marks[parts.validation_rows] = 1
+    levels = pa.array(["train", "validation"], pa.large_string())
+    return Column(name, Kind.CATEGORY, marks, levels).without_unused()

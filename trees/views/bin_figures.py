@@ -1,0 +1,193 @@
+"""A column's figures, laid out for the bin table, the charts and the list of columns."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from trees.core.binning import BinTable, Breach, event_of, ordinary_bins
+from trees.core.export.palette import class_colour
+from trees.core.sample import Target
+from trees.core.table import Array
+from trees.services.bin_reports import Judged
+from trees.templatetags.figures import amount, count, fixed, percent
+
+TRENDS = {
+    "increasing": gettext_lazy("Increasing"),
+    "decreasing": gettext_lazy("Decreasing"),
+    "peak": gettext_lazy("Peak"),
+    "valley": gettext_lazy("Valley"),
+    "mixed": gettext_lazy("Mixed"),
+    "flat": gettext_lazy("Flat"),
+}
+_MOST_CLASSES = 6  # the commonest are shown
+_MOST_SKETCHED = 24  # bins
+_SUSPECT_IV = 1.0  # so strong a column often leaks the target
+
+four_places = partial(fixed, places=4)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A column of the bin table."""
+
+    title: str
+    write: Callable[[Any], str]
+    values: Array
+    total: Any = None
+
+
+def event_name(target: Target) -> str:
+    return "" if (event := event_of(target)) is None else target.classes[event]
+
+
+def rate_title(target: Target) -> str:
+    return _("Mean") if target.is_numeric else _("Event rate")
+
+
+def plain(values: Iterable[float]) -> list[float | None]:
+    """For JSON, which has no NaN."""
+    return [float(value) if isfinite(value) else None for value in values]
+
+
+def steadiness(psi: float | None) -> dict[str, Any]:
+    """A PSI with its customary reading."""
+    if psi is None:
+        return {}
+    readings = (0.1, "good", _("Stable")), (0.25, "warning", _("Some shift")), (np.inf, "error", _("Shifted"))
+    level, word = next((level, word) for limit, level, word in readings if psi < limit)
+    return {"psi": psi, "level": level, "word": word}
+
+
+def overview(column: Judged) -> dict[str, Any]:
+    """A column in one line."""
+    training = column.training
+    return {
+        "name": column.name,
+        "kind": column.binning.feature.kind,
+        "bins": int(np.count_nonzero(~training.empty)),
+        "figure": _(training.strength[0]),
+        "strengths": [table.strength[1] for title, table in column.samples],
+        "suspect": (training.total_iv or 0) > _SUSPECT_IV,
+        "trend": TRENDS.get(training.trend or "", ""),
+        "stability": steadiness(column.psi),
+        "sketch": _sketch(training),
+    }
+
+
+def table_of(column: Judged, breaches: list[Breach]) -> dict[str, Any]:
+    """The bin table: a group of figures for each sample."""
+    classes = _classes(column.training)
+    groups = [(title, [*_figures(table, classes)]) for title, table in column.samples]
+    if (parts := column.psi_parts) is not None:
+        groups[-1][1].append(Figure(_("PSI"), four_places, parts, column.psi))
+    figures = [(figure, i == 0) for title, group in groups for i, figure in enumerate(group)]
+    faulty = {i for breach in breaches for i in breach.bins}
+    flagged = column.training.one_class & (column.binning.woe is not None)
+    rows = [
+        {
+            "label": label,
+            "cells": [(figure.write(figure.values[i]), first) for figure, first in figures],
+            "faulty": i in faulty,
+            "empty": empty,
+            "one_class": flagged[i],
+        }
+        for i, (label, empty) in enumerate(zip(column.binning.labels, column.training.empty, strict=True))
+    ]
+    return {
+        "groups": [(title, len(group)) for title, group in groups],
+        "headings": [(figure.title, first) for figure, first in figures],
+        "rows": rows,
+        "totals": [("" if f.total is None else f.write(f.total), first) for f, first in figures],
+        "summaries": [(len(g), _summary(t)) for (a, g), (b, t) in zip(groups, column.samples, strict=True)],
+        "more_classes": 0 < len(classes) < len(column.training.target.classes),
+    }
+
+
+def chart_of(column: Judged) -> dict[str, Any]:
+    """The bins that hold rows, and the empty intervals among them."""
+    training, target = column.training, column.training.target
+    ordinary = ordinary_bins(column.binning)
+    shown = np.flatnonzero(ordinary | ~np.all([table.empty for title, table in column.samples], axis=0))
+    shares = training.counts.rates(target)
+    followed = _classes(training) if training.rate is None else []
+    return {
+        "labels": [column.binning.labels[i] for i in shown],
+        "joined": int(ordinary.sum()),
+        "numeric": target.is_numeric,
+        "rateTitle": _("Share of the class") if followed else rate_title(target),
+        "samples": [
+            {
+                "title": title,
+                "rows": table.counts.rows[shown].tolist(),
+                "rate": None if table.rate is None else plain(table.rate[shown]),
+            }
+            for title, table in column.samples
+        ],
+        "woe": None if column.binning.woe is None else plain(column.binning.woe[shown]),
+        "classes": [
+            {"name": target.classes[k], "colour": class_colour(k), "shares": plain(shares[shown, k])}
+            for k in followed
+        ],
+    }
+
+
+def _classes(training: BinTable) -> list[int]:
+    """The classes whose shares are shown. With two, the event rate says it all."""
+    if len(training.target.classes) in (0, 2):
+        return []
+    return sorted(np.argsort(-training.total.sums[0], kind="stable")[:_MOST_CLASSES].tolist())
+
+
+def _figures(table: BinTable, classes: list[int]) -> Iterator[Figure]:
+    counts, total, target = table.counts, table.total, table.target
+    yield Figure(_("Rows"), count, counts.rows, total.rows[0])
+    if (counts.weight != counts.rows).any():
+        yield Figure(_("Weight"), count, counts.weight, total.weight[0])
+    yield Figure(_("Share"), percent, table.share, 1)
+    if table.events is not None:
+        yield Figure(_("Events"), count, table.events, table.events.sum())
+    if table.rate is not None:
+        write = amount if target.is_numeric else partial(percent, places=2)
+        yield Figure(_("Mean") if target.is_numeric else _("Rate"), write, table.rate, table.total_rate)
+    if table.lift is not None and not target.is_numeric:
+        yield Figure(_("Lift"), partial(fixed, places=2), table.lift, 1)
+    if table.woe is not None and table.iv is not None:
+        yield Figure(_("WoE"), four_places, table.woe)
+        yield Figure(_("IV"), four_places, table.iv, table.total_iv)
+    for k in classes:
+        yield Figure(target.classes[k], percent, counts.rates(target)[:, k], total.rates(target)[0, k])
+
+
+def _summary(table: BinTable) -> str:
+    figures = {
+        _("KS"): table.ks,
+        _("Gain"): table.gain,
+        _("Gain ratio"): table.gain_ratio,
+        _("Variance explained"): table.variance_explained,
+    }
+    return " · ".join(f"{name} {four_places(value)}" for name, value in figures.items() if value is not None)
+
+
+def _sketch(table: BinTable) -> dict[str, str]:
+    """SVG paths in a box of 120 by 28: rows as bars, the rate as a line."""
+    shown = np.flatnonzero(~table.empty)[:_MOST_SKETCHED]
+    if not len(shown):
+        return {}
+    width, rows = 120 / max(len(shown), 6), table.counts.rows[shown]
+    heights = (26 * rows / rows.max()).clip(1)
+    bars = (f"M{i * width:.1f} 28v-{h:.1f}h{width - 1.5:.1f}V28z" for i, h in enumerate(heights))
+    line: Iterable[str] = ()
+    if table.rate is not None:
+        rate, joined = table.rate[shown], ordinary_bins(table.binning)[shown]
+        tops = 25 - 22 * (rate - rate.min()) / (np.ptp(rate) or 1)
+        line = (
+            f"{'L' if i and joined[i] else 'M'}{(i + 0.5) * width - 0.75:.1f} {top:.1f}h0"
+            for i, top in enumerate(tops)
+        )
+    return {"bars": "".join(bars), "line": "".join(line)}

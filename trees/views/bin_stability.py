@@ -1,0 +1,103 @@
+"""Whether a column's bins hold on other rows, and from month to month."""
+
+import json
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from trees import access, storage
+from trees.core import binning as core
+from trees.core.derive import with_derived
+from trees.core.errors import RulewoodError
+from trees.core.roles import Roles, select
+from trees.core.sample import Sample
+from trees.core.scoring import check_columns
+from trees.core.table import Column, Kind
+from trees.models import Dataset
+from trees.services.bin_edits import Bench
+from trees.views import bin_figures
+from trees.views.bin_column import bench_of
+
+_MOST_NEW = 12  # categories that are named
+_MOST_LINES = 12  # bins in the chart of months
+
+
+def stability(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page, bench = bench_of(request, pk)
+    tables = access.datasets(page.model.team).exclude(current=None)
+    other = access.dataset(request.user, request.GET["table"]) if request.GET.get("table") else None
+    context = {"bench": bench, "tables": tables, "other": other}
+    try:
+        context["shift"] = _shift(bench, other)
+    except RulewoodError as error:
+        context["problem"] = str(error)
+    if bench.has_rows:
+        context |= _months(bench, request.GET.get("dates", ""))
+    return render(request, "bins/stability.html", context)
+
+
+def _shift(bench: Bench, other: Dataset | None) -> dict[str, Any]:
+    """The training rows' shares beside those of another table, or by default of the validation rows."""
+    if other and other.current:
+        title, table = other.name, with_derived(storage.table_of(other.current), [bench.feature])
+        check_columns([bench.feature], table)
+    elif bench.has_rows and (validation := bench.source.parts().validation):
+        title, table = _("Validation"), validation.table
+    else:
+        return {}
+    found, base = core.stability(bench.binning, table), bench.binning.counts.rows
+    figures = base / max(1, base.sum()), found.rows / table.n_rows, found.rows, found.parts
+    new = [*found.new_categories.items()]
+    return {
+        "title": title,
+        "rows": [row for row in zip(bench.binning.labels, *figures, strict=True) if row[1] or row[2]],
+        "total": table.n_rows,
+        "stability": bin_figures.steadiness(found.psi),
+        "new": new[:_MOST_NEW],
+        "more_new": len(new[_MOST_NEW:]),
+    }
+
+
+def _months(bench: Bench, asked: str) -> dict[str, Any]:
+    """Over the training and validation rows of the binning's own table."""
+    source, target = bench.source, bench.bins.target
+    table = storage.table_of(source.snapshot)
+    if not (names := [column.name for column in table if column.kind is Kind.DATE]):
+        return {}
+    others = [name for name in names if name != bench.feature.name]
+    chosen = next(name for name in (asked, source.roles.split_by, *others, *names) if name in names)
+    found = core.by_month(bench.binning, *_dated(bench, chosen))
+    bins = sorted(found.rows.sum(axis=0).argsort(kind="stable")[::-1][:_MOST_LINES].tolist())
+    shares = found.rows / found.rows.sum(axis=1, keepdims=True)
+    chart = {
+        "months": found.months,
+        "psi": found.psi.tolist(),
+        "numeric": target.is_numeric,
+        "title": _("Share of the rows") if found.rate is None else bin_figures.rate_title(target),
+        "bins": [
+            {
+                "label": bench.binning.labels[i],
+                "rows": found.rows[:, i].tolist(),
+                "values": bin_figures.plain((shares if found.rate is None else found.rate)[:, i]),
+            }
+            for i in bins
+            if found.rows[:, i].any()
+        ],
+    }
+    return {"dates": names, "chosen": chosen, "months": json.dumps(chart), "undated": found.undated}
+
+
+def _dated(bench: Bench, dates: str) -> tuple[Sample, Column]:
+    """Every row that has an answer, with its date."""
+    table, roles = storage.table_of(bench.source.snapshot), bench.source.roles
+    needed = table.select({bench.feature.name, roles.target, roles.weight or roles.target})
+    own = Roles(target=roles.target, weight=roles.weight, include=(bench.feature.name,))
+    chosen = select(needed, own, like=bench.bins.target)
+    return chosen.sample, table[dates].take(chosen.rows)
+
+
+urlpatterns = [path("models/<uuid:pk>/bins/column/stability/", stability, name="bin_stability")]
