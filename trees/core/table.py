@@ -150,7 +150,7 @@ class Column:
         codes = [known.get(category, NEW_CATEGORY) for category in self.categories]
         return np.array([*codes, np.nan])[self.values]
 
-    def texts(self, rows: Array) -> list[str]:
+    def texts(self, rows: Array | slice = slice(None)) -> list[str]:
         """Some rows' cells as people read them; empty for a blank."""
         cells = self.take(rows)
         if self.levels is not None:

@@ -9,6 +9,7 @@ from trees.core.derive import with_derived
 from trees.core.derive.leaks import leak_notes
 from trees.core.errors import RulewoodError, counted, listed, unknown
 from trees.core.folds import Fold, held_out, k_folds, shuffled
+from trees.core.i18n import _
 from trees.core.params import Validation
 from trees.core.roles import Roles, Selection, select
 from trees.core.sample import Sample
@@ -115,6 +116,10 @@ def _by_column(chosen: Selection, table: Table, roles: Roles, how: Validation) -
         train, description = _earlier(column, known, how.holdout)
     else:
         train, description = _labelled(column, how.training_label)
+    if how.validation == "auto" and not column.kind.ordered and train.any() and (train == known).all():
+        note = _("“{column}” marks only training rows, so none are left to validate.")
+        notes = [*notes, note.format(column=column.name)]
+        return Parts(chosen.sample.take(np.flatnonzero(train)), chosen.rows[train], notes=notes)
     if not train.any() or not (known & ~train).any():
         raise RulewoodError(f"“{column.name}” does not divide the rows into training and validation.")
     if blanks := np.count_nonzero(~known):

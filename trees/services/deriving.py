@@ -20,7 +20,7 @@ from trees.core.ingest.header import name_key
 from trees.core.progress import Progress, silent
 from trees.core.table import Column, Table
 from trees.models import Dataset, Job, SavedModel, Snapshot
-from trees.services import jobs, snapshots
+from trees.services import changes, jobs, snapshots
 from trees.services.rows import Source
 
 PREVIEW_ROWS = 10_000
@@ -78,8 +78,12 @@ def add(dataset: Dataset, name: str, step: Step, *, user: Any, limits: Limits) -
     snapshot = _current(dataset)
     check_name(name, snapshots.outline(snapshot))
     limits.check(columns=snapshot.columns + 1)
-    url = f"{reverse('column', args=[dataset.pk])}?{urlencode({'name': name})}"
-    return _start(dataset, steps_of(snapshot) | {name: step}, url, user)
+    summary = _("Derived the column “{name}”").format(name=name)
+    return _start(dataset, steps_of(snapshot) | {name: step}, column_url(dataset, name), summary, user)
+
+
+def column_url(dataset: Dataset, name: str) -> str:
+    return f"{reverse('column', args=[dataset.pk])}?{urlencode({'name': name})}"
 
 
 def remove(dataset: Dataset, name: str, *, user: Any) -> Job | None:
@@ -89,7 +93,8 @@ def remove(dataset: Dataset, name: str, *, user: Any) -> Job | None:
     if users := [other for other, step in steps.items() if name in step.inputs]:
         text = _("“{name}” is needed by {columns}. Remove those first.")
         raise RulewoodError(text.format(name=name, columns=listed(users)))
-    return _start(dataset, steps, reverse("derive", args=[dataset.pk]), user)
+    summary = _("Removed the derived column “{name}”").format(name=name)
+    return _start(dataset, steps, reverse("derive", args=[dataset.pk]), summary, user)
 
 
 def follow_codes(dataset: Dataset, *, user: Any) -> Job | None:
@@ -99,7 +104,8 @@ def follow_codes(dataset: Dataset, *, user: Any) -> Job | None:
     sources = (source for recipe in recipes if recipe.step.kind == "arithmetic" for source in recipe.sources)
     if all({*source.special} == {*special.get(source.name, ())} for source in sources):
         return None
-    return _start(dataset, steps_of(dataset.current), dataset.get_absolute_url(), user)
+    summary = _("Derived the columns again, with the new special codes")
+    return _start(dataset, steps_of(dataset.current), dataset.get_absolute_url(), summary, user)
 
 
 def run_derive(job: Job, progress: Progress) -> None:
@@ -109,7 +115,7 @@ def run_derive(job: Job, progress: Progress) -> None:
         raise snapshots.outdated()
     job.result_url = job.arguments["url"]
     steps = {name: STEPS[step["kind"]].of(**step) for name, step in job.arguments["steps"]}
-    _store(dataset, steps, progress, job)
+    _store(dataset, steps, job.arguments["summary"], job.created_by, progress, job)
 
 
 def _current(dataset: Dataset) -> Snapshot:
@@ -118,10 +124,10 @@ def _current(dataset: Dataset) -> Snapshot:
     return dataset.current
 
 
-def _start(dataset: Dataset, steps: Steps, url: str, user: Any) -> Job | None:
+def _start(dataset: Dataset, steps: Steps, url: str, summary: str, user: Any) -> Job | None:
     snapshot = _current(dataset)
     if snapshot.cells <= AT_ONCE:
-        _store(dataset, steps, silent, None)
+        _store(dataset, steps, summary, user, silent, None)
         return None
     listed_steps = [(name, step.model_dump(mode="json")) for name, step in steps.items()]
     return jobs.submit(
@@ -130,13 +136,15 @@ def _start(dataset: Dataset, steps: Steps, url: str, user: Any) -> Job | None:
         user=user,
         title=_("Deriving columns of {name}").format(name=dataset.name),
         cells=snapshot.cells,
-        arguments={"snapshot": str(snapshot.pk), "steps": listed_steps, "url": url},
+        arguments={"snapshot": str(snapshot.pk), "steps": listed_steps, "url": url, "summary": summary},
         dataset=dataset,
         back_url=reverse("derive", args=[dataset.pk]),
     )
 
 
-def _store(dataset: Dataset, steps: Steps, progress: Progress, job: Job | None) -> None:
+def _store(
+    dataset: Dataset, steps: Steps, summary: str, user: Any, progress: Progress, job: Job | None
+) -> None:
     base = _current(dataset)
     progress(0, _("Loading the table"))
     table = with_steps(storage.table_of(base), steps, dataset.roles.get("special", {}))
@@ -145,3 +153,4 @@ def _store(dataset: Dataset, steps: Steps, progress: Progress, job: Job | None) 
         snapshot = snapshots.draft(batch, table, Report.model_validate(base.report), base.options)
         with snapshots.changing(dataset, job) as latest:
             snapshots.make_current(latest, snapshot, table)
+            changes.record(latest, summary, user=user)

@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 # Each is called with the job and its Progress, and ends in `with finishing(job):`.
 HANDLERS = {
     "read": "trees.services.tables.run_read",
+    "screen": "trees.services.exploring.run_screen",
     "derive": "trees.services.deriving.run_derive",
     "fit": "trees.services.fitting.run_fit",
     "bin": "trees.services.binning.run_binning",

@@ -16,7 +16,7 @@ from trees.core.table import Table
 from trees.models import Dataset, Job, Team
 from trees.models.library import NAME_LENGTH
 from trees.samples import SampleTable
-from trees.services import deriving, jobs, snapshots
+from trees.services import changes, deriving, jobs, snapshots
 
 READ_AT_ONCE = 1 << 20  # bytes; a larger file goes to a worker
 _PACKED = (b"\x1f\x8b", b"PK", b"PAR1")  # gzip, xlsx and ods, Parquet
@@ -83,7 +83,7 @@ def read(dataset: Dataset, *, user: Any, options: ReadOptions) -> Dataset | Job:
     with dataset.original.open("rb") as file:
         size = dataset.size * (_PACKING if file.read(4).startswith(_PACKED) else 1)
     if size <= READ_AT_ONCE:
-        _read(dataset, options, silent, None)
+        _read(dataset, options, user, silent, None)
         return dataset
     return jobs.submit(
         "read",
@@ -101,7 +101,7 @@ def run_read(job: Job, progress: Progress) -> None:
     if (dataset := job.dataset) is None:
         raise jobs.Lost
     job.result_url = reverse("reading", args=[dataset.pk])
-    _read(dataset, ReadOptions.of(**job.arguments), progress, job)
+    _read(dataset, ReadOptions.of(**job.arguments), job.created_by, progress, job)
 
 
 def clean_up_read(job: Job) -> None:
@@ -127,6 +127,11 @@ def set_roles(dataset: Dataset, roles: Roles) -> None:
     dataset.save(update_fields=["roles", "updated_at"])
 
 
+def change_roles(dataset: Dataset, roles: Roles, *, user: Any) -> None:
+    set_roles(dataset, roles)
+    changes.record(dataset, _("Changed the roles"), user=user)
+
+
 def discard(dataset: Dataset) -> None:
     """Remove an upload that was never read."""
     dataset.original.delete(save=False)
@@ -137,7 +142,7 @@ def _is_new(dataset: Dataset) -> bool:
     return dataset.current_id is None and not dataset.questions
 
 
-def _read(dataset: Dataset, options: ReadOptions, progress: Progress, job: Job | None) -> None:
+def _read(dataset: Dataset, options: ReadOptions, user: Any, progress: Progress, job: Job | None) -> None:
     stored_options = options.model_dump(mode="json")
     try:
         with storage.local_path(dataset.original) as path:
@@ -157,4 +162,7 @@ def _read(dataset: Dataset, options: ReadOptions, progress: Progress, job: Job |
         snapshot = snapshots.draft(batch, table, reading.report, stored_options)
         with snapshots.changing(dataset, job) as latest:
             latest.options, latest.questions = stored_options, []
+            changes.record(
+                latest, _("Read the file again") if latest.current_id else _("Uploaded"), user=user
+            )
             snapshots.make_current(latest, snapshot, table)

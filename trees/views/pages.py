@@ -23,13 +23,29 @@ TABS = {
         "tree_compare": _("Compare"),
         "tree_bins": _("Bins"),
         "export": _("Export"),
+        "score": _("Score"),
         "history": _("History"),
     },
-    "bins": {"bins": _("Bins"), "apply_bins": _("Apply"), "export": _("Export"), "history": _("History")},
-    "rules": {"export": _("Export"), "history": _("History")},
+    "bins": {
+        "bins": _("Bins"),
+        "apply_bins": _("Apply"),
+        "export": _("Export"),
+        "score": _("Score"),
+        "history": _("History"),
+    },
+    "rules": {"rules": _("Rules"), "export": _("Export"), "score": _("Score"), "history": _("History")},
 }
 _LAST_TABS = {"share": _("Share"), "about": _("About")}  # of every model
-TABLE_TABS = {"table": _("Columns"), "about": _("About")}
+TABLE_TABS = {
+    "table": _("Columns"),
+    "rows": _("Rows"),
+    "correlations": _("Correlations"),
+    "cross_table": _("Cross-table"),
+    "derive": _("Derive"),
+    "roles": _("Roles"),
+    "reading": _("File"),
+    "about": _("About"),
+}
 
 
 @dataclass

@@ -6,7 +6,25 @@ column's Notation, and so reaches stored tables, models and their files.
 `ingest.read_for_scoring` replays a model's recipes on a file, and `with_derived` on a table in memory.
 """
 
-from trees.core.derive.recipes import Recipe, derive, recipe_notes, recipe_of, to_be_read, with_derived
+from trees.core.derive.recipes import (
+    Recipe,
+    derive,
+    derived_inputs,
+    recipe_notes,
+    recipe_of,
+    to_be_read,
+    with_derived,
+)
 from trees.core.derive.steps import STEPS, Step
 
-__all__ = ["STEPS", "Recipe", "Step", "derive", "recipe_notes", "recipe_of", "to_be_read", "with_derived"]
+__all__ = [
+    "STEPS",
+    "Recipe",
+    "Step",
+    "derive",
+    "derived_inputs",
+    "recipe_notes",
+    "recipe_of",
+    "to_be_read",
+    "with_derived",
+]

@@ -20,10 +20,13 @@ def fingerprint(training: Sample, rows: Array) -> str:
 
 def leak_notes(training: Sample, rows: Array, validation: str) -> Iterator[str]:
     """`validation` is "none", "table" for a second table, "kfold", or anything else for rows set apart."""
-    steps = {column.name: [*recipe.steps()] for column in training.table if (recipe := recipe_of(column))}
-    if copies := [name for name in steps if any(training.target.name in s.inputs for s in steps[name])]:
+    recipes = {column.name: recipe for column in training.table if (recipe := recipe_of(column))}
+    if copies := [name for name, recipe in recipes.items() if recipe.reads(training.target.name)]:
         yield _("Likely leak: the target was used to derive {columns}.").format(columns=listed(copies))
-    learned = {name: {s.learned_on for s in steps[name] if isinstance(s, Binned)} for name in steps}
+    learned = {
+        name: {step.learned_on for step in recipe.steps() if isinstance(step, Binned)}
+        for name, recipe in recipes.items()
+    }
     if validation == "none" or not any(learned.values()):
         return
     own = set() if validation == "kfold" else {fingerprint(training, rows)}

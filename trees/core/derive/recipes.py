@@ -33,6 +33,9 @@ class Recipe(Settings):
         for recipe in filter(None, map(recipe_of, self.sources)):
             yield from recipe.steps()
 
+    def reads(self, name: str) -> bool:
+        return any(name in step.inputs for step in self.steps())
+
     def describe(self) -> str:
         said = self.step.describe()
         if self.step.kind != "arithmetic":
@@ -94,6 +97,12 @@ def recipe_notes(features: Iterable[Feature]) -> dict[str, str]:
         if recipe := recipe_of(feature):
             notes |= recipe_notes(recipe.sources) | {feature.name: recipe.describe()}
     return notes
+
+
+def derived_inputs(features: Iterable[Feature]) -> list[str]:
+    """What an export says of the columns that it does not compute."""
+    text = _("“{name}” is a derived column, to be computed first as: {recipe}")
+    return [text.format(name=name, recipe=recipe) for name, recipe in recipe_notes(features).items()]
 
 
 def _as_source(column: Column, source: Feature) -> Column:

@@ -39,6 +39,10 @@ class Step(Settings):
     def inputs(self) -> tuple[str, ...]:
         return (self.column,)
 
+    @property
+    def suggested_name(self) -> str:
+        return f"{self.column}_{getattr(self, 'part', None) or getattr(self, 'output', self.kind)}"
+
     def compute(self, table: Table) -> Column:
         """The new values, under any name."""
         raise NotImplementedError
@@ -118,6 +122,11 @@ class Arithmetic(Step):
     @property
     def inputs(self) -> tuple[str, ...]:
         return self.column, self.other
+
+    @property
+    def suggested_name(self) -> str:
+        word = {"+": "plus", "-": "minus", "*": "times", "/": "per"}[self.operator]
+        return f"{self.column}_{word}_{self.other}"
 
     def compute(self, table: Table) -> Column:
         left, right = table[self.column], table[self.other]

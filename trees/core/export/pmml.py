@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from trees.core.bins import BinSet
 from trees.core.conditions import Condition
+from trees.core.derive import derived_inputs
 from trees.core.errors import RulewoodError
 from trees.core.export.logic import Input, Steps, Test, inputs_of, steps_of
 from trees.core.export.results import Cell, Decision, Model, Names, alike, decisions, one_line, positions
@@ -30,6 +31,8 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
         expected += " Dates are ISO text, as in 2024-01-31 09:30:00."
     header = _add(root, "Header", description=one_line(f"Model of “{model.target.name}”.{expected}"))
     _add(header, "Application", name="Rulewood")
+    for note in derived_inputs(model.used_features):
+        _add(header, "Annotation", one_line(note))
     dictionary = _add(root, "DataDictionary")
     writer.add_inputs(dictionary, _add(root, "TransformationDictionary"))
     if isinstance(model, BinSet):

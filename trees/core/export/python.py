@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from trees.core.bins import BinSet
 from trees.core.conditions import Condition
+from trees.core.derive import recipe_notes
 from trees.core.export import python_parts
 from trees.core.export.logic import Input, Steps, Test, inputs_of, joined, steps_of
 from trees.core.export.results import Cell, Decision, Model, decisions
@@ -70,6 +71,11 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
         f"(cell for find in [{', '.join(functions)}] for cell in find(row))" if is_bins else "_rule(row)"
     )
     constants = [f"TARGET = {model.target.name!r}", f"NAMES = {[n for d in made for n in d.results]!r}"]
+    if derived := recipe_notes(model.used_features):
+        constants += [
+            "# Derived columns, which you must compute and put in each row:",
+            f"DERIVED = {derived!r}",
+        ]
     public = [_SCORE.format(results=results), "transform = score" if is_bins else _ANSWERS]
     if model.target.classes and not is_bins:
         constants.append(f"CLASSES = {[*map(model.target.notation.native, model.target.classes)]!r}")

@@ -11,6 +11,7 @@ import numpy as np
 
 from trees.core.binning.figures import bin_table, event_of, rate_of, woe_formula
 from trees.core.bins import Binning, BinSet
+from trees.core.derive import derived_inputs
 from trees.core.errors import counted
 from trees.core.export.results import Model, outcomes, positions
 from trees.core.phrases import conjunction, unsaid
@@ -78,7 +79,7 @@ def notes_of(model: Model) -> list[str]:
         notes.append(f"The event is {target.name} = {target.classes[event]}.")
     if isinstance(model, RuleSet):
         notes.append("The first rule that matches decides, and each row is counted there.")
-    return notes
+    return notes + derived_inputs(model.used_features)
 
 
 def rule_sheet(model: Tree | RuleSet) -> Sheet:

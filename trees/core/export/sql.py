@@ -11,6 +11,7 @@ from functools import cache
 from math import floor
 
 from trees.core.conditions import Condition
+from trees.core.derive import recipe_notes
 from trees.core.errors import RulewoodError, listed, unknown
 from trees.core.export import DIALECTS
 from trees.core.export.dialects import SYNTAX, Dialect
@@ -61,6 +62,11 @@ def _header(model: Model, dialect: str, inputs: dict[str, Input]) -> str:
         iso = " Dates are ISO text, as in 2024-01-31 09:30:00." if dates and dialect == "sqlite" else ""
         lines.append(f"It expects these columns, with numbers in numeric types and NULL for a blank.{iso}")
         lines += [f"  {_mention(name)}: {given.expectation}" for name, given in inputs.items()]
+    if derived := recipe_notes(model.used_features):
+        lines.append("Required derived columns, which this query does not compute:")
+        for name, recipe in derived.items():
+            unharmed = _mention(recipe)[1:-1] == recipe and ";" not in recipe
+            lines.append(f"  {_mention(name)}: {recipe if unharmed else 'see its recipe in the text export'}")
     # Clients that split scripts at semicolons do not all know a comment when they see one.
     return "\n".join(f"-- {line}".replace(";", ",") for line in lines)
 

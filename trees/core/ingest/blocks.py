@@ -7,6 +7,7 @@ from itertools import dropwhile, islice
 import chardet
 
 from trees.core.errors import RulewoodError
+from trees.core.ingest.questions import Question
 
 Chunks = Callable[[], Iterator[bytes]]  # each call goes through the file from its start
 
@@ -54,8 +55,9 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         start = getattr(error, "start", 0)
         near = getattr(error, "object", b"")[max(start - 20, 0) : start + 20]
         shown = near if isinstance(near, str) else near.decode(encoding, "replace")
-        raise RulewoodError(
-            f"The file is not all {encoding} text, near “{' '.join(shown.split())}”. Set another encoding."
+        raise Question(
+            f"The file is not all {encoding} text, near “{' '.join(shown.split())}”. Set another encoding.",
+            "encoding",
         ) from None
 
 

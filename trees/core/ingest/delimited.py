@@ -15,6 +15,7 @@ from trees.core.errors import RulewoodError
 from trees.core.ingest.blocks import Chunks, blocks, encoding_of
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.options import Limits, ReadOptions
+from trees.core.ingest.questions import Question
 from trees.core.ingest.report import Lines, Report
 from trees.core.ingest.separators import separator_of, widths
 from trees.core.table import Array
@@ -110,8 +111,9 @@ def _parse(text: bytes, separator: str, width: int, limits: Limits) -> _Block:
     if wider:
         row = max(wider, key=lambda row: row.actual_columns)
         if row.actual_columns > min(limits.columns, (len(text) + _MOST_PADDING) / max(len(table), 1)):
-            raise RulewoodError(
-                f"A line has {row.actual_columns:,} cells, far more than the others: “{row.text[:60]}…”."
+            raise Question(
+                f"A line has {row.actual_columns:,} cells, far more than the others: “{row.text[:60]}…”.",
+                "separator",
             )
         table, _ = _table(text, separator, row.actual_columns)
     closed = not quoted or table.column(0)[-1].as_py() == _END

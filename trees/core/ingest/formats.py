@@ -1,8 +1,10 @@
 """Telling a file's format from its first bytes, and reading it into a Grid."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from trees.core.errors import RulewoodError
+from trees.core.ingest.blocks import encoding_of
 from trees.core.ingest.delimited import read_delimited
 from trees.core.ingest.grid import Grid
 from trees.core.ingest.options import Limits, ReadOptions
@@ -21,6 +24,7 @@ from trees.core.progress import Progress, silent
 
 CHUNK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
+_PARQUET = b"PAR1\x15"
 _NOT_TABLES = {
     "a PDF document": (b"%PDF-",),
     "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
@@ -37,9 +41,20 @@ def read_grid(path: str | Path, options: ReadOptions, limits: Limits, progress: 
     _refuse_other_files(start)
     if start.startswith((ZIP, OLE)):
         return read_workbook(b"".join(chunks()), options, limits, progress)
-    if start.startswith(b"PAR1\x15"):
+    if start.startswith(_PARQUET):
         return _read_parquet(b"".join(chunks()), limits)
     return read_delimited(partial(chunks, progress), chunks, options, limits)
+
+
+def first_lines(path: Path, encoding: str | None, limits: Limits, count: int = 10) -> list[str]:
+    """How a text file starts, whether or not it can be read. Other formats have no lines."""
+    start = next(_chunks(path, limits), b"")
+    if start.startswith((ZIP, OLE, _PARQUET)):
+        return []
+    with suppress(RulewoodError):
+        encoding = encoding or encoding_of(lambda: iter([start]))
+    text = start.decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
+    return [line[:300] for line in re.split(r"\r\n|\r|\n", text.rstrip("\r\n"), maxsplit=count)[:count]]
 
 
 def _chunks(path: Path, limits: Limits, progress: Progress = silent) -> Iterator[bytes]:

@@ -125,7 +125,12 @@ class Report(BaseModel):
         for column in self.columns:
             for remark in column.remarks():
                 names[remark].append(column.name)
-        return [*self._file_notes(), *(f"{listed(group)}: {remark}." for remark, group in names.items())]
+        return [*self.file_notes, *(f"{listed(group)}: {remark}." for remark, group in names.items())]
+
+    @property
+    def file_notes(self) -> list[str]:
+        """Those about the file as a whole."""
+        return [*self._file_notes()]
 
     def _file_notes(self) -> Iterator[str]:
         if self.encoding and not self.encoding.startswith("utf-8"):

@@ -43,18 +43,31 @@ def read_for_scoring(
     features: Iterable[Feature],
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
+    optional: Iterable[Feature] = (),
     limits: Limits = DEFAULT_LIMITS,
     progress: Progress = silent,
 ) -> ScoringInput:
     """Read the features' columns as stored, and compute the derived ones by their recipes.
 
-    A decimal mark or date order in `options` replaces the stored one.
+    A decimal mark or date order in `options` replaces the stored one. `optional` columns are read if there.
     """
     wanted = list(features)
     grid = read_grid(path, options, limits, part(progress, 0, 0.7))
     lay_out(grid, options, limits, [feature.name for feature in to_be_read(wanted, lambda name: True)])
+    return read_grid_as(grid, wanted, options, optional, progress)
+
+
+def read_grid_as(
+    grid: Grid,
+    wanted: list[Feature],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    optional: Iterable[Feature] = (),
+    progress: Progress = silent,
+) -> ScoringInput:
     in_file = {*map(name_key, grid.names)}
     features = to_be_read(wanted, lambda name: name_key(name) in in_file)
+    spare = in_file - {name_key(feature.name) for feature in features}
+    features += [feature for feature in optional if name_key(feature.name) in spare]
     places = _find_columns(grid.names, features)
     typed = in_parallel(
         lambda feature: _read_column(feature, grid, places[feature.name], options),

@@ -1,0 +1,91 @@
+import json
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from trees.core.errors import RulewoodError, counted, listed
+from trees.core.explore.roles import with_codes
+from trees.core.explore.screening import Strength, screen, summary_of
+from trees.core.export.results import one_line
+from trees.core.export.text import width
+from trees.core.ingest import ReadOptions
+from trees.core.roles import Roles
+from trees.core.table import number_text
+from trees.management.files import FileCommand, Options, add_flags, chosen
+
+Row = dict[str, Any]
+
+_HEADINGS = {
+    "name": "Column",
+    "type": "Type",
+    "missing": "Blanks",
+    "distinct": "Distinct",
+    "min": "Min",
+    "max": "Max",
+    "mean": "Mean",
+    "gain": "Gain",
+    "gain_ratio": "Gain ratio",
+    "gini_decrease": "Gini decrease",
+    "iv": "IV",
+    "variance_explained": "Variance explained",
+}
+_STRENGTHS = [name for name in _HEADINGS if hasattr(Strength, name)]
+
+
+class Command(FileCommand):
+    help = "Print a file's columns, and how much each says about a target."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="The table: delimited text, a workbook or Parquet.")
+        parser.add_argument("--target", metavar="NAME", help="Screen the other columns against this one.")
+        parser.add_argument("--json", action="store_true", help="Print JSON, with every digit.")
+        parser.add_argument(
+            "--sort", choices=["missing", *_STRENGTHS], help="Highest first. By default, the file's order."
+        )
+        add_flags(parser, "roles", Roles, leave_out=("target", "ignore", "order"))
+        add_flags(parser, "reading", ReadOptions)
+
+    def run(self, options: Options) -> None:
+        if options["sort"] in _STRENGTHS and not options["target"]:
+            raise RulewoodError(f"--sort {options['sort']} needs a --target.")
+        roles = chosen(Roles, {**options, "target": options["target"] or ""})
+        table = self.read(options["file"], options)
+        table.select(roles.special)
+        rows = [*map(summary_of, with_codes(table, roles.special))]
+        if roles.target:
+            found = screen(table, roles)
+            rows = [row | asdict(found.get(row["name"], Strength())) for row in rows]
+            if leaks := [name for name, strength in found.items() if strength.likely_leak]:
+                self.note([f"Likely leaks, which predict the target almost perfectly: {listed(leaks)}."])
+        if by := options["sort"]:
+            rows.sort(key=lambda row: 1 if row[by] is None else -row[by])
+        if options["json"]:
+            self.emit(
+                json.dumps({"rows": table.n_rows, "columns": rows}, ensure_ascii=False, indent=2) + "\n"
+            )
+        else:
+            self.emit(f"{counted(table.n_rows, 'row')}, {counted(len(rows), 'column')}\n\n{_text(rows)}")
+
+
+def _text(rows: list[Row]) -> str:
+    columns = []
+    for key, heading in _HEADINGS.items():
+        cells = [heading, *(_cell(key, row.get(key)) for row in rows)]
+        widest = max(map(width, cells))
+        padded = ((cell, " " * (widest - width(cell))) for cell in cells)
+        if any(cells[1:]):
+            columns.append([cell + gap if key in ("name", "type") else gap + cell for cell, gap in padded])
+    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
+
+
+def _cell(key: str, value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return one_line(value or "")
+    if key in _STRENGTHS:
+        return f"{value:.4f}"
+    return (
+        f"{value:,}"
+        if isinstance(value, int)
+        else number_text(float(f"{value:.6g}") if key == "mean" else value)
+    )

@@ -1,0 +1,93 @@
+"""Derived columns: the form with its live preview, and removing one."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from trees.core.derive import recipe_of
+from trees.core.errors import RulewoodError
+from trees.core.explore.groups import figures_of, groups_of
+from trees.forms.deriving import KINDS, MOST_GROUPED, DeriveForm
+from trees.services import deriving, tables
+from trees.services.exploring import Explorer
+from trees.views.pages import table_page
+from trees.views.table_pages import once_read
+
+_PREVIEW_LINES = 8
+
+
+@once_read
+def derive(request: HttpRequest, explorer: Explorer) -> HttpResponse:
+    dataset, form = explorer.dataset, _form(request, explorer)
+    if form.is_valid():
+        try:
+            job = deriving.add(dataset, form.name, form.step, user=request.user, limits=tables.limits())
+            return redirect(job or deriving.column_url(dataset, form.name))
+        except RulewoodError as error:
+            form.add_error(None, str(error))
+    derived = {column.name: recipe.describe() for column in explorer.outline if (recipe := recipe_of(column))}
+    shown = {"form": form, "kinds": KINDS, "derived": derived, "most_grouped": MOST_GROUPED}
+    return table_page(request, dataset, "tables/derive.html", "derive", **shown)
+
+
+@require_POST
+@once_read
+def preview(request: HttpRequest, explorer: Explorer) -> HttpResponse:
+    form = _form(request, explorer)
+    try:
+        shown = _previewed(form, explorer) if form.is_valid() else {"problems": _problems(form)}
+    except RulewoodError as error:
+        shown = {"problems": [str(error)]}
+    return render(request, "tables/derive_preview.html", shown)
+
+
+@require_POST
+@once_read
+def remove(request: HttpRequest, explorer: Explorer) -> HttpResponse:
+    job = deriving.remove(explorer.dataset, request.POST.get("name", ""), user=request.user)
+    return redirect(job) if job else redirect("derive", explorer.dataset.pk)
+
+
+def _form(request: HttpRequest, explorer: Explorer) -> DeriveForm:
+    kind = asked if (asked := request.GET.get("kind")) in KINDS else "extract"
+
+    return DeriveForm(
+        request.POST or None,
+        kind=kind,
+        start=request.GET,
+        dataset=explorer.dataset,
+        snapshot=explorer.snapshot,
+    )
+
+
+def _problems(form: DeriveForm) -> list[str]:
+    """A field that is still empty is not a mistake yet."""
+    errors = (error for errors in form.errors.as_data().values() for error in errors)
+    return [message for error in errors if error.code != "required" for message in error.messages]
+
+
+def _previewed(form: DeriveForm, explorer: Explorer) -> dict[str, Any]:
+    sources, made = deriving.preview(explorer.dataset, explorer.snapshot, form.step)
+    groups = groups_of(made, _PREVIEW_LINES)
+    counts = [figures.rows for figures in figures_of(groups.codes, len(groups.labels), None)]
+    first = [column.texts(slice(_PREVIEW_LINES)) for column in (*sources, made)]
+    return {
+        "names": [*sources.names, form.name],
+        "lines": [*zip(*first, strict=True)],
+        "counts": [
+            (label, n, 100 * n // max(counts)) for label, n in zip(groups.labels, counts, strict=True)
+        ],
+        "rows": sources.n_rows,
+        "problems": [_("The new column is blank in all of these rows.")] * bool(made.blank.all()),
+    }
+
+
+urlpatterns = [
+    path("tables/<uuid:pk>/derive/", derive, name="derive"),
+    path("tables/<uuid:pk>/derive/preview/", preview, name="preview_derived"),
+    path("tables/<uuid:pk>/derive/remove/", remove, name="remove_derived"),
+]
