@@ -1,5 +1,6 @@
 """Files, through Django's storage API. A stored file never changes, so what is read from it can be kept."""
 
+import errno
 import logging
 import os
 import shutil
@@ -17,11 +18,13 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile, FileField
+from django.utils.translation import gettext as _
 
 from trees.core import parquet
+from trees.core.errors import RulewoodError
 from trees.core.export import load_model
 from trees.core.table import Table
-from trees.models import Revision, Snapshot
+from trees.models import Job, Revision, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +43,11 @@ class Batch:
     def __enter__(self) -> "Batch":
         return self
 
-    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
-        if failure:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error:
             remove(self.names)
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise RulewoodError(_("The server’s disk is full, so nothing was saved.")) from error
 
     def save(self, folder: str, content: "File[Any]") -> str:
         """Gives the stored name, in which no user's text has a part."""
@@ -125,8 +130,8 @@ def table_bytes(table: Table) -> int:
     return sum(column.values.nbytes + (column.levels.nbytes if column.levels else 0) for column in table)
 
 
-def content_of(revision: Revision) -> Any:
-    """A revision's Tree, BinSet or RuleSet."""
+def content_of(revision: Revision | Job) -> Any:
+    """A revision's Tree, BinSet or RuleSet, or the RuleSet that a mining job found."""
 
     def load() -> tuple[Any, int]:
         with default_storage.open(str(revision.file.name)) as file:

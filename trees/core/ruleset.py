@@ -1,7 +1,7 @@
 """Ordered rules, of which the first match wins."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from trees.core.conditions import Condition, merged
 from trees.core.errors import RulewoodError
 from trees.core.sample import Counts, Sample, Target
-from trees.core.table import Array, Feature, Table
+from trees.core.table import Array, Column, Feature, Table
 
 Conjunction = tuple[Condition, ...]
+MOST_RULES = 500  # in a set that is made or edited here
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,9 @@ class RuleSet:
         outcomes: tuple[str, ...] | tuple[float, ...] | None = None,
     ) -> "RuleSet":
         """Count the rules on a sample. Unless given, an outcome is the likeliest class, or the mean."""
-        features, target = tuple(column.feature for column in sample.table), sample.target
-        conjunctions = tuple(map(merged, rules))
+        table, target = sample.table, sample.target
+        conjunctions = tuple(merged(_respelt(c, table[c.column]) for c in rule) for rule in rules)
+        features = tuple(_knowing(column.feature, conjunctions) for column in sample.table)
         counts = sample.count(first_matches(conjunctions, features, sample.table), len(conjunctions) + 1)
         overall = sample.count(np.zeros(len(sample), np.intp), 1).rates(target)
         values = np.where(counts.weight[:, None] > 0, counts.rates(target), overall)
@@ -61,6 +63,27 @@ class RuleSet:
     def match(self, table: Table) -> Array:
         """The position of each row's first matching rule; len(rules) for the default."""
         return first_matches(self.rules, self.features, table)
+
+
+def _respelt(condition: Condition, column: Column) -> Condition:
+    """A rule from another table may name a category by one of its other spellings here."""
+    if column.kind.ordered or not (spellings := column.notation.spellings):
+        return condition
+    include, exclude = (
+        frozenset(spellings.get(str(value), value) for value in named) - {""}
+        for named in (condition.include, condition.exclude)
+    )
+    return replace(condition, include=include, exclude=exclude)
+
+
+def _knowing(feature: Feature, rules: Sequence[Conjunction]) -> Feature:
+    """It may also name categories that this table lacks."""
+    named = {
+        str(v) for rule in rules for c in rule if c.column == feature.name for v in c.include | c.exclude
+    }
+    if feature.kind.ordered or not named:
+        return feature
+    return replace(feature, categories=tuple(sorted(named.union(feature.categories))))
 
 
 def hits(rule: Conjunction, features: Iterable[Feature], table: Table) -> Array:

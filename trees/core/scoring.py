@@ -1,7 +1,7 @@
 """Applying a model to a table."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO
 
 import numpy as np
@@ -22,6 +22,7 @@ from trees.core.tree import Tree
 class Scored:
     results: pa.Table  # named as in the SQL
     new_categories: dict[str, int]  # for each column that has any, the rows with a category new to the model
+    groups: list[Array] = field(default_factory=list)  # for each decision, each row's rule or bin, from 0
 
     @property
     def notes(self) -> list[str]:
@@ -35,16 +36,17 @@ def score(model: Model, table: Table, columns: Iterable[str] = ()) -> Scored:
     """The table needs the model's used features or their sources. No result takes its names or `columns`."""
     table = with_derived(table, model.used_features)
     check_columns(model.used_features, table)
-    results = {}
+    results, found = {}, []
     for decision in decisions(model, [*table.names, *columns]):
-        groups = pa.array(_groups(decision.source, table))
+        found.append(_groups(decision.source, table))
+        groups = pa.array(found[-1])
         for name, cells in decision.results.items():
             results[name] = pa.array(cells, pa.large_string() if isinstance(cells[0], str) else None).take(
                 groups
             )
     categorical = (feature for feature in model.used_features if not feature.kind.ordered)
     new = {f.name: int(np.count_nonzero(table[f.name].coded_as(f) == NEW_CATEGORY)) for f in categorical}
-    return Scored(pa.table(results), {name: rows for name, rows in new.items() if rows})
+    return Scored(pa.table(results), {name: rows for name, rows in new.items() if rows}, found)
 
 
 def write_csv(cells: pa.Table, scored: Scored, file: IO[bytes], *, bom: bool = False) -> None:

@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from trees.core.errors import RulewoodError
 from trees.core.export import DIALECTS
+from trees.forms.checked import checked
 
 
 class ExportForm(forms.Form):
@@ -23,10 +23,11 @@ class ExportForm(forms.Form):
     )
 
     def options(self) -> dict[str, Any]:
-        for field in self:
-            if field.errors:
-                raise RulewoodError(f"{field.label}: {field.errors[0]}")
-        options = {name: None if value == "" else value for name, value in self.cleaned_data.items()}
+        options = {name: None if value == "" else value for name, value in checked(self).items()}
         if "unfolded" in self.data:  # an empty list folds the root
             options["unfolded"] = frozenset(map(int, filter(None, (options["unfolded"] or "").split(","))))
         return options
+
+
+class ImportForm(forms.Form):
+    model_file = forms.FileField(label=_("Model file"))

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.forms import BoundField
 from django.utils.translation import gettext_lazy as _
 
 from trees.core.errors import RulewoodError
@@ -31,6 +30,7 @@ _FOLDED = (
 
 class FitForm(SourceForm):
     params: TreeParams
+    sections = _FOLDED
 
     name = forms.CharField(label=_("Name"), required=False, max_length=NAME_LENGTH)
 
@@ -51,8 +51,3 @@ class FitForm(SourceForm):
     @property
     def algorithms(self) -> dict[str, Any]:
         return ALGORITHMS
-
-    def folded(self) -> list[tuple[Any, list[BoundField], bool]]:
-        """The advanced sections: each one's title, its fields, and whether it has a mistake to show."""
-        sections = [(title, [self[name] for name in names.split()]) for title, names in _FOLDED]
-        return [(title, fields, any(field.errors for field in fields)) for title, fields in sections]

@@ -1,6 +1,6 @@
 """Forms whose fields, labels and checks come from the core's Settings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from django import forms
@@ -16,6 +16,13 @@ Chosen = TypeVar("Chosen", bound=Settings)
 
 class SettingsForm(forms.Form):
     """A field that is left empty takes the setting's default."""
+
+    sections: Sequence[tuple[Any, str]] = ()  # the advanced ones: each a title and its fields' names
+
+    def folded(self) -> list[tuple[Any, list[forms.BoundField], bool]]:
+        """Each section's title, its fields, and whether it has a mistake to show."""
+        sections = [(title, [self[name] for name in names.split()]) for title, names in self.sections]
+        return [(title, fields, any(field.errors for field in fields)) for title, fields in sections]
 
     def add_settings(self, kind: type[Settings], leave_out: Iterable[str] = ()) -> None:
         """Add a field for each setting that has none yet."""

@@ -1,4 +1,4 @@
-"""The Export tab of every kind of model, and its files."""
+"""The Export tab of every kind of model, its files, Verify, and importing a model file."""
 
 from base64 import b64encode
 from itertools import islice
@@ -7,12 +7,18 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import path
+from django.views.decorators.http import require_POST
 
+from trees import access
 from trees.core.errors import RulewoodError
 from trees.core.export import FORMATS, as_file
 from trees.core.export.sheets import sheets_of
-from trees.forms.exports import ExportForm
+from trees.forms.checked import checked
+from trees.forms.exports import ExportForm, ImportForm
+from trees.models import Role
+from trees.services import importing, verifying
 from trees.services.exports import OPTIONS, exported
 from trees.views.pages import ModelPage, download
 
@@ -38,6 +44,7 @@ def exports(request: HttpRequest, pk: UUID) -> HttpResponse:
         format=formats[name],
         fields=[form[option] for option in OPTIONS.get(name, ()) if option != "unfolded"],
         preview=preview,
+        verified=verifying.last_verified(page.revision),
     )
 
 
@@ -47,6 +54,19 @@ def export_file(request: HttpRequest, pk: UUID, format: str) -> HttpResponseBase
         raise Http404
     content = as_file(exported(page.revision, format, **ExportForm(request.GET).options()), format)
     return download(content, f"{page.model.name}.{FORMATS[format].extension}", FORMATS[format].media_type)
+
+
+@require_POST
+def verify(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, need=Role.EDITOR)
+    return redirect(verifying.start_verify(page.revision, user=request.user))
+
+
+@require_POST
+def import_model(request: HttpRequest, pk: UUID) -> HttpResponse:
+    team = access.team(request.user, pk, Role.EDITOR)
+    file = checked(ImportForm(request.POST, request.FILES))["model_file"]
+    return redirect(importing.import_model(team=team, user=request.user, file=file))
 
 
 def _preview(page: ModelPage, format: str, options: dict[str, Any]) -> dict[str, Any]:
@@ -68,4 +88,6 @@ def _preview(page: ModelPage, format: str, options: dict[str, Any]) -> dict[str,
 urlpatterns = [
     path("models/<uuid:pk>/export/", exports, name="export"),
     path("models/<uuid:pk>/export/<slug:format>/", export_file, name="export_file"),
+    path("models/<uuid:pk>/verify/", verify, name="verify"),
+    path("teams/<uuid:pk>/import/", import_model, name="import_model"),
 ]

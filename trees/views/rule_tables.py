@@ -1,5 +1,6 @@
 """The rule table, and a tree's Rules tab."""
 
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -10,11 +11,11 @@ from django.utils.translation import gettext as _
 
 from trees.core.binning.figures import event_of
 from trees.core.export.palette import class_colour
-from trees.core.rulesets.figures import FEW_ROWS
-from trees.core.rulesets.listing import SORTABLE, Listing
+from trees.core.rulesets.figures import FEW_ROWS, common_focus
+from trees.core.rulesets.listing import SORTABLE
 from trees.core.sample import Target
-from trees.forms.rules import SiftForm
-from trees.services import rule_tables
+from trees.forms.rules import BudgetForm, PickForm, SiftForm
+from trees.services.rule_tables import Origin
 from trees.views.pages import ModelPage
 
 _A_PAGE = 50
@@ -22,27 +23,31 @@ _A_PAGE = 50
 
 def tree_rules(request: HttpRequest, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, "tree")
-    table = rule_table(request, rule_tables.of_tree(page.revision))
+    table = rule_table(request, Origin(page.revision), page.may_edit)
     explorer = reverse("tree", args=[pk]) + (f"{page.query}&" if page.query else "?")
     for line in table["lines"]:
         line["url"] = f"{explorer}node={line['key']}"
+        line["name"] = page.content.names.get(line["key"])
         line["rows_url"] = page.model.snapshot and f"{line['url']}&panel=rows"
     if page.revision.report.get("untouched") is False and len(table["samples"]) > 1:
         table["samples"][1]["title"] = _("Pruning rows")
     return page.render("rules/tree.html", "tree_rules", **table)
 
 
-def rule_table(request: HttpRequest, listing: Listing) -> dict[str, Any]:
-    """What rules/table.html needs."""
+def rule_table(request: HttpRequest, origin: Origin, may_edit: bool) -> dict[str, Any]:
+    """What rules/table.html and rules/budget.html need."""
+    listing = origin.listing
     form, target = SiftForm(request.GET, listing.target), listing.target
     sift = form.sift()
-    pages = Paginator(listing.sifted(sift), _A_PAGE).get_page(request.GET.get("page"))  # type: ignore[arg-type,var-annotated]
-    lines = listing.lines(pages.object_list)
+    pages = Paginator(listing.sifted(sift).tolist(), _A_PAGE).get_page(request.GET.get("page"))
+    lines = listing.lines(pages)
     for line in lines:
         line["colour"] = target.classes and class_colour(line["answer"])
     titles = {"training": _("Training")} | ({"validation": _("Validation")} if listing.validation else {})
     return terms(target) | {
         "sift": form,
+        "picking": may_edit and PickForm(None, origin, request.GET.get("into")),
+        "budget": may_edit and origin.has_rows and common_focus(target) is not None and BudgetForm(),
         "carried": [(name, request.GET[name]) for name in ("rev", "sort", "into") if name in request.GET],
         "has_inner": not listing.numbers.all(),
         "has_empty": not listing.training.rows.all(),
@@ -53,7 +58,7 @@ def rule_table(request: HttpRequest, listing: Listing) -> dict[str, Any]:
     }
 
 
-def terms(target: Target) -> dict[str, Any]:
+def terms(target: Target, outcomes: Iterable[str | float] = ()) -> dict[str, Any]:
     """What a page needs in order to name and explain a rule's figures."""
     event = event_of(target)
     return {
@@ -64,6 +69,9 @@ def terms(target: Target) -> dict[str, Any]:
         else _("Confidence")
         if event is None
         else _("Event rate"),
+        "usual_outcomes": [
+            *dict.fromkeys([*outcomes, _("decline"), _("review"), _("accept"), *target.classes])
+        ][:30],
         "few_rows": FEW_ROWS,
     }
 
@@ -73,6 +81,7 @@ def _columns(sample: str, target: Target, sort: str) -> list[dict[str, Any]]:
     keys = [f"{sample}.{name}" for name in SORTABLE]
     return [
         {
+            "key": key.replace(".", "-"),
             "title": title,
             "sort": key if sort == f"-{key}" else f"-{key}",
             "order": {key: "ascending", f"-{key}": "descending"}.get(sort),

@@ -75,18 +75,34 @@ def wilson(rate: Array, rows: Array) -> tuple[Array, Array]:
     return low.clip(0, 1), high.clip(0, 1)
 
 
-def focus_of(target: Target, values: Array) -> Array:
-    """Each rule's focus, given its class probabilities or its mean."""
-    event = 0 if target.is_numeric else event_of(target)
-    return target.vote(np.nan_to_num(values)) if event is None else np.full(len(values), event)
+def common_focus(target: Target) -> int | None:
+    """The focus of every rule, unless each has its own."""
+    return 0 if target.is_numeric else event_of(target)
+
+
+def focus_of(target: Target, answers: Array) -> Array:
+    focus = common_focus(target)
+    return answers.astype(np.intp) if focus is None else np.full(len(answers), focus)
+
+
+def running(counts: Counts, target: Target) -> Counts:
+    """Groups that do not overlap, added up: none, the first, the first two, and so on."""
+
+    def added_up(values: Array) -> Array:
+        return np.concatenate([np.zeros_like(values[:1]), values]).cumsum(axis=0)
+
+    total = Counts(*map(added_up, vars(counts).values()))
+    if target.is_numeric and total.weight[-1]:
+        centre = total.rates(target)[-1, 0]
+        own, joint = (
+            np.nan_to_num(c.weight * (c.rates(target)[:, 0] - centre) ** 2) for c in (counts, total)
+        )
+        total.sums[:, 1] += (added_up(own) - joint).clip(0)
+    return total
 
 
 def united(counts: Counts, target: Target) -> Counts:
-    """Groups that do not overlap, as one."""
-    weight, sums = counts.weight.sum(keepdims=True), counts.sums.sum(axis=0, keepdims=True)
-    if target.is_numeric and weight[0]:
-        sums[0, 1] += np.nansum(counts.weight * (counts.rates(target)[:, 0] - sums[0, 0] / weight) ** 2)
-    return Counts(counts.rows.sum(keepdims=True), weight, sums)
+    return running(counts, target).take(np.array([-1]))
 
 
 def counts_to_json(counts: Counts) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The rule table: rules with their training and validation figures, to sort, filter and search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -10,8 +10,9 @@ import numpy as np
 from trees.core.conditions import Condition
 from trees.core.phrases import phrase, unsaid
 from trees.core.rules import paths
-from trees.core.ruleset import Conjunction
-from trees.core.rulesets.figures import FEW_ROWS, Figures, focus_of
+from trees.core.ruleset import Conjunction, RuleSet
+from trees.core.rulesets.figures import FEW_ROWS, Figures, focus_of, united
+from trees.core.rulesets.waterfall import Tallies, answers_in
 from trees.core.sample import Counts, Target
 from trees.core.table import Array, Feature
 from trees.core.tree import Tree
@@ -40,26 +41,44 @@ class Listing:
     keys: Array  # what names a rule to its source: its node, or its position
     numbers: Array  # 0 for an inner node
     answers: Array  # the class's position, or the number
-    confidence: Array  # the answer's share of the training rows
-    training: Figures
-    validation: Figures | None
+    counted: list[tuple[Counts, Counts]]  # for training, then any validation: each rule's rows, and all rows
 
     @classmethod
     def of_tree(cls, tree: Tree, validation: Counts | None = None) -> "Listing":
         """Every node, in reading order."""
         order, rules = zip(*paths(tree), strict=True)
         nodes, root, target = np.array(order), np.array([0]), tree.target
-        answers, focus = tree.answers[nodes], focus_of(target, tree.values[nodes])
-        if target.event is None and len(target.classes) > 2:
-            focus = answers.astype(np.intp)  # class weights can make the answer differ from the vote
-        training, tested = (
-            counts and Figures.of(counts.take(nodes), counts.take(root), target, focus)
-            for counts in (tree.counts, validation)
-        )
-        assert training
-        confidence = confidence_of(tree.counts.take(nodes), target, answers)
-        numbers = tree.rule_ids[nodes]
-        return cls(tree.features, target, rules, nodes, numbers, answers, confidence, training, tested)
+        counted = [(counts.take(nodes), counts.take(root)) for counts in (tree.counts, validation) if counts]
+        return cls(tree.features, target, rules, nodes, tree.rule_ids[nodes], tree.answers[nodes], counted)
+
+    @classmethod
+    def of_mined(cls, mined: RuleSet, samples: list[Tallies]) -> "Listing":
+        """Each rule with all the rows that pass it, whatever the others say."""
+        keys, target = np.arange(len(mined.rules)), mined.target
+        counted = [(tallies["hits"].take(keys), united(tallies["added"], target)) for tallies in samples]
+        answers = counted[0][0].rates(target)[:, 0] if target.is_numeric else answers_in(mined)[keys]
+        return cls(mined.features, target, mined.rules, keys, keys + 1, answers, counted)
+
+    @cached_property
+    def figures(self) -> list[Figures]:
+        focus = focus_of(self.target, self.answers)
+        return [Figures.of(counts, whole, self.target, focus) for counts, whole in self.counted]
+
+    @property
+    def training(self) -> Figures:
+        return self.figures[0]
+
+    @property
+    def validation(self) -> Figures | None:
+        return self.figures[1] if len(self.figures) > 1 else None
+
+    @property
+    def overall_rate(self) -> Array:
+        return self.counted[0][1].rates(self.target)[0, focus_of(self.target, self.answers)]
+
+    @cached_property
+    def leaves(self) -> list[Conjunction]:
+        return [self.rules[i] for i in np.flatnonzero(self.numbers).tolist()]
 
     @cached_property
     def tiny(self) -> Array:
@@ -86,17 +105,22 @@ class Listing:
         values = getattr(figures, name)[found]
         return found[np.lexsort((-figures.rows[found], -values if sift.sort[0] == "-" else values))]
 
-    def lines(self, positions: Array) -> list[dict[str, Any]]:
+    def outcome(self, position: int) -> str | float:
+        answer = float(self.answers[position])
+        return self.target.classes[int(answer)] if self.target.classes else answer
+
+    def lines(self, positions: Iterable[int]) -> list[dict[str, Any]]:
         features, classes = {feature.name: feature for feature in self.features}, self.target.classes
+        shares = self.counted[0][0].rates(self.target)
         return [
             {
                 "key": int(self.keys[i]),
                 "number": int(self.numbers[i]),
                 "conditions": worded(self.rules[i], features),
-                "outcome": classes[int(self.answers[i])] if classes else float(self.answers[i]),
+                "outcome": self.outcome(i),
                 "answer": int(self.answers[i]) if classes else None,
-                "confidence": float(self.confidence[i]),
-                "samples": [figures.at(i) for figures in (self.training, self.validation) if figures],
+                "confidence": float(shares[i, int(self.answers[i])]) if classes else None,
+                "samples": [figures.at(i) for figures in self.figures],
                 "tiny": bool(self.tiny[i]),
                 "unstable": bool(self.unstable[i]),
             }
@@ -115,12 +139,6 @@ class Listing:
             return set().union(*map(found_in, self.rules[position])) == {*words}
 
         return np.fromiter(filter(has_all, positions), np.intp) if words else positions
-
-
-def confidence_of(counts: Counts, target: Target, answers: Array) -> Array:
-    if target.is_numeric:
-        return np.full(len(answers), np.nan)
-    return counts.rates(target)[np.arange(len(answers)), answers.astype(np.intp)]
 
 
 def worded(rule: Conjunction, features: dict[str, Feature]) -> list[tuple[str, str]]:

@@ -67,11 +67,12 @@ class Report:
         return "\n".join(map(one_line, lines))
 
 
-def verify(model: Model, table: Table, *, seconds: float = 600) -> Report:
+def verify(model: Model, table: Table | None, *, seconds: float = 600) -> Report:
     """Run the SQL and the Python, in a child process, on the table's rows and on made-up ones."""
     features = model.used_features
     names = [feature.name for feature in features]
-    real, cases = answered(model, table), answered(model, made_up_rows(model))
+    cases = answered(model, made_up_rows(model))
+    real = cases[:0] if table is None else answered(model, table)
     rows = pa.concat_tables([real, cases], promote_options="permissive")
     sources, outcomes = {}, {}
     for format in _EXPORTS:
@@ -86,7 +87,7 @@ def verify(model: Model, table: Table, *, seconds: float = 600) -> Report:
     payload = stream.getvalue().to_pybytes()
     outcomes |= json.loads(in_child("trees.core.verify.run:run", payload, seconds=seconds, doing="Verify"))
     checks = (_check(label, len(rows), outcomes[format]) for format, label in _EXPORTS.items())
-    return Report(tuple(checks), table.n_rows, cases)
+    return Report(tuple(checks), len(real), cases)
 
 
 def _check(label: str, rows: int, outcome: dict[str, Any]) -> Check:

@@ -1,0 +1,98 @@
+"""Sets of a sample's rows as bits, 64 to a word, so that trying many rules costs little."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from cachetools import LRUCache
+
+from trees.core.conditions import Condition
+from trees.core.folds import shuffled
+from trees.core.ruleset import Conjunction
+from trees.core.rulesets.figures import Figures
+from trees.core.sample import Counts, Sample
+from trees.core.table import Array, Feature
+
+_KEPT_BYTES = 2**27
+
+
+class Cover:
+    """Takes and gives one set of rows as a line of words, and several as a matrix."""
+
+    def __init__(self, sample: Sample, features: Iterable[Feature]) -> None:
+        self.sample, self.features = sample, {feature.name: feature for feature in features}
+        self.everything = packed(np.ones(len(sample), bool))
+        self._passes: LRUCache[Condition, Array] = LRUCache(1 + _KEPT_BYTES // self.everything.nbytes)
+
+    @cached_property
+    def classes(self) -> Array:
+        return np.array([packed(self.sample.y == k) for k in range(len(self.sample.target.classes))])
+
+    @cached_property
+    def whole(self) -> Counts:
+        return self.count(self.everything[None])
+
+    def passes(self, condition: Condition) -> Array:
+        if (bits := self._passes.get(condition)) is None:
+            name = condition.column
+            bits = packed(condition.matches(self.sample.table[name], self.features[name]))
+            self._passes[condition] = bits
+        return bits
+
+    def hits(self, rules: Sequence[Conjunction]) -> Array:
+        found = np.tile(self.everything, (len(rules), 1))
+        for bits, rule in zip(found, rules, strict=True):
+            for condition in rule:
+                bits &= self.passes(condition)
+        return found
+
+    def weigh(self, sets: Array) -> Array:
+        if (weight := self.sample.weight) is None:
+            return _sizes(sets).astype(float)
+        return np.array([weight[_rows(bits)].sum() for bits in sets], float)
+
+    def count(self, sets: Array) -> Counts:
+        rows, sample = _sizes(sets), self.sample
+        if sample.target.classes and sample.weight is None:
+            sums = np.column_stack([_sizes(sets & bits) for bits in self.classes])
+            return Counts(rows, rows.astype(float), sums.astype(float))
+        weight, sums = np.zeros(len(sets)), np.zeros((len(sets), len(sample.target.classes) or 2))
+        for i, chosen in enumerate(map(_rows, sets)):
+            weights = None if sample.weight is None else sample.weight[chosen]
+            counts = Sample(sample.table, sample.target, sample.y[chosen], weights).count(0 * chosen, 1)
+            weight[i], sums[i] = counts.weight[0], counts.sums[0]
+        return Counts(rows, weight, sums)
+
+    def figures(self, sets: Array, focus: Array | int) -> Figures:
+        return Figures.of(self.count(sets), self.whole, self.sample.target, np.broadcast_to(focus, len(sets)))
+
+
+def packed(mask: Array) -> Array:
+    return np.packbits(np.append(mask, np.zeros(-len(mask) % 64, bool))).view(np.uint64)
+
+
+def before(sets: Array) -> Array:
+    """For each set, the rows in any earlier one."""
+    found = np.zeros_like(sets)
+    for i in range(1, len(sets)):  # several times as fast as `accumulate` down the columns
+        np.bitwise_or(found[i - 1], sets[i - 1], out=found[i])
+    return found
+
+
+def others(sets: Array) -> Array:
+    """For each set, the rows in any other."""
+    return before(sets) | before(sets[::-1])[::-1]
+
+
+def at_most(sample: Sample, n_rows: int, seed: int) -> Sample:
+    """A stratified part of the sample. It comes in an order that does not depend on the table's."""
+    order = shuffled(sample, seed)
+    return sample.take(order[np.linspace(0, len(order) - 1, min(n_rows, len(order))).round().astype(np.intp)])
+
+
+def _sizes(sets: Array) -> Array:
+    return np.bitwise_count(sets).sum(axis=1, dtype=np.int64)
+
+
+def _rows(bits: Array) -> Array:
+    return np.flatnonzero(np.unpackbits(bits.view(np.uint8)).view(bool))

@@ -1,0 +1,158 @@
+"""Rules collected from many shallow trees, each grown on a sample of the rows and columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+from pydantic import Field
+
+from trees.core.conditions import Condition
+from trees.core.engine.grow import grow
+from trees.core.engine.route import node_counts
+from trees.core.engine.sorting import SortedTable
+from trees.core.i18n import _
+from trees.core.params import TreeParams
+from trees.core.presets import plan_for
+from trees.core.progress import Progress, silent
+from trees.core.rules import paths
+from trees.core.ruleset import MOST_RULES, Conjunction
+from trees.core.rulesets.cover import Cover, at_most, others
+from trees.core.rulesets.figures import Figures, Z, common_focus
+from trees.core.sample import Sample, Target
+from trees.core.settings import Settings
+from trees.core.table import Array, Table
+from trees.core.tree import Tree
+
+MOST_ROWS = 200_000
+_COLUMN_SHARE = 0.6
+_STRICTNESS = (1.0, 4.0, 16.0)  # weights of a false alarm; heavy ones make a tree look for small, pure groups
+_MOST_CANDIDATES = 2_000
+_WITHIN = 0.9  # the share of a rule's rows that puts it inside another
+
+
+class MineParams(Settings):
+    max_depth: int = Field(4, ge=1, le=6, title="Most conditions", description="In one rule.")
+    min_coverage: float = Field(
+        0.01, gt=0, le=0.5, title="Least coverage", description="A share of all rows: 0.01 is 1%."
+    )
+    min_lift: float = Field(
+        1.5, ge=1, title="Least lift", description="How many times the overall rate a rule must have."
+    )
+    trees: int = Field(
+        100, ge=1, le=1000, title="Trees", description="More trees find more, and take longer."
+    )
+    max_overlap: float = Field(
+        0.7,
+        gt=0,
+        le=1,
+        title="Most overlap",
+        description="Of two rules that share more than this of their rows, only the stronger is kept.",
+    )
+    max_rules: int = Field(
+        100, ge=1, le=MOST_RULES, title="Most rules", description="The strongest are kept."
+    )
+    random_state: int = Field(0, ge=0, lt=2**32, title="Seed", description="For the samples.")
+
+
+@dataclass(frozen=True)
+class Mined:
+    conditions: Conjunction
+    focus: int
+    strength: float  # standard errors above the overall rate, on rows that its tree was not grown on
+
+
+def mine(sample: Sample, params: MineParams, progress: Progress = silent) -> list[Mined]:
+    """The strongest first. Without an event, every class has its turn."""
+    rows, random = at_most(sample, MOST_ROWS, params.random_state), np.random.default_rng(params.random_state)
+    target, found = sample.target, dict[frozenset[Condition], Mined]()
+    event = common_focus(target)
+    for i in range(params.trees if len(rows) > 1 else 0):
+        progress(
+            0.8 * i / params.trees,
+            _("Growing tree {number} of {count}").format(number=i + 1, count=params.trees),
+        )
+        focus = i % len(target.classes) if event is None else event
+        for rule in _from_one_tree(rows, focus, params, random):
+            found.setdefault(frozenset(rule.conditions), rule)
+    progress(0.8, _("Removing near-duplicates"))
+    strongest = sorted(found.values(), key=lambda rule: -rule.strength)[:_MOST_CANDIDATES]
+    cover = Cover(rows, (column.feature for column in rows.table))
+    return _distinct(strongest, cover, params)
+
+
+def _from_one_tree(
+    sample: Sample, focus: int, params: MineParams, random: np.random.Generator
+) -> Iterator[Mined]:
+    """Half of the rows grow it, and the other half judge each of its nodes."""
+    columns = sample.table.columns
+    count = min(len(columns), max(params.max_depth, ceil(_COLUMN_SHARE * len(columns))))
+    table = Table.of(columns[i] for i in np.sort(random.permutation(len(columns))[:count]))
+    sample = replace(sample, table=table)
+    if sample.target.classes:
+        sample = replace(
+            sample, target=Target(sample.target.name, ("", "focus"), 1), y=1.0 * (sample.y == focus)
+        )
+    growing = random.permutation(len(sample)) % 2 == 0
+    tree = _grown(sample.take(np.flatnonzero(growing)), params, random.choice(_STRICTNESS))
+    counts, shape = node_counts(tree, sample.take(np.flatnonzero(~growing))), tree.shape
+    unseen = Figures.of(counts, counts, sample.target, np.full(shape.n_nodes, sample.target.event or 0))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        strength = (unseen.rate - unseen.rate[0]) * np.sqrt(unseen.rows / unseen.variance[0])
+    good = _passes(unseen, params) & (strength > Z) & (unseen.rate > unseen.rate[shape.parents])
+    return (Mined(rule, focus, float(strength[node])) for node, rule in paths(tree) if good[node])
+
+
+def _grown(sample: Sample, params: MineParams, strictness: float) -> Tree:
+    if sample.target.classes:
+        weight = sample.weights * np.where(sample.y, 1, strictness)
+        sample = replace(sample, weight=weight / weight.mean())
+    least = max(1, ceil(params.min_coverage * len(sample)))
+    plan = plan_for(
+        TreeParams.of(prune="none", max_depth=params.max_depth, min_samples_leaf=least),
+        sample.target,
+        len(sample),
+    )
+    grown = grow(SortedTable.of(sample.table), sample, plan.recipe, plan.limits)
+    answers = np.zeros(grown.shape.n_nodes)
+    return Tree(grown.features, sample.target, grown.shape, grown.counts, grown.values, answers, plan.measure)
+
+
+def _passes(figures: Figures, params: MineParams) -> Array:
+    """A numeric target whose total is not positive has no lift, and so no least one."""
+    return (figures.coverage >= params.min_coverage) & ~(figures.lift < params.min_lift)
+
+
+def _distinct(rules: list[Mined], cover: Cover, params: MineParams) -> list[Mined]:
+    kept, sets = list[Mined](), cover.hits([])
+    for rule in rules:
+        rule = _without_idle_conditions(rule, cover)
+        hit, rivals = cover.hits([rule.conditions]), sets[[other.focus == rule.focus for other in kept]]
+        if _passes(cover.figures(hit, rule.focus), params)[0] and not _repeats(
+            hit, rivals, rule.focus, cover, params
+        ):
+            kept, sets = [*kept, rule], np.vstack([sets, hit])
+        if len(kept) == params.max_rules:
+            break
+    return kept
+
+
+def _without_idle_conditions(rule: Mined, cover: Cover) -> Mined:
+    """A condition is idle unless the rows that it alone keeps out have a clearly lower rate."""
+    while len(tests := rule.conditions) > 1:
+        failing = ~np.array([cover.passes(test) for test in tests])
+        kept_out = cover.figures(cover.everything & failing & ~others(failing), rule.focus)
+        errors = np.nan_to_num(cover.figures(cover.hits([tests]), rule.focus).excess(kept_out)[0])
+        if errors[idle := int(errors.argmin())] > Z:
+            break
+        rule = replace(rule, conditions=tests[:idle] + tests[idle + 1 :])
+    return rule
+
+
+def _repeats(hit: Array, rivals: Array, focus: int, cover: Cover, params: MineParams) -> bool:
+    """Whether it has nearly the rows of a stronger one, or is part of one and no better than its rest."""
+    shared, own = cover.weigh(rivals & hit), cover.weigh(hit)
+    if (shared >= params.max_overlap * (cover.weigh(rivals) + own - shared) * (1 - 1e-9)).any():
+        return True
+    rest = cover.figures(rivals[shared >= _WITHIN * own] & ~hit, focus)
+    return not (cover.figures(hit, focus).excess(rest)[0] > Z).all()

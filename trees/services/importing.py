@@ -1,0 +1,42 @@
+"""Taking a model file into a team."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django.core.files import File
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from trees import storage
+from trees.core.bins import BinSet
+from trees.core.errors import RulewoodError
+from trees.core.export import load_model
+from trees.core.export.results import Model
+from trees.core.tree import Tree
+from trees.models import SavedModel, Team
+from trees.services import bin_reports, revisions, rule_sets
+
+MOST_MEGABYTES = 64
+
+
+def import_model(*, team: Team, user: Any, file: "File[Any]", name: str = "") -> SavedModel:
+    """It has no table here. What is stored is the checked model, not the file as it came."""
+    if file.size > MOST_MEGABYTES << 20:
+        raise RulewoodError(_("A model file can be at most {size} MB.").format(size=MOST_MEGABYTES))
+    content, filename = load_model(file.read()), PurePath(file.name or "model.json")
+    with storage.Batch() as batch:
+        summary = _("Imported from {file}").format(file=filename.name)
+        return revisions.create(
+            _draft(batch, content), user=user, name=name or filename.stem, summary=summary, team=team
+        )
+
+
+def _draft(batch: storage.Batch, content: Model) -> revisions.Draft:
+    if isinstance(content, BinSet):
+        return bin_reports.Report().draft(batch, content)
+    if isinstance(content, Tree):
+        headline = ngettext("{count:,} leaf", "{count:,} leaves", content.n_leaves).format(
+            count=content.n_leaves
+        )
+        return revisions.draft(batch, content, headline=headline, report={})
+    return rule_sets.draft_of(batch, content, {})
