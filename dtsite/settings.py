@@ -87,6 +87,9 @@ FORM_RENDERER = "trees.forms.renderer.Renderer"
 
 DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "") or "sqlite://")}
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("postgresql"):
+    # Without it, /healthz and the workers would hang on a database that has gone silent.
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 if not env.str("DATABASE_URL", ""):
     DATABASES["default"]["NAME"] = HOME / "rulewood.sqlite3"
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -117,6 +120,7 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 OPEN_SIGN_UP = env.bool("RULEWOOD_OPEN_SIGN_UP", False)
 API_RATE = env.int("RULEWOOD_API_RATE", 1200)
+NINJA_PAGINATION_MAX_LIMIT = 10_000
 # Cookies are shared by all ports of a host, so another app on this machine must not have the same names.
 SESSION_COOKIE_NAME = "rulewood_session"
 CSRF_COOKIE_NAME = "rulewood_csrf"

@@ -1,3 +1,3 @@
 from django.urls import include, path
 
-urlpatterns = [path("", include("trees.urls"))]
+urlpatterns = [path("", include("trees.urls")), path("", include("trees.api.urls"))]

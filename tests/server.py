@@ -32,23 +32,35 @@ def wait_for(look, seconds=240):
 
 
 def environment(home, **more):
-    own = {
-        k: v
-        for k, v in os.environ.items()
-        if k not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
-    }
+    """None of the developer's own settings, so none of their data or accounts."""
+    theirs = ("RULEWOOD_", "AWS_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "DJANGO_SETTINGS_MODULE")
+    own = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     return own | {"RULEWOOD_HOME": str(home)} | more
 
 
+def rulewood(variables, *arguments):
+    """Run a command to its end."""
+    return subprocess.run([*COMMAND, *map(str, arguments)], env=variables, capture_output=True, text=True)
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Server:
-    def __init__(self, folder, **variables):
+    def __init__(self, folder, workers=2, **variables):
+        self.options = ["--no-browser", "--workers", str(workers)]
+        self.has_workers = workers > 0
         self.folder, self.home, self.log = folder, folder / "home", folder / "serve.log"
         self.environment, self.port = environment(self.home, **variables), 0
 
     def __enter__(self):
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
-                [*COMMAND, "serve", "--port", str(self.port), "--no-browser"],
+                [*COMMAND, "serve", "--port", str(self.port), *self.options],
                 env=self.environment,
                 cwd=self.folder,
                 stdout=log,
@@ -57,7 +69,7 @@ class Server:
         try:
             self.url = wait_for(lambda: self._said(r"http://127\.0\.0\.1:\d+"))
             self.port = int(self.url.rsplit(":", 1)[1])
-            wait_for(self.healthy)
+            wait_for(lambda: self.healthy() or not self.has_workers)
         except BaseException:
             self.__exit__()
             raise
@@ -76,11 +88,7 @@ class Server:
             return False
 
     def workers(self):
-        return [
-            child
-            for child in psutil.Process(self.process.pid).children()
-            if child.status() != psutil.STATUS_ZOMBIE
-        ]
+        return [child for child in psutil.Process(self.process.pid).children() if not is_gone(child)]
 
     def _said(self, pattern):
         assert self.process.poll() is None, self.log.read_text()

@@ -1,16 +1,21 @@
 """What a model gives away about the rows that it learned from."""
 
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from trees.core.bins import BinSet
+from trees.core.derive import recipe_of
+from trees.core.derive.steps import Binned, Group
+from trees.core.export import load_model
 from trees.core.export.results import Model, positions
 from trees.core.export.sheets import conjunctions
 from trees.core.i18n import _
 from trees.core.phrases import conjunction
 from trees.core.shape import LEAF
-from trees.core.table import Notation
+from trees.core.table import Feature
 from trees.core.tree import Tree
 
 TINY = 10  # fewer rows than this may point at people
@@ -20,10 +25,14 @@ TINY = 10  # fewer rows than this may point at people
 class Disclosure:
     values: dict[str, list[str]]  # for the target and each column, every cell's text that the model holds
     tiny: list[tuple[str, int]]  # each tiny leaf, rule or bin in words, with its rows
+    recipes: dict[str, str] = field(default_factory=dict)  # how each derived column is made
+
+    def add(self, column: str, texts: Iterable[str]) -> None:
+        self.values[column] = [*filter(None, dict.fromkeys([*self.values.get(column, ()), *texts]))]
 
 
 def trimmed(model: Model) -> Model:
-    """The same answers, without the names and categories of the columns that it was offered but never uses."""
+    """The same answers, without the names and categories of the columns that it never uses."""
     if isinstance(model, BinSet):
         return model
     if not isinstance(model, Tree):
@@ -35,17 +44,33 @@ def trimmed(model: Model) -> Model:
 
 def disclosure(model: Model) -> Disclosure:
     """Of the model once it is trimmed."""
-    target = model.target
-    values = {target.name: _texts(target.classes, target.notation)}
+    found, target = Disclosure({}, _tiny(model)), model.target
+    found.add(target.name, [*target.classes, *target.notation.spellings])
     for feature in model.used_features:
-        values[feature.name] = _texts(
-            (*feature.categories, *map(feature.show, feature.special)), feature.notation
-        )
-    return Disclosure(values, sorted(_tiny(model), key=lambda group: group[1]))
+        _add_column(found, feature)
+    found.tiny.sort(key=lambda group: group[1])
+    return found
 
 
-def _texts(values: tuple[str, ...], notation: Notation) -> list[str]:
-    return [text for text in dict.fromkeys([*values, *notation.spellings]) if text]
+def _add_column(found: Disclosure, feature: Feature) -> None:
+    """A derived column brings its recipe, and with that the columns that it is made from."""
+    found.add(
+        feature.name, [*feature.categories, *map(feature.show, feature.special), *feature.notation.spellings]
+    )
+    if (recipe := recipe_of(feature)) is None:
+        return
+    found.recipes[feature.name] = recipe.describe()
+    for source in recipe.sources:
+        _add_column(found, source)
+    if isinstance(step := recipe.step, Group):
+        found.add(step.column, step.groups)
+        found.add(feature.name, [*step.groups.values(), step.others])
+    elif isinstance(step, Binned):
+        inner = disclosure(load_model(json.dumps(step.bins)))
+        found.tiny.extend(inner.tiny)
+        found.recipes.update(inner.recipes)
+        for name, texts in inner.values.items():
+            found.add(name, texts)
 
 
 def _tiny(model: Model) -> list[tuple[str, int]]:

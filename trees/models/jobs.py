@@ -56,6 +56,11 @@ class Job(Owned):
         return self.state in self.UNFINISHED
 
     @property
+    def has_download(self) -> bool:
+        """Until it is done, its file may be the upload that it works on."""
+        return self.state == self.State.DONE and bool(self.file)
+
+    @property
     def seconds(self) -> float | None:
         """How long its last attempt took."""
         return (

@@ -70,7 +70,7 @@ def _back(request: HttpRequest, job: Job) -> HttpResponse:
 def job_file(request: HttpRequest, pk: UUID) -> HttpResponseBase:
     """A finished job's file, under the name in its result."""
     job = access.job(request.user, pk)
-    if job.state != Job.State.DONE or not job.file:
+    if not job.has_download:
         raise Http404
     name = job.result.get("filename", "result")
     return download(job.file.open("rb"), name, guess_type(name)[0] or "application/octet-stream")

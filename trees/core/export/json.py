@@ -101,14 +101,14 @@ def _split(shape: Any, node: int, feature: Feature) -> Json:
     return part | {"blank": shape.blank[node], "other": shape.other[node]}
 
 
-def _condition(condition: Condition) -> Json:
-    span = condition.span and [float(end) if isfinite(end) else None for end in condition.span]
+def condition_part(condition: Condition) -> Json:
+    span = condition.span and tuple(float(end) if isfinite(end) else None for end in condition.span)
     sets = _given(span=span, include=sorted(condition.include), exclude=sorted(condition.exclude))
     return {"column": condition.column, **sets, "blank": bool(condition.blank)}
 
 
 def _rules(ruleset: RuleSet) -> Iterator[Json]:
-    tests = [*({"conditions": [*map(_condition, rule)]} for rule in ruleset.rules), {}]
+    tests = [*({"conditions": [*map(condition_part, rule)]} for rule in ruleset.rules), {}]
     parts = zip(tests, _counted(ruleset.counts), ruleset.values.tolist(), ruleset.outcomes, strict=True)
     return (test | counted | {"values": values, "answer": answer} for test, counted, values, answer in parts)
 
@@ -117,4 +117,4 @@ def _bins(binning: Binning) -> Iterator[Json]:
     woes = [None] * len(binning.labels) if binning.woe is None else binning.woe.tolist()
     parts = zip(binning.labels, binning.conditions, _counted(binning.counts), woes, strict=True)
     for label, condition, counted, woe in parts:
-        yield {"label": label, "condition": _condition(condition), **counted, "woe": woe}
+        yield {"label": label, "condition": condition_part(condition), **counted, "woe": woe}

@@ -55,10 +55,12 @@ class Command(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"Cannot open the database: {error}") from None
         address = self._listen(host, port)
-        self._say(f"Rulewood is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it.")
+        greeting = f"Rulewood is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it."
+        address = settings.SITE_URL or address
         if token := accounts.setup_token():
-            address = (settings.SITE_URL or address) + reverse("setup", args=[token])
-            self._say(f"Create the first account with this one-time link:\n  {address}")
+            address += reverse("setup", args=[token])
+            greeting += f"\nCreate the first account with this one-time link:\n  {address}"
+        self._say(greeting)
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         Supervisor([QUICK if place == 1 else BOTH for place in range(workers)]).run(self._once_ready)

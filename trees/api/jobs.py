@@ -1,0 +1,33 @@
+from uuid import UUID
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from ninja import Router
+
+from trees import access
+from trees.api.auth import writer
+from trees.api.schemas import JobOut
+from trees.models import Job, Role
+from trees.services import jobs
+from trees.views import jobs as pages
+
+router = Router(tags=["Jobs"])
+
+
+@router.get("/jobs/{uuid:job}", response=JobOut)
+def get_job(request: HttpRequest, job: UUID) -> Job:
+    """Ask until the `state` is `done`, `failed` or `cancelled`."""
+    return access.job(request.user, job)
+
+
+@router.post("/jobs/{uuid:job}/cancel", response=JobOut, auth=writer)
+def cancel_job(request: HttpRequest, job: UUID) -> Job:
+    """A job that has already ended stays as it is."""
+    found = access.job(request.user, job, Role.EDITOR)
+    jobs.cancel(found)
+    return Job.objects.get(pk=found.pk)
+
+
+@router.get("/jobs/{uuid:job}/file")
+def job_file(request: HttpRequest, job: UUID) -> HttpResponseBase:
+    return pages.job_file(request, job)

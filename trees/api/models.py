@@ -1,0 +1,149 @@
+"""Models: their revisions, rules and exports, and scoring with them."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Annotated, Any
+from uuid import UUID
+
+import numpy as np
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from ninja import File, Path, Router, Status, UploadedFile
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+
+from trees import access, storage
+from trees.api.auth import writer
+from trees.api.schemas import JobOut, ModelOut, RevisionOut, Rows, RuleOut, Scores
+from trees.core.bins import BinSet
+from trees.core.conditions import Condition
+from trees.core.export import FORMATS, as_file
+from trees.core.export.json import condition_part
+from trees.core.export.results import Model, outcomes, positions
+from trees.core.export.sheets import OTHERWISE, conjunctions
+from trees.core.ingest.rows import read_rows
+from trees.core.phrases import conjunction, phrase
+from trees.core.sample import Counts, Target
+from trees.core.scoring import score
+from trees.models import Revision, Role, SavedModel
+from trees.services import exports, library, scoring
+from trees.views.pages import download
+
+router = Router(tags=["Models"])
+
+_REVISION = "/models/{uuid:model}/revisions/{revision}"
+_BYTES_A_RULE = 2_000
+Named = Annotated[str, Path(description="A number, `latest` or `published`.")]  # type: ignore[type-arg]
+
+
+def _revision(request: HttpRequest, model: UUID, asked: str, need: Role = Role.VIEWER) -> Revision:
+    found = access.model(request.user, model, need)
+    if asked == "published" and found.published_id is None:
+        raise HttpError(404, _("No revision is published."))
+    return access.revision(found, asked)
+
+
+@router.get("/teams/{uuid:team}/models", response=list[ModelOut])
+@paginate
+def list_models(request: HttpRequest, team: UUID, q: str = "") -> Any:
+    return library.matching(access.models(access.team(request.user, team)), q)
+
+
+@router.get("/models/{uuid:model}", response=ModelOut)
+def get_model(request: HttpRequest, model: UUID) -> SavedModel:
+    return access.model(request.user, model)
+
+
+@router.get("/models/{uuid:model}/revisions", response=list[RevisionOut])
+@paginate
+def list_revisions(request: HttpRequest, model: UUID) -> Any:
+    return access.model(request.user, model).revisions.select_related("created_by").defer("report")
+
+
+@router.post(f"{_REVISION}/publish", response=ModelOut, auth=writer)
+def publish(request: HttpRequest, model: UUID, revision: Named) -> SavedModel:
+    found = _revision(request, model, revision, Role.EDITOR)
+    library.publish(found.model, found, user=request.user)
+    return found.model
+
+
+@router.get(f"{_REVISION}/rules", response=list[RuleOut])
+@paginate
+def list_rules(request: HttpRequest, model: UUID, revision: Named) -> Any:
+    """A tree's or a rule set's rules, or a binning's bins, with their training figures."""
+    found = _revision(request, model, revision)
+    key = "api rules", found.file.name, get_language()
+    return storage.kept(
+        key, lambda: [*_rules(storage.content_of(found))], lambda all: _BYTES_A_RULE * len(all)
+    )
+
+
+@router.get(f"{_REVISION}/export/{{format}}", description=f"The formats are {', '.join(FORMATS)}.")
+def export(
+    request: HttpRequest,
+    model: UUID,
+    revision: Named,
+    format: str,
+    dialect: str | None = None,
+    table: str | None = None,
+    depth: int | None = None,
+) -> HttpResponseBase:
+    found = _revision(request, model, revision)
+    content = as_file(exports.exported(found, format, dialect=dialect, table=table, depth=depth), format)
+    return download(content, f"{found.model.name}.{FORMATS[format].extension}", FORMATS[format].media_type)
+
+
+@router.post(f"{_REVISION}/score", response=Scores)
+def score_rows(request: HttpRequest, model: UUID, revision: Named, asked: Rows) -> Scores:
+    """Answers at once, in the order of the rows, and stores nothing. A read-only token is enough."""
+    found = _revision(request, model, revision)
+    content = storage.content_of(found)
+    reading = read_rows(asked.rows, content.used_features)
+    scored = score(content, reading.table)
+    return Scores(
+        revision=found.number,
+        results=scored.results.to_pylist(),
+        new_categories=scored.new_categories,
+        unreadable=reading.unreadable,
+    )
+
+
+@router.post(f"{_REVISION}/score-file", response={202: JobOut}, auth=writer)
+def score_file(request: HttpRequest, model: UUID, revision: Named, file: File[UploadedFile]) -> Any:
+    """When the job is done, its `file` is a CSV of the file's columns and then the results."""
+    found = _revision(request, model, revision, Role.EDITOR)
+    return Status(202, scoring.score_file(found, file, user=request.user))
+
+
+def _rules(model: Model) -> Iterator[RuleOut]:
+    if isinstance(model, BinSet):
+        for binning in model.binnings:
+            for place, condition in enumerate(binning.conditions):
+                yield RuleOut(
+                    **_rule(place, (condition,), binning.counts, model.target),
+                    text=phrase(condition, binning.feature),
+                    outcome=binning.labels[place],
+                    woe=None if binning.woe is None else binning.woe[place],
+                )
+        return
+    features, counts = (
+        {feature.name: feature for feature in model.features},
+        model.counts.take(positions(model)),
+    )
+    for place, (rule, outcome) in enumerate(zip_longest(conjunctions(model), outcomes(model))):
+        text = OTHERWISE if rule is None else conjunction(rule, features)
+        yield RuleOut(**_rule(place, rule or (), counts, model.target), text=text, outcome=outcome)
+
+
+def _rule(place: int, conditions: tuple[Condition, ...], counts: Counts, target: Target) -> dict[str, Any]:
+    own = counts.take(np.array([place]))
+    rates = zip(target.classes or ["mean"], own.rates(target)[0].tolist(), strict=True)
+    return {
+        "id": place + 1,
+        "conditions": [condition_part(condition) for condition in conditions],
+        "rows": int(own.rows[0]),
+        "weight": own.weight[0],
+        "rates": dict(rates) if own.weight[0] else {},
+    }

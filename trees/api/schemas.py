@@ -1,0 +1,134 @@
+"""What the API takes and gives. Settings are the core's own, so they are those of the forms and commands."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.urls import reverse
+from ninja import Field, Schema
+from pydantic import BaseModel, ConfigDict
+
+from trees.core.binning import BinParams
+from trees.core.export.schema import ConditionPart
+from trees.core.ingest import ColumnReport, Report
+from trees.core.ingest.rows import Cell
+from trees.core.params import TreeParams, Validation
+from trees.core.roles import Roles
+from trees.models import Dataset, Job
+from trees.models.library import NAME_LENGTH
+
+MOST_ROWS = 10_000
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Learning(Request):
+    name: str = Field("", max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")
+    roles: Roles | None = Field(None, description="Laid over the roles that the table has.")
+    validation: Validation = Field(default_factory=Validation.of)
+    second: UUID | None = Field(None, description="Another of the team's tables, to validate on.")
+
+
+class Fitting(Learning):
+    params: TreeParams = Field(default_factory=TreeParams.of)
+
+
+class Binning(Learning):
+    params: BinParams = Field(default_factory=BinParams.of)
+    columns: list[str] = Field([], description="Those to bin. By default, all that the roles leave in.")
+
+
+class Rows(Request):
+    rows: list[dict[str, Cell]] = Field(min_length=1, max_length=MOST_ROWS)
+
+
+class TeamOut(Schema):
+    id: UUID
+    name: str
+
+
+class JobOut(Schema):
+    id: UUID
+    title: str
+    state: Job.State
+    progress: float
+    step: str
+    error: str
+    attempts: int
+    table: UUID | None = Field(validation_alias="dataset_id")
+    model: UUID | None = Field(validation_alias="model_id")
+    file: str | None = Field(description="Where to download its result.")
+    result: dict[str, Any]
+
+    @staticmethod
+    def resolve_file(job: Job) -> str | None:
+        return reverse("api:job_file", args=[job.pk]) if job.has_download else None
+
+
+class ItemOut(Schema):
+    id: UUID
+    name: str
+    description: str
+    updated_at: datetime
+
+
+class TableOut(ItemOut):
+    rows: int | None = Field(None, validation_alias="current.rows")
+
+
+class TableDetail(TableOut):
+    roles: dict[str, Any]
+    columns: list[ColumnReport]
+    notes: list[str]
+    questions: list[dict[str, Any]] = Field(description="What must be settled before it can be read.")
+    job: UUID | None = Field(description="The job that is reading it.")
+
+    @staticmethod
+    def resolve_columns(dataset: Dataset) -> list[dict[str, Any]]:
+        return dataset.current.report["columns"] if dataset.current else []
+
+    @staticmethod
+    def resolve_notes(dataset: Dataset) -> list[str]:
+        return Report.model_validate(dataset.current.report).notes if dataset.current else []
+
+    @staticmethod
+    def resolve_job(dataset: Dataset) -> UUID | None:
+        return dataset.jobs.filter(kind="read", state__in=Job.UNFINISHED).values_list("pk", flat=True).first()
+
+
+class ModelOut(ItemOut):
+    kind: Literal["tree", "bins", "rules"]
+    table: UUID | None = Field(None, validation_alias="snapshot.dataset_id")
+    headline: str = Field(validation_alias="current.headline")
+    latest: int = Field(validation_alias="current.number")
+    published: int | None = Field(None, validation_alias="published.number")
+
+
+class RevisionOut(Schema):
+    number: int
+    summary: str
+    headline: str
+    created_by: str | None = Field(None, validation_alias="created_by.username")
+    created_at: datetime
+
+
+class RuleOut(BaseModel):
+    id: int = Field(description="A rule's `rule_id`, or a bin's number within its column.")
+    text: str
+    conditions: list[ConditionPart]
+    outcome: str | float = Field(description="A rule's answer, or a bin's label.")
+    rows: int
+    weight: float
+    rates: dict[str, float] = Field(description="Each class's share of the training rows, or their `mean`.")
+    woe: float | None = None
+
+
+class Scores(BaseModel):
+    revision: int
+    results: list[dict[str, Cell]]
+    new_categories: dict[str, int] = Field(
+        description="By column, the rows with a category new to the model."
+    )
+    unreadable: dict[str, int] = Field(description="By column, the cells that had to be taken as blank.")

@@ -1,0 +1,96 @@
+"""Teams and their tables, and learning from a table."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest
+from django.utils.translation import gettext as _
+from ninja import File, Router, Status, UploadedFile
+from ninja.pagination import paginate
+
+from trees import access
+from trees.api.auth import writer
+from trees.api.schemas import Binning, Fitting, JobOut, Learning, TableDetail, TableOut, TeamOut
+from trees.core.errors import RulewoodError
+from trees.core.ingest import ReadOptions
+from trees.core.roles import Roles
+from trees.models import Dataset, Job, Role, Snapshot
+from trees.services import binning, fitting, snapshots, tables
+from trees.services.library import matching
+from trees.services.rows import Source
+
+router = Router(tags=["Tables"])
+
+
+@router.get("/teams", response=list[TeamOut])
+@paginate
+def list_teams(request: HttpRequest) -> Any:
+    return access.teams(request.user)
+
+
+@router.get("/teams/{uuid:team}/tables", response=list[TableOut])
+@paginate
+def list_tables(request: HttpRequest, team: UUID, q: str = "") -> Any:
+    return matching(access.datasets(access.team(request.user, team)), q)
+
+
+@router.post("/teams/{uuid:team}/tables", response={201: TableDetail}, auth=writer)
+def upload(request: HttpRequest, team: UUID, file: File[UploadedFile]) -> Any:
+    """A small file is read at once. For a large one, wait for the `job`."""
+    added = tables.upload(team=access.team(request.user, team, Role.EDITOR), user=request.user, file=file)
+    return Status(201, added.dataset if isinstance(added, Job) else added)
+
+
+@router.get("/tables/{uuid:table}", response=TableDetail)
+def get_table(request: HttpRequest, table: UUID) -> Dataset:
+    return access.dataset(request.user, table)
+
+
+@router.post("/tables/{uuid:table}/read", response=TableDetail, auth=writer)
+def read_again(request: HttpRequest, table: UUID, options: ReadOptions) -> Dataset:
+    """Read the original file with these options, which is also how its `questions` are settled."""
+    dataset = access.dataset(request.user, table, Role.EDITOR)
+    tables.read(dataset, user=request.user, options=options)
+    return dataset
+
+
+@router.post("/tables/{uuid:table}/fit", response={202: JobOut}, auth=writer)
+def fit_tree(request: HttpRequest, table: UUID, asked: Fitting) -> Any:
+    """When the job is done, its `model` is the tree."""
+    source = _source(request, table, asked)
+    return Status(202, fitting.start_fit(source, asked.params, user=request.user, name=asked.name))
+
+
+@router.post("/tables/{uuid:table}/bin", response={202: JobOut}, auth=writer)
+def bin_columns(request: HttpRequest, table: UUID, asked: Binning) -> Any:
+    """When the job is done, its `model` is the binning."""
+    source = _source(request, table, asked, asked.columns)
+    return Status(202, binning.start_binning(source, asked.params, user=request.user, name=asked.name))
+
+
+def _source(request: HttpRequest, table: UUID, asked: Learning, only: list[str] | None = None) -> Source:
+    dataset = access.dataset(request.user, table, Role.EDITOR)
+    second = access.dataset(request.user, asked.second) if asked.second else None
+    if second and second.team != dataset.team:
+        raise Http404
+    snapshot, roles = _reading(dataset), _roles(dataset, asked.roles)
+    outline = snapshots.outline(snapshot)
+    outline.select([roles.target, *(only or ())])  # a misspelt name is refused now, not by the job
+    if only:
+        roles = roles.replace(include=only, ignore=[name for name in outline.names if name not in only])
+    return Source(snapshot, roles, asked.validation, _reading(second) if second else None)
+
+
+def _reading(dataset: Dataset) -> Snapshot:
+    if dataset.current is None:
+        raise RulewoodError(_("“{name}” has not been read yet.").format(name=dataset.name))
+    return dataset.current
+
+
+def _roles(dataset: Dataset, given: Roles | None) -> Roles:
+    stored = dict(dataset.roles)
+    if given is None and not stored.get("target"):
+        raise RulewoodError(_("This table has no target yet. Name one in roles.target."))
+    if given and given.target != stored.get("target"):
+        stored |= {"task": "auto", "event": None}  # they were the other target's
+    return Roles.of(**stored | (given.model_dump(exclude_unset=True) if given else {}))

@@ -1,0 +1,88 @@
+"""The API as a whole: its routes, its reference page, and its one shape of error."""
+
+from math import ceil
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.translation import gettext as _
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationError
+from ninja.parser import Parser
+from pydantic_core import from_json
+
+from trees.api import auth, jobs, models, tables
+from trees.core.errors import RulewoodError
+from trees.views.mistakes import status_of
+
+
+class _LocalSwagger(Swagger):
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        options = self.settings | {"url": self.get_openapi_url(api, kwargs), "validatorUrl": None}
+        return render(request, "api.html", {"options": options})
+
+
+class _StrictParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return from_json(request.body)  # unlike Python's reader, it lets no broken Unicode in
+
+
+api = NinjaAPI(
+    title="Rulewood API",
+    version="1",
+    description="Make a token under *API tokens* in the account menu, then press *Authorize*.",
+    urls_namespace="api",
+    docs=_LocalSwagger(),
+    parser=_StrictParser(),
+    auth=auth.reader,
+    throttle=auth.throttle,
+)
+for module in (tables, models, jobs):
+    api.add_router("", module.router)
+
+
+def _refusal(error: Exception) -> tuple[int, str]:
+    match error:
+        case RulewoodError():
+            return status_of(error), str(error)
+        case ValidationError(errors=[first, *_others]):
+            place = ".".join(str(part) for part in first["loc"] if part not in ("body", "asked", "options"))
+            return 400, f"{place or 'body'}: {first['msg'].removeprefix('Value error, ')}"
+        case RequestDataTooBig() | HttpError(__cause__=RequestDataTooBig()):
+            return 413, _("The request is over 2.5 MB. Send fewer rows, or send them as a file.")
+        case HttpError(status_code=401):
+            return 401, _("Send a valid token in the header “Authorization: Bearer TOKEN”.")
+        case HttpError(__cause__=ValueError() as cause):
+            return 400, _("The body is not JSON: {cause}.").format(cause=cause)
+        case HttpError():
+            return error.status_code, str(error)
+        case PermissionDenied():
+            return 403, _("Your role in this team does not allow that.")
+    return 404, _("There is no such thing in your teams.")
+
+
+def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
+    status, message = _refusal(error)
+    response = JsonResponse({"error": message}, status=status, json_dumps_params={"ensure_ascii": False})
+    if isinstance(error, Throttled):
+        response["Retry-After"] = ceil(error.wait or 1)
+    return response
+
+
+for kind in (
+    RulewoodError,
+    ValidationError,
+    RequestDataTooBig,
+    HttpError,
+    AuthenticationError,
+    PermissionDenied,
+    Http404,
+):
+    api.add_exception_handler(kind, _refuse)
+
+urlpatterns = [path("api/", api.urls)]
+for route in urlpatterns[0].url_patterns:
+    login_not_required(route.callback)  # the token is checked instead, and the reference holds no data
