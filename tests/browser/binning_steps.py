@@ -43,3 +43,11 @@ def binned_csv(page, output="label"):
     page.check(f"[name=output][value={output}]")
     page.get_by_role("button", name="Make a CSV file").click()
     return steps.downloaded(page, page.get_by_role("link", name="Download"))
+
+
+def bins_sql(page):
+    """From any page of a binning to its SQL."""
+    steps.open_tab(page, "Export")
+    page.locator("a.choice", has_text="SQL").first.click()
+    expect(page.locator("#preview")).to_contain_text("SELECT")
+    return steps.downloaded(page, page.get_by_role("link", name="Download")).decode()

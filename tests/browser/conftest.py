@@ -1,6 +1,7 @@
 """One real server for all the browser tests, and a signed-in page that must log no error."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -9,8 +10,9 @@ from playwright.sync_api import expect
 from tests.server import PASSWORD, Server
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+PATIENCE = 1000 * int(os.environ.get("TEST_PATIENCE", 60))  # seconds; generous, for a busy machine
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=PATIENCE)
 # Playwright keeps an event loop running, which Django would take for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
@@ -50,7 +52,7 @@ def open_page(browser, server, signed_in):
 
     def watch(message):
         # A refusal is an answer, although Chromium logs it as an error.
-        if message.type == "error" and not any(f"status of {code}" in message.text for code in (400, 409)):
+        if message.type == "error" and not re.search("(status of|Error Code) 40[09]", message.text):
             faults.append(message.text)
 
     def open_page(**options):
@@ -61,7 +63,7 @@ def open_page(browser, server, signed_in):
         }
         contexts.append(browser.new_context(**defaults | options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(PATIENCE)
         page.on("console", watch)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", lambda r: r.url.startswith((server.url, "blob:", "data:")) or faults.append(r.url))

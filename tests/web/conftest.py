@@ -3,7 +3,9 @@
 import pytest
 from django.core.files.base import ContentFile
 from django.test import Client
+from django.urls import reverse
 
+from trees import storage
 from trees.core.params import TreeParams, Validation
 from trees.core.roles import Roles
 from trees.models import Job, Membership, Role, User
@@ -96,3 +98,18 @@ def fit_tree(owner, work):
         return job.model
 
     return fit_tree
+
+
+@pytest.fixture
+def bin_table(owner, work):
+    """Bins through the form; by default, of every column."""
+
+    def bin_table(dataset, target, **fields):
+        fields = {"target": target, "columns": storage.table_of(dataset.current).names} | fields
+        answer = owner.post(reverse("bin", args=[dataset.pk]), fields)
+        assert answer.status_code == 302, answer.context["form"].errors
+        job = work()
+        assert job.state == Job.State.DONE, job.error
+        return job.model
+
+    return bin_table

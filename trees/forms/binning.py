@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.forms import BoundField
 from django.utils.translation import gettext_lazy as _
 
 from trees import access
@@ -34,6 +33,7 @@ class BinSettingsForm(SettingsForm):
     """When valid, it has `params`. Cuts are typed on a column's own page."""
 
     params: BinParams
+    sections = _FOLDED
     methods = METHODS
 
     def add_bin_settings(self) -> None:
@@ -79,10 +79,6 @@ class BinForm(SourceForm, BinSettingsForm):
         own = self.snapshot.dataset.roles
         choice = {role: [n for n in own.get(role, ()) if n in self.table] for role in ("ignore", "include")}
         return self.source.roles.replace(**choice)
-
-    def folded(self) -> list[tuple[Any, list[BoundField], bool]]:
-        sections = [(title, [self[name] for name in names.split()]) for title, names in _FOLDED]
-        return [(title, fields, any(field.errors for field in fields)) for title, fields in sections]
 
 
 class TreeBinsForm(forms.Form):

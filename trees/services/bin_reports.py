@@ -94,6 +94,6 @@ class Report:
         figure, value = best.strength
         return ngettext(
             "{count:,} column · {figure} {value:.3f} ({sample})",
-            "{count:,} columns · the strongest has {figure} {value:.3f} ({sample})",
+            "{count:,} columns · strongest: {figure} {value:.3f} ({sample})",
             count,
         ).format(count=count, figure=_(figure), value=value, sample=sample.lower())

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
@@ -66,7 +66,7 @@ def preview(request: HttpRequest, pk: UUID) -> HttpResponse:
     """The figures that other cuts would give, for a cut that is being dragged."""
     page, bench = bench_of(request, pk)
     binning = CutsForm(request.GET, bench).result()[0]
-    return render(request, "bins/preview.html", _figures(page, bench, binning))
+    return page.render("bins/preview.html", "bins", **_figures(page, bench, binning))
 
 
 def curve(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -142,7 +142,7 @@ def _values(request: HttpRequest, bench: Bench) -> dict[str, Any]:
     sought = request.GET.get("find", "").strip().casefold()
     matching = [i for i in found.order.tolist() if sought in texts[i].casefold()]
     pages, rate = Paginator(matching, _VALUES_A_PAGE).get_page(request.GET.get("page")), found.rate
-    write = bin_figures.amount if target.is_numeric else bin_figures.percent
+    write = bin_figures.rate_writer(target)
     rows = [
         {
             "position": i,
@@ -157,6 +157,7 @@ def _values(request: HttpRequest, bench: Bench) -> dict[str, Any]:
     return {
         "rows": rows,
         "pages": pages,
+        "merged": len({*found.homes}) < len(texts) or core.ordinary_bins(bench.binning)[found.homes].any(),
         "many": len(texts) > _VALUES_A_PAGE,
         "rate_title": rate is not None and bin_figures.rate_title(target),
     }

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees.core.binning import BinTable, Breach, event_of, ordinary_bins
-from trees.core.export.palette import class_colour
+from trees.core.export.palette import PALETTE, class_colour
 from trees.core.sample import Target
 from trees.core.table import Array
 from trees.services.bin_reports import Judged
@@ -25,7 +25,7 @@ TRENDS = {
     "mixed": gettext_lazy("Mixed"),
     "flat": gettext_lazy("Flat"),
 }
-_MOST_CLASSES = 6  # the commonest are shown
+_MOST_CLASSES = 20  # in the table; the commonest are shown
 _MOST_SKETCHED = 24  # bins
 _SUSPECT_IV = 1.0  # so strong a column often leaks the target
 
@@ -48,6 +48,10 @@ def event_name(target: Target) -> str:
 
 def rate_title(target: Target) -> str:
     return _("Mean") if target.is_numeric else _("Event rate")
+
+
+def rate_writer(target: Target) -> Callable[[Any], str]:
+    return amount if target.is_numeric else partial(percent, places=2)
 
 
 def plain(values: Iterable[float]) -> list[float | None]:
@@ -82,7 +86,7 @@ def overview(column: Judged) -> dict[str, Any]:
 
 def table_of(column: Judged, breaches: list[Breach]) -> dict[str, Any]:
     """The bin table: a group of figures for each sample."""
-    classes = _classes(column.training)
+    classes = _classes(column.training, _MOST_CLASSES)
     groups = [(title, [*_figures(table, classes)]) for title, table in column.samples]
     if (parts := column.psi_parts) is not None:
         groups[-1][1].append(Figure(_("PSI"), four_places, parts, column.psi))
@@ -115,7 +119,7 @@ def chart_of(column: Judged) -> dict[str, Any]:
     ordinary = ordinary_bins(column.binning)
     shown = np.flatnonzero(ordinary | ~np.all([table.empty for title, table in column.samples], axis=0))
     shares = training.counts.rates(target)
-    followed = _classes(training) if training.rate is None else []
+    followed = _classes(training, len(PALETTE)) if training.rate is None else []
     return {
         "labels": [column.binning.labels[i] for i in shown],
         "joined": int(ordinary.sum()),
@@ -131,17 +135,17 @@ def chart_of(column: Judged) -> dict[str, Any]:
         ],
         "woe": None if column.binning.woe is None else plain(column.binning.woe[shown]),
         "classes": [
-            {"name": target.classes[k], "colour": class_colour(k), "shares": plain(shares[shown, k])}
-            for k in followed
+            {"name": target.classes[k], "colour": class_colour(i), "shares": plain(shares[shown, k])}
+            for i, k in enumerate(followed)
         ],
     }
 
 
-def _classes(training: BinTable) -> list[int]:
+def _classes(training: BinTable, most: int) -> list[int]:
     """The classes whose shares are shown. With two, the event rate says it all."""
     if len(training.target.classes) in (0, 2):
         return []
-    return sorted(np.argsort(-training.total.sums[0], kind="stable")[:_MOST_CLASSES].tolist())
+    return sorted(np.argsort(-training.total.sums[0], kind="stable")[:most].tolist())
 
 
 def _figures(table: BinTable, classes: list[int]) -> Iterator[Figure]:
@@ -153,8 +157,9 @@ def _figures(table: BinTable, classes: list[int]) -> Iterator[Figure]:
     if table.events is not None:
         yield Figure(_("Events"), count, table.events, table.events.sum())
     if table.rate is not None:
-        write = amount if target.is_numeric else partial(percent, places=2)
-        yield Figure(_("Mean") if target.is_numeric else _("Rate"), write, table.rate, table.total_rate)
+        yield Figure(
+            _("Mean") if target.is_numeric else _("Rate"), rate_writer(target), table.rate, table.total_rate
+        )
     if table.lift is not None and not target.is_numeric:
         yield Figure(_("Lift"), partial(fixed, places=2), table.lift, 1)
     if table.woe is not None and table.iv is not None:
@@ -182,12 +187,13 @@ def _sketch(table: BinTable) -> dict[str, str]:
     width, rows = 120 / max(len(shown), 6), table.counts.rows[shown]
     heights = (26 * rows / rows.max()).clip(1)
     bars = (f"M{i * width:.1f} 28v-{h:.1f}h{width - 1.5:.1f}V28z" for i, h in enumerate(heights))
-    line: Iterable[str] = ()
-    if table.rate is not None:
-        rate, joined = table.rate[shown], ordinary_bins(table.binning)[shown]
-        tops = 25 - 22 * (rate - rate.min()) / (np.ptp(rate) or 1)
-        line = (
-            f"{'L' if i and joined[i] else 'M'}{(i + 0.5) * width - 0.75:.1f} {top:.1f}h0"
-            for i, top in enumerate(tops)
-        )
-    return {"bars": "".join(bars), "line": "".join(line)}
+    return {"bars": "".join(bars), "line": "".join(_sketched_line(table, shown, width))}
+
+
+def _sketched_line(table: BinTable, shown: Array, width: float) -> Iterator[str]:
+    if table.rate is None:
+        return
+    rate, joined = table.rate[shown], ordinary_bins(table.binning)[shown]
+    for i, top in enumerate(25 - 22 * (rate - rate.min()) / (np.ptp(rate) or 1)):
+        point = f"{(i + 0.5) * width - 0.75:.1f} {top:.1f}"
+        yield f"L{point}" if i and joined[i] else f"M{point}m-1 0h2"

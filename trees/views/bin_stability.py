@@ -13,6 +13,7 @@ from trees import access, storage
 from trees.core import binning as core
 from trees.core.derive import with_derived
 from trees.core.errors import RulewoodError
+from trees.core.export.palette import class_colour
 from trees.core.roles import Roles, select
 from trees.core.sample import Sample
 from trees.core.scoring import check_columns
@@ -23,7 +24,7 @@ from trees.views import bin_figures
 from trees.views.bin_column import bench_of
 
 _MOST_NEW = 12  # categories that are named
-_MOST_LINES = 12  # bins in the chart of months
+_MOST_LINES = 12  # bins that are followed by month; the largest
 
 
 def stability(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -63,32 +64,39 @@ def _shift(bench: Bench, other: Dataset | None) -> dict[str, Any]:
 
 
 def _months(bench: Bench, asked: str) -> dict[str, Any]:
-    """Over the training and validation rows of the binning's own table."""
-    source, target = bench.source, bench.bins.target
-    table = storage.table_of(source.snapshot)
-    if not (names := [column.name for column in table if column.kind is Kind.DATE]):
+    """Over all the rows of the binning's own table."""
+    table = storage.table_of(bench.source.snapshot)
+    names = [c.name for c in table if c.kind is Kind.DATE and c.name != bench.feature.name]
+    if not names:
         return {}
-    others = [name for name in names if name != bench.feature.name]
-    chosen = next(name for name in (asked, source.roles.split_by, *others, *names) if name in names)
+    chosen = next(name for name in (asked, bench.source.roles.split_by, *names) if name in names)
     found = core.by_month(bench.binning, *_dated(bench, chosen))
-    bins = sorted(found.rows.sum(axis=0).argsort(kind="stable")[::-1][:_MOST_LINES].tolist())
-    shares = found.rows / found.rows.sum(axis=1, keepdims=True)
-    chart = {
-        "months": found.months,
-        "psi": found.psi.tolist(),
-        "numeric": target.is_numeric,
-        "title": _("Share of the rows") if found.rate is None else bin_figures.rate_title(target),
-        "bins": [
-            {
-                "label": bench.binning.labels[i],
-                "rows": found.rows[:, i].tolist(),
-                "values": bin_figures.plain((shares if found.rate is None else found.rate)[:, i]),
-            }
-            for i in bins
-            if found.rows[:, i].any()
-        ],
+    return {"dates": names, "chosen": chosen, "undated": found.undated, **_by_month(bench, found)}
+
+
+def _by_month(bench: Bench, found: core.Months) -> dict[str, Any]:
+    """Each bin's rate, or without an event its share of the month's rows."""
+    target, rows = bench.bins.target, found.rows.sum(axis=0)
+    shown = sorted(i for i in (-rows).argsort(kind="stable")[:_MOST_LINES].tolist() if rows[i])
+    values = found.rows / found.rows.sum(axis=1, keepdims=True) if found.rate is None else found.rate
+    bins = [
+        {
+            "label": bench.binning.labels[i],
+            "colour": class_colour(place),
+            "rows": found.rows[:, i].tolist(),
+            "values": bin_figures.plain(values[:, i]),
+        }
+        for place, i in enumerate(shown)
+    ]
+    title = _("Share of the rows") if found.rate is None else bin_figures.rate_title(target)
+    chart = {"months": found.months, "psi": found.psi.tolist(), "numeric": target.is_numeric, "title": title}
+    cells = ([*map(bin_figures.rate_writer(target), month)] for month in values[:, shown])
+    return {
+        "chart": json.dumps(chart | {"bins": bins}),
+        "bins": bins,
+        "has_rate": found.rate is not None,
+        "months": [*zip(found.months, found.rows.sum(axis=1), cells, found.psi, strict=True)],
     }
-    return {"dates": names, "chosen": chosen, "months": json.dumps(chart), "undated": found.undated}
 
 
 def _dated(bench: Bench, dates: str) -> tuple[Sample, Column]:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from trees import access
+from trees import access, storage
 from trees.core.binning import cuts_in_tree
 from trees.forms.binning import BinForm, TreeBinsForm
 from trees.models import Role
@@ -24,13 +24,21 @@ def bin_columns(request: HttpRequest, pk: UUID) -> HttpResponse:
         dataset=dataset,
         snapshot=dataset.current,
         setup=earlier_setup(request, dataset, "bins", "bin"),
-        columns=request.GET.getlist("column"),
+        columns=_ticked(request),
     )
     if not form.is_valid():
         return table_page(request, dataset, "bins/form.html", form=form)
     tables.set_roles(dataset, form.table_roles())
     name = form.cleaned_data["name"]
     return redirect(binning.start_binning(form.source, form.params, user=request.user, name=name))
+
+
+def _ticked(request: HttpRequest) -> list[str]:
+    """The columns that the link names, or those that an earlier binning still has."""
+    if pk := request.GET.get("model"):
+        revision = access.revision(access.model(request.user, pk, kind="bins"), None)
+        return [feature.name for feature in storage.content_of(revision).used_features]
+    return request.GET.getlist("column")
 
 
 def tree_bins(request: HttpRequest, pk: UUID) -> HttpResponse:

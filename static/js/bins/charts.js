@@ -2,7 +2,9 @@
 import { chart, line, token } from "../charts.js";
 import { amount, count, fixed, percent } from "../figures.js";
 
-const COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"];
+/** Long decimals visibly cut short, where there is no room for them. */
+export const shortened = (text) => text.replace(/(\d\.0*\d\d)\d{2,}(?![\de])/g, "$1…");
+
 const named = (...parts) => parts.filter(Boolean).join(" · ");
 const writing = (write) => ({ tooltip: { valueFormatter: (value) => write(value) } });
 const tick = (numeric) => (numeric ? amount : (value) => `${amount(100 * value)}%`);
@@ -11,10 +13,13 @@ const tick = (numeric) => (numeric ? amount : (value) => `${amount(100 * value)}
 function twoPanels(labels, lineAxes, barAxis, axisLabel = {}) {
   const sides = { left: 56, right: 44, outerBoundsMode: "none" };
   return {
-    legend: { top: 0, type: "scroll", itemWidth: 18, itemHeight: 9, pageTextStyle: { color: token("quiet") } },
+    legend: {
+      top: 0, type: "scroll", itemWidth: 18, itemHeight: 9, pageTextStyle: { color: token("quiet") },
+      pageIconColor: token("accent"), pageIconInactiveColor: token("line"), formatter: (name) => shortened(name).slice(0, 40),
+    },
     tooltip: { trigger: "axis" },
     axisPointer: { link: [{ xAxisIndex: "all" }] },
-    grid: [{ ...sides, top: 50, bottom: "44%" }, { ...sides, top: "66%", bottom: 40 }],
+    grid: [{ ...sides, top: 50, bottom: "45%" }, { ...sides, top: "67%", bottom: 40 }],
     xAxis: [
       { type: "category", data: labels, show: false },
       { type: "category", data: labels, gridIndex: 1, axisLabel },
@@ -52,7 +57,7 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
         { name: gettext("WoE"), show: Boolean(woe), scale: true, splitLine: { show: false }, axisLabel: { color: token("woe") } },
       ],
       { name: gettext("Rows"), minInterval: 1 },
-      { width, overflow: "break", height: 28, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },
+      { formatter: shortened, width, overflow: "break", height: 28, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },
     ),
     tooltip: { trigger: "axis", formatter: describe },
     series: [
@@ -75,9 +80,9 @@ export function drawMonths(element, { months, psi, numeric, title, bins }) {
     ...twoPanels(months, [{ name: title, scale: true, axisLabel: { formatter: tick(numeric) } }], { name: gettext("PSI") }),
     tooltip: { trigger: "axis", formatter: describe },
     series: [
-      ...bins.map(({ label, values }, i) => ({
-        type: "line", name: label.slice(0, 40), data: values, yAxisIndex: 1, symbolSize: 3, color: COLOURS[i % COLOURS.length],
-        lineStyle: { width: 1.5, type: i < COLOURS.length ? "solid" : "dashed" },
+      ...bins.map(({ label, values, colour }, i) => ({
+        type: "line", name: label, data: values, yAxisIndex: 1, symbolSize: 3, color: colour,
+        lineStyle: { width: 1.5, type: bins.findIndex((bin) => bin.colour === colour) < i ? "dashed" : "solid" },
       })),
       bars(gettext("PSI"), psi, token("rows"), fixed),
     ],

@@ -2,6 +2,7 @@
 import { chart, line, token } from "../charts.js";
 import { amount, count, fixed } from "../figures.js";
 import { fill } from "../page.js";
+import { shortened } from "./charts.js";
 
 export class Curve {
   constructor(element, candidates, numeric) {
@@ -49,25 +50,30 @@ export class Curve {
       const ratioLine = this.numeric ? [] : [`${gettext("Gain ratio")} ${fixed(ratio[i])}`];
       return [texts[i], `${gainName} ${fixed(gain[i])}`, ...ratioLine, `${gettext("Rows up to it")} ${count(rows[i])}`].join("\n");
     };
-    const short = (text) => (text?.length > 10 && !Number.isNaN(Number(text)) ? amount(Number(text)) : (text ?? ""));
     const best = this.placeOf(peak);
+    // A cut that parts a few rows can have a huge ratio, which would flatten the gain on a shared scale.
+    const apart = !this.numeric && Math.max(...ratio) > 2 * Math.max(...gain);
+    const scale = (colour, more) => ({
+      type: "value", splitNumber: 3, axisLine: { show: false }, axisTick: { show: false },
+      axisLabel: { formatter: (value) => amount(value), color: token(apart ? colour : "quiet") }, ...more,
+    });
     const local = this.local?.cuts.map((cut, i) => [this.placeOf(cut), this.local.gain[i]]);
     return {
       legend: { bottom: 0, itemWidth: 18, itemHeight: 9, selectedMode: false, padding: 2 },
       tooltip: { trigger: "axis", formatter: describe },
-      grid: { left: 48, right: 24, top: 50, bottom: 46, outerBoundsMode: "none" },
+      grid: { left: 56, right: 44, top: 50, bottom: 46, outerBoundsMode: "none" },
       xAxis: {
         type: "value", min: -0.5, max: this.last + 0.5, minInterval: 1, splitNumber: 8, splitLine: { show: false },
-        axisLine: { onZero: false }, axisLabel: { formatter: (place) => short(texts[place]) },
+        axisLine: { onZero: false }, axisLabel: { formatter: (place) => shortened(texts[place] ?? "") },
       },
-      yAxis: { type: "value", splitNumber: 3, axisLine: { show: false }, axisTick: { show: false }, axisLabel: { formatter: (value) => amount(value) } },
+      yAxis: [scale("accent"), scale("woe", { show: apart, splitLine: { show: false } }), { type: "value", show: false }],
       series: [
         line(gainName, along(gain), "accent", {
           ...dots,
           markPoint: { symbol: "circle", symbolSize: 9, silent: true, data: peak === null ? [] : [{ coord: [best, gain[best]] }] },
         }),
-        ...(this.numeric ? [] : [line(gettext("Gain ratio"), along(ratio), "woe", { ...dots, lineStyle: { width: 1.5 } })]),
-        ...(local ? [line(gettext("Between this cut’s neighbours"), local, "text", { lineStyle: { type: "dashed", width: 1.5, color: token("text") } })] : []),
+        ...(this.numeric ? [] : [line(gettext("Gain ratio"), along(ratio), "woe", { ...dots, yAxisIndex: Number(apart), lineStyle: { width: 1.5 } })]),
+        ...(local ? [line(gettext("Between its neighbours (own scale)"), local, "quiet", { yAxisIndex: 2, lineStyle: { type: "dotted", width: 1.5 } })] : []),
       ],
     };
   }

@@ -13,3 +13,11 @@ for (const list of document.querySelectorAll("[data-ticks]")) {
     for (const row of rows) if (!row.hidden) row.querySelector("input").checked = dataset.tick === "all";
   });
 }
+
+/** A column with another role is not binned, so the form does not offer it. */
+function hideTaken() {
+  const taken = [...document.querySelectorAll("#id_target, #id_weight, #id_split_by")].map(({ value }) => value);
+  for (const box of document.querySelectorAll("#id_columns input")) box.closest("div").classList.toggle("taken", taken.includes(box.value));
+}
+document.addEventListener("change", hideTaken);
+hideTaken();
