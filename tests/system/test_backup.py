@@ -4,8 +4,8 @@ import shutil
 import zipfile
 
 import pytest
-from tests.fixtures.make import FOLDERS
 
+from tests.fixtures import FOLDERS
 from tests.remote import Person, noise
 from tests.server import PASSWORD, Server, environment, rulewood
 from tests.services import new_database, s3

@@ -6,13 +6,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from trees import access
 from trees.core.binning import BinParams, check_target
 from trees.core.errors import RulewoodError
 from trees.core.roles import Roles, feature_names
 from trees.core.sample import Target
 from trees.forms.settings import SettingsForm
 from trees.forms.source import SourceForm
+from trees.forms.table_choice import TableChoice
 from trees.models import SavedModel
 from trees.models.library import NAME_LENGTH
 
@@ -108,8 +108,8 @@ class ApplyForm(forms.Form):
         self.fields["output"] = forms.ChoiceField(
             label=_("What each row gets"), choices=[(name, name) for name in self.outputs], initial="label"
         )
-        self.fields["table"] = forms.ModelChoiceField(
-            access.datasets(model.team).exclude(current=None),
+        self.fields["table"] = TableChoice(
+            model.team,
             initial=model.snapshot and model.snapshot.dataset_id,
             empty_label=None,
             label=_("Table"),

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from trees import access
+from trees.forms.table_choice import TableChoice
 from trees.models import Team
 
 
@@ -12,9 +12,7 @@ class TableForm(forms.Form):
 
     def __init__(self, data: Any, files: Any = None, *, team: Team) -> None:
         super().__init__(data, files)
-        self.fields["table"] = forms.ModelChoiceField(
-            access.datasets(team).exclude(current=None), label=_("One of the team’s tables"), empty_label="–"
-        )
+        self.fields["table"] = TableChoice(team, label=_("One of the team’s tables"), empty_label="–")
 
 
 class ScoreForm(TableForm):

@@ -5,13 +5,14 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from trees import access, storage
+from trees import storage
 from trees.core.errors import RulewoodError
 from trees.core.params import Validation
 from trees.core.roles import Roles, likely_target, target_of
 from trees.core.sample import Target
 from trees.core.table import Kind
 from trees.forms.settings import SettingsForm, initial_from
+from trees.forms.table_choice import TableChoice
 from trees.models import Dataset, Snapshot
 from trees.services.rows import Source
 
@@ -34,8 +35,9 @@ class SourceForm(SettingsForm):
         super().__init__(data, initial=initial | {"second": setup.get("second_table")})
         self._add_roles()
         self.add_settings(Validation)
-        self.fields["second"] = forms.ModelChoiceField(
-            access.datasets(dataset.team).exclude(current=None).exclude(pk=dataset.pk),
+        self.fields["second"] = TableChoice(
+            dataset.team,
+            but=dataset.pk,
             required=False,
             empty_label=_("None"),
             label=_("Second table"),

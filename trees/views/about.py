@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees import access
+from trees.forms.checked import checked
 from trees.forms.sharing import CommentForm, DescriptionForm
 from trees.models import Dataset, Role
 from trees.services import library
-from trees.views.mistakes import cleaned
 from trees.views.pages import ModelPage, table_page
 
 _RECENT = 20
@@ -37,7 +37,7 @@ def about(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def describe(request: HttpRequest, pk: UUID) -> HttpResponse:
     item = access.item(request.user, pk, Role.EDITOR)
-    library.describe(item, user=request.user, **cleaned(DescriptionForm(request.POST)))
+    library.describe(item, user=request.user, **checked(DescriptionForm(request.POST)))
     messages.success(request, _("Saved."))
     return redirect("about", pk)
 
@@ -47,7 +47,7 @@ def comments(request: HttpRequest, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk)
     if request.method == "POST":
         library.comment(
-            page.revision, user=request.user, node=_node(request), **cleaned(CommentForm(request.POST))
+            page.revision, user=request.user, node=_node(request), **checked(CommentForm(request.POST))
         )
     return _thread(page)
 

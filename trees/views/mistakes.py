@@ -1,8 +1,5 @@
 """A RulewoodError that a view does not handle becomes a plain answer, never a server error."""
 
-from typing import Any
-
-from django.forms import Form
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
@@ -16,13 +13,6 @@ from trees.services.revisions import Outdated
 
 def status_of(error: RulewoodError) -> int:
     return 409 if isinstance(error, Outdated) else 429 if isinstance(error, TooMany) else 400
-
-
-def cleaned(form: Form) -> dict[str, Any]:
-    """For a small form whose limits the browser has already checked."""
-    for name, errors in form.errors.items():
-        raise RulewoodError(f"{form[name].label}: {errors[0]}")
-    return form.cleaned_data
 
 
 class MistakesMiddleware(MiddlewareMixin):

@@ -20,10 +20,10 @@ from trees import access, storage
 from trees.core.disclosure import TINY, disclosure
 from trees.core.export import DIALECTS
 from trees.core.export.sheets import Sheet, notes_of, sheets_of
+from trees.forms.checked import checked
 from trees.forms.sharing import LinkForm
 from trees.models import Role, ShareLink
 from trees.services import library, sharing
-from trees.views.mistakes import cleaned
 from trees.views.pages import ModelPage, download
 from trees.views.teams import full_url, paged
 
@@ -55,7 +55,7 @@ def new_link(request: HttpRequest, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, need=Role.EDITOR)
     if request.method != "POST":
         return _review(page, "sharing/new_link.html", form=LinkForm(initial={"title": page.model.name}))
-    sharing.create_link(page.revision, user=request.user, **cleaned(LinkForm(request.POST)))
+    sharing.create_link(page.revision, user=request.user, **checked(LinkForm(request.POST)))
     messages.success(request, _("The link is ready. Copy it below."))
     return _back(page)
 

@@ -15,10 +15,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees import access
+from trees.forms.checked import checked
 from trees.forms.sharing import InvitationForm, RoleForm, TeamForm
 from trees.models import Role, Team
 from trees.services import accounts, teams
-from trees.views.mistakes import cleaned
 
 TEAM_TABS = {
     "team": _("Library"),
@@ -82,7 +82,7 @@ def _members(request: HttpRequest, team: Team, **context: Any) -> HttpResponse:
 @never_cache
 def invite(request: HttpRequest, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk, Role.OWNER)
-    secret = teams.invite(team, user=request.user, **cleaned(InvitationForm(request.POST)))
+    secret = teams.invite(team, user=request.user, **checked(InvitationForm(request.POST)))
     return _members(request, team, link=full_url(request, reverse("join", args=[secret])))
 
 
@@ -96,7 +96,7 @@ def withdraw(request: HttpRequest, pk: UUID, invitation: UUID) -> HttpResponse:
 @require_POST
 def set_role(request: HttpRequest, pk: UUID, member: int) -> HttpResponse:
     found = get_object_or_404(access.team(request.user, pk, Role.OWNER).memberships, pk=member)
-    teams.set_role(found, cleaned(RoleForm(request.POST))["role"], user=request.user)
+    teams.set_role(found, checked(RoleForm(request.POST))["role"], user=request.user)
     messages.success(request, _("The role is changed."))
     return redirect("members", pk)
 
@@ -120,7 +120,7 @@ def leave(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def rename(request: HttpRequest, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk, Role.OWNER)
-    teams.rename(team, user=request.user, **cleaned(TeamForm(request.POST)))
+    teams.rename(team, user=request.user, **checked(TeamForm(request.POST)))
     return redirect("members", pk)
 
 

@@ -1,0 +1,170 @@
+"""Who may use each route. A new route needs one line here, or test_routes.py fails.
+
+A line is the route's name, then the least that each of its methods asks for (anyone, a link's holder, any
+user, the user whose thing it is, or a role), then what its id stands for
+where the path does not say: a kind of model or of job. `name=value` adds a query or form field.
+"""
+
+ROUTES = """
+health                  GET:anyone
+words                   GET:anyone
+login                   GET:anyone POST:anyone
+logout                  POST:user
+forgot_password         GET:anyone POST:anyone
+sign_up                 GET:anyone POST:anyone
+reset_password          GET:anyone POST:anyone
+setup                   GET:nobody POST:nobody
+join                    GET:holder POST:holder
+shared                  GET:holder
+shared_file             GET:holder
+home                    GET:user
+account                 GET:user POST:user
+change_password         GET:user POST:user
+tokens                  GET:user POST:user
+revoke_token            POST:self
+new_team                GET:user POST:user
+
+team                    GET:viewer
+activity                GET:viewer
+members                 GET:viewer
+leave_team              POST:viewer
+invite                  POST:owner
+withdraw_invitation     POST:owner
+set_role                POST:owner
+remove_member           POST:owner
+rename_team             POST:owner
+delete_team             POST:owner
+trash                   GET:viewer
+empty_trash             GET:owner POST:owner
+about                   GET:viewer
+describe                POST:editor
+delete_item             GET:editor POST:editor
+restore_item            POST:editor
+comments                GET:viewer POST:viewer
+delete_comment          POST:owner
+share                   GET:viewer
+publish                 POST:editor
+copy_model              GET:editor POST:editor team=@team
+new_link                GET:editor POST:editor
+revoke_link             POST:editor
+
+jobs                    GET:viewer
+job                     GET:viewer
+job_status              GET:viewer
+job_file                GET:viewer
+cancel_job              POST:editor
+retry_job               POST:editor
+
+upload                  POST:editor
+add_sample              POST:editor
+reading                 GET:viewer POST:editor
+answer                  POST:editor
+original                GET:viewer
+table                   GET:viewer POST:editor
+roles                   GET:viewer POST:editor
+rows                    GET:viewer
+column                  GET:viewer name=Outlook
+correlations            GET:viewer
+cross_table             GET:viewer
+derive                  GET:viewer POST:editor
+preview_derived         POST:editor
+remove_derived          POST:editor
+
+fit                     GET:editor POST:editor
+target_fields           GET:editor
+tree                    GET:viewer
+tree_nodes              POST:viewer
+tree_search             GET:viewer
+tree_case               GET:viewer POST:viewer
+tree_path               GET:viewer
+tree_prune              POST:editor step=0
+tree_compare            GET:viewer
+node                    GET:viewer
+node_working            GET:viewer
+node_gain_curve         GET:viewer
+node_rows               GET:viewer
+node_rows_file          GET:viewer
+node_edit               GET:editor
+node_split              POST:editor
+node_prune              POST:editor
+node_regrow             POST:editor
+node_name               POST:editor
+quality                 GET:viewer
+compare_learners        POST:editor
+history                 GET:viewer
+undo                    POST:editor
+redo                    POST:editor
+restore                 POST:editor
+
+bin                     GET:editor POST:editor
+tree_bins               GET:viewer POST:editor
+bins                    GET:viewer bins
+keep_columns            POST:editor bins
+apply_bins              GET:viewer POST:viewer bins
+bin_column              GET:viewer bins column=Outlook
+bin_preview             GET:viewer bins column=Outlook
+bin_curve               GET:viewer bins column=Outlook
+bin_stability           GET:viewer bins column=Outlook
+bin_edit                POST:editor bins column=Outlook
+
+tree_rules              GET:viewer
+pick_rules              POST:editor
+budget_rules            POST:editor
+simplify                POST:editor
+mine                    GET:editor POST:editor
+mined                   GET:viewer mining
+pick_mined              POST:editor mining
+budget_mined            POST:editor mining
+rules                   GET:viewer rules
+change_rule             POST:editor rules
+new_rule                GET:editor POST:editor rules
+edit_rule               GET:editor POST:editor rules
+measure_rules           POST:editor rules
+export                  GET:viewer
+export_file             GET:viewer
+verify                  POST:editor
+import_model            POST:editor
+score                   GET:viewer POST:editor
+scored                  GET:viewer
+
+api:api-root            GET:nobody
+api:openapi-json        GET:anyone
+api:openapi-view        GET:anyone
+api:list_teams          GET:user
+api:list_tables         GET:viewer
+api:upload              POST:editor
+api:get_table           GET:viewer
+api:read_again          POST:editor
+api:fit_tree            POST:editor
+api:bin_columns         POST:editor
+api:list_models         GET:viewer
+api:get_model           GET:viewer
+api:list_revisions      GET:viewer
+api:publish             POST:editor
+api:list_rules          GET:viewer
+api:export              GET:viewer
+api:score_rows          POST:viewer
+api:score_file          POST:editor
+api:get_job             GET:viewer
+api:cancel_job          POST:editor
+api:job_file            GET:viewer
+"""
+
+# Fields that take the id of something other than the route's own object.
+FIELDS_WITH_IDS = """
+fit                     GET model=@tree
+fit                     GET job=@job
+fit                     POST second=@table
+bin                     GET model=@bins
+bin                     POST second=@table
+mine                    POST second=@table
+tree_compare            GET with=@tree
+bin_stability           GET table=@table
+apply_bins              POST table=@table
+score                   POST table=@table
+measure_rules           POST table=@table
+copy_model              POST team=@team
+empty_trash             POST item=@table
+api:fit_tree            POST second=@table
+api:bin_columns         POST second=@table
+"""

@@ -1,0 +1,223 @@
+"""Every route, against everyone."""
+
+import re
+from dataclasses import dataclass
+
+import pytest
+from django.core.files.base import ContentFile
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import get_resolver, reverse
+
+from tests.web.routes import FIELDS_WITH_IDS, ROUTES
+from trees import storage
+from trees.core.binning import BinParams
+from trees.core.rules import rules_of
+from trees.core.rulesets.mine import MineParams
+from trees.models import Comment, Invitation, Membership, Role, Token
+from trees.services import accounts, binning, library, rule_finding, rule_sets, scoring, sharing, teams
+from trees.services.rows import Source
+
+MEMBERS = ("viewer", "editor", "owner")
+REFUSALS = ("sign in", 403, 404, 405)
+# What a path's first id stands for, by the word before it.
+OBJECTS = {"teams": "team", "tables": "table", "models": "tree", "library": "tree", "jobs": "job"}
+VALUES = {"node": 0, "column": 0, "number": 1, "revision": 1, "format": "json", "action": "again"}
+VALUES |= {"slug": "play_ball", "token": "unknown", "uidb64": "MA"}
+JSON = {"api:score_rows": {"rows": [{}]}}
+UPLOADS = ("api:upload", "api:score_file")
+
+
+@dataclass
+class Route:
+    name: str
+    needs: dict
+    fields: dict
+    subject: str | None
+
+    @classmethod
+    def of(cls, line):
+        name, *words = line.split()
+        needs, fields = (dict(word.split(mark) for word in words if mark in word) for mark in ":=")
+        return cls(name, needs, fields, next((word for word in words if word.isalpha()), None))
+
+
+def patterns(resolver, prefix="", namespace=""):
+    for one in resolver.url_patterns:
+        if hasattr(one, "url_patterns"):
+            yield from patterns(
+                one, prefix + str(one.pattern), f"{one.namespace}:" if one.namespace else namespace
+            )
+        else:
+            yield f"{namespace}{one.name}", prefix + str(one.pattern)
+
+
+PATHS = [*patterns(get_resolver())]
+TABLE = {route.name: route for route in map(Route.of, filter(None, ROUTES.splitlines()))}
+
+
+@pytest.fixture
+def make_library(add_table, fit_tree, work):
+    def make_library(person):
+        user, table = person.user, add_table("play_ball", by=person)
+        tree = fit_tree(table, algorithm="id3")
+        source, first = Source.of(tree), next(rules_of(storage.content_of(tree.current)))
+        policy = rule_sets.Policy(((first.conditions, "Yes"),), "No")
+        made = {"team": person.team, "table": table, "tree": tree}
+        made["rules"] = rule_sets.create(policy, source, user=user, summary="Picked")
+        made["bins"] = binning.start_binning(source, BinParams.of(), user=user) and work().model
+        made["mining"] = rule_finding.start_mining(source, MineParams.of(), user=user) and work()
+        made["job"] = scoring.score_table(tree.current, table, user=user) and work()
+        return made
+
+    return make_library
+
+
+class World:
+    def __init__(self, made, people):
+        owner, tree = people["owner"], made["tree"]
+        self.people = people | {"anonymous": Client(), "link holder": Client()}
+        link = sharing.create_link(tree.current, user=owner.user, title="Shared", days=None)
+        self.secrets = {
+            "shared": link.secret,
+            "join": teams.invite(owner.team, user=owner.user, role=1, days=1),
+        }
+        assert self.people["link holder"].get(link.get_absolute_url()).status_code == 200
+        self.tokens = {
+            who: accounts.create_token(user=p.user, name=who, can_write=True) for who, p in people.items()
+        }
+        self.tokens["link holder"] = link.secret
+        library.comment(tree.current, "The owner's", user=owner.user)
+        made = made | {"link": link, "comment": Comment.objects.get(), "invitation": Invitation.objects.get()}
+        made |= {
+            "member": Membership.objects.get(role=Role.VIEWER),
+            "account": Token.objects.get(name="owner"),
+        }
+        self.ids = {name: thing.pk for name, thing in made.items()}
+
+    def url(self, route, **others):
+        path, values = dict(PATHS)[route.name], {}
+        place = path.removeprefix("api/").split("/")[0]
+        for name in re.findall(r"(\w+)>", path):
+            if name == "secret":
+                values[name] = others.get(name) or self.secrets[place]
+            elif name == "pk" or (path.startswith("api/") and not values):
+                values[name] = self.ids[route.subject or OBJECTS.get(place, place)]
+            else:
+                values[name] = VALUES[name] if name in VALUES else self.ids[name]
+        return reverse(route.name, kwargs=values)
+
+    def ask(self, who, method, route, fields=None, **others):
+        """The answer, and whether it wrote to Rulewood's tables. Nothing that it does lasts."""
+        client, url = Client(), self.url(route, **others)
+        client.cookies.load({name: cookie.value for name, cookie in self.people[who].cookies.items()})
+        data = {
+            name: self.ids[value[1:]] if value[0] == "@" else value for name, value in route.fields.items()
+        }
+        data, more = data | (fields or {}), {}
+        if route.name in UPLOADS:
+            data["file"] = ContentFile(b"x,y\n1,2\n", "new.csv")
+        elif route.name.startswith("api:") and method == "POST":
+            data, more = data | JSON.get(route.name, {}), {"content_type": "application/json"}
+        headers = {"Authorization": f"Bearer {self.tokens[who]}"} if who in self.tokens else {}
+        with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+            answer = getattr(client, method.lower())(url, data, headers=headers, **more)
+            transaction.set_rollback(True)
+        return answer, any(
+            re.match(r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!token)', q["sql"]) for q in queries
+        )
+
+
+@pytest.fixture
+def world(make_library, owner, editor, viewer, stranger, settings):
+    settings.OPEN_SIGN_UP = settings.SENDS_MAIL = True
+    return World(
+        make_library(owner), {"owner": owner, "editor": editor, "viewer": viewer, "stranger": stranger}
+    )
+
+
+def outcome(answer):
+    if answer.status_code == 401 or answer.get("Location", "").startswith("/login/?next="):
+        return "sign in"
+    return answer.status_code if answer.status_code in REFUSALS else "allowed"
+
+
+def expected(who, need):
+    if need in ("anyone", "holder", "nobody"):
+        return 404 if need == "nobody" else "allowed"
+    if who in ("anonymous", "link holder"):
+        return "sign in"
+    if need in ("user", "self"):
+        return "allowed" if need == "user" or who == "owner" else 404
+    if who == "stranger":
+        return 404
+    return "allowed" if MEMBERS.index(who) >= MEMBERS.index(need) else 403
+
+
+def test_the_table_has_every_route():
+    assert sorted(TABLE) == sorted(name for name, _ in PATHS)
+
+
+def test_every_route_against_everyone(world):
+    wrong = []
+    for route in TABLE.values():
+        for method, need in route.needs.items():
+            for who in world.people:
+                answer, wrote = world.ask(who, method, route)
+                got, wanted = outcome(answer), expected(who, need)
+                if got != wanted or (wrote and (wanted != "allowed" or method == "GET")):
+                    wrong.append(f"{method} {route.name} as {who}: {got}, not {wanted}; wrote: {wrote}")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_a_method_that_is_not_listed_lets_nobody_further(world):
+    wrong = []
+    for route in TABLE.values():
+        for method in {"GET", "POST"} - route.needs.keys():
+            [need] = route.needs.values()
+            for who in world.people:
+                answer, wrote = world.ask(who, method, route)
+                sibling = route.name in ("api:upload", "api:list_tables")  # they share a path
+                if not sibling and (wrote or (expected(who, need) != "allowed" == outcome(answer))):
+                    wrong.append(f"{method} {route.name} as {who}")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_a_link_needs_its_own_secret(world):
+    held = [route for route in TABLE.values() if "holder" in route.needs.values()]
+    assert {
+        outcome(world.ask(who, "GET", route, secret="wrong")[0]) for route in held for who in world.people
+    } == {404}
+
+
+def test_a_read_only_token_changes_nothing(world):
+    Token.objects.update(can_write=False)
+    for route in TABLE.values():
+        if route.name.startswith("api:") and (need := route.needs.get("POST")):
+            answer, wrote = world.ask("owner", "POST", route)
+            assert (outcome(answer), wrote) == ("allowed" if need == "viewer" else 403, False), route.name
+
+
+def test_another_teams_id_inside_a_form_is_not_found(world, make_library, stranger):
+    theirs, wrong = make_library(stranger), []
+    for name, method, field in map(str.split, filter(None, FIELDS_WITH_IDS.splitlines())):
+        field, thing = field.split("=@")
+        answer, wrote = world.ask("owner", method, TABLE[name], {field: str(theirs[thing].pk)})
+        if answer.status_code != 404 or wrote:
+            wrong.append(f"{method} {name} with {field}: {answer.status_code}")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_no_page_has_an_inline_script(world):
+    inline = (
+        r'<script(?![^>]*(\bsrc="/|type="application/json"))|<[^>]+\s(on[a-z]+|hx-on[:\w-]*)=|"javascript:'
+    )
+    answers = {
+        route.name: world.ask("owner", "GET", route)[0] for route in TABLE.values() if "GET" in route.needs
+    }
+    pages = {name: page for name, page in answers.items() if page["Content-Type"].startswith("text/html")}
+    assert len(pages) > 40
+    for name, page in pages.items():
+        assert page["Content-Security-Policy"].startswith("default-src 'self';"), name
+        assert not re.search(inline, page.text), name
