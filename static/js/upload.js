@@ -56,7 +56,8 @@ window.addEventListener("pageshow", () => request?.readyState === XMLHttpRequest
 // The whole page takes a drop, since a near miss would make the browser open the file instead.
 for (const name of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(name, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
+    const anotherField = event.target.matches?.("[type=file]") && !form.contains(event.target);
+    if (anotherField || !event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     form.classList.toggle("over", name === "dragover");
     if (name !== "drop" || request) return;

@@ -56,7 +56,10 @@ class DeriveForm(SettingsForm):
             self.initial["other"] = names[-1] if names else None
         self._name_choices()
         self.fields["name"] = forms.CharField(
-            label=_("Name of the new column"), max_length=100, required=False
+            label=_("Name of the new column"),
+            max_length=100,
+            required=False,
+            widget=forms.TextInput({"placeholder": _("Optional")}),
         )
 
     def _first_offer(self) -> str:

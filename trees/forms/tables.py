@@ -27,7 +27,7 @@ class ReadingForm(SettingsForm):
 
     options: ReadOptions
 
-    def __init__(self, data: Any, *, earlier: ReadOptions, report: Report | None) -> None:
+    def __init__(self, data: Any, *, earlier: ReadOptions, report: Report | None, is_text: bool) -> None:
         self.earlier = earlier
         self.separator_name = report and _SEPARATOR_NAMES.get(report.separator or "", report.separator)
         initial = earlier.model_dump() | {
@@ -40,12 +40,13 @@ class ReadingForm(SettingsForm):
             self.add_choice(
                 ReadOptions, "sheet", report.sheets, _("Automatic: {name}").format(name=report.sheet)
             )
+        format = report.format if report else "text" if is_text else "workbook"
         unused = {
             "text": ["sheet"],
             "workbook": ["encoding", "separator"],
             "parquet": [*_LAYOUT, "long_rows"],
         }
-        self.add_settings(ReadOptions, leave_out=[*_PER_COLUMN, *unused[report.format if report else "text"]])
+        self.add_settings(ReadOptions, leave_out=[*_PER_COLUMN, *unused[format]])
         self._explain(report)
 
     def _explain(self, report: Report | None) -> None:
@@ -82,10 +83,13 @@ class ReadingForm(SettingsForm):
 
 
 class RolesForm(SourceForm):
-    """Adds each column's special codes, in fields such as `special:age`, and the columns' `order`."""
+    """Adds each column's special codes, in fields such as `special:age`, and its `place` in the order."""
 
     def __init__(self, data: Any, **more: Any) -> None:
         super().__init__(data, setup={}, **more)
+        self.fields["place"] = forms.Field(
+            required=False, widget=forms.MultipleHiddenInput, initial=self.roles.get("order", ())
+        )
         self.fields["everywhere"] = forms.CharField(
             required=False,
             label=_("Special codes for all columns"),
@@ -96,7 +100,6 @@ class RolesForm(SourceForm):
 
     def rows(self) -> list[dict[str, Any]]:
         """The columns as the page lists them."""
-        order = self.data.getlist("order") if self.is_bound else self.roles.get("order", ())
         ticked = set(self["columns"].value())
         return [
             {
@@ -105,7 +108,7 @@ class RolesForm(SourceForm):
                 "used": name in ticked,
                 "codes": self._codes_text(name),
             }
-            for name in in_order(order, self.table)
+            for name in in_order(self["place"].value(), self.table)
         ]
 
     def _codes_text(self, name: str) -> str:

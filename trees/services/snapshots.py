@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -80,8 +79,11 @@ def _drop_unused(dataset: Dataset) -> None:
     if dataset.team.jobs.filter(state__in=Job.UNFINISHED).exists() or dataset.current is None:
         return
     older = dataset.snapshots.filter(created_at__lt=dataset.current.created_at, fitted=None, validated=None)
-    for snapshot in older.only("file"):
-        transaction.on_commit(partial(default_storage.delete, str(snapshot.file.name)))
+    # A job's result, such as mined rules, is looked at on the reading that it was made from.
+    named = dataset.team.jobs.exclude(kind__in=("screen", "derive"))
+    wanted = {pk for pair in named.values_list("arguments__snapshot", "arguments__second") for pk in pair}
+    for snapshot in (one for one in older.only("file") if str(one.pk) not in wanted):
+        transaction.on_commit(partial(storage.remove, [str(snapshot.file.name)]))
         snapshot.delete()
 
 

@@ -1,5 +1,6 @@
 """How figures are written on pages. One that does not exist is a dash."""
 
+import re
 from math import isfinite
 from typing import Any
 
@@ -39,3 +40,9 @@ def amount(value: Any) -> str:
     if not _exists(value):
         return "–"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+@register.filter
+def abridged(text: str) -> str:
+    """A label with the long tail of any computed fraction cut off: 0.33333…"""
+    return re.sub(r"(\.0*[1-9]\d{4})\d{5,}", r"\1…", text)

@@ -15,6 +15,7 @@ from trees.core.explore.roles import in_order, left_out_of
 from trees.core.table import Kind
 from trees.services import snapshots
 from trees.services.exploring import Explorer
+from trees.templatetags.figures import abridged
 from trees.views.pages import table_page
 from trees.views.table_pages import once_read
 
@@ -62,7 +63,7 @@ def column(request: HttpRequest, explorer: Explorer) -> HttpResponse:
         "blank_share": found["summary"]["missing"] / explorer.snapshot.rows,
         "equal_counts": equal_counts,
         "chart": {
-            "bars": found["bars"],
+            "bars": [bar | {"label": abridged(bar["label"])} for bar in found["bars"]],
             "overall": found["total"].rate,
             "joined": found["ordinary"] if own.kind.ordered else 0,
             "isShare": found.get("followed") is not None,

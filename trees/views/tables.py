@@ -59,13 +59,14 @@ def reading(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect(job)
     options = ReadOptions.of(**dataset.options)
     report = Report.model_validate(dataset.current.report) if dataset.current else None
-    form = ReadingForm(request.POST if posted else None, earlier=options, report=report)
+    lines = _lines(dataset, options, report)
+    form = ReadingForm(request.POST if posted else None, earlier=options, report=report, is_text=bool(lines))
     if form.is_valid():
         try:
             return redirect(_next_url(tables.read(dataset, user=request.user, options=form.options), request))
         except RulewoodError as error:
             form.add_error(None, str(error))
-    shown = {"form": form, "report": report, "lines": _lines(dataset, options, report), "kinds": [*Kind]}
+    shown = {"form": form, "report": report, "lines": lines, "kinds": [*Kind]}
     columns = _columns(request, dataset, options, report) if report else {}
     return table_page(request, dataset, "tables/reading.html", "reading", **shown, **columns)
 

@@ -77,10 +77,12 @@ class Extract(Step):
             pc.match_substring_regex(pa.array([""]), self.pattern)
             named = f"(?P<whole>{_with_named_groups(self.pattern)})"
             groups = pc.extract_regex(texts, named).flatten()
+            found = groups[min(1, len(groups) - 1)]
+            found.validate(full=True)  # \C can match half of a character
         except pa.ArrowInvalid as error:
             cause = str(error).removeprefix("Invalid regular expression: ")
             raise RulewoodError(_("The pattern is not valid: {cause}").format(cause=cause)) from None
-        return groups[min(1, len(groups) - 1)]
+        return found
 
     def describe(self) -> str:
         if self.as_number:
@@ -203,17 +205,17 @@ def _with_named_groups(pattern: str) -> str:
     named = pieces[0]
     for number, piece in enumerate(pieces[1:], 1):
         trial = f"{'('.join(pieces[:number])}(?P<>{'('.join(pieces[number:])}"
-        opens_group = not piece.startswith("?") and not _compiles(trial)
+        opens_group = not piece.startswith("?") and "named capture" in _fault(trial)
         named += f"(?P<group{number}>{piece}" if opens_group else f"({piece}"
     return named
 
 
-def _compiles(pattern: str) -> bool:
+def _fault(pattern: str) -> str:
     try:
         pc.match_substring_regex(pa.array([""]), pattern)
-    except pa.ArrowInvalid:
-        return False
-    return True
+    except pa.ArrowInvalid as error:
+        return str(error)
+    return ""
 
 
 def _categories(column: Column) -> Column:

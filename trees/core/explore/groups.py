@@ -76,7 +76,7 @@ def total_of(n_rows: int, outcome: Outcome | None) -> Figures:
 
 
 def groups_of(column: Column, most: int, *, equal_counts: bool = False) -> Groups:
-    """At most `most` ordinary groups: single values, the commonest categories, or intervals (low, high]."""
+    """At most `most` ordinary groups: values, the commonest categories, periods or intervals (low, high]."""
     labels, codes = (
         _intervals(column, most, equal_counts) if column.kind.ordered else _commonest(column, most)
     )
@@ -110,6 +110,8 @@ def _intervals(column: Column, most: int, equal_counts: bool) -> tuple[list[str]
     distinct = np.concatenate([known[:1], known[1:][known[1:] != known[:-1]]])
     if len(distinct) <= most:
         return [*map(show, distinct)], np.searchsorted(distinct, amounts)
+    if column.kind is Kind.DATE and not equal_counts and (periods := _periods(amounts, known, most)):
+        return periods
     cuts = _at(known, np.arange(1, most) / most) if equal_counts else _round_cuts(known, most, column.kind)
     cuts = np.unique(cuts[(cuts >= known[0]) & (cuts < known[-1])])
     if not len(cuts):  # nearly all rows have the highest value
@@ -117,6 +119,20 @@ def _intervals(column: Column, most: int, equal_counts: bool) -> tuple[list[str]
     ends = [*map(show, cuts)]
     labels = [f"≤ {ends[0]}", *(f"({low}, {high}]" for low, high in pairwise(ends)), f"> {ends[-1]}"]
     return labels, np.searchsorted(cuts, amounts)
+
+
+def _periods(dates: Array, ascending: Array, most: int) -> tuple[list[str], Array] | None:
+    """The shortest calendar periods of which few enough cover the dates, if more than one does."""
+    moments = np.nan_to_num(dates, nan=ascending[0]).astype("datetime64[s]")
+    for unit in ("D", "M", "3M", "Y"):
+        first, last = ascending[[0, -1]].astype("datetime64[s]").astype(f"datetime64[{unit}]")
+        if first < last < first + most:
+            starts = np.arange(first, last + 1)
+            labels = starts.astype(str).tolist()
+            if unit == "3M":
+                labels = [f"{label[:4]} Q{int(label[5:]) // 3 + 1}" for label in labels]
+            return labels, np.searchsorted(starts.astype("datetime64[s]"), moments, side="right") - 1
+    return None
 
 
 def _at(ascending: Array, shares: Array) -> Array:

@@ -40,7 +40,7 @@ class Strength:
 def summary_of(column: Column) -> dict[str, Any]:
     """As JSON. Special codes are no part of the least, greatest and mean values."""
     blank = column.blank
-    summary = {"name": column.name, "type": column.kind.value, "missing": int(blank.sum())}
+    summary: dict[str, Any] = {"name": column.name, "type": column.kind.value, "missing": int(blank.sum())}
     summary["distinct"] = len(np.unique(column.values[~blank]))
     if column.kind.ordered:
         known = (amounts := column.amounts)[~np.isnan(amounts)]
@@ -66,7 +66,8 @@ def shapes_of(table: Table) -> dict[str, list[int]]:
 def screen(table: Table, roles: Roles, progress: Progress = silent) -> dict[str, Strength]:
     """On all rows with a target. Ignored columns are screened too, so that they can be brought back."""
     sample = select(with_codes(table, roles.special), roles.replace(ignore=())).sample
-    names, found = sample.table.names, {}
+    names = sample.table.names
+    found: dict[str, Strength] = {}
     step = max(2, _BATCH_CELLS // len(sample))
     for start in range(0, len(names), step):
         progress(start / len(names), _("Screening “{name}”").format(name=names[start]))

@@ -64,8 +64,15 @@ def read_grid_as(
     optional: Iterable[Feature] = (),
     progress: Progress = silent,
 ) -> ScoringInput:
-    in_file = {*map(name_key, grid.names)}
-    features = to_be_read(wanted, lambda name: name_key(name) in in_file)
+    in_file, optional = {*map(name_key, grid.names)}, list(optional)
+
+    def has(name: str) -> bool:
+        return name_key(name) in in_file
+
+    # A derived target too, unless its classes are numbers, which its recipe would not give as categories.
+    derived = (f for f in optional if f.notation.recipe and f.notation.literal == "text")
+    wanted = [*wanted, *(f for f in derived if all(has(source.name) for source in to_be_read([f], has)))]
+    features = to_be_read(wanted, has)
     spare = in_file - {name_key(feature.name) for feature in features}
     features += [feature for feature in optional if name_key(feature.name) in spare]
     places = _find_columns(grid.names, features)
