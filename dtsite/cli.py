@@ -32,13 +32,21 @@ def main() -> None:
         return
     # Assigned, so that another Django project's settings in the shell cannot be picked up.
     os.environ["DJANGO_SETTINGS_MODULE"] = "dtsite.settings"
-    if sys.argv[1] not in (*FILE_COMMANDS, "help"):
+    if sys.argv[1] in (*FILE_COMMANDS, "help"):
+        os.environ.pop("DATABASE_URL", None)  # it may be another project's, with a driver that is not here
+    else:
         try:
             home.prepare()
         except OSError as error:
             sys.exit(
                 f"Cannot use {home.folder()} for data: {error.strerror}. Set RULEWOOD_HOME to another folder."
             )
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
-    execute_from_command_line(["rulewood", *sys.argv[1:]])
+    try:
+        settings.INSTALLED_APPS  # noqa: B018  Django would hide a bad setting behind “Unknown command”
+        execute_from_command_line(["rulewood", *sys.argv[1:]])
+    except ImproperlyConfigured as error:
+        sys.exit(f"Rulewood cannot start with these settings. {error}")

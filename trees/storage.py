@@ -15,7 +15,9 @@ from typing import IO, Any, TypeVar
 from cachetools import LRUCache
 from django.apps import apps
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile, FileField
 from django.utils.translation import gettext as _
@@ -65,6 +67,14 @@ class Batch:
         with tempfile.TemporaryFile() as scratch:
             writer(scratch)
             return self.save(folder, File(scratch))
+
+
+def check() -> None:
+    """Find out at the start, and not at someone's upload, that files cannot be stored."""
+    try:
+        default_storage.delete(Batch().save("checks", ContentFile(b"")))
+    except Exception as error:  # each storage has its own
+        raise ImproperlyConfigured(f"Files cannot be stored: {error}") from error
 
 
 def remove(names: Iterable[str]) -> None:

@@ -52,6 +52,16 @@ def test_a_taken_port_is_explained(server, tmp_path):
     assert (ended.returncode, "Try another --port" in ended.stderr) == (1, True)
 
 
+def test_bad_settings_are_explained(tmp_path):
+    (tmp_path / "files").touch()
+    for variables, said in [
+        ({"RULEWOOD_URL": "example.com"}, "must look like"),
+        ({}, "Files cannot be stored"),
+    ]:
+        ended = rulewood(environment(tmp_path, **variables), "serve", "--no-browser", "--port", 0)
+        assert (said in ended.stderr, "Traceback" in ended.stderr) == (True, False), ended.stderr
+
+
 def test_ctrl_c_leaves_no_process(tmp_path):
     with Server(tmp_path) as server:
         processes = psutil.Process(server.process.pid).children(recursive=True)

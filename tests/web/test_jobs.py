@@ -97,6 +97,13 @@ def test_a_team_runs_only_so_many_at_once(start, stranger, settings, sent):
     assert run(waiting).state == "done"
 
 
+def test_many_folds_make_a_small_table_a_big_job(owner, add_table):
+    table = add_table("credit-g")
+    source = Source(table.current, Roles.of(**table.roles), Validation.of(validation="kfold", folds=50))
+    started = [fitting.start_fit(source, TreeParams.of(cv=folds), user=owner.user) for folds in (2, 50)]
+    assert [job.queue for job in started] == ["quick", "slow"]
+
+
 def test_a_team_queues_only_so_many(start, owner, settings):
     settings.TEAM_WAITING_JOBS = 1
     jobs.cancel(cancelled := start())

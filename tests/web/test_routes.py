@@ -23,7 +23,7 @@ MEMBERS = ("viewer", "editor", "owner")
 REFUSALS = ("sign in", 403, 404, 405)
 # What a path's first id stands for, by the word before it.
 OBJECTS = {"teams": "team", "tables": "table", "models": "tree", "library": "tree", "jobs": "job"}
-VALUES = {"node": 0, "column": 0, "number": 1, "revision": 1, "format": "json", "action": "again"}
+VALUES = {"node": 0, "column": 0, "number": 1, "revision": 1, "format": "json", "action": "cuts"}
 VALUES |= {"slug": "play_ball", "token": "unknown", "uidb64": "MA"}
 JSON = {"api:score_rows": {"rows": [{}]}}
 UPLOADS = ("api:upload", "api:score_file")

@@ -28,13 +28,20 @@ def start_fit(source: Source, params: TreeParams, *, user: Any, name: str = "") 
         team=dataset.team,
         user=user,
         title=_("Fitting {name}").format(name=name),
-        cells=source.snapshot.cells * (_ENSEMBLE_COST if params.algorithm == "guided" else 1),
+        cells=_cost(source, params),
         arguments=source.arguments(params) | {"name": name},
         dataset=dataset,
     )
     job.back_url = f"{reverse('fit', args=[dataset.pk])}?job={job.pk}"
     job.save(update_fields=["back_url"])
     return job
+
+
+def _cost(source: Source, params: TreeParams) -> int:
+    """In cells of a fit with the default folds."""
+    fits = source.validation.folds if source.validation.validation == "kfold" else 1
+    fits *= max(1, params.cv // TreeParams.of().cv) * (_ENSEMBLE_COST if params.algorithm == "guided" else 1)
+    return source.snapshot.cells * fits
 
 
 def run_fit(job: Job, progress: Progress) -> None:

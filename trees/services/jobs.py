@@ -56,7 +56,7 @@ class Lost(Exception):
 
 
 class TooMany(RulewoodError):
-    """The team has as many jobs waiting as it may."""
+    """As much work is waiting as may. The same request can succeed later."""
 
 
 def submit(

@@ -9,12 +9,11 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.phrases import conjunction
-from trees.core.rules import conditions_at
 from trees.core.tree import Tree
 from trees.models import Comment, Dataset, Revision, SavedModel
 from trees.services import changes
 from trees.services.changes import Item
+from trees.services.editing import place_of
 
 _MOST_WORDS = 10
 _SEARCHED = {
@@ -70,4 +69,4 @@ def _place(revision: Revision, node: int) -> str:
     if not isinstance(tree, Tree) or node >= tree.shape.n_nodes:
         raise Http404
     with translation.override(None):  # the same words for every reader
-        return conjunction(conditions_at(tree, node), {feature.name: feature for feature in tree.features})
+        return place_of(tree, node)

@@ -13,11 +13,12 @@ from trees.core.disclosure import trimmed
 from trees.core.export import FORMATS, Format, as_file, export, kind_of
 from trees.core.export.results import Model
 from trees.models import Revision, SavedModel, ShareLink, Team
-from trees.services import changes, revisions
+from trees.services import changes, jobs, revisions
 
 # Named one by one, so that a new format is not shared until someone has thought about it.
 _SHARED = ("text", "markdown", "csv", "xlsx", "json", "sql", "python", "pmml", "dot", "svg", "png", "pdf")
-_one_export = threading.Lock()  # anyone may ask for them, so they never take more than one core
+_one_export = threading.Lock()
+_LONGEST_WAIT = 5  # seconds
 
 
 def content_of(revision: Revision) -> Model:
@@ -29,13 +30,21 @@ def formats_of(content: Model) -> dict[str, Format]:
 
 
 def exported(revision: Revision, format: str, dialect: str | None = None) -> bytes:
-    def make() -> bytes:
-        with _one_export:
-            return as_file(export(content_of(revision), format, dialect=dialect), format)
+    """Anyone may ask, so these are made one at a time and kept, and nobody waits long for their turn."""
+    key = "shared", revision.file.name, format, dialect, translation.get_language()
 
-    return storage.kept(
-        ("shared", revision.file.name, format, dialect, translation.get_language()), make, len
-    )
+    def make() -> bytes:
+        return as_file(export(content_of(revision), format, dialect=dialect), format)
+
+    def in_turn() -> bytes:
+        if not _one_export.acquire(timeout=_LONGEST_WAIT):
+            raise jobs.TooMany(_("The server is busy with other downloads. Try again in a moment."))
+        try:
+            return storage.kept(key, make, len)  # the one before may have made it
+        finally:
+            _one_export.release()
+
+    return storage.kept(key, in_turn, len)
 
 
 @transaction.atomic

@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError
+from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -62,7 +62,7 @@ def library(request: HttpRequest, pk: UUID) -> HttpResponse:
 def health(request: HttpRequest) -> HttpResponse:
     try:
         trouble = "" if jobs.any_worker() else "no worker"
-    except DatabaseError:
+    except (DatabaseError, InterfaceError):
         trouble = "no database"
     return HttpResponse(trouble or "ok", status=503 if trouble else 200, content_type="text/plain")
 

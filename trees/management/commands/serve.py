@@ -12,6 +12,7 @@ from django.db import OperationalError
 from django.urls import reverse
 
 from dtsite.celery import BOTH, QUICK
+from trees import storage
 from trees.core.warm import warm_up
 from trees.management.supervisor import Supervisor
 from trees.services import accounts, tables
@@ -54,6 +55,7 @@ class Command(BaseCommand):
             call_command("migrate", verbosity=0, interactive=False)
         except OperationalError as error:
             raise CommandError(f"Cannot open the database: {error}") from None
+        storage.check()
         address = self._listen(host, port)
         greeting = f"Rulewood is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it."
         address = settings.SITE_URL or address

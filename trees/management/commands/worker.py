@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from dtsite.celery import BOTH, QUICK, SLOW
-from trees import tasks
+from trees import storage, tasks
 from trees.management.supervisor import Supervisor
 
 
@@ -20,4 +20,5 @@ class Command(BaseCommand):
         if child:
             tasks.work(child, queues)
         else:
+            storage.check()
             Supervisor([queues]).run()
