@@ -2,10 +2,12 @@
 import { tell } from "./page.js";
 
 const form = document.querySelector("[data-export]");
+const verify = document.querySelector("#verify form");
 const [link, copied] = [form.querySelector("[data-download]"), document.getElementById("copied")];
 
 form.addEventListener("input", () => {
   link.search = new URLSearchParams(new FormData(form));
+  verify.action = verify.action.split("?")[0] + link.search;
   copied.textContent = "";
 });
 

@@ -44,9 +44,13 @@ def score(model: Model, table: Table, columns: Iterable[str] = ()) -> Scored:
             results[name] = pa.array(cells, pa.large_string() if isinstance(cells[0], str) else None).take(
                 groups
             )
-    categorical = (feature for feature in model.used_features if not feature.kind.ordered)
+    return Scored(pa.table(results), new_categories(model.used_features, table), found)
+
+
+def new_categories(features: Iterable[Feature], table: Table) -> dict[str, int]:
+    categorical = (feature for feature in features if not feature.kind.ordered)
     new = {f.name: int(np.count_nonzero(table[f.name].coded_as(f) == NEW_CATEGORY)) for f in categorical}
-    return Scored(pa.table(results), {name: rows for name, rows in new.items() if rows}, found)
+    return {name: rows for name, rows in new.items() if rows}
 
 
 def write_csv(cells: pa.Table, scored: Scored, file: IO[bytes], *, bom: bool = False) -> None:

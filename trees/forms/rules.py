@@ -56,7 +56,7 @@ def outcome_field(label: Any, *, required: bool = True, **more: Any) -> forms.Ch
 
 class BudgetForm(forms.Form):
     share = forms.FloatField(
-        label=_("Most rows to take (%)"),
+        label=_("Most rows (%)"),
         initial=10,
         min_value=0.01,
         max_value=99,

@@ -13,14 +13,16 @@ from trees.core.verify import verify
 from trees.models import Job, Revision
 from trees.services import jobs, revision_jobs
 
+_LONGEST_QUERY = 400  # to fit in Job.result_url
 _COST = 5  # times a fit's, roughly; it only picks the queue
 
 
-def start_verify(revision: Revision, *, user: Any) -> Job:
+def start_verify(revision: Revision, *, user: Any, query: str = "") -> Job:
+    """`query` is added to the address of the export page that shows the result."""
     model = revision.model
     title = _("Verifying the exports of {name}").format(name=model.name)
     cells = _COST * model.snapshot.cells if model.snapshot else 0
-    return revision_jobs.submit("verify", revision, title, "export", user=user, cells=cells)
+    return revision_jobs.submit("verify", revision, title, "export", {"query": query}, user=user, cells=cells)
 
 
 def run_verify(job: Job, progress: Progress) -> None:
@@ -38,7 +40,8 @@ def run_verify(job: Job, progress: Progress) -> None:
     with storage.Batch() as batch:
         cases = batch.write("results", partial(write_table, report.cases, bom=True))
         with jobs.finishing(job):
-            job.file, job.result_url = cases, f"{job.back_url}#verify"
+            query = job.arguments["query"]
+            job.file, job.result_url = cases, job.back_url + f"&{query}" * (0 < len(query) <= _LONGEST_QUERY)
 
 
 def last_verified(revision: Revision) -> Job | None:

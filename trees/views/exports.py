@@ -3,6 +3,7 @@
 from base64 import b64encode
 from itertools import islice
 from typing import Any
+from urllib.parse import urlencode
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -19,7 +20,7 @@ from trees.forms.checked import checked
 from trees.forms.exports import ExportForm, ImportForm
 from trees.models import Role
 from trees.services import importing, verifying
-from trees.services.exports import OPTIONS, exported
+from trees.services.exports import OPTIONS, exported, validation_of
 from trees.views.pages import ModelPage, download
 
 _PREVIEW_CHARACTERS = 30_000
@@ -59,7 +60,7 @@ def export_file(request: HttpRequest, pk: UUID, format: str) -> HttpResponseBase
 @require_POST
 def verify(request: HttpRequest, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, need=Role.EDITOR)
-    return redirect(verifying.start_verify(page.revision, user=request.user))
+    return redirect(verifying.start_verify(page.revision, user=request.user, query=_chosen(request)))
 
 
 @require_POST
@@ -69,9 +70,14 @@ def import_model(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect(importing.import_model(team=team, user=request.user, file=file))
 
 
+def _chosen(request: HttpRequest) -> str:
+    """The export that was on the page, to come back to."""
+    return urlencode({name: request.GET[name] for name in ("format", *OPTIONS["sql"]) if name in request.GET})
+
+
 def _preview(page: ModelPage, format: str, options: dict[str, Any]) -> dict[str, Any]:
     if format == "xlsx":
-        sheets = sheets_of(page.content)[:_PREVIEW_SHEETS]
+        sheets = sheets_of(page.content, validation_of(page.revision))[:_PREVIEW_SHEETS]
         return {"sheets": [(sheet, [*islice(sheet.shown_rows(), _PREVIEW_ROWS)]) for sheet in sheets]}
     content = exported(page.revision, format, **options)
     if format in ("svg", "png", "pdf"):

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from trees import access
 from trees.core.errors import RulewoodError
 from trees.core.ruleset import RuleSet
-from trees.core.rulesets.figures import FEW_ROWS
+from trees.core.rulesets.figures import FEW_ROWS, common_focus
 from trees.core.rulesets.listing import worded
 from trees.core.rulesets.waterfall import Waterfall, by_outcome
 from trees.forms.checked import checked
@@ -37,7 +37,6 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
     falls = rule_sets.waterfalls(rules, report)
     pages = Paginator(range(len(rules.outcomes)), _A_PAGE).get_page(request.GET.get("page"))
     editing = page.may_edit and page.is_latest and model.snapshot is not None
-    outcomes = [by_outcome(rules, tallies["added"]) for tallies in rule_sets.tallies_of(rules, report)]
     return page.render(
         "rules/set.html",
         "rules",
@@ -46,7 +45,8 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
         editing=editing,
         report=report,
         titles=[_("Training"), _("Validation")][: len(falls)],
-        by_outcome=[(name, [one[name] for one in outcomes]) for name in [*outcomes[0]][:_A_PAGE]],
+        by_outcome=_totals(rules, report, falls),
+        weighted=(rules.counts.weight != rules.counts.rows).any(),
         count=len(rules.rules),
         pages=pages,
         lines=_lines(rules, falls, pages.object_list),
@@ -138,6 +138,14 @@ def _at(model: SavedModel, number: int, control: str = "rule") -> HttpResponse:
     """The page at a rule, so that the keyboard stays where it was."""
     page = f"?page={(number - 1) // _A_PAGE + 1}" * (number > _A_PAGE)
     return redirect(f"{model.get_absolute_url()}{page}#{control}-{number}")
+
+
+def _totals(rules: RuleSet, report: dict[str, Any], falls: list[Waterfall]) -> list[tuple[str | None, Any]]:
+    """Each outcome's figures in each sample; then, under None, those of all rows."""
+    samples = [by_outcome(rules, tallies["added"]) for tallies in rule_sets.tallies_of(rules, report)]
+    named = [(outcome_text(name), [one[name] for one in samples]) for name in [*samples[0]][:_A_PAGE]]
+    overall = [(None, [fall.so_far.at(-1) for fall in falls])]
+    return [*named, *overall * (common_focus(rules.target) is not None)]
 
 
 def _lines(rules: RuleSet, falls: list[Waterfall], positions: Any) -> list[dict[str, Any]]:

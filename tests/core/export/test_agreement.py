@@ -17,6 +17,7 @@ from trees.core.learn import learn
 from trees.core.params import TreeParams
 from trees.core.rules import rules_of
 from trees.core.ruleset import RuleSet
+from trees.core.rulesets.simplify import simplify
 from trees.core.table import Kind, Table
 from trees.core.verify.cases import answered, made_up_rows
 
@@ -131,7 +132,10 @@ def models_of(sample):
     overlapping = [rule.conditions[-2:] for rule in rules_of(trees[0])][::2]
     outcomes = (*["decline"] * len(overlapping), "d'accord")
     bins = fit_bins(sample, BinParams(method="quantile", max_bins=3))
-    return [*trees, RuleSet.of(sample, overlapping), RuleSet.of(sample, overlapping, outcomes), bins]
+    sets = [RuleSet.of(sample, overlapping), RuleSet.of(sample, overlapping, outcomes)]
+    if sample.target.classes and trees[0].n_leaves > 1:
+        sets.append(simplify(trees[0], sample).rules)
+    return [*trees, *sets, bins]
 
 
 def check(run, model, table):

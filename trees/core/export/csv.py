@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from trees.core.bins import BinSet
 from trees.core.export.results import Model
-from trees.core.export.sheets import sheets_of
+from trees.core.export.sheets import Validated, sheets_of
 from trees.core.threads import in_parallel
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -20,10 +20,10 @@ _HARMLESS = r"^ *[+-] ?[$€£¥]?[0-9.,' ]*([0-9][eE][+-]?[0-9]+)? ?[%$€£¥]
 _BATCH_CELLS = 2**21
 
 
-def write(model: Model) -> str:
+def write(model: Model, validation: Validated = ()) -> str:
     """The bins of all columns share one table, with the column's name first."""
     parts = []
-    for sheet in sheets_of(model):
+    for sheet in sheets_of(model, validation):
         cells = {heading: series.cells for heading, series in sheet.columns.items()}
         owner = {"Column": [sheet.title] * len(cells["Rows"])} if isinstance(model, BinSet) else {}
         parts.append(pa.table(owner | cells))

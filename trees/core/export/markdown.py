@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 
 from trees.core.export.results import Model, one_line
-from trees.core.export.sheets import Sheet, notes_of, sheets_of
+from trees.core.export.sheets import Sheet, Validated, notes_of, sheets_of
 
 # A "<" opens a tag only when no space follows, and "_" inside a word is not emphasis.
 _MARKUP = re.compile(r"[\\`*\[\]|&~$#]|<(?! )|(?<![^\W_])_|_(?![^\W_])")
 
 
-def write(model: Model) -> str:
-    blocks = [*map(_section, sheets_of(model)), *map(_plain, notes_of(model))]
+def write(model: Model, validation: Validated = ()) -> str:
+    blocks = [*map(_section, sheets_of(model, validation)), *map(_plain, notes_of(model))]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil, log10
 from typing import Any, Literal
@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from trees.core.binning.figures import bin_table, event_of, rate_of, woe_formula
+from trees.core.binning.layout import contents
 from trees.core.bins import Binning, BinSet
 from trees.core.derive import derived_inputs
 from trees.core.errors import counted
@@ -22,6 +23,7 @@ from trees.core.table import Array, number_text
 from trees.core.tree import Tree
 
 Style = Literal["text", "count", "amount", "percent", "figure"]
+Validated = Sequence[Counts | None]  # other rows, counted in each sheet's rules or bins
 OTHERWISE = "otherwise"
 
 
@@ -66,10 +68,17 @@ def percent(share: float, places: int) -> str:
     return re.sub(r"\.0+%", "%", f"{share:.{places}%}")
 
 
-def sheets_of(model: Model) -> list[Sheet]:
-    if isinstance(model, BinSet):
-        return [_bin_sheet(binning, model.target) for binning in model.binnings]
-    return [rule_sheet(model)]
+def sheets_of(model: Model, validation: Validated = ()) -> list[Sheet]:
+    target = model.target
+    sheets = (
+        [_bin_sheet(one, target) for one in model.binnings]
+        if isinstance(model, BinSet)
+        else [rule_sheet(model)]
+    )
+    for sheet, counts in zip(sheets, validation, strict=False):
+        figures = _sizes(counts) | _rates(counts, target) if counts else {}
+        sheet.columns.update({f"{heading} (validation)": series for heading, series in figures.items()})
+    return sheets
 
 
 def notes_of(model: Model) -> list[str]:
@@ -166,6 +175,8 @@ def _bin_sheet(binning: Binning, target: Target) -> Sheet:
         if table.one_class.any():
             columns["Note"] = _series("text", np.where(table.one_class, "one class only: WoE adjusted", ""))
         facts.append(f"KS {table.ks or 0:.4f}")
+    if any(holds := contents(binning, in_full=True)):
+        columns["Holds"] = Series("text", holds)
     facts += [f"trend {table.trend}"] * bool(table.trend)
     formula = "" if binning.woe is None else f" WoE = {woe_formula(binning)}."
     return Sheet(binning.feature.name, f"{', '.join(facts)}.{formula}", columns)

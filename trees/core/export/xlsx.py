@@ -9,7 +9,7 @@ import xlsxwriter
 from trees.core.bins import BinSet
 from trees.core.export.palette import PALETTE
 from trees.core.export.results import Model, Names, one_line
-from trees.core.export.sheets import Series, Sheet, notes_of, sheets_of
+from trees.core.export.sheets import Series, Sheet, Validated, notes_of, sheets_of
 from trees.core.export.text import width
 
 _NUMBER_FORMATS = {"count": "#,##0", "amount": "General", "percent": "0.00%", "figure": "0.0000"}
@@ -17,8 +17,8 @@ _HEADINGS = 3  # the row of the headings, under the title and the notes
 _WIDEST = 90
 
 
-def write(model: Model) -> bytes:
-    file, sheets, notes = BytesIO(), sheets_of(model), " ".join(notes_of(model))
+def write(model: Model, validation: Validated = ()) -> bytes:
+    file, sheets, notes = BytesIO(), sheets_of(model, validation), " ".join(notes_of(model))
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         if not isinstance(model, BinSet):
             _add_sheet(book, "Rules", sheets[0], notes)

@@ -27,6 +27,7 @@ from trees.core.tree import Tree
 MOST_ROWS = 200_000
 _COLUMN_SHARE = 0.6
 _STRICTNESS = (1.0, 4.0, 16.0)  # weights of a false alarm; heavy ones make a tree look for small, pure groups
+_LEAST_STRENGTH = 3  # standard errors; of a thousand rules tried, dozens would pass the usual 2 by chance
 _MOST_CANDIDATES = 2_000
 _WITHIN = 0.9  # the share of a rule's rows that puts it inside another
 
@@ -97,9 +98,11 @@ def _from_one_tree(
     tree = _grown(sample.take(np.flatnonzero(growing)), params, random.choice(_STRICTNESS))
     counts, shape = node_counts(tree, sample.take(np.flatnonzero(~growing))), tree.shape
     unseen = Figures.of(counts, counts, sample.target, np.full(shape.n_nodes, sample.target.event or 0))
+    # With a rare event, the overall variance alone would make a few lucky rows look strong.
+    variance = (unseen.variance + unseen.variance[0]) / 2
     with np.errstate(invalid="ignore", divide="ignore"):
-        strength = (unseen.rate - unseen.rate[0]) * np.sqrt(unseen.rows / unseen.variance[0])
-    good = _passes(unseen, params) & (strength > Z) & (unseen.rate > unseen.rate[shape.parents])
+        strength = (unseen.rate - unseen.rate[0]) * np.sqrt(unseen.rows / variance)
+    good = _passes(unseen, params) & (strength > _LEAST_STRENGTH) & (unseen.rate > unseen.rate[shape.parents])
     return (Mined(rule, focus, float(strength[node])) for node, rule in paths(tree) if good[node])
 
 

@@ -1,0 +1,85 @@
+"""Simplifying, mining and building within a budget."""
+
+import pytest
+from django.urls import reverse
+
+from tests import datasets
+from trees import storage
+
+BUDGET = {"share": 10, "most": 8, "outcome": "decline", "default": "accept"}
+
+
+@pytest.fixture
+def mine(editor, work):
+    def mine(table, target, **fields):
+        columns = storage.table_of(table.current).names
+        answer = editor.post(
+            reverse("mine", args=[table.pk]), {"target": target, "columns": columns, **fields}
+        )
+        return work() if answer.status_code == 302 else answer
+
+    return mine
+
+
+def declined(client, model):
+    return dict(client.get(model.get_absolute_url()).context["by_outcome"])["decline"]
+
+
+def test_simplifying_makes_a_shorter_rule_set(editor, add_table, fit_tree, work):
+    tree = fit_tree(add_table("credit-g"), algorithm="c45")
+    editor.post(reverse("simplify", args=[tree.pk]))
+    model = work().model
+    rules = storage.content_of(model.current)
+    assert (model.kind, model.snapshot, {*rules.outcomes}) == ("rules", tree.snapshot, {"good", "bad"})
+    assert 0 < len(rules.rules) < storage.content_of(tree.current).n_leaves / 2
+    assert "Accuracy (validation) is" in editor.get(model.get_absolute_url()).text
+
+
+def test_mined_rules_are_listed_and_picked(editor, viewer, add_table, mine):
+    table = add_table("credit-g")
+    job = mine(table, "class", min_lift=1.8)
+    lines = viewer.get(job.result_url).context["lines"]
+    assert lines
+    assert all(line["outcome"] == "bad" and line["samples"][0]["lift"] >= 1.8 for line in lines)
+    assert job.result_url in editor.get(reverse("mine", args=[table.pk])).text
+    fields = {"keys": [1, 0], "into": "new", "outcome": "review"}
+    picked = editor.post(reverse("pick_mined", args=[job.pk]), fields, follow=True).context["lines"]
+    assert [line["conditions"] for line in picked[:2]] == [lines[1]["conditions"], lines[0]["conditions"]]
+    assert picked[1]["samples"][1]["hits"] == lines[0]["samples"][1]
+
+
+def test_a_run_that_finds_nothing_says_what_to_do(editor, add_table, mine):
+    assert "Lower either" in editor.get(mine(add_table("credit-g"), "class", min_lift=9).result_url).text
+
+
+@pytest.mark.parametrize("fields", [{"min_coverage": 5}, {"trees": 10**6}, {"validation": "kfold"}])
+def test_bad_settings_stay_in_the_form(add_table, mine, fields):
+    assert mine(add_table("credit-g"), "class", **fields).context["form"].errors.keys() == fields.keys()
+
+
+def test_a_tenth_of_the_applicants_hold_two_fifths_of_the_defaults(editor, add_table, fit_tree, mine, work):
+    """A fifth of hmeq's loans default, so a perfect tenth would catch half, and a random one a tenth."""
+    table = add_table(datasets.path_of("hmeq.csv").read_text())
+    tree = fit_tree(table, {"target": "BAD"})
+    for name, origin in (("budget_rules", tree), ("budget_mined", mine(table, "BAD"))):
+        editor.post(reverse(name, args=[origin.pk]), BUDGET | {"mine_too": origin == tree})
+        for figures in declined(editor, work().model):
+            assert 0.09 < figures["coverage"] <= 0.1
+            assert figures["caught"] > 0.4
+
+
+def test_a_numeric_target(editor, add_table, fit_tree, mine, work):
+    table = add_table(datasets.path_of("cpu.csv").read_text())
+    tree, job = fit_tree(table, {"target": "class"}), mine(table, "class")
+    assert editor.post(reverse("simplify", args=[tree.pk])).status_code == 400
+    editor.post(reverse("budget_rules", args=[tree.pk]), BUDGET | {"share": 20, "mine_too": "on"})
+    assert all(one["coverage"] <= 0.2 < one["caught"] for one in declined(editor, work().model))
+    mean = editor.get(job.result_url).context["lines"][0]["outcome"]
+    page = editor.post(reverse("pick_mined", args=[job.pk]), {"keys": [0], "into": "new"}, follow=True)
+    assert page.context["page"].content.outcomes[0] == mean
+
+
+def test_many_classes_have_no_budget_until_one_is_the_event(editor, add_table, mine):
+    job = mine(add_table("wine"), "类别")
+    assert len({line["outcome"] for line in editor.get(job.result_url).context["lines"]}) == 3
+    assert "choose an event" in editor.post(reverse("budget_mined", args=[job.pk]), BUDGET).text

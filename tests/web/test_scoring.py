@@ -1,0 +1,100 @@
+import csv
+from io import StringIO
+from math import log
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from trees.models import Job
+
+TRAINING = "code,size,y\n" + "001,1,no\n" * 5 + "002,1,no\n" * 2 + "002,9,yes\n" * 3
+
+
+@pytest.fixture
+def tree(add_table, fit_tree):
+    """It splits on size, at 5."""
+    return fit_tree(add_table(TRAINING), {"target": "y"}, prune="none")
+
+
+@pytest.fixture
+def score(editor, work):
+    def score(model, text, encoding="utf-8"):
+        file = SimpleUploadedFile("新客户.csv", text.encode(encoding))
+        editor.post(reverse("score", args=[model.pk]), {"file": file})
+        return work()
+
+    return score
+
+
+def rows_of(client, job):
+    return list(
+        csv.DictReader(
+            StringIO(client.get(reverse("job_file", args=[job.pk])).getvalue().decode("utf-8-sig"))
+        )
+    )
+
+
+def test_a_file_comes_back_with_its_results(viewer, tree, score):
+    job = score(tree, "备注;size\n=1+1;9\n好;2\n坏;oops\n", "gbk")
+    assert [[*row.values()] for row in rows_of(viewer, job)] == [
+        ["'=1+1", "9", "yes", "0", "1", "2"],
+        ["好", "2", "no", "1", "0", "1"],
+        ["坏", "oops", "no", "1", "0", "1"],
+    ]
+    assert (
+        "%E6%96%B0%E5%AE%A2%E6%88%B7" in viewer.get(reverse("job_file", args=[job.pk]))["Content-Disposition"]
+    )
+    page = viewer.get(job.result_url)
+    assert "“size” has 1 unreadable cell" in page.text
+    assert [line["rates"] for line in page.context["lines"]] == [[], []]
+
+
+def test_drift_and_new_rates(viewer, tree, score):
+    job = score(tree, "y,size\n" + "no,1\n" * 2 + "yes,9\n" + "no,9\n" * 5 + ",9\nmaybe,9\n")
+    page = viewer.get(job.result_url).context
+    assert [line["shares"] for line in page["lines"]] == [[0.7, 0.2], [0.3, 0.8]]
+    assert page["psi"] == pytest.approx(0.5 * log(0.7 / 0.2) + 0.5 * log(0.8 / 0.3))
+    assert [(line["rates"][1]["rate"], line["moved"]) for line in page["lines"]] == [
+        (0, False),
+        (1 / 6, True),
+    ]
+    assert page["answered"] == 8
+
+
+def test_a_stored_table_is_read_with_the_models_types(editor, add_table, fit_tree, work):
+    tree = fit_tree(
+        add_table("code,y\n" + "1,no\n" * 3 + "2,yes\n" * 2 + "x,no\ny,no\nz,no\n" * 3), {"target": "y"}
+    )
+    editor.post(reverse("score", args=[tree.pk]), {"table": add_table("code\n2\n2.0\n1\n").pk})
+    job = work()
+    assert [row["prediction"] for row in rows_of(editor, job)] == ["yes", "no", "no"]
+    assert "not seen in 1 row" in editor.get(job.result_url).text
+
+
+def test_bins_report_each_column(viewer, add_table, bin_table, score):
+    bins = bin_table(add_table("a,b,y\n" + "A,1,0\nB,9,1\n" * 5), "y")
+    job = score(bins, "a,b\n" + "A,1\nB,9\n" * 4 + "C,1\nC,9\n")
+    assert {*rows_of(viewer, job)[0]} == {"a", "b", "a_bin", "a_woe", "b_bin", "b_woe"}
+    page = viewer.get(job.result_url).context
+    assert [(round(psi, 3), name) for psi, name, _ in page["columns"]] == [(1.564, "a"), (0, "b")]
+    assert viewer.get(job.result_url, {"column": "b"}).context["psi"] == 0
+
+
+def test_no_upload_is_left_behind(editor, tree, score, stored_files, django_capture_on_commit_callbacks):
+    before = len(stored_files())
+    failed = score(tree, "code,y\n001,no\n")
+    assert "not in the file: “size”" in failed.error
+    assert (len(stored_files()), editor.get(reverse("job_file", args=[failed.pk])).status_code) == (
+        before,
+        404,
+    )
+    with django_capture_on_commit_callbacks(execute=True):
+        assert score(tree, "size\n1\n").state == Job.State.DONE
+    assert len(stored_files()) == before + 1
+
+
+def test_either_a_file_or_a_table_of_the_team(editor, stranger, tree, add_table):
+    for fields in ({"rev": 1}, {"table": add_table(TRAINING, by=stranger).pk}):
+        assert editor.post(reverse("score", args=[tree.pk]), fields).context["form"].errors
+    assert not Job.objects.filter(kind="score")
