@@ -47,7 +47,7 @@ class Desk:
         tree, old = self.tree.pruned(keep)
         new = np.full(self.tree.shape.n_nodes, -1)
         new[old] = np.arange(len(old))
-        # A row that ended in a removed node now ends in the nearest ancestor left, which has the highest number.
+        # The rows of a removed node go to the nearest ancestor that is left, which has the highest number.
         new = -self.tree.shape.least_on_path(-new)
         cut = np.flatnonzero(tree.shape.is_leaf & ~self.tree.shape.is_leaf[old]).tolist()
         marks: dict[int, Mark] = {**carried(self.marks, old), **dict.fromkeys(cut, "pruned")}

@@ -32,7 +32,7 @@ def booster(sample: Sample, seed: int) -> Scorer:
         max_iter=100,
         max_leaf_nodes=5 if small else 16,
         min_samples_leaf=int(np.clip(len(sample) // 25, 1, 20)),
-        max_features=0.5,
+        max_features=0.4,
         l2_regularization=1.0,
         early_stopping=False,
         random_state=seed,
@@ -57,7 +57,7 @@ def _fitted(model: Any, sample: Sample, *, native_categories: bool) -> Scorer:
     if native_categories:
         model.set_params(categorical_features=categorical)
     weight = None if sample.weight is None else np.round(sample.weight / sample.weight.mean(), 10)
-    # OpenMP's threads spin while they wait, which on a small table or a busy machine costs many times the work.
+    # OpenMP's threads spin while they wait, which on a small table can cost many times the work.
     threads = thread_count(len(sample) * len(categorical) // 20)
     with _pools().limit(limits=threads, user_api="openmp"):
         model.fit(encode(sample.table), sample.y, sample_weight=weight)

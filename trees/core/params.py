@@ -85,7 +85,7 @@ class TreeParams(Settings):
     class_weight: Literal["balanced"] | dict[str, PositiveFloat] | None = Field(
         None,
         title="Class weights",
-        description="“balanced”, or pairs such as bad=5. They steer splits and answers, never a reported rate.",
+        description="“balanced”, or pairs such as bad=5. They steer splits and answers, but change no rate.",
     )
     ccp_alpha: float | None = Field(
         None, ge=0, title="Alpha", description="The price of a leaf. By default cross-validation chooses it."

@@ -44,7 +44,7 @@ def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
     if cross_validated and params.prune == "auto" and n_rows < TOO_FEW_TO_PRUNE:
         pruning, cross_validated = "none", False
         notes.append(f"Not pruned: cross-validation needs at least {TOO_FEW_TO_PRUNE} rows.")
-    own_leaf = 2 if params.algorithm == "c45" else _sensible_leaf(n_rows) if cross_validated else 1
+    own_leaf = 2 if params.algorithm == "c45" else _sensible_leaf(n_rows, target, params) if cross_validated else 1
     recipe = Recipe(
         measure=getattr(layout, measure.upper()),
         by_ratio=criterion == "gain_ratio",
@@ -80,9 +80,14 @@ def check_fits_target(params: TreeParams, target: Target) -> None:
             )
 
 
-def _sensible_leaf(n_rows: int) -> int:
-    """Enough rows for a usable rate, yet an ever smaller share of a larger table."""
-    return max(1, round(sqrt(n_rows) / 2))
+def _sensible_leaf(n_rows: int, target: Target, params: TreeParams) -> int:
+    """Enough rows for a usable rate, yet an ever smaller share of a larger table.
+
+    Small classes among many, and the tail of a numeric target, need smaller leaves, and a guide's scores
+    are smooth enough to allow them.
+    """
+    noisy = len(target.classes) == 2 and params.algorithm != "guided"
+    return max(1, round(sqrt(n_rows) * (0.8 if noisy else 0.25)))
 
 
 def _rows(size: float, n_rows: int) -> float:

@@ -10,7 +10,8 @@ from trees.core.shape import Shape
 from trees.core.table import Array
 from trees.core.tree import Tree
 
-_PRIOR_ROWS = 2.0  # pulls a leaf towards the root's rates, so that no row is ever impossible
+_PRIOR_ROWS = 100
+_PRIOR_SHARE = 0.15  # of a small table
 
 
 def node_losses(grown: Grown, sample: Sample, scoring: Scoring) -> Array:
@@ -32,11 +33,20 @@ def counted_losses(grown: Grown | Tree, counts: Counts, target: Target, scoring:
     elif scoring == "brier":
         losses = counts.weight * (1 + (values**2).sum(axis=1)) - 2 * (counts.sums * values).sum(axis=1)
     else:
-        rows = grown.counts.rows[:, None]
-        rows = np.where(rows > 0, rows, rows[shape.parents])
-        smooth = (rows * values + _PRIOR_ROWS * values[0]) / (rows + _PRIOR_ROWS)
-        losses = -(counts.sums * np.log(smooth.clip(1e-15))).sum(axis=1)
+        losses = -(counts.sums * np.log(_shrunk(shape, values, grown.counts.rows).clip(1e-15))).sum(axis=1)
     return losses / counts.weight[0]
+
+
+def _shrunk(shape: Shape, values: Array, rows: Array) -> Array:
+    """Each node's rates, pulled towards its parent's as if by rows from there.
+
+    Raw rates of small leaves are so noisy that log loss would reject splits that do rank the rows better.
+    """
+    shrunk, parents, prior = values.copy(), shape.parents, min(_PRIOR_ROWS, _PRIOR_SHARE * rows[0])
+    for level in list(shape.levels())[1:]:
+        own = rows[level, None] / (rows[level, None] + prior)
+        shrunk[level] = own * values[level] + (1 - own) * shrunk[parents[level]]
+    return shrunk
 
 
 def falls(shape: Shape, losses: Array) -> Array:

@@ -1,0 +1,105 @@
+"""The file commands, each as a real process with no server, account or data folder."""
+
+import io
+import sqlite3
+import subprocess
+
+import pandas as pd
+import pytest
+
+from tests import datasets
+from tests.server import COMMAND, environment
+from trees.estimators import TreeClassifier
+
+CREDIT = datasets.path_of("credit-g.csv")
+
+
+@pytest.fixture
+def rulewood(tmp_path):
+    def run(*arguments, status=0, **variables):
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=environment(tmp_path / "home", **variables),
+        )
+        assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stderr
+        return done
+
+    yield run
+    assert not (tmp_path / "home").exists()
+
+
+def test_fit_prints_the_rules(rulewood):
+    done = rulewood("fit", datasets.path_of("play_ball.csv"), "--target", "PlayBall", "--algorithm", "id3")
+    assert done.stdout.count(" THEN ") == 5
+    assert "IF Outlook = Sunny and Humidity = High THEN PlayBall = No" in done.stdout
+    assert "the event is “No”" in done.stderr
+
+
+def test_bin_prints_the_cut_also_in_an_ascii_locale(rulewood):
+    arguments = (
+        "bin",
+        datasets.path_of("age_sex.csv"),
+        "--target",
+        "性别",
+        "--column",
+        "年龄",
+        "--max-bins",
+        2,
+    )
+    assert "36.5" in rulewood(*arguments, PYTHONIOENCODING="ascii").stdout
+
+
+def test_the_command_the_estimator_the_scores_and_the_sql_agree(rulewood):
+    rulewood(
+        "fit", CREDIT, "--target", "class", "--ignore", "age", "job", "--max-depth", 4, "--out", "m.json"
+    )
+    frame = datasets.frame("credit-g")
+    X = frame.drop(columns=["class", "age", "job"])
+    expected = TreeClassifier(max_depth=4).fit(X, frame["class"]).predict(X).tolist()
+    scored = pd.read_csv(io.StringIO(rulewood("score", "m.json", CREDIT).stdout))
+    assert (list(scored)[:21], scored["prediction"].tolist()) == (list(frame), expected)
+    with sqlite3.connect(":memory:") as database:
+        frame.to_sql("data", database, index=False)
+        query = rulewood("export", "m.json", "--format", "sql").stdout
+        assert pd.read_sql(query, database)["prediction"].tolist() == expected
+    assert "rows agree" in rulewood("verify", "m.json", CREDIT).stdout
+
+
+def test_watermelon_is_pruned_on_a_second_file(rulewood):
+    train, test = (datasets.path_of(f"watermelon_2_{part}.csv") for part in ("train", "validation"))
+    book = (
+        "--target",
+        "好瓜",
+        "--event",
+        "是",
+        "--order",
+        "脐部",
+        "--algorithm",
+        "id3",
+        "--prune",
+        "reduced_error",
+    )
+    done = rulewood("fit", train, *book, "--validation-file", test)
+    assert done.stdout.count(" THEN ") == 7
+    assert "7 rows, Accuracy 0.7143" in done.stderr
+    assert "not an untouched test" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("fit", "nowhere.csv", "--target", "y"), "nowhere.csv"),
+        (("fit", CREDIT, "--target", "Class"), "Did you mean “class”?"),
+        (("fit", CREDIT, "--target", "class", "--max-depth", "0"), "max_depth cannot be 0"),
+        (("fit", "dates.csv", "--target", "y"), "--date-order dmy"),
+        (("fit", "dates.csv", "--target", "y", "--out", "dates.csv"), "would overwrite"),
+        (("score", "dates.csv", CREDIT), "not a Rulewood model file"),
+    ],
+)
+def test_a_mistake_gets_one_clear_message(rulewood, tmp_path, arguments, cause):
+    (tmp_path / "dates.csv").write_text("day,y\n03/04/2024,1\n05/06/2024,0\n")
+    done = rulewood(*arguments, status=1)
+    assert (cause in done.stderr, done.stdout) == (True, "")
