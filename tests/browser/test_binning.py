@@ -95,6 +95,19 @@ def test_bins_are_edited_by_keyboard_and_undone(page):
     expect(page.locator("#cuts")).to_have_value("30, forty")
 
 
+def test_a_click_adds_a_cut_and_its_cross_removes_it(page):
+    steps.pick_sample(page, "Age and sex")
+    binning.bin_columns(page, "年龄", max_bins=2)
+    tick = page.locator("#curve").get_by_text("49.5").bounding_box()
+    with saving(page):
+        page.mouse.click(tick["x"] + tick["width"] / 2, tick["y"] - 50)
+    expect(page.locator("#cuts")).to_have_value("36.5, 49.5")
+    with saving(page):
+        page.get_by_role("slider", name="Cut 1").hover()
+        page.get_by_title("Remove this cut").first.click()
+    expect(page.locator("#cuts")).to_have_value("49.5")
+
+
 def test_a_category_is_moved_and_the_column_binned_again(page):
     steps.pick_sample(page, "German credit")
     binning.bin_columns(page)

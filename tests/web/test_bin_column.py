@@ -138,7 +138,7 @@ def test_psi_against_another_table_lists_its_new_categories(column, add_table):
     x = column(counted({"A": (1, 4), "B": (4, 1)}))
     later = add_table("x,n\n" + "A,1\n" * 4 + "B,1\n" * 4 + "C,1\n" * 2)
     shift = x.get("bin_stability", table=later.pk).context["shift"]
-    assert (round(shift["stability"]["psi"], 3), shift["new"]) == (1.564, [("C", 2)])
+    assert (round(shift["psi"], 3), shift["new"]) == (1.564, [("C", 2)])
     assert "“x”" in x.get("bin_stability", table=add_table("age_sex").pk).context["problem"]
 
 
@@ -204,9 +204,7 @@ def test_a_binning_without_rows_is_shown_renamed_and_compared(column, add_table)
     assert "came without their rows" in x.get().text
     assert figure(x.edit("rename", bin=0, name="low"), "Rows")["low"] == "4"
     assert "no rows to count" in x.edit("cuts", cuts="1").json()["error"]
-    assert (
-        x.get("bin_stability", table=add_table(counted(STEPS)).pk).context["shift"]["stability"]["psi"] == 0
-    )
+    assert x.get("bin_stability", table=add_table(counted(STEPS)).pk).context["shift"]["psi"] == 0
     assert x.client.get(reverse("apply_bins", args=[x.model.pk])).status_code == 200
     assert storage.content_of(x.model.revisions.first()).binnings[0].labels[0] == "low"
 

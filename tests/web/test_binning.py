@@ -53,7 +53,7 @@ def test_columns_are_listed_by_iv_beside_their_validation(owner, add_table, bin_
     training = [column["strengths"][0] for column in columns]
     assert (len(columns), columns[0]["name"]) == (20, "checking_status")
     assert training == sorted(training, reverse=True)
-    assert all(len(column["strengths"]) == 2 and column["stability"]["psi"] >= 0 for column in columns)
+    assert all(len(column["strengths"]) == 2 and column["psi"] >= 0 for column in columns)
 
 
 def test_the_list_makes_as_many_queries_for_many_columns_as_for_few(owner, add_table, bin_table):
@@ -135,8 +135,9 @@ def test_the_download_has_the_worked_woe(add_table, bin_table, apply):
 
 def test_another_table_is_read_with_the_binnings_types(add_table, bin_table, apply):
     model = bin_table(add_table("code,y\n" + "7,1\n" * 5 + "A,0\n" * 6), "y")
-    rows = rows_of(apply(model, add_table("code,code_bin\n7,a\n8,b\n7,c\n")))  # here a number column
-    assert [row["code_bin_2"] for row in rows] == ["7", "new category", "7"]
+    job = apply(model, add_table("code,code_bin\n7,a\n8,b\n7,c\n"))  # here a number column
+    assert [row["code_bin_2"] for row in rows_of(job)] == ["7", "new category", "7"]
+    assert job.result["notes"] == ["“code” has a category that the model has not seen in 1 row."]
     assert "“code”" in apply(model, add_table("other,more\n1,2\n3,4\n")).error
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from trees import storage
@@ -14,14 +13,13 @@ from trees.core.binning import Output, transform
 from trees.core.bins import BinSet
 from trees.core.errors import RulewoodError
 from trees.core.export.results import Names
-from trees.core.ingest import ReadOptions, read_for_scoring
-from trees.core.ingest.scoring import ScoringInput
+from trees.core.ingest import ReadOptions, ScoringInput, read_for_scoring
 from trees.core.progress import Progress, part
 from trees.core.roles import Roles
-from trees.core.scoring import Scored, write_csv
+from trees.core.scoring import Scored, new_categories, write_csv
 from trees.core.table import BLANK_CODE, Column, Kind, Table
 from trees.models import Dataset, Job, Revision, SavedModel, Snapshot
-from trees.services import jobs, tables
+from trees.services import jobs, revision_jobs, tables
 from trees.services.rows import Source
 
 _SUFFIXES = {"label": "bin", "index": "index", "woe": "woe"}  # as in the SQL
@@ -39,45 +37,53 @@ def snapshot_for(model: SavedModel, dataset: Dataset) -> Snapshot:
 
 def start_applying(revision: Revision, dataset: Dataset, output: Output, *, user: Any, as_table: bool) -> Job:
     model, snapshot = revision.model, snapshot_for(revision.model, dataset)
-    return jobs.submit(
-        "apply_bins",
-        team=model.team,
-        user=user,
-        title=_("Applying {bins} to {table}").format(bins=model.name, table=dataset.name),
-        cells=snapshot.cells,
-        arguments={"revision": revision.number, "output": output, "as_table": as_table},
-        model=model,
-        dataset=dataset,
-        back_url=reverse("apply_bins", args=[model.pk]),
-    )
+    title = _("Applying {bins} to {table}").format(bins=model.name, table=dataset.name)
+    arguments = {"output": output, "as_table": as_table}
+    more = {"user": user, "cells": snapshot.cells, "dataset": dataset}
+    return revision_jobs.submit("apply_bins", revision, title, "apply_bins", arguments, **more)
 
 
 def run_applying(job: Job, progress: Progress) -> None:
-    if job.model is None or job.dataset is None:
-        raise RulewoodError(_("The binning or the table was deleted before this could start."))
-    bins = storage.content_of(job.model.revisions.get(number=job.arguments["revision"]))
-    snapshot, output = snapshot_for(job.model, job.dataset), job.arguments["output"]
-    reading = _read(snapshot, bins, part(progress, 0, 0.5))
-    progress(0.5, _("Putting the rows into bins"))
-    binned = transform(bins, reading.table, output)
+    revision = revision_jobs.revision_of(job)
+    if job.dataset is None:
+        raise jobs.Lost
     name = _("{table}, binned").format(table=job.dataset.name)
-    progress(0.6, _("Storing the table"))
-    if job.arguments["as_table"]:
-        table, roles = _with_bins(job.model, snapshot, binned)
-        tables.finish_with_table(job, table, name=name, roles=roles)
-        return
-    results = pa.table({f"{column.name}_{_SUFFIXES[output]}": column.to_arrow() for column in binned})
+    store = _store_table if job.arguments["as_table"] else _store_csv
+    store(job, revision, snapshot_for(revision.model, job.dataset), name, progress)
+
+
+def _store_table(job: Job, revision: Revision, snapshot: Snapshot, name: str, progress: Progress) -> None:
+    bins, is_own = storage.content_of(revision), snapshot == revision.model.snapshot
+    rows = storage.table_of(snapshot) if is_own else _read(snapshot, bins, progress).table
+    table, roles = _with_bins(revision.model, snapshot, _binned(job, bins, rows, progress))
+    tables.finish_with_table(job, table, name=name, roles=roles)
+
+
+def _store_csv(job: Job, revision: Revision, snapshot: Snapshot, name: str, progress: Progress) -> None:
+    bins, suffix = storage.content_of(revision), _SUFFIXES[job.arguments["output"]]
+    reading = _read(snapshot, bins, progress)
+    results = {f"{c.name}_{suffix}": c.to_arrow() for c in _binned(job, bins, reading.table, progress)}
+    scored = Scored(pa.table(results), new_categories(bins.used_features, reading.table))
     with storage.Batch() as batch:
-        file = batch.write("results", partial(write_csv, reading.cells, Scored(results, {}), bom=True))
+        file = batch.write("results", partial(write_csv, reading.cells, scored, bom=True))
         with jobs.finishing(job):
-            job.file, job.result = file, {"filename": f"{name}.csv"}
+            job.file, job.result = file, {"filename": f"{name}.csv", "notes": [*reading.notes, *scored.notes]}
+
+
+def _binned(job: Job, bins: BinSet, rows: Table, progress: Progress) -> Table:
+    progress(0.4, _("Putting the rows into bins"))
+    binned = transform(bins, rows, job.arguments["output"])
+    progress(0.5, _("Storing the table"))
+    return binned
 
 
 def _read(snapshot: Snapshot, bins: BinSet, progress: Progress) -> ScoringInput:
     """The table's own file, read with the binning's types rather than those guessed for it."""
     with storage.local_path(snapshot.dataset.original) as path:
         options = ReadOptions.of(**snapshot.options)
-        return read_for_scoring(path, bins.used_features, options, limits=tables.limits(), progress=progress)
+        return read_for_scoring(
+            path, bins.used_features, options, limits=tables.limits(), progress=part(progress, 0, 0.4)
+        )
 
 
 def _with_bins(model: SavedModel, snapshot: Snapshot, binned: Table) -> tuple[Table, Roles | None]:

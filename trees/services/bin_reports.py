@@ -26,7 +26,7 @@ class Judged:
 
     @classmethod
     def of(cls, binning: Binning, target: Target, validation: Counts | None) -> "Judged":
-        return cls(bin_table(binning, target), validation and bin_table(binning, target, validation))
+        return cls(bin_table(binning, target), bin_table(binning, target, validation) if validation else None)
 
     @property
     def binning(self) -> Binning:
@@ -43,7 +43,7 @@ class Judged:
 
     @property
     def psi_parts(self) -> Array | None:
-        return self.validation and psi_parts(self.training.counts.rows, self.validation.counts.rows)
+        return psi_parts(self.training.counts.rows, self.validation.counts.rows) if self.validation else None
 
     @property
     def psi(self) -> float | None:

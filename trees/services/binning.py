@@ -9,12 +9,11 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.binning import BinParams, check_validation, count_bins, fit_bins, from_tree
 from trees.core.bins import BinSet
-from trees.core.errors import RulewoodError
 from trees.core.progress import Progress, part
 from trees.core.threads import in_parallel
 from trees.core.validation import Parts
 from trees.models import Job, Revision
-from trees.services import jobs, revisions
+from trees.services import jobs, revision_jobs, revisions
 from trees.services.bin_reports import Report
 from trees.services.rows import Source
 
@@ -23,7 +22,8 @@ def start_binning(source: Source, params: BinParams, *, user: Any, name: str = "
     """Bin every column that the source's roles leave in."""
     check_validation(source.validation)
     name = name or _("Bins for {target}").format(target=source.roles.target)
-    job = _submit("bin", source, source.arguments(params) | {"name": name}, user=user)
+    arguments, team = source.arguments(params) | {"name": name}, source.snapshot.dataset.team
+    job = jobs.submit("bin", team=team, user=user, arguments=arguments, **_about(source, name))
     job.back_url = f"{reverse('bin', args=[source.snapshot.dataset_id])}?job={job.pk}"
     job.save(update_fields=["back_url"])
     return job
@@ -40,32 +40,27 @@ def run_binning(job: Job, progress: Progress) -> None:
 
 def start_from_tree(tree: Revision, columns: list[str], *, user: Any, name: str = "") -> Job:
     """Take a tree's cuts of these columns as bins, on the tree's own training and validation rows."""
-    model, source = tree.model, Source.of(tree.model)
-    name = name or _("Bins from {tree}").format(tree=model.name)
-    arguments = {"name": name, "revision": tree.number, "columns": columns}
-    back_url = reverse("tree_bins", args=[model.pk])
-    return _submit("tree_bins", source, arguments, user=user, model=model, back_url=back_url)
+    name = name or _("Bins from {tree}").format(tree=tree.model.name)
+    arguments, about = {"name": name, "columns": columns}, _about(Source.of(tree.model), name)
+    return revision_jobs.submit("tree_bins", tree, tab="tree_bins", arguments=arguments, user=user, **about)
 
 
 def run_from_tree(job: Job, progress: Progress) -> None:
-    if job.model is None:
-        raise RulewoodError(_("The tree was deleted before this could start."))
     progress(0, _("Loading the table"))
-    source, tree = Source.of(job.model), job.model.revisions.get(number=job.arguments["revision"])
+    tree = revision_jobs.revision_of(job)
+    source = Source.of(tree.model)
     if source.validation.validation == "kfold":  # the tree itself learned from all the rows
         source = replace(source, validation=source.validation.replace(validation="none"))
     parts = source.parts()
     bins = from_tree(storage.content_of(tree), parts.training, job.arguments["columns"])
-    summary = _("Took the cuts of {tree}, revision {number}").format(tree=job.model.name, number=tree.number)
+    summary = _("Took the cuts of {tree}, revision {number}").format(tree=tree.model.name, number=tree.number)
     _store(job, source, BinParams.of(), bins, replace(_report(bins, parts), from_tree=True), summary)
 
 
-def _submit(kind: str, source: Source, arguments: dict[str, Any], **more: Any) -> Job:
-    dataset, title = source.snapshot.dataset, _("Making {name}").format(name=arguments["name"])
-    cells = source.snapshot.cells
-    return jobs.submit(
-        kind, team=dataset.team, title=title, cells=cells, arguments=arguments, dataset=dataset, **more
-    )
+def _about(source: Source, name: str) -> dict[str, Any]:
+    """What a job says of itself."""
+    title = _("Making {name}").format(name=name)
+    return {"title": title, "cells": source.snapshot.cells, "dataset": source.snapshot.dataset}
 
 
 def _report(bins: BinSet, parts: Parts) -> Report:

@@ -5,12 +5,10 @@ from math import inf
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.http import urlencode
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees.core import binning as core
@@ -20,14 +18,12 @@ from trees.models import Role
 from trees.services import bin_edits
 from trees.services.bin_edits import Bench
 from trees.services.bin_reports import Judged
-from trees.views import bin_figures
+from trees.views import bin_figures, bin_values
 from trees.views.pages import ModelPage
-
-_VALUES_A_PAGE = 50
 
 
 def column_url(page: ModelPage, name: str, view: str = "bin_column") -> str:
-    revision = {} if page.is_latest else {"rev": page.revision.number}
+    revision = {} if page.is_latest else {"rev": str(page.revision.number)}
     return f"{reverse(view, args=[page.model.pk])}?{urlencode({'column': name, **revision})}"
 
 
@@ -46,7 +42,10 @@ def column(request: HttpRequest, pk: UUID) -> HttpResponse:
     names = [one.name for one in bench.report.ranked(bench.bins)]
     place = names.index(name)
     if bench.has_rows:
-        context |= {"values": _values(request, bench), "again": BinAgainForm(None, bench)}
+        context |= {
+            "values": bin_values.listing(bench, request.GET.get("find", ""), request.GET.get("page")),
+            "again": BinAgainForm(None, bench),
+        }
     if bench.has_rows and bench.feature.kind.ordered:
         context["rounded"] = _rounded(bench, context["judged"])
     return page.render(
@@ -132,35 +131,6 @@ def _rounded(bench: Bench, now: Judged) -> dict[str, Any]:
         if _written(then.binning) == _written(now.binning)
         else {"cuts": _written(then.binning), "costs": costs}
     )
-
-
-def _values(request: HttpRequest, bench: Bench) -> dict[str, Any]:
-    """What can be moved between bins: categories, special codes, blanks and new categories."""
-    target, found = bench.bins.target, core.values_of(bench.binning, bench.tally)
-    words = {core.Unlisted.BLANKS: _("Blanks"), core.Unlisted.NEW_CATEGORIES: _("New categories")}
-    texts = [words[v] if isinstance(v, core.Unlisted) else bench.feature.show(v) for v in found.values]
-    sought = request.GET.get("find", "").strip().casefold()
-    matching = [i for i in found.order.tolist() if sought in texts[i].casefold()]
-    pages, rate = Paginator(matching, _VALUES_A_PAGE).get_page(request.GET.get("page")), found.rate
-    write = bin_figures.rate_writer(target)
-    rows = [
-        {
-            "position": i,
-            "text": texts[i],
-            "unlisted": isinstance(found.values[i], core.Unlisted),
-            "rows": found.rows[i],
-            "rate": None if rate is None else write(rate[i]),
-            "bin": bench.binning.labels[found.homes[i]],
-        }
-        for i in pages
-    ]
-    return {
-        "rows": rows,
-        "pages": pages,
-        "merged": len({*found.homes}) < len(texts) or core.ordinary_bins(bench.binning)[found.homes].any(),
-        "many": len(texts) > _VALUES_A_PAGE,
-        "rate_title": rate is not None and bin_figures.rate_title(target),
-    }
 
 
 urlpatterns = [

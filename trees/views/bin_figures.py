@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees.core.binning import BinTable, Breach, event_of, ordinary_bins
+from trees.core.binning.layout import contents
 from trees.core.export.palette import PALETTE, class_colour
 from trees.core.sample import Target
 from trees.core.table import Array
@@ -59,15 +60,6 @@ def plain(values: Iterable[float]) -> list[float | None]:
     return [float(value) if isfinite(value) else None for value in values]
 
 
-def steadiness(psi: float | None) -> dict[str, Any]:
-    """A PSI with its customary reading."""
-    if psi is None:
-        return {}
-    readings = (0.1, "good", _("Stable")), (0.25, "warning", _("Some shift")), (np.inf, "error", _("Shifted"))
-    level, word = next((level, word) for limit, level, word in readings if psi < limit)
-    return {"psi": psi, "level": level, "word": word}
-
-
 def overview(column: Judged) -> dict[str, Any]:
     """A column in one line."""
     training = column.training
@@ -79,7 +71,7 @@ def overview(column: Judged) -> dict[str, Any]:
         "strengths": [table.strength[1] for title, table in column.samples],
         "suspect": (training.total_iv or 0) > _SUSPECT_IV,
         "trend": TRENDS.get(training.trend or "", ""),
-        "stability": steadiness(column.psi),
+        "psi": column.psi,
         "sketch": _sketch(training),
     }
 
@@ -91,11 +83,13 @@ def table_of(column: Judged, breaches: list[Breach]) -> dict[str, Any]:
     if (parts := column.psi_parts) is not None:
         groups[-1][1].append(Figure(_("PSI"), four_places, parts, column.psi))
     figures = [(figure, i == 0) for title, group in groups for i, figure in enumerate(group)]
+    holds = contents(column.binning)
     faulty = {i for breach in breaches for i in breach.bins}
     flagged = column.training.one_class & (column.binning.woe is not None)
     rows = [
         {
             "label": label,
+            "holds": holds[i],
             "cells": [(figure.write(figure.values[i]), first) for figure, first in figures],
             "faulty": i in faulty,
             "empty": empty,

@@ -57,7 +57,7 @@ def _shift(bench: Bench, other: Dataset | None) -> dict[str, Any]:
         "title": title,
         "rows": [row for row in zip(bench.binning.labels, *figures, strict=True) if row[1] or row[2]],
         "total": table.n_rows,
-        "stability": bin_figures.steadiness(found.psi),
+        "psi": found.psi,
         "new": new[:_MOST_NEW],
         "more_new": len(new[_MOST_NEW:]),
     }

@@ -15,11 +15,11 @@ function twoPanels(labels, lineAxes, barAxis, axisLabel = {}) {
   return {
     legend: {
       top: 0, type: "scroll", itemWidth: 18, itemHeight: 9, pageTextStyle: { color: token("quiet") },
-      pageIconColor: token("accent"), pageIconInactiveColor: token("line"), formatter: (name) => shortened(name).slice(0, 40),
+      pageIconColor: token("accent"), pageIconInactiveColor: token("line"), formatter: (name) => shortened(name).replace(/(?<=^.{36}).{2,}/s, "…"),
     },
     tooltip: { trigger: "axis" },
     axisPointer: { link: [{ xAxisIndex: "all" }] },
-    grid: [{ ...sides, top: 50, bottom: "45%" }, { ...sides, top: "67%", bottom: 40 }],
+    grid: [{ ...sides, top: 50, bottom: "46%" }, { ...sides, top: "66%", bottom: 50 }],
     xAxis: [
       { type: "category", data: labels, show: false },
       { type: "category", data: labels, gridIndex: 1, axisLabel },
@@ -57,7 +57,7 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
         { name: gettext("WoE"), show: Boolean(woe), scale: true, splitLine: { show: false }, axisLabel: { color: token("woe") } },
       ],
       { name: gettext("Rows"), minInterval: 1 },
-      { formatter: shortened, width, overflow: "break", height: 28, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },
+      { formatter: shortened, width, overflow: "break", height: 39, lineHeight: 13, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },
     ),
     tooltip: { trigger: "axis", formatter: describe },
     series: [

@@ -53,7 +53,7 @@ async function draw() {
   drawTable();
   if (byId("cutting")) await drawCuts(byId("cutting")).catch(complain);
   if (before.focused && document.activeElement === document.body) {
-    (byId(before.focused) ?? byId("cuts"))?.focus({ preventScroll: true });
+    (document.querySelector(before.focused) ?? byId("cuts"))?.focus({ preventScroll: true });
   }
 }
 
@@ -63,7 +63,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail: { target, shouldSwap, re
   for (const element of charts.map(byId)) if (element) echarts.dispose(element);
   if (target.id !== "main") return;
   const renamed = requestConfig.elt.matches(".bin-name > input") && requestConfig.elt.previousElementSibling;
-  before = { open: [...target.querySelectorAll("details[id][open]")].map(({ id }) => id), focused: (renamed || document.activeElement).id };
+  const { id, dataset } = renamed || document.activeElement;
+  before = {
+    open: [...target.querySelectorAll("details[id][open]")].map((details) => details.id),
+    focused: dataset.key ? `[data-key=${dataset.key}]` : id && `#${id}`,
+  };
   byId("cutting")?.setAttribute("data-leaving", ""); // a handle that is swapped away loses the focus, which is no edit
   if (requestConfig.elt.closest("#again, [hx-boost]")) candidates = undefined; // the special codes may be others
 });

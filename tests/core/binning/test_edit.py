@@ -16,7 +16,9 @@ from trees.core.binning import (
     tally_of,
     values_of,
 )
+from trees.core.bins import BinSet
 from trees.core.errors import RulewoodError
+from trees.core.export import export
 from trees.core.frames import table_of
 
 
@@ -98,6 +100,14 @@ def test_a_name_lasts_as_long_as_its_bin():
     assert merge_bins(named, tally, 0, 1).labels[0] == "teens"
     assert "teens" not in add_cut(named, tally, 15).labels
     assert rename_bin(named, 1, "").labels[1] == "(10, 20]"
+
+
+def test_the_readable_export_spells_out_what_a_label_hides():
+    sample = counted_sample({f"c{i}": (1, 1) for i in range(8)} | {"z": (9, 0)})
+    binning = rename_bin(editable(sample)[0], 1, "worst")
+    lines = export(BinSet(sample.target, (binning,)), "text").splitlines()
+    assert ("and 2 more" in lines[2], lines[2].endswith("c5, c6, c7")) == (True, True)
+    assert (lines[3].split()[0], lines[3].split()[-1]) == ("worst", "z")
 
 
 def test_edits_keep_the_sign_of_woe():

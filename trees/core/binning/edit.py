@@ -16,7 +16,7 @@ from trees.core.i18n import _
 
 def cuts_of(binning: Binning) -> list[float]:
     """Ascending; cut i lies between bins i and i + 1. Categories have none."""
-    return Layout.of(binning).cuts.tolist()
+    return Layout.of(binning).cuts.tolist() if binning.feature.kind.ordered else []
 
 
 def set_cuts(binning: Binning, tally: Tally, cuts: Iterable[float]) -> Binning:

@@ -148,7 +148,7 @@ class Layout:
     def labels(self) -> tuple[str, ...]:
         taken, labels = set(self.names.values()), []
         for i in range(self.n_bins):
-            label = self.names.get(i) or _unique(self._described(i), taken)
+            label = self.names.get(i) or _unique(self.described(i), taken)
             taken.add(label)
             labels.append(label)
         return tuple(labels)
@@ -163,9 +163,10 @@ class Layout:
             members[home].append(value)
         return members
 
-    def _described(self, i: int) -> str:
+    def described(self, i: int, most: int | None = _NAMED_CATEGORIES) -> str:
+        """What a bin holds, naming at most this many categories."""
         feature, condition = self.feature, self.conditions[i]
-        members = _listing(self._members[i], feature)
+        members = _listing(self._members[i], feature, most)
         if not feature.kind.ordered:
             parts = [members, "new category" if condition.span else ""]
         elif condition.span == EVERYTHING:
@@ -176,14 +177,21 @@ class Layout:
         return " or ".join(filter(None, [*parts, "missing" if condition.blank else ""]))
 
 
+def contents(binning: Binning, *, in_full: bool = False) -> list[str]:
+    """What each bin holds, where its label does not say: it was renamed, or lists too many categories."""
+    layout, most = Layout.of(binning), None if in_full else _NAMED_CATEGORIES
+    said = (layout.described(i, most) for i in range(layout.n_bins))
+    return ["" if words == label else words for words, label in zip(said, binning.labels, strict=True)]
+
+
 def check_ordered(feature: Feature) -> None:
     if not feature.kind.ordered:
         message = _("“{column}” holds categories, which are grouped rather than cut.")
         raise RulewoodError(message.format(column=feature.name))
 
 
-def _listing(values: list[Value], feature: Feature) -> str:
-    shown = [feature.show(value) for value in values[:_NAMED_CATEGORIES]]
+def _listing(values: list[Value], feature: Feature, most: int | None) -> str:
+    shown = [feature.show(value) for value in values[:most]]
     quoted = (f"“{text}”" if not text or ("," in text and len(values) > 1) else text for text in shown)
     rest = len(values) - len(shown)
     return ", ".join(quoted) + (f" and {rest:,} more" if rest else "")

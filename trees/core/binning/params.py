@@ -66,7 +66,7 @@ class BinParams(Settings):
     monotonic: Literal["none", "auto", "increasing", "decreasing"] = Field(
         "none",
         title="Trend",
-        description="Make the event rate, or the mean, move one way only. Auto takes the better way.",
+        description="Make the event rate, or the mean, move one way only. Automatic takes the better way.",
     )
     min_category_rows: int | None = Field(
         None,
