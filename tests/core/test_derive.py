@@ -1,12 +1,15 @@
+import csv
 import json
 import re
 import sqlite3
+import subprocess
 from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 import pytest
 
+from tests.server import COMMAND
 from trees.core.binning import BinParams, fit_bins
 from trees.core.derive import derive, recipe_notes, with_derived
 from trees.core.derive.steps import Arithmetic, Binned, DatePart, Extract, Group, Missing
@@ -156,6 +159,17 @@ def test_a_chain_of_recipes_survives_storage_and_scores_a_raw_file(read, file, t
     assert verify(model, rows).ok
 
 
+def test_the_commands_replay_recipes(read, file, tmp_path):
+    model = tmp_path / "model.json"
+    model.write_text(export(tree_on(plus(read(PEOPLE), "Title", TITLE), "Title"), "json"), encoding="utf-8")
+    scored, verified = (
+        subprocess.run([*COMMAND, command, model, file(PEOPLE)], capture_output=True, text=True, check=True)
+        for command in ("score", "verify")
+    )
+    assert [row["prediction"] for row in csv.DictReader(scored.stdout.splitlines())] == ["0", "0", "1", "1"]
+    assert verified.stdout.count("rows agree") == 2
+
+
 @pytest.mark.parametrize(("text", "title"), [("Title\nMrs\n", "Mrs"), ("Title,name\nMrs,Mr. X\n", "Mr")])
 def test_a_file_may_bring_the_derived_column_but_its_source_wins(read, file, text, title):
     features = tree_on(plus(read(PEOPLE), "Title", TITLE), "Title").used_features
@@ -201,15 +215,16 @@ def test_a_column_made_from_the_target_is_called_a_leak(read):
     )
 
 
-@pytest.mark.parametrize("format", ["text", "markdown", "sql", "python", "pmml"])
+@pytest.mark.parametrize("format", ["text", "markdown", "csv", "dot", "sql", "python", "pmml"])
 def test_exports_list_a_derived_column_as_an_input(read, format):
     written = export(tree_on(plus(read(PEOPLE), "Title", TITLE), "Title"), format)
     assert re.search(r"(?is)derived.*Title|Title.*derived", written)
 
 
 def test_a_recipe_stays_text_in_generated_code(read):
-    step = Group(column="name", groups={"Lee, Mr. A": "x'\"\n; DROP TABLE data; raise", "Wu, Mr. B": "z"})
+    step = Group(column="name", groups={"Lee, Mr. A": "<b>z'\"\n; DROP TABLE data; raise", "Wu, Mr. B": "z"})
     model = tree_on(plus(read(PEOPLE), "g", step), "g")
+    assert "<b>z" not in export(model, "dot")
     module = {}
     exec(export(model, "python"), module)
     assert module["DERIVED"] == recipe_notes(model.used_features)

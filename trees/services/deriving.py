@@ -90,6 +90,8 @@ def remove(dataset: Dataset, name: str, *, user: Any) -> Job | None:
     steps = steps_of(dataset.current)
     if steps.pop(name, None) is None:
         raise RulewoodError(_("There is no derived column “{name}”.").format(name=name))
+    if name in map(dataset.roles.get, ("target", "weight", "split_by")):
+        raise RulewoodError(_("“{name}” has a role in this table. Change the roles first.").format(name=name))
     if users := [other for other, step in steps.items() if name in step.inputs]:
         text = _("“{name}” is needed by {columns}. Remove those first.")
         raise RulewoodError(text.format(name=name, columns=listed(users)))

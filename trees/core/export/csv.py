@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.bins import BinSet
+from trees.core.derive import derived_inputs
 from trees.core.export.results import Model
 from trees.core.export.sheets import Validated, sheets_of
 from trees.core.threads import in_parallel
@@ -27,6 +28,8 @@ def write(model: Model, validation: Validated = ()) -> str:
         cells = {heading: series.cells for heading, series in sheet.columns.items()}
         owner = {"Column": [sheet.title] * len(cells["Rows"])} if isinstance(model, BinSet) else {}
         parts.append(pa.table(owner | cells))
+    if derived := derived_inputs(model.used_features):
+        parts.append(pa.table({"Required input": derived}))
     file = BytesIO()
     write_table(pa.concat_tables(parts, promote_options="permissive"), file)
     return file.getvalue().decode()

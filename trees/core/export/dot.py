@@ -7,6 +7,7 @@ from collections.abc import Collection
 import graphviz
 import numpy as np
 
+from trees.core.derive import derived_inputs
 from trees.core.errors import RulewoodError, counted
 from trees.core.export.palette import PALETTE, class_colour, tint
 from trees.core.export.results import one_line
@@ -39,6 +40,7 @@ def graph_of(
     if max_nodes < 1 or (depth or 0) < 0:
         raise RulewoodError("A picture needs a depth of 0 or more and room for at least one node.")
     branches, notes = _visible(tree, depth, unfolded, max_nodes)
+    notes = [*notes, *(_escaped(note, 110, 3) for note in derived_inputs(tree.used_features))]
     painter = _Painter(tree)
     graph = graphviz.Digraph(
         "tree",
