@@ -190,6 +190,6 @@ def test_a_viewer_downloads_but_makes_nothing(viewer, stranger, add_table, bin_t
 def test_another_teams_table_cannot_be_binned(owner, stranger, add_table, bin_table):
     model, theirs = bin_table(add_table(WORKED), "y"), add_table(WORKED, by=stranger)
     answer = owner.post(reverse("apply_bins", args=[model.pk]), {"table": theirs.pk, "output": "label"})
-    assert "table" in answer.context["form"].errors
+    assert answer.status_code == 404
     compared = owner.get(reverse("bin_stability", args=[model.pk]), {"column": "x", "table": theirs.pk})
     assert compared.status_code == 404
