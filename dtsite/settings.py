@@ -188,5 +188,12 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        # A 503 is /healthz giving its answer, perhaps every second.
+        "django.request": {
+            "level": "ERROR",
+            "filters": [lambda record: getattr(record, "status_code", 0) != 503],
+        },
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

@@ -114,7 +114,7 @@ def _checked(user: Any, among: QuerySet[Found], pk: UUID | str, need: Role) -> F
         found = among.filter(pk=pk).first()
     except ValidationError:
         found = None
-    role = found and role_in(user, found if isinstance(found, Team) else found.team)
+    role = role_in(user, found if isinstance(found, Team) else found.team) if found else None
     if found is None or role is None:
         raise Http404
     if role < need:

@@ -1,8 +1,8 @@
 """Who may use each route. A new route needs one line here, or test_routes.py fails.
 
-A line is the route's name, then the least that each of its methods asks for (anyone, a link's holder, any
-user, the user whose thing it is, or a role), then what its id stands for
-where the path does not say: a kind of model or of job. `name=value` adds a query or form field.
+A line has the route's name and the least that each of its methods asks for: `anyone`, the `holder` of its
+secret, any `user`, the user whose thing it is (`self`), a role, or `nobody`. Its id is of the path's team,
+table, tree or scoring job, unless the line says `bins`, `rules` or `mining`. `name=value` adds a field.
 """
 
 ROUTES = """
@@ -113,9 +113,11 @@ budget_rules            POST:editor
 simplify                POST:editor
 mine                    GET:editor POST:editor
 mined                   GET:viewer mining
+mined_rows              GET:viewer mining
 pick_mined              POST:editor mining
 budget_mined            POST:editor mining
 rules                   GET:viewer rules
+rule_rows               GET:viewer rules
 change_rule             POST:editor rules
 new_rule                GET:editor POST:editor rules
 edit_rule               GET:editor POST:editor rules

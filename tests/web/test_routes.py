@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 import pytest
 from django.core.files.base import ContentFile
@@ -16,7 +17,7 @@ from trees.core.binning import BinParams
 from trees.core.rules import rules_of
 from trees.core.rulesets.mine import MineParams
 from trees.models import Comment, Invitation, Membership, Role, Token
-from trees.services import accounts, binning, library, rule_finding, rule_sets, scoring, sharing, teams
+from trees.services import accounts, binning, library, rule_finding, rule_sets, scoring, sharing, teams, trash
 from trees.services.rows import Source
 
 MEMBERS = ("viewer", "editor", "owner")
@@ -115,6 +116,7 @@ class World:
         data = {
             name: self.ids[value[1:]] if value[0] == "@" else value for name, value in route.fields.items()
         }
+        url += f"?{urlencode(data)}" * (method == "POST")  # some views read a field from either place
         data, more = data | (fields or {}), {}
         if route.name in UPLOADS:
             data["file"] = ContentFile(b"x,y\n1,2\n", "new.csv")
@@ -207,6 +209,16 @@ def test_another_teams_id_inside_a_form_is_not_found(world, make_library, strang
         if answer.status_code != 404 or wrote:
             wrong.append(f"{method} {name} with {field}: {answer.status_code}")
     assert not wrong, "\n".join(wrong)
+
+
+def test_no_route_breaks_on_a_model_whose_table_is_gone(world, owner, team):
+    trash.put(team.datasets.get(), user=owner.user)
+    trash.empty(team, [world.ids["table"]], user=owner.user)
+    routes = [route for route in TABLE.values() if "models/<" in dict(PATHS)[route.name]]
+    statuses = {
+        world.ask("owner", method, route)[0].status_code for route in routes for method in route.needs
+    }
+    assert 200 in statuses <= {200, 202, 302, 400, 404}
 
 
 def test_no_page_has_an_inline_script(world):

@@ -35,7 +35,7 @@ router = Router(tags=["Models"])
 
 _REVISION = "/models/{uuid:model}/revisions/{revision}"
 _BYTES_A_RULE = 2_000
-Named = Annotated[str, Path(description="A number, `latest` or `published`.")]  # type: ignore[type-arg]
+Named = Annotated[str, Path(description="A number, `latest` or `published`.")]
 
 
 def _revision(request: HttpRequest, model: UUID, asked: str, need: Role = Role.VIEWER) -> Revision:

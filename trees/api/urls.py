@@ -1,13 +1,13 @@
 """The API as a whole: its routes, its reference page, and its one shape of error."""
 
 from math import ceil
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import path
+from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationError
@@ -83,6 +83,8 @@ for kind in (
 ):
     api.add_exception_handler(kind, _refuse)
 
-urlpatterns = [path("api/", api.urls)]
-for route in urlpatterns[0].url_patterns:
-    login_not_required(route.callback)  # the token is checked instead, and the reference holds no data
+_routes = api.urls
+urlpatterns = [path("api/", _routes)]
+for route in _routes[0]:
+    # The token is checked instead, and the reference holds no data.
+    login_not_required(cast(URLPattern, route).callback)

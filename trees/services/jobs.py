@@ -77,7 +77,7 @@ def submit(
         created_by=user,
         title=title[:300],
         arguments=arguments or {},
-        language=translation.get_language(),
+        language=translation.get_language() or settings.LANGUAGE_CODE,
         queue=QUICK if cells <= settings.QUICK_CELLS else SLOW,
         **more,
     )

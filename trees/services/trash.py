@@ -60,7 +60,8 @@ def empty(team: Team, ids: Iterable[Any], *, user: Any) -> None:
     with removing_files():
         # What jobs made from the rows goes with the rows.
         team.jobs.filter(Q(dataset__in=datasets) | Q(model__in=[*models, *orphans])).delete()
-        for item in (*models, *datasets):
+        going: list[Dataset | SavedModel] = [*models, *datasets]
+        for item in going:
             changes.record(item, _("Deleted for good"), user=user)
             item.delete()
 

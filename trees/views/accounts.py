@@ -120,7 +120,7 @@ class ResetPassword(SuccessMessageMixin, auth.PasswordResetConfirmView):
 def account(request: HttpRequest) -> HttpResponse:
     form = forms.EmailForm(request.user, request.POST or None)
     if form.is_valid():
-        User.objects.filter(pk=request.user.pk).update(email=form.cleaned_data["email"])
+        form.save()
         messages.success(request, _("Your address is saved."))
         return redirect("account")
     return render(request, "accounts/account.html", {"form": form, "sends_mail": settings.SENDS_MAIL})

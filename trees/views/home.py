@@ -29,7 +29,7 @@ _KINDS = {
 
 def home(request: HttpRequest) -> HttpResponse:
     teams = access.teams(request.user)
-    team = teams.filter(pk=request.session.get("team")).first() or teams.first()
+    team = next((one for one in teams if str(one.pk) == request.session.get("team")), None) or teams.first()
     return redirect(team) if team else render(request, "no_team.html")
 
 

@@ -12,6 +12,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
@@ -98,7 +99,7 @@ def _for_link_holders(view: Callable[..., HttpResponseBase]) -> Callable[..., Ht
 def shared(request: HttpRequest, link: ShareLink) -> HttpResponse:
     """Its template is given nothing of the team, the table or the model's row."""
     content = sharing.content_of(link.revision)
-    key = "sheets", link.revision.file.name, request.LANGUAGE_CODE  # type: ignore[attr-defined]
+    key = "sheets", link.revision.file.name, get_language()
     tables = storage.kept(key, lambda: [*map(_table, sheets_of(content))], _bytes_of)
     if len(tables) == 1:
         pages = paged(request, tables[0]["rows"], _RULES_A_PAGE)

@@ -16,7 +16,10 @@ from trees.views.teams import paged, team_page
 
 def _contents(team: Team) -> list[Dataset | SavedModel]:
     datasets, models = access.datasets(team, trashed=True), access.models(team, trashed=True)
-    items = [*changes.with_last_editor(datasets), *changes.with_last_editor(models)]
+    items: list[Dataset | SavedModel] = [
+        *changes.with_last_editor(datasets),
+        *changes.with_last_editor(models),
+    ]
     return sorted(items, key=attrgetter("trashed_at"), reverse=True)
 
 
