@@ -41,6 +41,8 @@ def test_mined_rules_are_listed_and_picked(editor, viewer, add_table, mine):
     lines = viewer.get(job.result_url).context["lines"]
     assert lines
     assert all(line["outcome"] == "bad" and line["samples"][0]["lift"] >= 1.8 for line in lines)
+    shown = [viewer.get(url).context["listing"]["pages"].paginator.count for url in lines[1]["rows_urls"]]
+    assert shown == [figures["rows"] for figures in lines[1]["samples"]]
     assert job.result_url in editor.get(reverse("mine", args=[table.pk])).text
     fields = {"keys": [1, 0], "into": "new", "outcome": "review"}
     picked = editor.post(reverse("pick_mined", args=[job.pk]), fields, follow=True).context["lines"]

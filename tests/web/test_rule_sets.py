@@ -63,6 +63,15 @@ def test_the_first_match_wins(viewer, policy):
     assert (found[1]["so_far"]["caught"], found[1]["left"]["rate"]) == pytest.approx((3 / 5, 2 / 9))
 
 
+def test_a_rules_rows_are_those_that_it_decides(viewer, policy):
+    def rows(number, **query):
+        return viewer.get(reverse("rule_rows", args=[policy.pk, number]), query)
+
+    # Mitchell's days D1, D2 and D8 are sunny and humid, and D9 and D11 only sunny.
+    assert [[day for day, _ in rows(n).context["listing"]["rows"]] for n in (1, 2)] == [[1, 2, 8], [9, 11]]
+    assert (rows(4).status_code, rows(1, sample="validation").status_code) == (404, 400)
+
+
 def test_moving_removing_and_undoing(editor, policy):
     change(editor, policy, number=2, place=1)
     assert [line["idle"] for line in lines(editor, policy)] == [False, True, False]

@@ -27,7 +27,7 @@ def test_the_textbook_tree_has_its_five_rules(viewer, play):
     figures = sunny["samples"][0]
     assert (sunny["outcome"], figures["rows"], figures["rate"]) == ("No", 3, 1)
     assert [figures[name] for name in ("coverage", "lift", "caught")] == pytest.approx([3 / 14, 2.8, 0.6])
-    assert sunny["rows_url"] == f"{play.get_absolute_url()}?node={sunny['key']}&panel=rows"
+    assert sunny["rows_urls"][0] == f"{play.get_absolute_url()}?node={sunny['key']}&panel=rows"
 
 
 @pytest.mark.parametrize(

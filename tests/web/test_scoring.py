@@ -95,6 +95,7 @@ def test_no_upload_is_left_behind(editor, tree, score, stored_files, django_capt
 
 
 def test_either_a_file_or_a_table_of_the_team(editor, stranger, tree, add_table):
-    for fields in ({"rev": 1}, {"table": add_table(TRAINING, by=stranger).pk}):
-        assert editor.post(reverse("score", args=[tree.pk]), fields).context["form"].errors
+    url = reverse("score", args=[tree.pk])
+    assert "Choose either a file or a table." in editor.post(url, {"rev": 1}).text
+    assert editor.post(url, {"table": add_table(TRAINING, by=stranger).pk}).status_code == 404
     assert not Job.objects.filter(kind="score")

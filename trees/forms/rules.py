@@ -115,10 +115,10 @@ class MineForm(SourceForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.add_settings(MineParams)
+        how: Any = self.fields["validation"]  # each fold would find other rules
+        how.choices = [choice for choice in how.choices if choice[0] != "kfold"]
 
     def clean(self) -> None:
         super().clean()
         if params := self.settings(MineParams):
             self.params = params
-        if self.cleaned_data.get("validation") == "kfold":
-            self.add_error("validation", _("Rules are validated on a holdout, a column or a second table."))

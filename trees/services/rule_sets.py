@@ -11,13 +11,13 @@ from trees import storage
 from trees.core.errors import RulewoodError, listed
 from trees.core.params import Validation
 from trees.core.roles import Roles, feature_names
-from trees.core.ruleset import MOST_RULES, Conjunction, RuleSet
+from trees.core.ruleset import MOST_RULES, Conjunction, RuleSet, first_matches
 from trees.core.rulesets.figures import common_focus
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
 from trees.core.sample import Target
 from trees.core.scoring import check_columns
 from trees.core.settings import Settings
-from trees.core.table import Feature, number_text
+from trees.core.table import Array, Feature, Table, number_text
 from trees.core.validation import Parts
 from trees.models import Dataset, Revision, SavedModel
 from trees.services import revisions
@@ -45,7 +45,7 @@ class Policy:
         if len(self.entries) > MOST_RULES:
             raise RulewoodError(_("A rule set can have at most {count} rules.").format(count=MOST_RULES))
         rules = [rule for rule, _outcome in self.entries]
-        parts = _with_columns(source, [condition.column for rule in rules for condition in rule]).parts()
+        parts = _with_columns(source, rules).parts()
         outcomes = [*(outcome for _rule, outcome in self.entries), self.default]
         return RuleSet.of(parts.training, rules, _typed(outcomes, parts.training.target)), parts
 
@@ -114,8 +114,28 @@ def source_on(dataset: Dataset, target: Target) -> Source:
 
 def check_applies(rules: Iterable[Conjunction], features: Iterable[Feature], source: Source) -> None:
     """Rules from elsewhere need their columns here, and of the same kinds."""
-    names = {condition.column for rule in rules for condition in rule}
+    names = _tested(rules)
     check_columns((f for f in features if f.name in names), storage.table_of(source.snapshot))
+
+
+def rows_under(
+    rule: Conjunction,
+    earlier: Sequence[Conjunction],
+    features: Sequence[Feature],
+    source: Source,
+    *,
+    validation: bool,
+) -> tuple[Table, Array]:
+    """A table, and the positions in it of the rows that pass a rule and none of the earlier ones."""
+    rules = [*earlier, rule]
+    parts = _with_columns(source, rules).parts()
+    sample, rows = (
+        (parts.validation, parts.validation_rows) if validation else (parts.training, parts.training_rows)
+    )
+    if sample is None or rows is None:
+        raise RulewoodError(_("No rows were held out to validate these rules."))
+    table = storage.table_of(source.second if validation and source.second else source.snapshot)
+    return table, rows[first_matches(rules, features, sample.table) == len(earlier)]
 
 
 def add(base: Revision, entries: Iterable[Entry], *, user: Any) -> Revision:
@@ -172,11 +192,15 @@ def _revise(base: Revision, policy: Policy, user: Any, summary: str) -> Revision
         )
 
 
-def _with_columns(source: Source, names: list[str]) -> Source:
+def _tested(rules: Iterable[Conjunction]) -> set[str]:
+    return {condition.column for rule in rules for condition in rule}
+
+
+def _with_columns(source: Source, rules: Iterable[Conjunction]) -> Source:
     """The same rows, with columns that their roles had left out."""
     roles = source.roles
     offered = feature_names(storage.table_of(source.snapshot), roles)
-    if not (wanted := sorted({*names} - {*offered})):
+    if not (wanted := sorted(_tested(rules) - {*offered})):
         return source
     if barred := {roles.target, roles.weight, roles.split_by}.intersection(wanted):
         message = _("A rule cannot test {columns}, which is this set’s target, weight or sample column.")

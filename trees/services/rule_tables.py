@@ -102,7 +102,7 @@ class Picked:
         if self.outcome and self.outcome not in target.classes:
             return _("accept")
         if target.is_numeric:
-            return outcome_text(overall.rates(target)[0, 0])
+            return outcome_text(float(f"{overall.rates(target)[0, 0]:.6g}"))
         given = {self.outcome or self.listing.outcome(i) for i in self.positions}
         ranked = zip(overall.sums[0], target.classes, strict=True)
         return max((name not in given, weight, name) for weight, name in ranked)[2]

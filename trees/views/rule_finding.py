@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -40,8 +40,11 @@ def mine(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def mined(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = _mining_run(request, pk, Role.VIEWER)
+    job = mining_run(request, pk, Role.VIEWER)
     table = rule_table(request, Origin(job), access.may(request.user, job.team, Role.EDITOR))
+    for line in table["lines"]:
+        url = reverse("mined_rows", args=[pk, line["number"]])
+        line["rows_urls"] = url, f"{url}?sample=validation"
     return table_page(request, job.dataset, "rules/mined.html", job=job, **table)  # type: ignore[arg-type]
 
 
@@ -71,11 +74,11 @@ def pick(request: HttpRequest, pk: UUID, is_job: bool = False) -> HttpResponse:
 
 def _origin(request: HttpRequest, pk: UUID, is_job: bool) -> Origin:
     if is_job:
-        return Origin(_mining_run(request, pk, Role.EDITOR))
+        return Origin(mining_run(request, pk, Role.EDITOR))
     return Origin(ModelPage.of(request, pk, "tree", Role.EDITOR).revision)
 
 
-def _mining_run(request: HttpRequest, pk: UUID, need: Role) -> Job:
+def mining_run(request: HttpRequest, pk: UUID, need: Role) -> Job:
     job = access.job(request.user, pk, need)
     if job.kind != "mine" or job.state != Job.State.DONE or job.dataset is None:
         raise Http404

@@ -28,7 +28,8 @@ def tree_rules(request: HttpRequest, pk: UUID) -> HttpResponse:
     for line in table["lines"]:
         line["url"] = f"{explorer}node={line['key']}"
         line["name"] = page.content.names.get(line["key"])
-        line["rows_url"] = page.model.snapshot and f"{line['url']}&panel=rows"
+        rows = f"{line['url']}&panel=rows"
+        line["rows_urls"] = page.model.snapshot and (rows, f"{rows}&sample=validation")
     if page.revision.report.get("untouched") is False and len(table["samples"]) > 1:
         table["samples"][1]["title"] = _("Pruning rows")
     return page.render("rules/tree.html", "tree_rules", **table)

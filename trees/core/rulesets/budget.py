@@ -14,6 +14,7 @@ from trees.core.table import Array
 
 _MOST_CANDIDATES = 300
 _BARS = 10
+_ATTEMPTS = 3
 _LEAST_ROWS = 5  # that a rule must add
 
 
@@ -46,7 +47,10 @@ def within_budget(
     tried = []
     for i, bar in enumerate(search.bars()):
         progress(i / _BARS, _("Trying combinations of rules"))
-        tried.append(search.greedy(bar, most))
+        barred: list[int] = []
+        for _attempt in range(_ATTEMPTS):  # a large first rule can leave no room for better ones
+            tried.append(search.greedy(bar, most, barred))
+            barred += tried[-1][1][:1]
     chosen = max(tried, key=lambda found: found[0], default=(0, []))[1]
     if not chosen:
         raise RulewoodError(
@@ -67,23 +71,21 @@ class _Search:
         features = [column.feature for column in training.table]
         self.covers = [Cover(sample, features) for sample in (training, validation) if sample]
         self.sets = [cover.hits(rules) for cover in self.covers]
-        self.focus, self.share = aim_of(training.target), share
+        self.room = share * (1 + 1e-12) * np.array([cover.whole.weight[0] for cover in self.covers])
+        self.focus = aim_of(training.target)
         self.overall = float(self.covers[0].whole.rates(training.target)[0, self.focus])
 
     def bars(self) -> Array:
         rates = self.covers[0].figures(self.sets[0], self.focus).low
         return np.linspace(self.overall, np.nanmax(rates, initial=self.overall), _BARS, endpoint=False)
 
-    def greedy(self, bar: float, most: int) -> tuple[float, list[int]]:
+    def greedy(self, bar: float, most: int, barred: list[int]) -> tuple[float, list[int]]:
         """Keep adding the rule whose new rows bring most above a rate; at last, above the overall rate.
 
         A high bar takes small, pure rules and a low one large ones. Gives what is caught, and by which.
         """
-        fresh, room = (
-            [*self.sets],
-            [self.share * cover.whole.weight[0] * (1 + 1e-12) for cover in self.covers],
-        )
-        open_, chosen, caught = np.arange(len(fresh[0])), list[int](), 0.0
+        open_ = np.setdiff1d(np.arange(len(self.sets[0])), barred)
+        fresh, room, chosen, caught = [sets[open_] for sets in self.sets], self.room, list[int](), 0.0
         while len(chosen) < most:
             sizes = np.array([cover.weigh(sets) for cover, sets in zip(self.covers, fresh, strict=True)])
             fits = (room >= sizes.T).all(axis=1)
@@ -94,9 +96,7 @@ class _Search:
                 break
             best = int((sizes[0] * (rates - (bar if (rates > bar).any() else self.overall))).argmax())
             chosen.append(int(open_[best]))
-            caught, room = (
-                caught + sizes[0, best] * (rates[best] - min(0, self.overall)),
-                room - sizes[:, best],
-            )
-            fresh = [sets & ~sets[best] for sets in fresh]
+            # A negative mean is shifted up, or taking fewer rows would look better.
+            caught += sizes[0, best] * (rates[best] - min(0, self.overall))
+            fresh, room = [sets & ~sets[best] for sets in fresh], room - sizes[:, best]
         return caught, chosen
