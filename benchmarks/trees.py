@@ -100,12 +100,10 @@ def cart(n_rows, repeats):
     report("The same", "LightGBM, one tree", ours, seconds, check)
 
     sample = select(table_of(X.assign(y=y)), Roles(target="y")).sample
-    presorted = SortedTable.of(sample.table)
-    seconds, learned = timed(
-        lambda: learn(sample, TreeParams(prune="none", max_depth=8), presorted=presorted), repeats
-    )
+    SortedTable.kept(sample.table)
+    seconds, learned = timed(lambda: learn(sample, TreeParams(prune="none", max_depth=8)), repeats)
     assert learned.tree.n_leaves == tree.get_n_leaves()
-    report("The same, on a table already uploaded and sorted", "scikit-learn", seconds, theirs, "same leaves")
+    report("The same, already uploaded and sorted", "scikit-learn", seconds, theirs, "same leaves")
 
     (ours, mine), (theirs, its) = (timed(partial(model.predict, X), repeats) for model in (tree, peer))
     report(
@@ -124,7 +122,7 @@ def memory(n_rows, repeats):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     print(
-        f"| Peak memory of that fit, above the input's | the input | | | {peak / X.memory_usage().sum():.2f}x | |"
+        f"| Peak memory of that fit | the input | | | {peak / X.memory_usage().sum():.2f}x | |"
     )
 
 

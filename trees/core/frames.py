@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from trees.core.errors import RulewoodError, listed
 from trees.core.table import BLANK_CODE, Column, Feature, Kind, Notation, Table, number_text
+from trees.core.threads import in_parallel
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}
@@ -17,7 +18,8 @@ _DATES = {"datetime", "datetime64", "date"}
 
 def table_of(frame: pd.DataFrame) -> Table:
     _check_names(frame)
-    return Table(tuple(column_of(str(name), series) for name, series in frame.items()), len(frame))
+    columns = in_parallel(lambda item: column_of(str(item[0]), item[1]), list(frame.items()), len(frame))
+    return Table(tuple(columns), len(frame))
 
 
 def table_like(frame: pd.DataFrame, features: Iterable[Feature]) -> Table:

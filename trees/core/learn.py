@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from trees.core.prune import pessimistic, validated
 from trees.core.prune.complexity import Path, alpha_path
 from trees.core.prune.crossval import Chooser, Curve
 from trees.core.sample import Sample
-from trees.core.table import Array, Table
+from trees.core.table import Array
 from trees.core.tree import Tree
 
 
@@ -40,9 +39,14 @@ def learn(
     pruning_rows: Sample | None = None,
     folds: list[Fold] | None = None,
     progress: Progress = silent,
+    one_off: bool = False,
 ) -> Learned:
-    """Fit a tree. `pruning_rows` and `folds` replace those that pruning would otherwise draw itself."""
+    """Fit a tree. `pruning_rows` and `folds` replace those that pruning would otherwise draw itself.
+
+    The sample's table stays sorted for later fits, unless this is a `one_off`, which then takes less memory.
+    """
     learner = Learner.prepare(sample, params, pruning_rows)
+    learner.one_off = one_off
     if folds and learner.rows is not None:
         folds = folds_within(folds, learner.rows)
     grown, curve = learner.pruned(folds, progress)
@@ -69,6 +73,7 @@ class Learner:
     """The rows that a tree grows on, and its settings as they apply to them."""
 
     rows: Array | None = None  # where `sample` lies in the one that was offered, if it is only a part
+    one_off = False
 
     def __init__(
         self,
@@ -105,8 +110,7 @@ class Learner:
             notes.append(_("Training rows held back to prune on: {count:,}.").format(count=len(held)))
         if rows is not None:
             sample = sample.take(rows)
-        known = Table.of(column.without_unused() for column in sample.table)
-        learner = cls(replace(sample, table=known), params, pruning_rows)
+        learner = cls(replace(sample, table=sample.table.without_unused()), params, pruning_rows)
         learner.rows, learner.notes = rows, notes + learner.notes
         return learner
 
@@ -136,9 +140,14 @@ class Learner:
             held = held.take(np.flatnonzero(tree.shape.below(node)[leaves(tree, held.table)]))
         return Learner(sample, params.replace(**changes), held or None, self.fills)
 
-    @cached_property
+    @property
     def sorted_table(self) -> SortedTable:
-        return SortedTable.of(self.training.table)
+        return SortedTable.kept(self.training.table)
+
+    @property
+    def by_folds(self) -> bool:
+        pruning = self.plan.pruning
+        return pruning == "depth_cv" or (pruning == "cost_complexity" and self.params.ccp_alpha is None)
 
     def grown(self, rows: Array | None, progress: Progress) -> Grown:
         """The tree on a mask of rows, before any pruning after growth."""
@@ -149,7 +158,9 @@ class Learner:
             progress(0, "Fitting the guide")
             grown = grow_guided(self.training, plan.recipe, plan.limits, rows, self.params.random_state)
         else:
-            grown = grow(self.sorted_table, self.training, plan.recipe, plan.limits, rows, progress)
+            once = self.one_off and not self.by_folds
+            data = SortedTable.of(self.training.table, disposable=True) if once else self.sorted_table
+            grown = grow(data, self.training, plan.recipe, plan.limits, rows, progress)
         if self.fills:
             grown = replace(grown, shape=blanks.following(grown.shape, self.fills))
         if self.pruning_rows is not None and self.params.validate_splits:
@@ -158,9 +169,7 @@ class Learner:
 
     def pruned(self, folds: list[Fold] | None, progress: Progress) -> tuple[Grown, Curve | None]:
         params, plan = self.params, self.plan
-        by_folds = plan.pruning == "depth_cv" or (
-            plan.pruning == "cost_complexity" and params.ccp_alpha is None
-        )
+        by_folds = self.by_folds
         first = 1 / (1 + params.cv) if by_folds else 0.9
         progress(0, "Sorting the columns")
         grown = self.grown(None, part(progress, 0, first))

@@ -198,6 +198,15 @@ class Table:
     def select(self, names: Iterable[str]) -> "Table":
         return Table(tuple(self[name] for name in names), self.n_rows)
 
+    def without_unused(self) -> "Table":
+        """The same object every time, so that its sorted order, once made, is found again."""
+        return self._compacted or self
+
+    @cached_property
+    def _compacted(self) -> "Table | None":
+        columns = tuple(column.without_unused() for column in self)
+        return None if columns == self.columns else replace(self, columns=columns)
+
     def take(self, rows: Array) -> "Table":
         """The rows at these positions."""
         return Table(tuple(column.take(rows) for column in self), len(rows))

@@ -147,8 +147,7 @@ def _rival(data: SortedTable, level: Level, recipe: Recipe, i: int, n_branches: 
     column, split = data.table.columns[i], None
     tallies, blank = np.concatenate([level.tallies[:1], np.zeros_like(level.tallies[:1])]), np.zeros(0, bool)
     if n_branches:
-        one = (np.array([i], np.int32), np.array([recipe.measure]), np.array([n_branches]))
-        splits = levels.settle(data.columns, level, recipe, *one)
+        splits = levels.settle(data.columns, level, recipe, levels.Chosen.one(i, recipe.measure, n_branches))
         split = shape_of([splits._replace(branch=splits.branch[:0])], 1 + n_branches, data.table).split(0)
         tallies = np.zeros((n_branches + 1, level.tallies.shape[1]))
         tally_branches(level, splits.branch, column.blank if recipe.multiway else blank, tallies)

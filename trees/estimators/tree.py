@@ -36,7 +36,13 @@ class _Tree(BaseEstimator):
         if validation is not None:
             rows = inputs.for_predicting(self, validation[0], [column.feature for column in table])
             pruning_rows = inputs.selection_of(rows, validation[1], like=chosen.sample.target).sample
-        learned = learn(chosen.sample, params, pruning_rows=pruning_rows, folds=self._folds(X, chosen, table))
+        learned = learn(
+            chosen.sample,
+            params,
+            pruning_rows=pruning_rows,
+            folds=self._folds(X, chosen, table),
+            one_off=True,
+        )
         self.tree_, self.pruning_curve_ = learned.tree, learned.curve
         self.notes_ = [*chosen.notes, *learned.notes]
         return self

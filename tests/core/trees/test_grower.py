@@ -10,8 +10,13 @@ from hypothesis import strategies as st
 
 from tests import naive
 from trees.core.cuts import cuts_between
+from trees.core.frames import table_of
+from trees.core.learn import Learner, learn
+from trees.core.params import TreeParams
 from trees.core.prune.complexity import alpha_path
+from trees.core.roles import Roles, select
 from trees.core.rules import paths
+from trees.core.working import Working
 from trees.estimators import TreeClassifier, TreeRegressor
 
 CODES = (-9.0, 0.0)
@@ -148,3 +153,40 @@ def test_a_cut_always_separates_its_neighbours(pair):
 def test_a_cut_is_the_decimal_midpoint(digits, step, exponent):
     low, high = float(f"{digits}e{exponent}"), float(f"{digits + step}e{exponent}")
     assert cuts_between(np.array([low]), np.array([high]))[0] == naive.midpoint(low, high)
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "c45"])
+@pytest.mark.parametrize("seed", range(6))
+def test_passing_over_blocks_and_losers_never_changes_a_split(seed, algorithm):
+    # Long runs with weak signals, heavy weights and blanks, where a ceiling that is too low would show.
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(3_000, 3)).round(2)
+    y = np.digitize(X @ rng.normal(size=3) * 0.1 + rng.normal(size=len(X)), [1.5, 0][: 1 + seed % 2][::-1])
+    weight = rng.lognormal(0, seed % 3, len(X))
+    X[rng.random(X.shape) < 0.05 * (seed > 2)] = np.nan
+    sample = select(table_of(pd.DataFrame(X).assign(y=y, w=weight)), Roles(target="y", weight="w")).sample
+    learner = Learner.prepare(sample, TreeParams(algorithm=algorithm, criterion="entropy", prune="none"))
+    found, best = Working(learner.sorted_table, learner.training, learner.plan.recipe), []
+    for i, x in enumerate(X.T):
+        sums = np.eye(3)[y] * weight[:, None] / weight.mean()
+        below = (x[None, :] <= np.unique(x[~np.isnan(x)])[:, None]) @ sums
+        if algorithm == "cart":
+            gains = entropy_falls(np.vstack([below, below + sums[np.isnan(x)].sum(axis=0)]), sums.sum(axis=0))
+            assert found.gains[i] == pytest.approx(gains.max() / len(X), abs=1e-10)
+        else:
+            rows = (x[None, :] <= np.unique(x[~np.isnan(x)])[:, None]).sum(axis=1)
+            gains = entropy_falls(below[(rows >= 25) & (rows <= rows[-1] - 25)], below[-1])
+            assert found.gains[i] == pytest.approx(
+                max(0, gains.max() - np.log2(len(gains))) / len(X), abs=2e-6
+            )
+        best.append(gains.max())
+    if algorithm == "cart":
+        assert learn(sample, learner.params.replace(max_depth=1)).tree.shape.feature[0] == np.argmax(best)
+
+
+def entropy_falls(left, total):
+    def weighted(sums):
+        weight = sums.sum(axis=-1, keepdims=True)
+        return -(sums * np.log2(sums.clip(1e-300) / weight.clip(1e-300))).sum(axis=-1)
+
+    return weighted(total) - weighted(left) - weighted((total - left).clip(0))

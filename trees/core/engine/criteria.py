@@ -2,14 +2,21 @@
 
 from math import inf, log, log2
 
+import numpy as np
+
 from trees.core.engine.jit import inlined
 from trees.core.engine.layout import ENTROPY, ERROR, SUMS, WEIGHT, Work
 from trees.core.table import Array
 
+# Counts are mostly small whole numbers, and looking one up is far quicker than a logarithm.
+_X_LOG_X = np.arange(2**13) * np.log2(np.arange(2**13).clip(1))
+
 
 @inlined
 def x_log_x(x: float) -> float:
-    return x * log2(x) if x > 0 else 0.0
+    if x <= 0:
+        return 0.0
+    return _X_LOG_X[np.uint64(x)] if x < len(_X_LOG_X) and x == np.floor(x) else x * log2(x)
 
 
 @inlined

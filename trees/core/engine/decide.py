@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.core.engine.jit import kernel, tight
+from trees.core.engine.jit import tight, tight_kernel
 from trees.core.engine.layout import (
     KEY_SHIFT,
     MARGIN,
@@ -17,7 +17,6 @@ from trees.core.engine.layout import (
 )
 from trees.core.engine.search import Found, Values, best_split, gather, tolerance
 from trees.core.engine.subsets import NO_GAIN
-from trees.core.engine.tally import new_work
 from trees.core.shape import LEAF
 from trees.core.table import Array
 
@@ -26,10 +25,11 @@ NEAR_AVERAGE = 1e-3  # C4.5 lets in gains this far below the average
 
 
 class Splits(NamedTuple):
-    """The splits of one level. The first four are chosen, and `settle` fills in the rest."""
+    """The splits of one level. The first five are chosen, and `settle` fills in the rest."""
 
     column: Array  # for each node of the level; LEAF if it does not split
     measure: Array
+    to_beat: Array  # no more than the gain of its split
     first_child: Array
     first_route: Array  # room for as many routes as the node can need
     blank: Array
@@ -43,19 +43,36 @@ class Splits(NamedTuple):
     branch: Array  # for each member
 
 
-@kernel
-def search(columns: Columns, level: Level, recipe: Recipe, nodes: Array, among: Array, found: Array) -> None:
-    """Put the best split of some columns at each of the nodes in found[column, i]."""
-    work = new_work(columns, level.tallies.shape[1])
+@tight_kernel
+def search(
+    columns: Columns,
+    level: Level,
+    recipe: Recipe,
+    nodes: Array,
+    among: Array,
+    found: Array,
+    leading: Array,
+    work: Work,
+) -> None:
+    """Put the best split of some columns at each of the nodes in found[column, i].
+
+    Unless it is empty, `leading` keeps each node's highest gain so far, and a column that cannot match
+    it may be left without a split. Threads may overwrite each other's there, which only costs time.
+    """
     for column in among:
         for i in range(len(nodes)):
-            values = gather(columns, level, nodes[i], column, work)
-            split = best_split(level, nodes[i], column, values, recipe, work)
+            values, to_beat = (
+                gather(columns, level, nodes[i], column, work),
+                leading[i] if len(leading) else NO_GAIN,
+            )
+            split = best_split(level, nodes[i], column, values, recipe, to_beat, work)
             found[column, i, GAIN], found[column, i, INFORMATION] = split.gain, split.information
             found[column, i, BRANCHES] = split.branches
+            if len(leading) and split.gain > leading[i]:
+                leading[i] = split.gain
 
 
-@kernel
+@tight_kernel
 def choose(level: Level, recipe: Recipe, nodes: Array, averaged: Array, found: Array, chosen: Array) -> None:
     """The winning column at each of the nodes, or LEAF. The leftmost of equals wins."""
     for i in range(len(nodes)):
@@ -81,15 +98,14 @@ def _average(gains: Array, averaged: Array) -> float:
     return total / count if count else np.inf
 
 
-@kernel
-def settle(columns: Columns, level: Level, recipe: Recipe, nodes: Array, splits: Splits) -> None:
+@tight_kernel
+def settle(columns: Columns, level: Level, recipe: Recipe, nodes: Array, splits: Splits, work: Work) -> None:
     """Work out the chosen splits in full. Searching one column again is cheaper than keeping them all."""
-    work = new_work(columns, level.tallies.shape[1])
     for node in nodes:
         column = np.int64(splits.column[node])
         values = gather(columns, level, node, column, work)
         own = Recipe(splits.measure[node], *recipe[1:])
-        found = best_split(level, node, column, values, own, work)
+        found = best_split(level, node, column, values, own, splits.to_beat[node], work)
         if columns.counted[column]:
             _send_by_code(columns, level, node, values, found, work, splits)
         else:

@@ -62,7 +62,9 @@ def grow(
         progress(growth.share_done(level), _("Growing depth {depth}").format(depth=growth.depth + 1))
         below, places = levels.members_below(level, splits)
         if len(nodes := growth.note(below)):
-            level = levels.with_entries(level, splits, below, places, reuse=level.entries is not data.entries)
+            level = levels.with_entries(
+                level, splits, below, places, reuse=data.disposable or level.entries is not data.entries
+            )
     return growth.finish(sample)
 
 
@@ -119,13 +121,18 @@ class _Growth:
                 "or leave out columns with very many categories."
             )
             raise RulewoodError(message.format(most=MAX_NODES))
-        splits = levels.settle(self.data.columns, level, recipe, column, measure, branches)
+        splits = levels.settle(
+            self.data.columns, level, recipe, levels.Chosen(column, measure, gain, branches)
+        )
         self.splits.append(splits._replace(branch=splits.branch[:0].copy()))
         return splits
 
     def _best(self, level: Level, nodes: Array, recipe: Recipe) -> tuple[Array, Array, Array]:
         """For each node of the level: the winning column, its gain and its number of branches."""
-        found, chosen = levels.search(self.data.columns, level, recipe, nodes), np.empty(len(nodes), np.int32)
+        found, chosen = (
+            levels.search(self.data.columns, level, recipe, nodes, losers=recipe.by_ratio),
+            np.empty(len(nodes), np.int32),
+        )
         decide.choose(level, recipe, nodes, self.averaged, found, chosen)
         column, best = np.full(len(level.tallies), LEAF, np.int32), np.zeros((len(level.tallies), 3))
         column[nodes], best[nodes] = chosen, found[chosen, np.arange(len(nodes))]

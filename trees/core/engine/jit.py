@@ -13,9 +13,23 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: cached on disk, and run without the GIL."""
+    return cast(Function, _kernel(function))
+
+
+def tight_kernel(function: Function) -> Function:
+    """Like `kernel`, for one that allocates nothing. Counting references costs more than a small node."""
+    return cast(Function, _kernel(function, _nrt=False))
+
+
+def summing(function: Function) -> Function:
+    """Like `tight`, for a loop whose sums may be reordered so that it runs in vector registers."""
+    return cast(Function, _inner(function, _nrt=False, fastmath={"reassoc"}))
+
+
+def _kernel(function: Callable[..., Any], **options: Any) -> Any:
     # numba notices a change only in the function's own file, so the cache is named after all of them.
     function.__qualname__ += f"_{_sources_digest()}"
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
 
 
 def inner(function: Function) -> Function:
@@ -24,7 +38,7 @@ def inner(function: Function) -> Function:
 
 
 def tight(function: Function) -> Function:
-    """Like `inner`, for a function that neither allocates nor returns arrays, and so counts no references."""
+    """Like `inner`, for one that counts no references. Only other such functions may get arrays from it."""
     return cast(Function, _inner(function, _nrt=False))
 
 

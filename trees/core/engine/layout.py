@@ -34,6 +34,7 @@ class Columns(NamedTuple):
     special: Array  # [column, i]: the codes themselves
     codes: Array  # [slot, row]
     examples: Array  # [slot, code]: a row that has the code
+    most_groups: int  # that a column can have apart from its ordinary numbers
 
 
 class Level(NamedTuple):
@@ -68,6 +69,8 @@ class Work(NamedTuple):
     keys: Array
     branch: Array  # where each group goes
     run: Array  # entries whose members are groups
+    means: Array  # what `order` sorts groups by
+    order: Array
     by_code: Array  # a tally for each code; all zero between uses
     total: Array
     left: Array

@@ -1,13 +1,16 @@
 """One level's steps, shared out among threads."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from trees.core.engine import decide, divide
 from trees.core.engine.decide import Splits
-from trees.core.engine.layout import SUMS, Columns, Level, Recipe
+from trees.core.engine.layout import SUMS, Columns, Level, Recipe, Work
 from trees.core.engine.sorting import SortedTable
+from trees.core.engine.subsets import NO_GAIN
+from trees.core.engine.tally import new_work
 from trees.core.sample import Sample
 from trees.core.shape import LEAF, offsets
 from trees.core.table import Array
@@ -15,6 +18,21 @@ from trees.core.threads import in_parallel, thread_count
 
 _PIECES = 4  # for each thread, so that none is left waiting for a slow one
 _NONE = np.zeros(0)
+
+
+class Chosen(NamedTuple):
+    """What is known of each node's split before it is worked out; see Splits."""
+
+    column: Array
+    measure: Array
+    to_beat: Array
+    branches: Array
+
+    @classmethod
+    def one(cls, column: int, measure: int, branches: int) -> "Chosen":
+        return cls(
+            np.array([column], np.int32), np.array([measure]), np.array([NO_GAIN]), np.array([branches])
+        )
 
 
 def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) -> Level:
@@ -38,7 +56,7 @@ def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) 
     if rows is None or rows.all():
         divide.summarise(level, 0, 1, target.is_numeric)
         return level
-    splits = _room(level, np.zeros(1, np.int32), np.zeros(1), np.array([2]), np.array([0]))
+    splits = _room(level, Chosen.one(0, recipe.measure, 2), np.array([0]))
     splits.branch[:], splits.size[:] = ~rows, (rows.sum(), n_rows - rows.sum())
     below, places = members_below(level, splits)
     below = with_entries(level, splits, below, places, reuse=False)
@@ -47,24 +65,34 @@ def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) 
     )
 
 
-def search(columns: Columns, level: Level, recipe: Recipe, nodes: Array) -> Array:
-    """[column, node]: the gain, split information and branches of each column's best split."""
+def search(columns: Columns, level: Level, recipe: Recipe, nodes: Array, *, losers: bool = True) -> Array:
+    """[column, node]: the gain, split information and branches of each column's best split.
+
+    Without `losers`, only a column that may have the highest gain is sure to be given its split.
+    """
     found = np.empty((len(columns.slot), len(nodes), 3))
-    cells = _members(level, nodes).sum() * len(found)
-    _share_out(lambda among: decide.search(columns, level, recipe, nodes, among, found), len(found), cells)
+    leading = _NONE if losers else np.full(len(nodes), NO_GAIN)
+
+    def among(some: Array) -> None:
+        decide.search(columns, level, recipe, nodes, some, found, leading, _work(columns, level))
+
+    _share_out(among, len(found), _members(level, nodes).sum() * len(found))
     return found
 
 
-def settle(
-    columns: Columns, level: Level, recipe: Recipe, column: Array, measure: Array, branches: Array
-) -> Splits:
+def settle(columns: Columns, level: Level, recipe: Recipe, chosen: Chosen) -> Splits:
     """Work out the splits of the nodes that have a column."""
+    column = chosen.column
     categories = columns.n_ordinary[column]
     if not recipe.multiway:
         categories = np.minimum(categories, np.diff(level.starts))
     routes = np.where(columns.categorical[column], categories, columns.n_special[column]) * (column != LEAF)
-    splits = _room(level, column, measure, branches, routes)
-    _by_nodes(lambda nodes: decide.settle(columns, level, recipe, nodes, splits), level, splits)
+    splits = _room(level, chosen, routes)
+    _by_nodes(
+        lambda nodes: decide.settle(columns, level, recipe, nodes, splits, _work(columns, level)),
+        level,
+        splits,
+    )
     return splits
 
 
@@ -100,11 +128,16 @@ def _blank_figures(n_nodes: int, width: int) -> tuple[Array, Array, Array]:
     return np.zeros((n_nodes, width)), np.zeros(n_nodes), np.zeros(n_nodes)
 
 
-def _room(level: Level, column: Array, measure: Array, branches: Array, routes: Array) -> Splits:
-    first_child, first_route, n_nodes = offsets(branches), offsets(routes), len(column)
+def _work(columns: Columns, level: Level) -> Work:
+    return new_work(columns.most_groups, level.tallies.shape[1])
+
+
+def _room(level: Level, chosen: Chosen, routes: Array) -> Splits:
+    first_child, first_route, n_nodes = offsets(chosen.branches), offsets(routes), len(routes)
     return Splits(
-        column,
-        measure,
+        chosen.column,
+        chosen.measure,
+        chosen.to_beat,
         first_child,
         first_route,
         blank=np.zeros(n_nodes, np.int32),

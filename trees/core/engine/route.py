@@ -63,7 +63,10 @@ def branch_of(shape: Shape, node: int, value: float) -> int:
     """The branch that a value takes at a node. Shape says how."""
     if np.isnan(value):
         return shape.blank[node]
-    low, high = shape.first_route[node], shape.first_route[node + 1]
+    low, high, first = shape.first_route[node], shape.first_route[node + 1], shape.first_child[node]
+    # A plain cut is decided without a jump, which the processor would mispredict half the time.
+    if low == high and shape.first_child[node + 1] == first + 2 and shape.high[first + 1] > shape.high[first]:
+        return np.int32(value > shape.high[first])
     while low < high:
         middle = (low + high) >> 1
         if shape.route_value[middle] == value:
@@ -72,7 +75,6 @@ def branch_of(shape: Shape, node: int, value: float) -> int:
             low = middle + 1
         else:
             high = middle
-    first = shape.first_child[node]
     for child in range(first, shape.first_child[node + 1]):
         if value <= shape.high[child]:
             return child - first
@@ -81,11 +83,19 @@ def branch_of(shape: Shape, node: int, value: float) -> int:
 
 @kernel
 def _walk(shape: Shape, values: Array, found: Array) -> None:
-    for row in range(len(found)):
-        node = 0
-        while shape.feature[node] != LEAF:
-            node = shape.first_child[node] + branch_of(shape, node, values[shape.feature[node], row])
-        found[row] = node
+    """Takes one step with every row in turn, so that the processor overlaps their waits for memory."""
+    walking = np.arange(len(found)).astype(np.uint32)
+    count = len(found)
+    while count:
+        still = np.uint64(0)
+        for i in range(count):
+            row = walking[i]
+            node = np.uint32(found[row])
+            value = values[np.uint32(shape.feature[node]), row]
+            found[row] = child = np.uint32(shape.first_child[node] + branch_of(shape, node, value))
+            walking[still] = row
+            still += np.uint64(shape.feature[child] != LEAF)
+        count = np.int64(still)
 
 
 @kernel

@@ -1,22 +1,18 @@
 """Finding the best cut in a sorted run of entries. This is where most of a fit's time goes."""
 
+from math import sqrt
 from typing import NamedTuple
 
+import numpy as np
+
 from trees.core.engine.criteria import add, assign, cost, cost_of_sides, set_scale
-from trees.core.engine.jit import inlined, tight
-from trees.core.engine.layout import (
-    GINI,
-    KEY_SHIFT,
-    MEMBER,
-    ROWS,
-    SUMS,
-    VARIANCE,
-    WEIGHT,
-    Level,
-    Work,
-)
+from trees.core.engine.jit import inlined, summing, tight
+from trees.core.engine.layout import GINI, KEY_SHIFT, MEMBER, ROWS, SUMS, VARIANCE, WEIGHT, Level, Work
 from trees.core.engine.tally import add_member
 from trees.core.table import Array
+
+_BLOCK = 64  # entries that are ruled out together
+_WORTH_BLOCKS = 16 * _BLOCK  # in a shorter run, chance alone keeps most blocks in play
 
 
 class Terms(NamedTuple):
@@ -38,47 +34,109 @@ def scan(
     `work.left` starts with whatever lies left of every cut, and `work.total` has both sides.
     The entries' members are groups if `grouped`. The winner's left side is put in `work.best`.
     """
+    best, position, allowed = floor, 0, 0
     if len(run) < 2 or run[0] >> KEY_SHIFT == run[-1] >> KEY_SHIFT:
-        return floor, 0, 0
+        return best, position, allowed
     set_scale(work.total, terms.measure, work.scale)
-    if not grouped and len(work.total) <= SUMS + 2:
-        return _scan_one_sum(level, run, terms, floor, work)
-    left, total, scale = work.left, work.total, work.scale
-    before, most = cost(total, terms.measure), total[ROWS] - terms.min_side
-    best, position, allowed, previous = floor, 0, 0, run[0] >> KEY_SHIFT
-    for i in range(len(run)):
-        key = run[i] >> KEY_SHIFT
-        if key != previous and terms.min_side <= left[ROWS] <= most:
-            allowed += 1
-            part, ceiling = left[WEIGHT] / total[WEIGHT], 0.0
-            for k in range(SUMS, len(left)):
-                ceiling += scale[k] * (left[k] - part * total[k]) ** 2
-            if not ceiling <= best * left[WEIGHT] * (1 - part) and _wanted(terms, previous, key):
-                gain = before - cost_of_sides(work, terms.measure)
-                if gain > best + terms.tolerance:
-                    best, position = gain, i
-                    assign(work.best, left)
-        if grouped:
-            add(left, work.groups[run[i] & MEMBER], 1.0)
+    step = len(run) if grouped or len(run) < _WORTH_BLOCKS else _BLOCK
+    for start in range(0, len(run), step):
+        block, previous = run[start : start + step], run[max(0, start - 1)] >> KEY_SHIFT
+        if start and _passed_over(level, block, terms, best, work):
+            place, cuts = 0, _changes(run[start - 1 : start + step])
+        elif not grouped and len(work.total) <= SUMS + 2:
+            best, place, cuts = _scan_one_sum(level, block, previous, terms, best, work)
         else:
-            add_member(left, level, run[i] & MEMBER, terms.centre)
-        previous = key
+            best, place, cuts = _scan_tallies(level, block, grouped, previous, terms, best, work)
+        position, allowed = start + place - 1 if place else position, allowed + cuts
     return best, position, allowed
 
 
-@tight
-def _scan_one_sum(level: Level, run: Array, terms: Terms, floor: float, work: Work) -> tuple[float, int, int]:
-    """`scan` for two classes or a numeric target, whose running tally fits in registers."""
-    total, target, weights, shares = work.total, level.target, level.weight, level.share
-    whole, mean = total[WEIGHT], total[-1] / total[WEIGHT]
-    scale = whole * (work.scale[-1] + (work.scale[SUMS] if len(total) > SUMS + 1 else 0.0))
+@inlined
+def _passed_over(level: Level, block: Array, terms: Terms, best: float, work: Work) -> bool:
+    """Add a whole block to the left side, if all its cuts are allowed and none can beat `best`.
+
+    The ceiling on a gain is a distance, squared, over the sides' weights (see `set_scale`). Within the
+    block that distance cannot exceed half of its values at both ends plus the length of the way between.
+    """
+    left, after, total = work.left, work.right, work.total
+    assign(after, left)
+    if len(total) <= SUMS + 2:
+        mean = total[-1] / total[WEIGHT]
+        rows, weight, amount, way = _sums(level, block, terms.centre, mean)
+        _unfold(after, left[ROWS] + rows, left[WEIGHT] + weight, left[-1] + amount)
+        way *= sqrt(_one_scale(work))
+    else:
+        for entry in block:
+            add_member(after, level, entry & MEMBER, terms.centre)
+        widest = 0.0
+        for k in range(SUMS, len(total)):
+            widest = max(widest, work.scale[k])
+        way = (after[WEIGHT] - left[WEIGHT]) * sqrt(2 * widest)
+    reach = (sqrt(_distance(left, work)) + sqrt(_distance(after, work)) + way) / 2
+    hopeless = reach * reach <= best * min(_sides(left, total), _sides(after, total))
+    if hopeless and left[ROWS] >= terms.min_side and after[ROWS] <= total[ROWS] - terms.min_side:
+        assign(left, after)
+        return True
+    return False
+
+
+@summing
+def _sums(level: Level, block: Array, centre: float, mean: float) -> tuple[float, float, float, float]:
+    """A block's rows, weight and one sum, and how far that sum travels about its proportional part."""
+    rows = weight = amount = way = 0.0
+    for i in range(len(block)):
+        member = np.uint32(block[i])
+        step, value = level.weight[member] if len(level.weight) else 1.0, level.target[member] - centre
+        rows += level.share[member] if len(level.share) else 1.0
+        weight, amount, way = weight + step, amount + step * value, way + step * abs(value - mean)
+    return rows, weight, amount, way
+
+
+@inlined
+def _changes(entries: Array) -> int:
+    count = 0
+    for i in range(len(entries) - 1):
+        count += entries[i] >> KEY_SHIFT != entries[np.uint64(i + 1)] >> KEY_SHIFT
+    return count
+
+
+@inlined
+def _scan_tallies(
+    level: Level, block: Array, grouped: bool, previous: int, terms: Terms, best: float, work: Work
+) -> tuple[float, int, int]:
+    """Try the cut before each entry. Gives the best gain, its entry counted from 1, and the cuts allowed."""
+    left, total, place, allowed = work.left, work.total, 0, 0
     before, most = cost(total, terms.measure), total[ROWS] - terms.min_side
-    exact = terms.measure in (GINI, VARIANCE)
-    rows, weight, amount = work.left[ROWS], work.left[WEIGHT], work.left[-1]
-    best, position, allowed, previous = floor, 0, 0, run[0] >> KEY_SHIFT
-    best_left = (rows, weight, amount)
-    for i in range(len(run)):
-        key, member = run[i] >> KEY_SHIFT, run[i] & MEMBER
+    for i in range(len(block)):
+        key = block[i] >> KEY_SHIFT
+        if key != previous and terms.min_side <= left[ROWS] <= most:
+            allowed += 1
+            if not _distance(left, work) <= best * _sides(left, total) and _wanted(terms, previous, key):
+                gain = before - cost_of_sides(work, terms.measure)
+                if gain > best + terms.tolerance:
+                    best, place = gain, i + 1
+                    assign(work.best, left)
+        if grouped:
+            add(left, work.groups[block[i] & MEMBER], 1.0)
+        else:
+            add_member(left, level, block[i] & MEMBER, terms.centre)
+        previous = key
+    return best, place, allowed
+
+
+@inlined
+def _scan_one_sum(
+    level: Level, block: Array, previous: int, terms: Terms, best: float, work: Work
+) -> tuple[float, int, int]:
+    """`_scan_tallies` for two classes or a numeric target, whose running tally fits in registers."""
+    total, target, weights, shares = work.total, level.target, level.weight, level.share
+    whole, mean, scale = total[WEIGHT], total[-1] / total[WEIGHT], total[WEIGHT] * _one_scale(work)
+    exact, most = terms.measure in (GINI, VARIANCE), total[ROWS] - terms.min_side
+    before = 0.0 if exact else cost(total, terms.measure)
+    rows, weight, amount = best_left = work.left[ROWS], work.left[WEIGHT], work.left[-1]
+    place = allowed = 0
+    for i in range(len(block)):
+        key, member = block[i] >> KEY_SHIFT, block[i] & MEMBER
         can_cut = (key != previous) & (rows >= terms.min_side) & (rows <= most)
         allowed += can_cut
         ceiling, sides = scale * (amount - weight * mean) ** 2, weight * (whole - weight)
@@ -89,15 +147,36 @@ def _scan_one_sum(level: Level, run: Array, terms: Terms, floor: float, work: Wo
                 _unfold(work.left, rows, weight, amount)
                 gain = before - cost_of_sides(work, terms.measure)
             if gain > best + terms.tolerance:
-                best, position, best_left = gain, i, (rows, weight, amount)
+                best, place, best_left = gain, i + 1, (rows, weight, amount)
         step = weights[member] if len(weights) else 1.0
         rows += shares[member] if len(shares) else 1.0
         weight += step
         amount += step * (target[member] - terms.centre)
         previous = key
-    if position:
-        _unfold(work.best, *best_left)
-    return best, position, allowed
+    _unfold(work.left, rows, weight, amount)
+    if place:
+        _unfold(work.best, best_left[0], best_left[1], best_left[2])
+    return best, place, allowed
+
+
+@inlined
+def _distance(left: Array, work: Work) -> float:
+    """Squared and scaled, of a left side's sums from their proportional parts."""
+    part, found = left[WEIGHT] / work.total[WEIGHT], 0.0
+    for k in range(SUMS, len(left)):
+        found += work.scale[k] * (left[k] - part * work.total[k]) ** 2
+    return found
+
+
+@inlined
+def _sides(left: Array, total: Array) -> float:
+    return left[WEIGHT] * (1 - left[WEIGHT] / total[WEIGHT])
+
+
+@inlined
+def _one_scale(work: Work) -> float:
+    """With two classes, the first one's distance mirrors the second's."""
+    return work.scale[-1] + (work.scale[SUMS] if len(work.total) > SUMS + 1 else 0.0)
 
 
 @inlined

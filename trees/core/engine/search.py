@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.core.engine.criteria import add, assign, clear, cost, cost_of_sides, x_log_x
-from trees.core.engine.jit import inner, tight
+from trees.core.engine.jit import inlined, tight
 from trees.core.engine.layout import (
     ENTROPY,
     KEY_SHIFT,
@@ -23,7 +23,7 @@ from trees.core.engine.layout import (
     Work,
 )
 from trees.core.engine.scan import Terms, scan
-from trees.core.engine.subsets import NO_GAIN, best_subset, by_mean, scramble
+from trees.core.engine.subsets import NO_GAIN, best_subset, order_by_mean, scramble
 from trees.core.engine.tally import tally_codes, tally_entries
 from trees.core.table import Array
 
@@ -48,7 +48,7 @@ class Found(NamedTuple):
     position: int  # the entries of the run left of the cut; 0 if the run is not cut
 
 
-@inner
+@inlined
 def gather(columns: Columns, level: Level, node: int, column: int, work: Work) -> Values:
     n_ordinary, slot = columns.n_ordinary[column], columns.slot[column]
     blank_key = n_ordinary + columns.n_special[column]
@@ -67,7 +67,7 @@ def gather(columns: Columns, level: Level, node: int, column: int, work: Work) -
     return Values(entries[:end], False, np.int64(0), stop, n_ordinary, blank_key)
 
 
-@tight
+@inlined
 def tolerance(level: Level, node: int, recipe: Recipe) -> float:
     """Gains of one node that are closer than this are equal."""
     if recipe.measure == VARIANCE:
@@ -75,8 +75,11 @@ def tolerance(level: Level, node: int, recipe: Recipe) -> float:
     return MARGIN if recipe.quinlan else NOISE
 
 
-@inner
-def best_split(level: Level, node: int, column: int, values: Values, recipe: Recipe, work: Work) -> Found:
+@inlined
+def best_split(
+    level: Level, node: int, column: int, values: Values, recipe: Recipe, to_beat: float, work: Work
+) -> Found:
+    """A two-way cut that gains clearly less than `to_beat` may go unreported, which saves much work."""
     weight, run = level.tallies[node, WEIGHT], values.run
     assign(work.total, level.tallies[node])
     luck = only = -1
@@ -89,8 +92,13 @@ def best_split(level: Level, node: int, column: int, values: Values, recipe: Rec
     if recipe.multiway:
         return _multiway(level, values, recipe, terms, work)
     gain, position = NO_GAIN, 0
-    if len(run):
-        gain, position = _cut_in_two(level, values, terms, work)
+    floor = max(NO_GAIN, to_beat * weight * (1 - 1e-9) - 4 * close)
+    if len(run) and values.stop == values.first:
+        clear(work.left)
+        gain, position, _ = scan(level, run, values.grouped, terms, floor, work)
+        gain = gain if position else NO_GAIN
+    elif len(run):
+        gain, position = _cut_in_two(level, values, terms, floor, work)
     elif values.stop > 1:
         gain = best_subset(level, values.stop, terms, luck, work)
     if gain == NO_GAIN:
@@ -99,16 +107,13 @@ def best_split(level: Level, node: int, column: int, values: Values, recipe: Rec
     return Found(gain / weight, -x_log_x(part) - x_log_x(1 - part) if recipe.by_ratio else 0.0, 2, position)
 
 
-@inner
-def _cut_in_two(level: Level, values: Values, terms: Terms, work: Work) -> tuple[float, int]:
+@tight
+def _cut_in_two(level: Level, values: Values, terms: Terms, floor: float, work: Work) -> tuple[float, int]:
     """Cut the run, with blanks and special codes on whichever side suits them."""
     run, n_apart = values.run, values.stop - values.first
-    if n_apart == 0:
-        clear(work.left)
-        gain, position, _ = scan(level, run, values.grouped, terms, NO_GAIN, work)
-        return gain, position
-    order = by_mean(work, values.first, values.stop, len(work.total) - 1)
-    best, best_position, best_choice, best_weight = NO_GAIN, 0, 0, 0.0
+    order_by_mean(work, values.first, values.stop, len(work.total) - 1)
+    order = work.order[:n_apart]
+    best, best_position, best_choice, best_weight = floor, 0, 0, 0.0
     for choice in range(2 * n_apart):
         for whole_run in (False, True):
             _place(values.first, order, choice, whole_run, work)
@@ -121,7 +126,7 @@ def _cut_in_two(level: Level, values: Values, terms: Terms, work: Work) -> tuple
                 best, best_position, best_choice, best_weight = gain, position, choice, work.best[WEIGHT]
     _place(values.first, order, best_choice, np.bool_(False), work)
     work.best[WEIGHT] = best_weight
-    return best, best_position % len(run)
+    return best if best_position else NO_GAIN, best_position % len(run)
 
 
 @tight

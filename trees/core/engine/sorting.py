@@ -1,6 +1,7 @@
 """Sorting each column once. Every tree, fold and depth on a table then keeps that order."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from trees.core.threads import in_parallel
 
 _SLOTS = 2048  # of the hash table that finds few values; mostly empty, so a look-up rarely takes two steps
 _TOP = np.iinfo(np.int64).max
+_orders: WeakKeyDictionary[Table, tuple[Columns, Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +20,10 @@ class SortedTable:
     table: Table
     columns: Columns
     entries: Array  # [slot, position], with rows as members
+    disposable: bool = False  # made for one tree, which may overwrite the entries instead of copying them
 
     @classmethod
-    def of(cls, table: Table) -> "SortedTable":
+    def of(cls, table: Table, *, disposable: bool = False) -> "SortedTable":
         n_rows, cells = table.n_rows, table.n_rows * len(table.columns)
         # Counting walks every code at every node, which pays only if there are far more rows than codes.
         most = min(CODES - 1, max(16, n_rows // 32))
@@ -37,6 +40,7 @@ class SortedTable:
             np.array([[*c.special, *[0.0] * (n_special.max() - len(c.special))] for c in table], float),
             np.empty((counted.sum(), n_rows), np.uint8),
             np.zeros((counted.sum(), CODES), np.int64),
+            1 + max(len(column.levels or column.special) for column in table),
         )
         entries = np.empty((len(counted) - counted.sum(), n_rows), np.int64)
 
@@ -49,7 +53,15 @@ class SortedTable:
                 columns.n_ordinary[i] = _code(column, *found, codes, examples)
 
         in_parallel(fill, range(len(counted)), cells)
-        return cls(table, columns, entries)
+        return cls(table, columns, entries, disposable)
+
+    @classmethod
+    def kept(cls, table: Table) -> "SortedTable":
+        """Sorted only once, for as long as the table lives."""
+        if table not in _orders:
+            made = cls.of(table)
+            _orders[table] = made.columns, made.entries
+        return cls(table, *_orders[table])
 
 
 def _numbers(column: Column) -> Array:
@@ -93,9 +105,9 @@ def sort_column(column: Column, entries: Array) -> int:
         return len(column.levels)
     # `sort` is vectorised and `argsort` is not, so the row replaces the last bits of each value.
     values, row_bits = _numbers(column), len(column).bit_length()
-    _pack(values, values.view(np.int64), np.array(column.special, float), row_bits, entries)
+    rounded = _pack(values, values.view(np.int64), np.array(column.special, float), row_bits, entries)
     entries.sort()
-    _rank(values, len(column.special), row_bits, entries)
+    _rank(values, len(column.special), row_bits, rounded, entries)
     return len(column)
 
 
@@ -124,51 +136,54 @@ def _look_up(keys: Array, found: Array, codes: Array) -> None:
 
 
 @kernel
-def _pack(values: Array, bits: Array, special: Array, row_bits: int, packed: Array) -> None:
-    """Integers that sort as the values do, with special codes and then blanks above every number."""
-    top = _TOP >> row_bits
+def _pack(values: Array, bits: Array, special: Array, row_bits: int, packed: Array) -> bool:
+    """Integers that sort as the values do, with special codes and then blanks above every number.
+
+    Gives whether any value lost bits to its row.
+    """
+    top, seen = _TOP >> row_bits, 0
     for row in range(len(values)):
         ordered = bits[row] if bits[row] >= 0 else -(bits[row] & _TOP)
         packed[row] = (top if np.isnan(values[row]) else ordered >> row_bits) << row_bits | row
+        seen |= ordered
     for i in range(len(special)):
         for row in range(len(values)):
             if values[row] == special[i]:
                 packed[row] = (top - len(special) + i) << row_bits | row
+    return seen & ((1 << row_bits) - 1) != 0
 
 
 @kernel
-def _rank(values: Array, n_special: int, row_bits: int, packed: Array) -> None:
+def _rank(values: Array, n_special: int, row_bits: int, rounded: bool, packed: Array) -> None:
     """Turn sorted packed values into entries."""
     n_rows, mask, first_special = len(packed), (1 << row_bits) - 1, (_TOP >> row_bits) - n_special
-    key = start = 0
-    while start < n_rows:
-        prefix, stop = packed[start] >> row_bits, start + 1
-        while stop < n_rows and packed[stop] >> row_bits == prefix:
-            stop += 1
-        if prefix >= first_special:
-            for i in range(start, stop):
-                packed[i] = (n_rows + prefix - first_special) << KEY_SHIFT | packed[i] & mask
-        elif stop - start == 1:
-            packed[start] = key << KEY_SHIFT | packed[start] & mask
-            key += 1
+    end = n_rows
+    while end > 0 and packed[end - 1] >> row_bits >= first_special:
+        end -= 1
+        packed[end] = (n_rows + (packed[end] >> row_bits) - first_special) << KEY_SHIFT | packed[end] & mask
+    key, previous, i = -1, _TOP, 0
+    while i < end:
+        prefix, row = packed[i] >> row_bits, packed[i] & mask
+        if rounded and prefix == previous and values[row] != values[packed[i - 1] & mask]:
+            start, stop = i - 1, i + 1
+            while start and packed[start - 1] >> KEY_SHIFT == key:
+                start -= 1
+            while stop < end and packed[stop] >> row_bits == prefix:
+                stop += 1
+            key, i = _rank_exactly(values, packed[start:stop], mask, key), stop
         else:
-            key = _rank_alike(values, packed[start:stop], mask, key)
-        start = stop
+            key += prefix != previous
+            packed[i], previous, i = key << KEY_SHIFT | row, prefix, i + 1
 
 
 @inner
-def _rank_alike(values: Array, run: Array, mask: int, key: int) -> int:
-    """Rank values that agree in the bits that were kept. Most often they are simply equal."""
-    first, same = values[run[0] & mask], True
+def _rank_exactly(values: Array, run: Array, mask: int, key: int) -> int:
+    """Rank values that differ only in the bits that they lost, from `key` up. Gives the last key."""
+    rows, exact = np.empty(len(run), np.int64), np.empty(len(run))
     for i in range(len(run)):
-        same &= values[run[i] & mask] == first
-        run[i] = key << KEY_SHIFT | run[i] & mask
-    if not same:
-        rows, exact = np.empty(len(run), np.int64), np.empty(len(run))
-        for i in range(len(run)):
-            rows[i], exact[i] = run[i] & mask, values[run[i] & mask]
-        order = np.argsort(exact, kind="mergesort")
-        for i in range(len(run)):
-            key += i > 0 and exact[order[i]] != exact[order[i - 1]]
-            run[i] = key << KEY_SHIFT | rows[order[i]]
-    return key + 1
+        rows[i], exact[i] = run[i] & mask, values[run[i] & mask]
+    order = np.argsort(exact, kind="mergesort")
+    for i in range(len(run)):
+        key += i > 0 and exact[order[i]] != exact[order[i - 1]]
+        run[i] = key << KEY_SHIFT | rows[order[i]]
+    return key

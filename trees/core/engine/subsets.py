@@ -3,7 +3,7 @@
 import numpy as np
 
 from trees.core.engine.criteria import add, assign, clear, cost, cost_of_sides
-from trees.core.engine.jit import inner, tight
+from trees.core.engine.jit import inlined, tight
 from trees.core.engine.layout import KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Level, Work
 from trees.core.engine.scan import Terms, scan
 from trees.core.table import Array
@@ -12,7 +12,7 @@ EXHAUSTIVE = 12  # groups; 2,047 ways to divide them
 NO_GAIN = -1e300
 
 
-@inner
+@tight
 def best_subset(level: Level, n_groups: int, terms: Terms, luck: int, work: Work) -> float:
     """The gain of the best two sets. Sets `work.branch` and `work.best`; the first group goes left.
 
@@ -22,31 +22,55 @@ def best_subset(level: Level, n_groups: int, terms: Terms, luck: int, work: Work
     """
     width, gain = len(work.total), NO_GAIN
     if luck >= 0:
-        order = np.empty(n_groups)
         for group in range(n_groups):
-            order[group] = scramble(luck + group + 1)
+            work.means[group] = scramble(luck + group + 1)
         lucky = Terms(terms.measure, terms.centre, terms.min_side, terms.tolerance, luck % (n_groups - 1))
-        return _cut_in_order(level, np.argsort(order, kind="mergesort"), lucky, gain, work)
+        _sort(work, n_groups)
+        return _cut_in_order(level, n_groups, lucky, gain, work)
     if width <= SUMS + 2 and n_groups > 3:
         unlimited = Terms(terms.measure, terms.centre, 0.0, terms.tolerance, terms.only)
-        free = _cut_in_order(level, by_mean(work, 0, n_groups, width - 1), unlimited, gain, work)
+        order_by_mean(work, np.int64(0), n_groups, width - 1)
+        free = _cut_in_order(level, n_groups, unlimited, gain, work)
         if terms.min_side <= work.best[ROWS] <= work.total[ROWS] - terms.min_side:
             return free
     if n_groups <= EXHAUSTIVE:
         return _try_all(n_groups, terms, work)
     for k in range(SUMS if width > SUMS + 2 else width - 1, width):
         if width == SUMS + 1 or work.total[k] > 0:
-            gain = _cut_in_order(level, by_mean(work, 0, n_groups, k), terms, gain, work)
+            order_by_mean(work, np.int64(0), n_groups, k)
+            gain = _cut_in_order(level, n_groups, terms, gain, work)
     return gain
 
 
-@inner
-def by_mean(work: Work, first: int, stop: int, k: int) -> Array:
-    """Groups `first` to `stop`, counted from `first`, in order of one sum's mean."""
-    means = np.empty(stop - first)
-    for i in range(len(means)):
-        means[i] = work.groups[first + i, k] / work.groups[first + i, WEIGHT]
-    return np.argsort(means, kind="mergesort")
+@tight
+def order_by_mean(work: Work, first: int, stop: int, k: int) -> None:
+    """Put groups `first` to `stop`, counted from `first`, in `work.order`, in order of one sum's mean."""
+    for i in range(stop - first):
+        work.means[i] = work.groups[first + i, k] / work.groups[first + i, WEIGHT]
+    _sort(work, stop - first)
+
+
+@tight
+def _sort(work: Work, count: int) -> None:
+    """A stable argsort of `work.means`, by Shell's method, since numpy's would allocate."""
+    order, gap = work.order[:count], 1
+    for i in range(count):
+        order[i] = i
+    while gap < count // 3:
+        gap = 3 * gap + 1
+    while gap:
+        for i in range(gap, count):
+            moving, place = order[i], i
+            while place >= gap and _comes_before(work.means, moving, order[place - gap]):
+                order[place] = order[place - gap]
+                place -= gap
+            order[place] = moving
+        gap //= 3
+
+
+@inlined
+def _comes_before(means: Array, one: int, other: int) -> bool:
+    return means[one] < means[other] or (means[one] == means[other] and one < other)
 
 
 @tight
@@ -59,7 +83,8 @@ def scramble(number: int) -> int:
 
 
 @tight
-def _cut_in_order(level: Level, order: Array, terms: Terms, floor: float, work: Work) -> float:
+def _cut_in_order(level: Level, n_groups: int, terms: Terms, floor: float, work: Work) -> float:
+    order = work.order[:n_groups]
     for i in range(len(order)):
         work.run[i] = i << KEY_SHIFT | order[i]
     clear(work.left)

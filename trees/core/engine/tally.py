@@ -3,31 +3,18 @@
 import numpy as np
 
 from trees.core.engine.criteria import assign, clear
-from trees.core.engine.jit import inlined, inner, kernel, tight
-from trees.core.engine.layout import CODES, KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Columns, Level, Work
+from trees.core.engine.jit import inlined, tight_kernel
+from trees.core.engine.layout import CODES, KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Level, Work
 from trees.core.table import Array
 
 
-@inner
-def new_work(columns: Columns, width: int) -> Work:
-    most = CODES
-    for column in range(len(columns.slot)):
-        listed = columns.n_ordinary[column] if columns.categorical[column] else columns.n_special[column]
-        most = max(most, listed + 1)
-    most += 2  # the two sides of a cut join the groups in a multiway split
+def new_work(most_groups: int, width: int) -> Work:
+    most = max(CODES, most_groups) + 2  # the two sides of a cut join the groups in a multiway split
+    keys, branch, run, order = np.empty((4, most), np.int64)
     # Padded, so that two threads' tallies never share a cache line.
-    tallies = np.empty((5, width + 16))
+    tallies = np.empty((5, width + 16))[:, :width]
     return Work(
-        np.empty((most, width)),
-        np.empty(most, np.int64),
-        np.empty(most, np.int64),
-        np.empty(most, np.int64),
-        np.zeros((CODES, width)),
-        tallies[0, :width],
-        tallies[1, :width],
-        tallies[2, :width],
-        tallies[3, :width],
-        tallies[4, :width],
+        np.empty((most, width)), keys, branch, run, np.empty(most), order, np.zeros((CODES, width)), *tallies
     )
 
 
@@ -42,21 +29,27 @@ def add_member(tally: Array, level: Level, member: int, centre: float) -> None:
         tally[SUMS + int(level.target[member])] += weight
 
 
-@tight
+@inlined
 def tally_codes(level: Level, node: int, codes: Array, n_keys: int, work: Work) -> int:
     """Group a counted column, in order of key. Gives the number of groups."""
     by_code, centre = work.by_code, level.centre[node]
     start, stop = np.uint64(level.starts[node]), np.uint64(level.starts[node + 1])
+    n_listed, is_small = 0, np.int64(stop - start) * 3 < n_keys
     # With unweighted classes one addition a member is enough.
-    classes_only = len(level.weight) == 0 and by_code.shape[1] > SUMS + 1
+    classes_only = not is_small and len(level.weight) == 0 and by_code.shape[1] > SUMS + 1
     if classes_only:
         for member in range(start, stop):
             by_code[codes[level.row[member]], np.uint32(SUMS + level.target[member])] += 1.0
     else:
         for member in range(start, stop):
-            add_member(by_code[codes[level.row[member]]], level, member, centre)
+            code = codes[level.row[member]]
+            # A small node lists its keys, instead of looking through them all.
+            if is_small and by_code[code, ROWS] == 0:
+                n_listed = _insert(work.keys, n_listed, np.int64(code))
+            add_member(by_code[code], level, member, centre)
     n_groups = 0
-    for key in range(n_keys):
+    for i in range(n_listed if is_small else n_keys):
+        key = work.keys[i] if is_small else i
         tally = by_code[key]
         if classes_only:
             for k in range(SUMS, len(tally)):
@@ -70,7 +63,17 @@ def tally_codes(level: Level, node: int, codes: Array, n_keys: int, work: Work) 
     return n_groups
 
 
-@tight
+@inlined
+def _insert(keys: Array, count: int, key: int) -> int:
+    place = count
+    while place and keys[place - 1] > key:
+        keys[place] = keys[place - 1]
+        place -= 1
+    keys[place] = key
+    return count + 1
+
+
+@inlined
 def tally_entries(level: Level, node: int, entries: Array, work: Work) -> int:
     """Group sorted entries. Gives the number of groups."""
     n_groups = 0
@@ -83,7 +86,7 @@ def tally_entries(level: Level, node: int, entries: Array, work: Work) -> int:
     return n_groups
 
 
-@kernel
+@tight_kernel
 def tally_branches(level: Level, branch: Array, blank: Array, tallies: Array) -> None:
     """Sum the first node's members by branch. Those whose row is marked blank go in the last tally."""
     for member in range(np.uint64(level.starts[1])):
