@@ -76,7 +76,7 @@ def measure(site: Server, options: argparse.Namespace) -> bool:
     table = owner.upload(noise(options.rows))
     model = owner.fitted(table, params={"max_depth": 5, "prune": "none"})
     pages = [f"/teams/{owner.team}/", f"/teams/{owner.team}/jobs/", f"/tables/{table}/"]
-    pages += [f"/models/{model}/{tab}/" for tab in ("tree", "rules", "quality", "export", "history")]
+    pages += [f"/models/{model}/{tab}/" for tab in ("tree", "leaves", "quality", "export", "history")]
     for page in pages:
         owner.session.get(site.url + page).raise_for_status()
     analysts = [invited(owner, f"analyst{number}") for number in range(options.analysts)]

@@ -9,7 +9,7 @@ import requests
 from tests.server import PASSWORD, wait_for
 
 # Fits of `noise()`: one of a few seconds, and one that no test waits for.
-LONG = {"params": {"cv": 60}}
+LONG = {"params": {"cv": 100}, "validation": {"validation": "kfold", "folds": 2}}
 ENDLESS = {"params": {"cv": 100}, "validation": {"validation": "kfold", "folds": 100}}
 
 

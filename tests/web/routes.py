@@ -8,6 +8,7 @@ table, tree or scoring job, unless the line says `bins`, `rules` or `mining`. `n
 ROUTES = """
 health                  GET:anyone
 words                   GET:anyone
+set_language            POST:anyone
 login                   GET:anyone POST:anyone
 logout                  POST:user
 forgot_password         GET:anyone POST:anyone

@@ -133,7 +133,7 @@ def _rules(model: Model) -> Iterator[RuleOut]:
         model.counts.take(positions(model)),
     )
     for place, (rule, outcome) in enumerate(zip_longest(conjunctions(model), outcomes(model))):
-        text = OTHERWISE if rule is None else conjunction(rule, features)
+        text = _(OTHERWISE) if rule is None else conjunction(rule, features)
         yield RuleOut(**_rule(place, rule or (), counts, model.target), text=text, outcome=outcome)
 
 

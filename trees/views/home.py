@@ -7,7 +7,8 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
-from django.views.i18n import JavaScriptCatalog
+from django.views.decorators.http import require_POST
+from django.views.i18n import JavaScriptCatalog, set_language
 
 from trees import access
 from trees.models import Job, SavedModel
@@ -71,5 +72,6 @@ urlpatterns = [
     path("", home, name="home"),
     path("teams/<uuid:pk>/", library, name="team"),
     path("healthz", health, name="health"),
+    path("language/", login_not_required(require_POST(set_language)), name="set_language"),
     path("words.js", login_not_required(JavaScriptCatalog.as_view(packages=["trees"])), name="words"),
 ]
