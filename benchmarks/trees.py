@@ -121,9 +121,7 @@ def memory(n_rows, repeats):
     TreeClassifier(prune="none", max_depth=8).fit(X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    print(
-        f"| Peak memory of that fit | the input | | | {peak / X.memory_usage().sum():.2f}x | |"
-    )
+    print(f"| Peak memory of that fit | the input | | | {peak / X.memory_usage().sum():.2f}x | |")
 
 
 def variants(n_rows, repeats):

@@ -15,7 +15,7 @@ from trees.core.i18n import _
 from trees.core.progress import Progress, silent
 from trees.core.sample import Counts, Sample
 from trees.core.shape import LEAF, Shape, offsets
-from trees.core.table import Array, Feature, Table
+from trees.core.table import Array, Feature, Kind, Table
 
 MAX_NODES = 5_000_000
 _MANY_VALUES = 0.3  # C4.5 leaves a column out of the average gain if it has this many values a row
@@ -199,10 +199,12 @@ def shape_of(found: list[Splits], n_nodes: int, table: Table) -> Shape:
     room = offsets(padded(np.concatenate([np.diff(level.first_route) for level in found])))
     used, high = splits.route_branch >= 0, np.append(np.nan, splits.high)
     cut = np.flatnonzero(splits.cut_rows[:, 0] >= 0)
-    for i in np.unique(splits.column[cut]):
-        nodes, column = cut[splits.column[cut] == i], table.columns[i]
-        below, above = column.values[splits.cut_rows[nodes]].T
-        high[first_child[nodes]] = cuts_between(below, above, column.kind)
+    tested, neighbours = splits.column[cut], np.empty((len(cut), 2))
+    for i in np.unique(tested):
+        neighbours[tested == i] = table.columns[i].values[splits.cut_rows[cut[tested == i]]]
+    dates = np.array([column.kind is Kind.DATE for column in table])[tested]
+    for kind, among in ((Kind.NUMBER, ~dates), (Kind.DATE, dates)):
+        high[first_child[cut[among]]] = cuts_between(neighbours[among, 0], neighbours[among, 1], kind)
     return Shape(
         padded(splits.column, LEAF),
         first_child,

@@ -1,12 +1,14 @@
 """How kernels are compiled."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,6 +31,7 @@ def summing(function: Function) -> Function:
 def _kernel(function: Callable[..., Any], **options: Any) -> Any:
     # numba notices a change only in the function's own file, so the cache is named after all of them.
     function.__qualname__ += f"_{_sources_digest()}"
+    options |= {"no_cfunc_wrapper": True}
     return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
 
 
@@ -57,3 +60,23 @@ def _inner(function: Callable[..., Any], **options: Any) -> Any:
 def _sources_digest() -> str:
     sources = sorted(Path(__file__).parent.glob("*.py"))
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]
+
+
+class _Announcer(event.Listener):
+    """Tells a person at a terminal why the first fit is slow."""
+
+    told = False
+
+    def on_start(self, compiling: Any) -> None:
+        ours = compiling.data["dispatcher"].py_func.__module__.startswith(__package__)
+        if ours and not self.told and sys.stderr and sys.stderr.isatty():
+            self.told = True
+            print(
+                "Compiling Rulewood's engine. This happens once, and takes up to a minute.", file=sys.stderr
+            )
+
+    def on_end(self, compiled: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

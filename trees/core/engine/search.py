@@ -48,7 +48,7 @@ class Found(NamedTuple):
     position: int  # the entries of the run left of the cut; 0 if the run is not cut
 
 
-@inlined
+@tight
 def gather(columns: Columns, level: Level, node: int, column: int, work: Work) -> Values:
     n_ordinary, slot = columns.n_ordinary[column], columns.slot[column]
     blank_key = n_ordinary + columns.n_special[column]
@@ -75,7 +75,7 @@ def tolerance(level: Level, node: int, recipe: Recipe) -> float:
     return MARGIN if recipe.quinlan else NOISE
 
 
-@inlined
+@tight
 def best_split(
     level: Level, node: int, column: int, values: Values, recipe: Recipe, to_beat: float, work: Work
 ) -> Found:
