@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench messages
 
 run: .venv/has-rulewood
 	$(BIN)/rulewood serve $(ARGS)
@@ -18,6 +18,9 @@ lint: .venv/has-lint
 
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+messages: .venv/has-test
+	$(BIN)/python -m tools.messages
 
 # Dependency groups need pip 25.1.
 .venv/has-rulewood: requirements.txt pyproject.toml

@@ -1,5 +1,5 @@
 from django.apps import AppConfig
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext
 
 from trees.core.i18n import use_translator
 
@@ -8,4 +8,4 @@ class TreesConfig(AppConfig):
     name = "trees"
 
     def ready(self) -> None:
-        use_translator(gettext)
+        use_translator(gettext, ngettext)

@@ -6,6 +6,7 @@ import numpy as np
 
 from trees.core.engine.route import branches_for
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.sample import Sample
 from trees.core.shape import Shape
 from trees.core.table import Array, Column, Table
@@ -17,7 +18,9 @@ def complete_rows(table: Table) -> Array:
     if not complete.any():
         worst = max(table, key=lambda column: column.blank.sum())
         raise RulewoodError(
-            f"Every row has a blank, most often in “{worst.name}”. Ignore that column, or keep the blanks."
+            _(
+                "Every row has a blank, most often in “{column}”. Ignore that column, or keep the blanks."
+            ).format(column=worst.name)
         )
     return complete
 

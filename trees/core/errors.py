@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable
 from typing import SupportsInt
 
+from trees.core.i18n import _, ngettext
+
 
 class RulewoodError(ValueError):
     """A mistake in the input or the settings. Every interface shows its message as it is."""
@@ -14,17 +16,38 @@ def unknown(what: str, name: str, known: Iterable[str]) -> RulewoodError:
     names = list(known)
     folded = {other.casefold(): other for other in names}
     if close := difflib.get_close_matches(name.casefold(), folded, n=1):
-        return RulewoodError(f"There is no {what} “{name}”. Did you mean “{folded[close[0]]}”?")
-    return RulewoodError(f"There is no {what} “{name}”. Choose from: {listed(names, most=12)}.")
+        return RulewoodError(
+            _("There is no {what} “{name}”. Did you mean “{other}”?").format(
+                what=_(what), name=name, other=folded[close[0]]
+            )
+        )
+    return RulewoodError(
+        _("There is no {what} “{name}”. Choose from: {names}.").format(
+            what=_(what), name=name, names=listed(names, most=12)
+        )
+    )
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
     """Names for a message, cut short when there are many."""
     names = list(names)
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(f"“{name}”" for name in names[:most]) + rest
+    return and_more(_(", ").join(f"“{name}”" for name in names[:most]), len(names) - most)
+
+
+def and_more(names: str, rest: int) -> str:
+    return _("{names} and {rest:,} more").format(names=names, rest=rest) if rest > 0 else names
 
 
 def counted(number: SupportsInt, noun: str, plural: str = "") -> str:
     """'1 row', '1,200 rows'."""
-    return f"{int(number):,} {noun if number == 1 else plural or noun + 's'}"
+    return ngettext(*count_forms(noun, plural), 1 if number == 1 else 2).format(count=int(number))
+
+
+def count_forms(noun: str, plural: str = "") -> tuple[str, str]:
+    """A count is translated together with its noun, as Chinese puts a measure word between them."""
+    return "{count:,} " + noun, "{count:,} " + (plural or noun + "s")
+
+
+def sentence(words: str) -> str:
+    """The words with a full stop."""
+    return _("{words}.").format(words=words)

@@ -65,7 +65,7 @@ def folds_within(folds: list[Fold], rows: Array) -> list[Fold]:
     """The same folds over some of the rows, without those that are left with nothing."""
     kept = [(train[rows], np.flatnonzero(np.isin(rows, test))) for train, test in folds]
     if not (kept := [(train, test) for train, test in kept if train.any() and len(test)]):
-        raise RulewoodError("No fold has both rows to learn from and rows to test on.")
+        raise RulewoodError(_("No fold has both rows to learn from and rows to test on."))
     return kept
 
 
@@ -155,7 +155,7 @@ class Learner:
         if self.params.algorithm == "guided":
             from trees.core.guided import grow_guided  # scikit-learn takes a second to import
 
-            progress(0, "Fitting the guide")
+            progress(0, _("Fitting the guide"))
             grown = grow_guided(self.training, plan.recipe, plan.limits, rows, self.params.random_state)
         else:
             once = self.one_off and not self.by_folds
@@ -171,9 +171,9 @@ class Learner:
         params, plan = self.params, self.plan
         by_folds = self.by_folds
         first = 1 / (1 + params.cv) if by_folds else 0.9
-        progress(0, "Sorting the columns")
+        progress(0, _("Sorting the columns"))
         grown = self.grown(None, part(progress, 0, first))
-        progress(first, "Pruning")
+        progress(first, _("Pruning"))
         if not by_folds or grown.shape.n_nodes == 1:
             return self._pruned_directly(grown), None
         folds = folds or k_folds(shuffled(self.sample, params.random_state), params.cv)
@@ -202,7 +202,7 @@ class Learner:
 
     def _trials(self, folds: list[Fold], progress: Progress) -> Iterator[tuple[Grown, Sample]]:
         for i, (train, test) in enumerate(folds):
-            step = f"Cross-validating, fold {i + 1} of {len(folds)}"
+            step = _("Cross-validating, fold {number} of {count}").format(number=i + 1, count=len(folds))
             yield (
                 self.grown(train, part(progress, i / len(folds), (i + 1) / len(folds), step)),
                 self.training.take(test),
@@ -233,7 +233,7 @@ class Learner:
 
 def _hold_back(sample: Sample, rows: Array, params: TreeParams) -> tuple[Array, Array]:
     if len(rows) < 2:
-        raise RulewoodError("Pruning on validation rows needs at least two rows.")
+        raise RulewoodError(_("Pruning on validation rows needs at least two rows."))
     train, held = held_out(shuffled(sample.take(rows), params.random_state), params.pruning_share)
     return rows[train], rows[held]
 
@@ -254,10 +254,17 @@ def _why_bare(tree: Tree, params: TreeParams) -> list[str]:
     if tree.shape.n_nodes > 1:
         return []
     if tree.impurity[0] == 0:
-        return [f"The tree has no split, because every row has the same “{tree.target.name}”."]
+        return [
+            _("The tree has no split, because every row has the same “{target}”.").format(
+                target=tree.target.name
+            )
+        ]
     if params.algorithm == "c45":
         return [
-            "C4.5 kept no split. It keeps one only if it clearly lowers the number of wrong answers, which "
-            "seldom happens with few rows or a rare class. CART judges rates instead, and may find segments."
+            _(
+                "C4.5 kept no split. It keeps one only if it clearly lowers the number of wrong answers, "
+                "which seldom happens with few rows or a rare class. CART judges rates instead, and may "
+                "find segments."
+            )
         ]
-    return ["The tree has no split: none met the limits and held up under pruning."]
+    return [_("The tree has no split: none met the limits and held up under pruning.")]

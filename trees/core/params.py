@@ -121,13 +121,15 @@ class TreeParams(Settings):
     @classmethod
     def _count_or_share(cls, size: float | None) -> float | None:
         if size is not None and size > 1 and size != int(size):
-            raise ValueError("Give a whole number of rows, or a share below 1")
+            raise ValueError(_("Give a whole number of rows, or a share below 1"))
         return size
 
     @model_validator(mode="after")
     def _alpha_needs_its_pruning(self) -> Self:
         if self.ccp_alpha and self.prune not in ("auto", "cost_complexity"):
-            raise RulewoodError("Alpha applies only to cost-complexity pruning. Choose that, or clear alpha.")
+            raise RulewoodError(
+                _("Alpha applies only to cost-complexity pruning. Choose that, or clear alpha.")
+            )
         return self
 
     @property

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from trees.core.errors import RulewoodError, unknown
+from trees.core.i18n import _
 from trees.core.table import Column, Kind, Notation, Table
 from trees.core.threads import in_parallel
 
@@ -83,7 +84,7 @@ def _table(stored: pa.Table, names: list[str], rows: int) -> Table:
 
 def _column(field: pa.Field, cells: pa.ChunkedArray) -> Column:
     if _KEY not in (field.metadata or {}):
-        raise RulewoodError("This Parquet file is not a stored table. Read it as a new file instead.")
+        raise RulewoodError(_("This Parquet file is not a stored table. Read it as a new file instead."))
     about = json.loads(field.metadata[_KEY])
     kind, notation = Kind(about["kind"]), Notation(**about["notation"])
     if not kind.ordered:

@@ -3,6 +3,7 @@
 from math import inf
 
 from trees.core.conditions import EVERYTHING, Condition, Value
+from trees.core.i18n import _
 from trees.core.table import Feature
 
 
@@ -16,12 +17,16 @@ def phrase(condition: Condition, feature: Feature, *, named: bool = True) -> str
         _interval(condition, feature, name) if feature.kind.ordered else _categories(condition, feature, name)
     )
     if _takes_all(condition):
-        return f"{name}has any value or none" if named else "any value or none"
+        return _("{name}has any value or none").format(name=name) if named else _("any value or none")
     if condition.blank and not said:
-        return f"{name}is missing" if named else "missing"
+        return _("{name}is missing").format(name=name) if named else _("missing")
     if not said:
-        return f"{name}is a new category" if condition.span else f"{name}has no possible value"
-    return f"{said} or missing" if condition.blank and feature.had_blanks else said
+        return (
+            _("{name}is a new category").format(name=name)
+            if condition.span
+            else _("{name}has no possible value").format(name=name)
+        )
+    return either(said, _("missing")) if condition.blank and feature.had_blanks else said
 
 
 def unsaid(condition: Condition, feature: Feature) -> str:
@@ -30,21 +35,26 @@ def unsaid(condition: Condition, feature: Feature) -> str:
     if _takes_all(condition):
         return ""
     takes = {
-        "missing": condition.blank and not feature.had_blanks and bool(known or condition.span),
-        "new": not feature.kind.ordered
+        _("missing"): condition.blank and not feature.had_blanks and bool(known or condition.span),
+        _("new"): not feature.kind.ordered
         and condition.span is not None
         and bool(known or condition.blank)
         and not _by_exclusion(condition, known),
     }
-    return " or ".join(word for word, taken in takes.items() if taken)
+    return either(*(word for word, taken in takes.items() if taken))
+
+
+def either(*parts: str) -> str:
+    """Those that are not empty, joined by 'or'."""
+    return _(" or ").join(filter(None, parts))
 
 
 def conjunction(conditions: tuple[Condition, ...], features: dict[str, Feature]) -> str:
     """A rule's conditions, joined by 'and'."""
     phrases = [phrase(condition, features[condition.column]) for condition in conditions]
     if len(phrases) > 1:
-        phrases = [f"({said})" if " or " in said else said for said in phrases]
-    return " and ".join(phrases) or "always"
+        phrases = [f"({said})" if _(" or ") in said else said for said in phrases]
+    return _(" and ").join(phrases) or _("always")
 
 
 def _takes_all(condition: Condition) -> bool:
@@ -59,7 +69,7 @@ def _interval(condition: Condition, feature: Feature, name: str) -> str:
     if condition.span == EVERYTHING:
         if condition.exclude:
             return name + _one_of(sorted(condition.exclude), feature, negated=True)
-        return f"{name}is not missing" if name else "not missing"
+        return _("{name}is not missing").format(name=name) if name else _("not missing")
     if low == -inf:
         said = f"{name}≤ {feature.show(high)}"
     elif high == inf:
@@ -69,8 +79,9 @@ def _interval(condition: Condition, feature: Feature, name: str) -> str:
     else:
         said = f"({feature.show(low)}, {feature.show(high)}]"
     if condition.exclude:
-        said += f" except {', '.join(map(feature.show, sorted(condition.exclude)))}"
-    return f"{said} or {name}{codes}" if codes else said
+        excluded = ", ".join(map(feature.show, sorted(condition.exclude)))
+        said = _("{interval} except {codes}").format(interval=said, codes=excluded)
+    return either(said, codes and name + codes)
 
 
 def _categories(condition: Condition, feature: Feature, name: str) -> str:
@@ -80,7 +91,7 @@ def _categories(condition: Condition, feature: Feature, name: str) -> str:
     if not _by_exclusion(condition, known):
         return name + _one_of(known, feature)
     if not condition.exclude:
-        return f"{name}is not missing" if name else "not missing"
+        return _("{name}is not missing").format(name=name) if name else _("not missing")
     return name + _one_of(sorted(condition.exclude), feature, negated=True)
 
 
@@ -102,8 +113,8 @@ def _one_of(values: list[Value], feature: Feature, *, negated: bool = False) -> 
     quoted = ", ".join(f"“{text}”" if _is_ambiguous(text, len(shown)) else text for text in shown)
     if len(values) == 1:
         return f"{'≠' if negated else '='} {quoted}"
-    return f"{'not in' if negated else 'in'} {{{quoted}}}"
+    return (_("not in {values}") if negated else _("in {values}")).format(values=f"{{{quoted}}}")
 
 
 def _is_ambiguous(text: str, n_listed: int) -> bool:
-    return text in ("", "missing") or text != text.strip() or ("," in text and n_listed > 1)
+    return text in ("", "missing", _("missing")) or text != text.strip() or ("," in text and n_listed > 1)

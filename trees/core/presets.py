@@ -7,6 +7,7 @@ from trees.core.engine import layout
 from trees.core.engine.grow import Limits
 from trees.core.engine.layout import Recipe
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.params import Pruning, Scoring, TreeParams, label
 from trees.core.sample import Target
 from trees.core.tree import Measure
@@ -43,8 +44,14 @@ def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
     cross_validated = pruning == "cost_complexity" and params.ccp_alpha is None
     if cross_validated and params.prune == "auto" and n_rows < TOO_FEW_TO_PRUNE:
         pruning, cross_validated = "none", False
-        notes.append(f"Not pruned: cross-validation needs at least {TOO_FEW_TO_PRUNE} rows.")
-    own_leaf = 2 if params.algorithm == "c45" else _sensible_leaf(n_rows, target, params) if cross_validated else 1
+        notes.append(
+            _("Not pruned: cross-validation needs at least {too_few_to_prune} rows.").format(
+                too_few_to_prune=TOO_FEW_TO_PRUNE
+            )
+        )
+    own_leaf = (
+        2 if params.algorithm == "c45" else _sensible_leaf(n_rows, target, params) if cross_validated else 1
+    )
     recipe = Recipe(
         measure=getattr(layout, measure.upper()),
         by_ratio=criterion == "gain_ratio",
@@ -63,20 +70,27 @@ def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
 def check_fits_target(params: TreeParams, target: Target) -> None:
     if not target.is_numeric:
         if params.scoring == "squared_error":
-            raise RulewoodError(f"Squared error scores a numeric target, and “{target.name}” holds classes.")
+            raise RulewoodError(
+                _("Squared error scores a numeric target, and “{target}” holds classes.").format(
+                    target=target.name
+                )
+            )
         return
     for_classes = {
         label(params.algorithm): params.algorithm in ("id3", "c45"),
-        f"The criterion “{params.criterion}”": params.criterion is not None,
-        "Pessimistic pruning": params.prune == "pessimistic",
-        "Class weighting": params.class_weight is not None,
-        f"The score “{params.scoring}”": params.scoring not in (None, "squared_error"),
+        _("The criterion “{criterion}”").format(criterion=params.criterion): params.criterion is not None,
+        _("Pessimistic pruning"): params.prune == "pessimistic",
+        _("Class weighting"): params.class_weight is not None,
+        _("The score “{scoring}”").format(scoring=params.scoring): params.scoring
+        not in (None, "squared_error"),
     }
     for name, chosen in for_classes.items():
         if chosen:
             raise RulewoodError(
-                f"{name} needs classes, but “{target.name}” is taken as a number. "
-                "Use CART as it comes, or take the target as classes."
+                _(
+                    "{name} needs classes, but “{target}” is taken as a number. Use CART as it comes, or "
+                    "take the target as classes."
+                ).format(name=name, target=target.name)
             )
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from trees.core.errors import RulewoodError, counted, listed, unknown
+from trees.core.i18n import _
 from trees.core.sample import Sample, Target
 from trees.core.settings import Settings
 from trees.core.table import NEW_CATEGORY, Array, Column, Feature, Kind, Notation, Table
@@ -77,9 +78,11 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     """Apply the roles. `like` is the target of a model that these rows are to be tried on."""
     names = feature_names(table, roles)
     if not names:
-        raise RulewoodError("No column is left to learn from. Include at least one besides the target.")
+        raise RulewoodError(_("No column is left to learn from. Include at least one besides the target."))
     if roles.target in (roles.weight, roles.split_by):
-        raise RulewoodError(f"“{roles.target}” is the target, so it cannot have a second role.")
+        raise RulewoodError(
+            _("“{target}” is the target, so it cannot have a second role.").format(target=roles.target)
+        )
     answers = table[roles.target]
     weight = checked_weights(table[roles.weight]) if roles.weight else None
     usable, notes = _usable_rows(answers, weight)
@@ -91,19 +94,27 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     target, y = (like, _answers_as(answers, like)) if like else target_of(answers, roles.task, roles.event)
     kept = {*names, *roles.ignore, roles.target, roles.weight, roles.split_by}
     if left_out := [name for name in table.names if name not in kept]:
-        notes.append(f"Left out as identifiers or free text: {listed(left_out)}.")
+        notes.append(_("Left out as identifiers or free text: {names}.").format(names=listed(left_out)))
     return Selection(Sample(features, target, y, weight), rows, notes)
 
 
 def target_of(column: Column, task: str = "auto", event: str | None = None) -> tuple[Target, Array]:
     """The Target and the answers in a column without blanks."""
     if column.kind is Kind.DATE:
-        raise RulewoodError(f"“{column.name}” holds dates. The target must be classes or numbers.")
+        raise RulewoodError(
+            _("“{column}” holds dates. The target must be classes or numbers.").format(column=column.name)
+        )
     if task == "regression" or (task == "auto" and not holds_classes(column)):
         if column.kind is not Kind.NUMBER:
-            raise RulewoodError(f"Regression needs a number as the target, but “{column.name}” holds text.")
+            raise RulewoodError(
+                _("Regression needs a number as the target, but “{column}” holds text.").format(
+                    column=column.name
+                )
+            )
         if event is not None:
-            raise RulewoodError(f"“{column.name}” is taken as a number, so it has no event class.")
+            raise RulewoodError(
+                _("“{column}” is taken as a number, so it has no event class.").format(column=column.name)
+            )
         return Target(column.name, notation=column.notation), column.values
     notation = column.notation
     if column.kind is Kind.NUMBER:
@@ -139,36 +150,50 @@ def default_event(codes: Array, n_classes: int) -> int | None:
 
 def checked_weights(column: Column) -> Array:
     if column.kind is not Kind.NUMBER:
-        raise RulewoodError(f"The weight “{column.name}” must hold numbers.")
+        raise RulewoodError(_("The weight “{column}” must hold numbers.").format(column=column.name))
     if bad := np.count_nonzero(~(column.values >= 0)):
-        raise RulewoodError(f"The weight “{column.name}” is blank or negative in {counted(bad, 'row')}.")
+        raise RulewoodError(
+            _("The weight “{column}” is blank or negative in {rows}.").format(
+                column=column.name, rows=counted(bad, "row")
+            )
+        )
     return column.values
 
 
 def _usable_rows(answers: Column, weight: Array | None) -> tuple[Array, list[str]]:
     usable, notes = ~answers.blank, []
     if not usable.any():
-        raise RulewoodError(f"The target “{answers.name}” is blank in every row.")
+        raise RulewoodError(_("The target “{target}” is blank in every row.").format(target=answers.name))
     if blanks := np.count_nonzero(~usable):
-        notes.append(f"Left out {counted(blanks, 'row')} with a blank “{answers.name}”.")
+        notes.append(
+            _("Left out {rows} with a blank “{target}”.").format(
+                rows=counted(blanks, "row"), target=answers.name
+            )
+        )
     if weight is not None and (zeros := np.count_nonzero(usable & (weight == 0))):
         usable &= weight > 0
         if not usable.any():
-            raise RulewoodError("Every row has a weight of zero.")
-        notes.append(f"Left out {counted(zeros, 'row')} with a weight of zero.")
+            raise RulewoodError(_("Every row has a weight of zero."))
+        notes.append(_("Left out {rows} with a weight of zero.").format(rows=counted(zeros, "row")))
     return usable, notes
 
 
 def _with_codes(column: Column, codes: tuple[float, ...]) -> Column:
     if codes and column.kind is not Kind.NUMBER:
-        raise RulewoodError(f"Only numbers have special codes, and “{column.name}” does not hold numbers.")
+        raise RulewoodError(
+            _("Only numbers have special codes, and “{column}” does not hold numbers.").format(
+                column=column.name
+            )
+        )
     return replace(column, special=tuple(sorted(set(codes)))) if codes else column
 
 
 def _check_classes(name: str, n_classes: int) -> None:
     if n_classes > MAX_CLASSES:
         raise RulewoodError(
-            f"“{name}” has {n_classes:,} values, and a target can have at most {MAX_CLASSES:,} classes."
+            _(
+                "“{name}” has {n_classes:,} values, and a target can have at most {max_classes:,} classes."
+            ).format(name=name, n_classes=n_classes, max_classes=MAX_CLASSES)
         )
 
 
@@ -180,5 +205,9 @@ def _answers_as(column: Column, target: Target) -> Array:
     notation = Notation(spellings=target.notation.spellings)
     y = named.coded_as(Feature(target.name, Kind.CATEGORY, target.classes, notation=notation))
     if strangers := [own.classes[int(code)] for code in np.unique(codes[~(y > NEW_CATEGORY)])]:
-        raise RulewoodError(f"“{column.name}” has classes that the training rows lack: {listed(strangers)}.")
+        raise RulewoodError(
+            _("“{column}” has classes that the training rows lack: {names}.").format(
+                column=column.name, names=listed(strangers)
+            )
+        )
     return y

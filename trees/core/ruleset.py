@@ -8,6 +8,7 @@ import numpy as np
 
 from trees.core.conditions import Condition, merged
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.sample import Counts, Sample, Target
 from trees.core.table import Array, Column, Feature, Table
 
@@ -28,11 +29,11 @@ class RuleSet:
 
     def __post_init__(self) -> None:
         if len(self.outcomes) != len(self.rules) + 1:
-            raise RulewoodError("A rule set needs one outcome for each rule and one for the default.")
+            raise RulewoodError(_("A rule set needs one outcome for each rule and one for the default."))
         are_text = {isinstance(outcome, str) for outcome in self.outcomes}
         if are_text != {True} and (are_text != {False} or not self.target.is_numeric):
             raise RulewoodError(
-                "A rule set's outcomes must be all text or, for a numeric target, all numbers."
+                _("A rule set's outcomes must be all text or, for a numeric target, all numbers.")
             )
 
     @classmethod

@@ -13,6 +13,7 @@ from trees.core.derive import with_derived
 from trees.core.errors import RulewoodError, counted, listed
 from trees.core.export.csv import write_table
 from trees.core.export.results import Model, Names, decisions
+from trees.core.i18n import _
 from trees.core.ruleset import RuleSet
 from trees.core.table import NEW_CATEGORY, Array, Feature, Table
 from trees.core.tree import Tree
@@ -27,7 +28,9 @@ class Scored:
     @property
     def notes(self) -> list[str]:
         return [
-            f"“{name}” has a category that the model has not seen in {counted(rows, 'row')}."
+            _("“{name}” has a category that the model has not seen in {rows}.").format(
+                name=name, rows=counted(rows, "row")
+            )
             for name, rows in self.new_categories.items()
         ]
 
@@ -62,12 +65,16 @@ def write_csv(cells: pa.Table, scored: Scored, file: IO[bytes], *, bom: bool = F
 def check_columns(features: Iterable[Feature], table: Table) -> None:
     features = list(features)
     if missing := [feature.name for feature in features if feature.name not in table]:
-        raise RulewoodError(f"The model needs columns that are not there: {listed(missing)}.")
+        raise RulewoodError(
+            _("The model needs columns that are not there: {names}.").format(names=listed(missing))
+        )
     for feature in features:
         kind = table[feature.name].kind
         if kind is not feature.kind and (kind.ordered or feature.kind.ordered):
             raise RulewoodError(
-                f"The model reads “{feature.name}” as a {feature.kind}, but here it is a {kind}."
+                _("The model reads “{feature}” as a {expected}, but here it is a {kind}.").format(
+                    feature=feature.name, expected=_(feature.kind), kind=_(kind)
+                )
             )
 
 

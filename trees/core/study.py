@@ -14,7 +14,7 @@ from trees.core.progress import Progress, part, silent
 from trees.core.prune.crossval import Curve
 from trees.core.sample import Counts, Sample
 from trees.core.tree import Tree
-from trees.core.validation import Parts
+from trees.core.validation import Parts, k_fold_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,19 +94,24 @@ def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[st
 
     if parts.validation is None and not parts.folds:
         folds = k_folds(shuffled(parts.training, seed), 5)
-        parts = replace(parts, folds=folds, description=f"{len(folds)}-fold cross-validation")
+        parts = replace(parts, folds=folds, description=k_fold_words(folds))
     algorithms = ["cart", "guided"] if parts.training.target.is_numeric else ["id3", "c45", "cart", "guided"]
-    yardsticks = {"Random forest": forest, "Gradient boosting": booster}
+    yardsticks = {_("Random forest"): forest, _("Gradient boosting"): booster}
     step, models = 1 / (len(algorithms) + len(yardsticks)), []
     for algorithm in algorithms:
-        own = part(progress, len(models) * step, (len(models) + 1) * step, f"Fitting {label(algorithm)}")
+        own = part(
+            progress,
+            len(models) * step,
+            (len(models) + 1) * step,
+            _("Fitting {algorithm}").format(algorithm=label(algorithm)),
+        )
         outcomes, sizes = zip(
             *_trials(parts, TreeParams.of(algorithm=algorithm, random_state=seed), own), strict=True
         )
         leaves = round(sum(sizes) / len(sizes))
         models.append({"name": label(algorithm), "leaves": leaves, "figures": quality(*outcomes).figures})
     for name, fit in yardsticks.items():
-        progress(len(models) * step, f"Fitting {name.lower()}")
+        progress(len(models) * step, _("Fitting {algorithm}").format(algorithm=name.lower()))
         scored = [Outcomes.of_rows(fit(train, seed)(test.table), test) for train, test in parts.trials()]
         models.append({"name": name, "leaves": None, "figures": quality(*scored).figures})
     return {"validated_on": parts.description, "models": models}
@@ -117,7 +122,12 @@ def _trials(parts: Parts, params: TreeParams, progress: Progress) -> list[tuple[
     found: list[tuple[Outcomes, int]] = []
     count = len(parts.folds) or 1
     for i, (train, test) in enumerate(parts.trials()):
-        own = part(progress, i / count, (i + 1) / count, f"Validating, fold {i + 1} of {count}")
+        own = part(
+            progress,
+            i / count,
+            (i + 1) / count,
+            _("Validating, fold {number} of {count}").format(number=i + 1, count=count),
+        )
         tree = learn(train, params, progress=own).tree
         found.append((Outcomes.of_tree(tree, test), tree.n_leaves))
     return found

@@ -9,6 +9,7 @@ from functools import cache
 from typing import TypeVar
 
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,7 +24,9 @@ def thread_count(cells: int) -> int:
         return 1
     if asked := os.environ.get("RULEWOOD_THREADS"):
         if not asked.isdigit() or int(asked) < 1:
-            raise RulewoodError(f"RULEWOOD_THREADS must be a whole number above zero, not “{asked}”.")
+            raise RulewoodError(
+                _("RULEWOOD_THREADS must be a whole number above zero, not “{asked}”.").format(asked=asked)
+            )
         return int(asked)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -1,6 +1,6 @@
 """Which rows a model learns from, and which test it. Trees and bins set rows apart in the same way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -60,22 +60,28 @@ def _divided(table: Table, roles: Roles, how: Validation, second: Table | None) 
             method = "none"
             notes = [
                 *notes,
-                f"With only {counted(len(sample), 'row')}, all are used to learn and none to validate.",
+                _("With only {rows}, all are used to learn and none to validate.").format(
+                    rows=counted(len(sample), "row")
+                ),
             ]
     if method == "none":
         return Parts(sample, chosen.rows, notes=notes)
     if method == "table":
         return _with_second(chosen, roles, second)
     if len(sample) < 2:
-        raise RulewoodError("Validation needs at least two rows.")
+        raise RulewoodError(_("Validation needs at least two rows."))
     if method == "column":
         return _by_column(chosen, table, roles, how)
     order = shuffled(sample, how.split_seed, (c.take(chosen.rows) for c in table if not c.notation.recipe))
     if method == "kfold":
         folds = k_folds(order, how.folds)
-        return Parts(sample, chosen.rows, f"{len(folds)}-fold cross-validation", folds=folds, notes=notes)
-    kind = "random" if sample.target.is_numeric else "stratified"
-    return _parts(chosen, held_out(order, how.holdout), f"a {kind} holdout of {how.holdout:.0%}", notes)
+        return Parts(sample, chosen.rows, k_fold_words(folds), folds=folds, notes=notes)
+    kind = (
+        _("a random holdout of {share:.0%}")
+        if sample.target.is_numeric
+        else _("a stratified holdout of {share:.0%}")
+    )
+    return _parts(chosen, held_out(order, how.holdout), kind.format(share=how.holdout), notes)
 
 
 def _parts(
@@ -87,29 +93,40 @@ def _parts(
     )
 
 
+def k_fold_words(folds: Sized) -> str:
+    return _("{count}-fold cross-validation").format(count=len(folds))
+
+
 def _with_second(chosen: Selection, roles: Roles, second: Table | None) -> Parts:
     if second is None:
-        raise RulewoodError("Choose the second table to validate on.")
+        raise RulewoodError(_("Choose the second table to validate on."))
     sample = chosen.sample
     needed = [*sample.table.names, roles.target, *filter(None, [roles.weight])]
     if missing := [name for name in needed if name not in second]:
-        raise RulewoodError(f"The validation table lacks {listed(missing)}.")
+        raise RulewoodError(_("The validation table lacks {names}.").format(names=listed(missing)))
     for column in sample.table:
         other = second[column.name]
         if other.feature.kind is not column.feature.kind:
             raise RulewoodError(
-                f"“{column.name}” is a {column.kind} column here, but {other.kind} in the validation table."
+                _("“{column}” is a {kind} column here, but {other} in the validation table.").format(
+                    column=column.name, kind=_(column.kind), other=_(other.kind)
+                )
             )
     names = tuple(sample.table.names)
     own = Roles(target=roles.target, weight=roles.weight, include=names, order=names)
     tested = select(second.select(needed), own, like=sample.target)
-    notes = [*chosen.notes, *(f"In the validation table: {note}" for note in tested.notes)]
-    return Parts(sample, chosen.rows, "a second table", tested.sample, tested.rows, named=True, notes=notes)
+    notes = [
+        *chosen.notes,
+        *(_("In the validation table: {note}").format(note=note) for note in tested.notes),
+    ]
+    return Parts(
+        sample, chosen.rows, _("a second table"), tested.sample, tested.rows, named=True, notes=notes
+    )
 
 
 def _by_column(chosen: Selection, table: Table, roles: Roles, how: Validation) -> Parts:
     if roles.split_by is None:
-        raise RulewoodError("Choose the date or sample column to validate by.")
+        raise RulewoodError(_("Choose the date or sample column to validate by."))
     column, notes = table[roles.split_by].take(chosen.rows), chosen.notes
     known = ~column.blank
     if column.kind is Kind.DATE or (column.kind is Kind.NUMBER and how.training_label is None):
@@ -121,9 +138,16 @@ def _by_column(chosen: Selection, table: Table, roles: Roles, how: Validation) -
         notes = [*notes, note.format(column=column.name)]
         return Parts(chosen.sample.take(np.flatnonzero(train)), chosen.rows[train], notes=notes)
     if not train.any() or not (known & ~train).any():
-        raise RulewoodError(f"“{column.name}” does not divide the rows into training and validation.")
+        raise RulewoodError(
+            _("“{column}” does not divide the rows into training and validation.").format(column=column.name)
+        )
     if blanks := np.count_nonzero(~known):
-        notes = [*notes, f"Left out {counted(blanks, 'row')} with a blank “{column.name}”."]
+        notes = [
+            *notes,
+            _("Left out {rows} with a blank “{column}”.").format(
+                rows=counted(blanks, "row"), column=column.name
+            ),
+        ]
     named = not column.kind.ordered or how.training_label is not None
     return _parts(chosen, (train, np.flatnonzero(known & ~train)), description, notes, named=named)
 
@@ -136,9 +160,9 @@ def _earlier(column: Column, known: Array, share: float) -> tuple[Array, str]:
     if len(distinct) < 2:
         return known, ""
     last = int(np.abs(np.cumsum(rows)[:-1] / rows.sum() - (1 - share)).argmin())
-    return periods <= distinct[
-        last
-    ], f"the rows with {column.name} from {column.feature.show(distinct[last + 1])}"
+    return periods <= distinct[last], _("the rows with {column} from {value}").format(
+        column=column.name, value=column.feature.show(distinct[last + 1])
+    )
 
 
 def _labelled(column: Column, training_label: str | None) -> tuple[Array, str]:
@@ -147,11 +171,15 @@ def _labelled(column: Column, training_label: str | None) -> tuple[Array, str]:
     if training_label is None:
         if len(found := [name for name in labels if name.casefold() in _TRAINING_LABELS]) != 1:
             raise RulewoodError(
-                f"Give the training label: which value of “{column.name}” marks the training rows? "
-                f"It has {listed(labels)}."
+                _(
+                    "Give the training label: which value of “{column}” marks the training rows? It has "
+                    "{names}."
+                ).format(column=column.name, names=listed(labels))
             )
         training_label = found[0]
     if training_label not in labels:
         raise unknown("label", training_label, labels)
-    description = f"the rows whose {column.name} is not “{training_label}”"
+    description = _("the rows whose {column} is not “{training_label}”").format(
+        column=column.name, training_label=training_label
+    )
     return column.values == values[labels.index(training_label)], description

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from trees import storage
@@ -66,7 +67,7 @@ class Source:
         def size(parts: Parts) -> int:
             return sum(storage.table_bytes(one.table) for one in (parts.training, parts.validation) if one)
 
-        return storage.kept(self.key, make, size)
+        return storage.kept((self.key, get_language()), make, size)  # for the words of its notes
 
     @property
     def key(self) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees.core.binning import BinTable, Breach, event_of, ordinary_bins
-from trees.core.binning.layout import contents
+from trees.core.binning.layout import contents, shown_labels
 from trees.core.export.palette import PALETTE, class_colour
 from trees.core.sample import Target
 from trees.core.table import Array
@@ -95,7 +95,9 @@ def table_of(column: Judged, breaches: list[Breach]) -> dict[str, Any]:
             "empty": empty,
             "one_class": flagged[i],
         }
-        for i, (label, empty) in enumerate(zip(column.binning.labels, column.training.empty, strict=True))
+        for i, (label, empty) in enumerate(
+            zip(shown_labels(column.binning), column.training.empty, strict=True)
+        )
     ]
     return {
         "groups": [(title, len(group)) for title, group in groups],
@@ -114,8 +116,9 @@ def chart_of(column: Judged) -> dict[str, Any]:
     shown = np.flatnonzero(ordinary | ~np.all([table.empty for title, table in column.samples], axis=0))
     shares = training.counts.rates(target)
     followed = _classes(training, len(PALETTE)) if training.rate is None else []
+    labels = shown_labels(column.binning)
     return {
-        "labels": [column.binning.labels[i] for i in shown],
+        "labels": [labels[i] for i in shown],
         "joined": int(ordinary.sum()),
         "numeric": target.is_numeric,
         "rateTitle": _("Share of the class") if followed else rate_title(target),

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from trees import access, storage
 from trees.core import binning as core
+from trees.core.binning.layout import shown_labels
 from trees.core.derive import with_derived
 from trees.core.errors import RulewoodError
 from trees.core.export.palette import class_colour
@@ -55,7 +56,7 @@ def _shift(bench: Bench, other: Dataset | None) -> dict[str, Any]:
     new = [*found.new_categories.items()]
     return {
         "title": title,
-        "rows": [row for row in zip(bench.binning.labels, *figures, strict=True) if row[1] or row[2]],
+        "rows": [row for row in zip(shown_labels(bench.binning), *figures, strict=True) if row[1] or row[2]],
         "total": table.n_rows,
         "psi": found.psi,
         "new": new[:_MOST_NEW],
@@ -79,9 +80,10 @@ def _by_month(bench: Bench, found: core.Months) -> dict[str, Any]:
     target, rows = bench.bins.target, found.rows.sum(axis=0)
     shown = sorted(i for i in (-rows).argsort(kind="stable")[:_MOST_LINES].tolist() if rows[i])
     values = found.rows / found.rows.sum(axis=1, keepdims=True) if found.rate is None else found.rate
+    labels = shown_labels(bench.binning)
     bins = [
         {
-            "label": bench.binning.labels[i],
+            "label": labels[i],
             "colour": class_colour(place),
             "rows": found.rows[:, i].tolist(),
             "values": bin_figures.plain(values[:, i]),

@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.utils.translation import gettext as _
 
 from trees.core import binning as core
+from trees.core.binning.layout import shown_labels
 from trees.core.table import Array
 from trees.services.bin_edits import Bench
 from trees.views import bin_figures
@@ -20,7 +21,7 @@ def listing(bench: Bench, sought: str, page: str | None) -> dict[str, Any]:
     sought = sought.strip().casefold()
     matching = [i for i in found.order.tolist() if sought in texts[i].casefold()]
     pages, rate = Paginator(matching, _VALUES_A_PAGE).get_page(page), found.rate
-    write = bin_figures.rate_writer(target)
+    write, labels = bin_figures.rate_writer(target), shown_labels(bench.binning)
     rows = [
         {
             "position": i,
@@ -28,7 +29,7 @@ def listing(bench: Bench, sought: str, page: str | None) -> dict[str, Any]:
             "unlisted": isinstance(found.values[i], core.Unlisted),
             "rows": found.rows[i],
             "rate": None if rate is None else write(rate[i]),
-            "bin": bench.binning.labels[found.homes[i]],
+            "bin": labels[found.homes[i]],
         }
         for i in pages
     ]

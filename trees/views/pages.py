@@ -10,6 +10,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from trees import access, storage
 from trees.models import Dataset, Revision, Role, SavedModel
@@ -21,13 +22,13 @@ TABS = {
         "tree_rules": _("Rules"),
         "quality": _("Quality"),
         "tree_compare": _("Compare"),
-        "tree_bins": _("Bins"),
+        "tree_bins": pgettext_lazy("tab", "Bins"),
         "export": _("Export"),
         "score": _("Score"),
         "history": _("History"),
     },
     "bins": {
-        "bins": _("Bins"),
+        "bins": pgettext_lazy("tab", "Bins"),
         "apply_bins": _("Apply"),
         "export": _("Export"),
         "score": _("Score"),
@@ -35,10 +36,10 @@ TABS = {
     },
     "rules": {"rules": _("Rules"), "export": _("Export"), "score": _("Score"), "history": _("History")},
 }
-_LAST_TABS = {"share": _("Share"), "about": _("About")}  # of every model
+_LAST_TABS = {"share": pgettext_lazy("tab", "Share"), "about": _("About")}  # of every model
 TABLE_TABS = {
-    "table": _("Columns"),
-    "rows": _("Rows"),
+    "table": pgettext_lazy("tab", "Columns"),
+    "rows": pgettext_lazy("tab", "Rows"),
     "correlations": _("Correlations"),
     "cross_table": _("Cross-table"),
     "derive": _("Derive"),

@@ -197,10 +197,10 @@ class BinTable:
         signs = self.steps[1][self.steps[1] != 0]
         turns = np.count_nonzero(np.diff(signs))
         if not len(signs) or turns > 1:
-            return "mixed" if turns else "flat"
+            return gettext_noop("mixed") if turns else gettext_noop("flat")
         if turns:
-            return "peak" if signs[0] > 0 else "valley"
-        return "increasing" if signs[0] > 0 else "decreasing"
+            return gettext_noop("peak") if signs[0] > 0 else gettext_noop("valley")
+        return gettext_noop("increasing") if signs[0] > 0 else gettext_noop("decreasing")
 
 
 def bin_table(binning: Binning, target: Target, counts: Counts | None = None) -> BinTable:

@@ -13,9 +13,9 @@ import numpy as np
 
 from trees.core.bins import Binning
 from trees.core.conditions import EVERYTHING, Condition, Value
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
-from trees.core.phrases import phrase
+from trees.core.errors import RulewoodError, and_more
+from trees.core.i18n import _, english
+from trees.core.phrases import either, phrase
 from trees.core.table import Array, Column, Feature, Kind
 
 MOST_BINS = 1_000  # that typed cuts or a tree may give a column
@@ -148,7 +148,8 @@ class Layout:
     def labels(self) -> tuple[str, ...]:
         taken, labels = set(self.names.values()), []
         for i in range(self.n_bins):
-            label = self.names.get(i) or _unique(self.described(i), taken)
+            with english():  # labels are stored, and are what the exports answer with
+                label = self.names.get(i) or _unique(self.described(i), taken)
             taken.add(label)
             labels.append(label)
         return tuple(labels)
@@ -167,21 +168,30 @@ class Layout:
         """What a bin holds, naming at most this many categories."""
         feature, condition = self.feature, self.conditions[i]
         members = _listing(self._members[i], feature, most)
+        special = members and _("special {codes}").format(codes=members)
         if not feature.kind.ordered:
-            parts = [members, "new category" if condition.span else ""]
+            parts = [members, _("new category") if condition.span else ""]
         elif condition.span == EVERYTHING:
-            parts = ["any value", members and f"special {members}"]
+            parts = [_("any value"), special]
         else:
             interval = condition.span and phrase(Condition("", condition.span), feature, named=False)
-            parts = [interval or "", members and f"special {members}"]
-        return " or ".join(filter(None, [*parts, "missing" if condition.blank else ""]))
+            parts = [interval or "", special]
+        return either(*parts, _("missing") if condition.blank else "")
 
 
 def contents(binning: Binning, *, in_full: bool = False) -> list[str]:
     """What each bin holds, where its label does not say: it was renamed, or lists too many categories."""
     layout, most = Layout.of(binning), None if in_full else _NAMED_CATEGORIES
     said = (layout.described(i, most) for i in range(layout.n_bins))
-    return ["" if words == label else words for words, label in zip(said, binning.labels, strict=True)]
+    return ["" if words == label else words for words, label in zip(said, shown_labels(binning), strict=True)]
+
+
+def shown_labels(binning: Binning) -> list[str]:
+    """The labels for a reader: automatic ones in the reader's language, and typed ones as they are."""
+    layout = Layout.of(binning)
+    with english():
+        automatic = [layout.described(i) == label for i, label in enumerate(binning.labels)]
+    return [layout.described(i) if automatic[i] else label for i, label in enumerate(binning.labels)]
 
 
 def check_ordered(feature: Feature) -> None:
@@ -193,8 +203,7 @@ def check_ordered(feature: Feature) -> None:
 def _listing(values: list[Value], feature: Feature, most: int | None) -> str:
     shown = [feature.show(value) for value in values[:most]]
     quoted = (f"“{text}”" if not text or ("," in text and len(values) > 1) else text for text in shown)
-    rest = len(values) - len(shown)
-    return ", ".join(quoted) + (f" and {rest:,} more" if rest else "")
+    return and_more(", ".join(quoted), len(values) - len(shown))
 
 
 def _unique(label: str, taken: set[str]) -> str:

@@ -74,7 +74,11 @@ class Tally:
     def slots(self, layout: Layout) -> Array:
         """The counts of each of a Layout's slots."""
         if _identity(layout.feature) != _identity(self.feature):
-            raise RulewoodError(f"These counts were not made for the bins of “{layout.feature.name}”.")
+            raise RulewoodError(
+                _("These counts were not made for the bins of “{feature}”.").format(
+                    feature=layout.feature.name
+                )
+            )
         edges = self.prefix
         if self.feature.kind.ordered:
             inner = np.searchsorted(self.values, layout.cuts, side="right")

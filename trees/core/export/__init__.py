@@ -1,17 +1,19 @@
 """Models as files for people and for other programs. Each format's libraries load only when it is used."""
 
 import inspect
+from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 from trees.core.errors import RulewoodError, unknown
+from trees.core.i18n import _, english, gettext_noop
 
 if TYPE_CHECKING:
     from trees.core.export.results import Model
 
 ModelKind = Literal["tree", "bins", "rules"]
-_NOUNS = {"tree": "a tree", "bins": "bins", "rules": "a rule set"}
+_NOUNS = {"tree": gettext_noop("a tree"), "bins": gettext_noop("bins"), "rules": gettext_noop("a rule set")}
 
 
 @dataclass(frozen=True)
@@ -31,27 +33,50 @@ def _picture(name: str, description: str, media_type: str, *, binary: bool = Tru
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 FORMATS = {
-    "text": Format("Text", "Plain words, one line a rule or bin.", "txt", "text/plain", "text.write"),
-    "markdown": Format("Markdown", "Tables for a wiki or a report.", "md", "text/markdown", "markdown.write"),
-    "csv": Format("CSV", "One row a rule or bin, with its figures.", "csv", "text/csv", "csv.write"),
-    "xlsx": Format("Excel", "A workbook with the figures and charts.", "xlsx", _XLSX, "xlsx.write", True),
-    "json": Format("JSON", "The whole model. It imports again.", "json", "application/json", "json.write"),
-    "sql": Format("SQL", "One SELECT that scores a table.", "sql", "application/sql", "sql.write"),
-    "python": Format("Python", "A module that needs no libraries.", "py", "text/x-python", "python.write"),
-    "pmml": Format("PMML", "PMML 4.4, for scoring engines.", "pmml", "application/xml", "pmml.write"),
+    "text": Format(
+        gettext_noop("Text"),
+        gettext_noop("Plain words, one line a rule or bin."),
+        "txt",
+        "text/plain",
+        "text.write",
+    ),
+    "markdown": Format(
+        "Markdown", gettext_noop("Tables for a wiki or a report."), "md", "text/markdown", "markdown.write"
+    ),
+    "csv": Format(
+        "CSV", gettext_noop("One row a rule or bin, with its figures."), "csv", "text/csv", "csv.write"
+    ),
+    "xlsx": Format(
+        "Excel", gettext_noop("A workbook with the figures and charts."), "xlsx", _XLSX, "xlsx.write", True
+    ),
+    "json": Format(
+        "JSON", gettext_noop("The whole model. It imports again."), "json", "application/json", "json.write"
+    ),
+    "sql": Format(
+        "SQL", gettext_noop("One SELECT that scores a table."), "sql", "application/sql", "sql.write"
+    ),
+    "python": Format(
+        "Python", gettext_noop("A module that needs no libraries."), "py", "text/x-python", "python.write"
+    ),
+    "pmml": Format(
+        "PMML", gettext_noop("PMML 4.4, for scoring engines."), "pmml", "application/xml", "pmml.write"
+    ),
     "dot": Format(
         "DOT",
-        "The picture's source, for Graphviz.",
+        gettext_noop("The picture's source, for Graphviz."),
         "dot",
         "text/vnd.graphviz",
         "dot.write",
         False,
         ("tree",),
     ),
-    "svg": _picture("svg", "A picture that stays sharp at any size.", "image/svg+xml", binary=False),
-    "png": _picture("png", "A picture for slides and messages.", "image/png"),
-    "pdf": _picture("pdf", "A picture for printing.", "application/pdf"),
+    "svg": _picture(
+        "svg", gettext_noop("A picture that stays sharp at any size."), "image/svg+xml", binary=False
+    ),
+    "png": _picture("png", gettext_noop("A picture for slides and messages."), "image/png"),
+    "pdf": _picture("pdf", gettext_noop("A picture for printing."), "application/pdf"),
 }
+_FOR_PROGRAMS = ("json", "sql", "python", "pmml")
 DIALECTS = {
     "sqlite": "SQLite",
     "postgresql": "PostgreSQL",
@@ -71,13 +96,20 @@ def export(model: "Model", format: str, **options: Any) -> str | bytes:
     chosen, kind = FORMATS[format], kind_of(model)
     if kind not in chosen.kinds:
         others = ", ".join(name for name, other in FORMATS.items() if kind in other.kinds)
-        raise RulewoodError(f"{chosen.label} cannot show {_NOUNS[kind]}. Choose from: {others}.")
+        raise RulewoodError(
+            _("{format} cannot show {kind}. Choose from: {others}.").format(
+                format=_(chosen.label), kind=_(_NOUNS[kind]), others=others
+            )
+        )
     module, function = chosen.writer.split(".")
     writer = getattr(import_module(f"{__name__}.{module}"), function)
     options = {name: value for name, value in options.items() if value is not None}
     for name in options.keys() - list(inspect.signature(writer).parameters)[1:]:
-        raise RulewoodError(f"The {chosen.label} export has no option “{name}”.")
-    return writer(model, **options)
+        raise RulewoodError(
+            _("The {format} export has no option “{name}”.").format(format=_(chosen.label), name=name)
+        )
+    with english() if format in _FOR_PROGRAMS else nullcontext():
+        return writer(model, **options)
 
 
 def as_file(content: str | bytes, format: str) -> bytes:

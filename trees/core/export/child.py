@@ -1,5 +1,6 @@
 """Running one function in a time-limited process that is told no secrets and no database settings."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,11 +9,20 @@ from importlib import import_module
 from pathlib import Path
 
 from trees.core.errors import RulewoodError, counted
+from trees.core.i18n import _
 
 # Enough to find libraries and fonts.
 _KEPT = {"PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "SYSTEMROOT"}
 _REFUSED = 3  # the exit status that goes with a message for the analyst
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
+
+
+class Refusal(RulewoodError):
+    """Raised in the child, which has no translator, and so hands the words and the values back apart."""
+
+    def __init__(self, words: str, **values: str) -> None:
+        super().__init__(words.format(**values))
+        self.words, self.values = words, values
 
 
 def in_child(function: str, payload: bytes, *, seconds: float, doing: str) -> bytes:
@@ -26,12 +36,18 @@ def in_child(function: str, payload: bytes, *, seconds: float, doing: str) -> by
                 command, input=payload, capture_output=True, env=environment, cwd=folder, timeout=seconds
             )
         except subprocess.TimeoutExpired:
-            raise RulewoodError(f"{doing} was stopped after {counted(seconds, 'second')}.") from None
+            raise RulewoodError(
+                _("{doing} was stopped after {seconds}.").format(
+                    doing=doing, seconds=counted(seconds, "second")
+                )
+            ) from None
     if done.returncode == _REFUSED:
-        raise RulewoodError(done.stdout.decode())
+        words, values = json.loads(done.stdout)
+        raise RulewoodError(_(words).format(**values))
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().splitlines()
-        raise RulewoodError(f"{doing} failed: {said[-1] if said else f'exit status {done.returncode}'}")
+        cause = said[-1] if said else _("exit status {status}").format(status=done.returncode)
+        raise RulewoodError(_("{doing} failed: {cause}").format(doing=doing, cause=cause))
     return done.stdout
 
 
@@ -43,5 +59,6 @@ def serve(function: str) -> None:
         try:
             answer.write(getattr(import_module(module), name)(sys.stdin.buffer.read()))
         except RulewoodError as error:
-            answer.write(str(error).encode())
+            refusal = error if isinstance(error, Refusal) else Refusal("{message}", message=str(error))
+            answer.write(json.dumps([refusal.words, refusal.values]).encode())
             sys.exit(_REFUSED)

@@ -14,6 +14,7 @@ from trees.core.bins import BinSet
 from trees.core.derive import derived_inputs
 from trees.core.export.results import Model
 from trees.core.export.sheets import Validated, sheets_of
+from trees.core.i18n import _
 from trees.core.threads import in_parallel
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -26,10 +27,10 @@ def write(model: Model, validation: Validated = ()) -> str:
     parts = []
     for sheet in sheets_of(model, validation):
         cells = {heading: series.cells for heading, series in sheet.columns.items()}
-        owner = {"Column": [sheet.title] * len(cells["Rows"])} if isinstance(model, BinSet) else {}
+        owner = {_("Column"): [sheet.title] * len(cells[_("Rows")])} if isinstance(model, BinSet) else {}
         parts.append(pa.table(owner | cells))
     if derived := derived_inputs(model.used_features):
-        parts.append(pa.table({"Required input": derived}))
+        parts.append(pa.table({_("Required input"): derived}))
     file = BytesIO()
     write_table(pa.concat_tables(parts, promote_options="permissive"), file)
     return file.getvalue().decode()

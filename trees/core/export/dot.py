@@ -13,6 +13,7 @@ from trees.core.export.palette import PALETTE, class_colour, tint
 from trees.core.export.results import one_line
 from trees.core.export.sheets import percent, shown
 from trees.core.export.text import width
+from trees.core.i18n import _, gettext_noop
 from trees.core.phrases import phrase
 from trees.core.table import Array
 from trees.core.tree import Tree
@@ -23,6 +24,12 @@ _LEVELS = 25  # as many as a PNG holds at full size; a picture with room for mor
 _LISTED_CLASSES = 4
 _INK, _SOFT_INK, _LINE = "#111827", "#1F2937", "#9AA5B1"
 _FONT = "Helvetica,Arial,sans-serif"
+_MEASURES = {
+    "gini": gettext_noop("Gini"),
+    "entropy": gettext_noop("entropy"),
+    "error": gettext_noop("error"),
+    "variance": gettext_noop("variance"),
+}
 _BAR = 104  # points
 _PALEST, _DEEPEST = 0.06, 0.62  # dark text stays legible on any of these tints
 
@@ -38,7 +45,7 @@ def graph_of(
     tree: Tree, depth: int | None, unfolded: Collection[int] | None, max_nodes: int
 ) -> graphviz.Digraph:
     if max_nodes < 1 or (depth or 0) < 0:
-        raise RulewoodError("A picture needs a depth of 0 or more and room for at least one node.")
+        raise RulewoodError(_("A picture needs a depth of 0 or more and room for at least one node."))
     branches, notes = _visible(tree, depth, unfolded, max_nodes)
     notes = [*notes, *(_escaped(note, 110, 3) for note in derived_inputs(tree.used_features))]
     painter = _Painter(tree)
@@ -68,8 +75,11 @@ def _visible(
         if not level:
             break
         if len(branches) + len(level) > max_nodes or reached >= max(_LEVELS, max_nodes // 8):
-            size = f"The tree, with {counted(tree.shape.n_nodes, 'node')}, is too large for this picture"
-            return branches, [f"{size}: levels below depth {reached} are folded."]
+            note = _(
+                "The tree, with {nodes}, is too large for this picture: levels below depth {depth} are "
+                "folded."
+            ).format(nodes=counted(tree.shape.n_nodes, "node"), depth=reached)
+            return branches, [note]
         branches |= opened | {child: [] for child in level}
     return branches, []
 
@@ -96,7 +106,11 @@ class _Painter:
 
     def look(self, node: int) -> dict[str, str]:
         colour = class_colour(int(self.tree.answers[node])) if self.classes else PALETTE[0]
-        look = {"fillcolor": tint(colour, self.strength[node]), "color": colour, "tooltip": f"node {node}"}
+        look = {
+            "fillcolor": tint(colour, self.strength[node]),
+            "color": colour,
+            "tooltip": _("node {node}").format(node=node),
+        }
         return look | {"penwidth": "1.6" if self.is_leaf[node] else "0.7"}
 
     def label(self, node: int, *, folded: bool) -> str:
@@ -114,13 +128,14 @@ class _Painter:
         if self.classes:
             lines += [self._bar(node), self._class_counts(node)]
         elif not is_end:
-            lines.append(f"mean {answer}")
+            lines.append(_("mean {mean}").format(mean=answer))
         impurity = f"{tree.impurity[node]:.3f}" if self.classes else shown(tree.impurity[node], "amount")
-        lines.append(f"{tree.measure.replace('gini', 'Gini')} {impurity}")
+        lines.append(f"{_(_MEASURES.get(tree.measure, tree.measure))} {impurity}")
         if self.is_leaf[node]:
-            lines[-1] += f" · rule {tree.rule_ids[node]}"
+            lines[-1] += " · " + _("rule {number}").format(number=tree.rule_ids[node])
         elif folded:
-            lines.append(f"<i>+ {counted(self.leaves_below[node], 'leaf', 'leaves')} folded</i>")
+            hidden = _("+ {leaves} folded").format(leaves=counted(self.leaves_below[node], "leaf", "leaves"))
+            lines.append(f"<i>{hidden}</i>")
         return f"<{_table([f'<td>{line}</td>' for line in lines if line], padding=1)}>"
 
     def _bar(self, node: int) -> str:
@@ -138,7 +153,9 @@ class _Painter:
             rest = int(np.count_nonzero(sums)) - len(listed)
         pairs = [(_escaped(self.classes[i], 18, 1), shown(sums[i], "amount")) for i in listed]
         if rest:
-            pairs.append((f"{rest:,} more", shown(np.delete(sums, listed).sum(), "amount")))
+            pairs.append(
+                (_("{rest:,} more").format(rest=rest), shown(np.delete(sums, listed).sum(), "amount"))
+            )
         rows = [f'<td align="left">{name}  </td><td align="right">{count}</td>' for name, count in pairs]
         return _table(rows) if rows else ""
 
@@ -162,11 +179,11 @@ class _Painter:
         cells = [f"<td><b>{_escaped(self.tree.target.name, 40, 1)}</b></td>"]
         for position, name in enumerate(self.classes[: len(PALETTE)]):
             cells += [_swatch(class_colour(position), 11, 11), f"<td>{_escaped(name, 24, 1)}</td>"]
-        meaning = "Deeper colour: a purer node." if self.classes else "Deeper colour: a higher mean."
+        meaning = _("Deeper colour: a purer node.") if self.classes else _("Deeper colour: a higher mean.")
         if len(self.classes) > len(PALETTE):
-            meaning += f" Colours repeat among the {len(self.classes):,} classes."
+            meaning += " " + _("Colours repeat among the {count:,} classes.").format(count=len(self.classes))
         if self.classes and (self.tree.counts.weight != self.tree.counts.rows).any():
-            meaning += " Class counts are weighted."
+            meaning += " " + _("Class counts are weighted.")
         key = _table(["".join(cells)], spacing=5)
         lines = [" ", key, *(f'<font color="#4B5563">{note}</font>' for note in [meaning, *notes])]
         return f"<{_table([f'<td>{line}</td>' for line in lines], padding=1)}>"

@@ -3,7 +3,9 @@
 import ctypes
 from typing import Any
 
-from trees.core.errors import RulewoodError, listed
+from trees.core.errors import listed
+from trees.core.export.child import Refusal
+from trees.core.i18n import gettext_noop
 
 
 def draw(order: bytes) -> bytes:
@@ -12,16 +14,23 @@ def draw(order: bytes) -> bytes:
     try:
         import pygraphviz
     except ImportError as error:
-        raise RulewoodError(
-            f"Pictures need pygraphviz and its system libraries, but: {error}. On Debian or Ubuntu, install "
-            "libglib2.0-0, libx11-6, libxext6, libxrender1 and libexpat1. The DOT export works without them."
+        raise Refusal(
+            gettext_noop(
+                "Pictures need pygraphviz and its system libraries, but: {error}. On Debian or Ubuntu, "
+                "install libglib2.0-0, libx11-6, libxext6, libxrender1 and libexpat1. "
+                "The DOT export works without them."
+            ),
+            error=str(error),
         ) from None
     # An SVG holds its text as text, and the viewer's fonts draw it.
     if format != "svg" and (missing := _without_glyphs(source, pygraphviz._graphviz.__file__)):
-        raise RulewoodError(
-            f"No font on this computer can draw {listed(missing)}. Install one (on Debian or Ubuntu: "
-            "fonts-noto-cjk for Chinese, Japanese and Korean, fonts-noto-core for most other scripts, "
-            "fonts-noto-color-emoji for emoji), or take the SVG, which uses the viewer's fonts."
+        raise Refusal(
+            gettext_noop(
+                "No font on this computer can draw {characters}. Install one (on Debian or Ubuntu: "
+                "fonts-noto-cjk for Chinese, Japanese and Korean, fonts-noto-core for most other scripts, "
+                "fonts-noto-color-emoji for emoji), or take the SVG, which uses the viewer's fonts."
+            ),
+            characters=listed(missing),
         )
     return pygraphviz.AGraph(string=source).draw(format=format, prog="dot")
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from trees.core.export.child import in_child
 from trees.core.export.dot import MOST_NODES, graph_of
+from trees.core.i18n import _
 from trees.core.tree import Tree
 
 PNG_NODES = 200  # with more, the text would shrink beyond reading
@@ -30,7 +31,9 @@ def draw(
     graph = graph_of(tree, depth, unfolded, max_nodes)
     graph.graph_attr.update(_LIMITS[format])
     order = f"{format}\n{graph.source}".encode()
-    picture = in_child("trees.core.export.layout:draw", order, seconds=seconds, doing="Drawing the picture")
+    picture = in_child(
+        "trees.core.export.layout:draw", order, seconds=seconds, doing=_("Drawing the picture")
+    )
     return picture.decode() if format == "svg" else picture
 
 

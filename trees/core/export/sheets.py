@@ -10,11 +10,12 @@ from typing import Any, Literal
 import numpy as np
 
 from trees.core.binning.figures import bin_table, event_of, rate_of, woe_formula
-from trees.core.binning.layout import contents
+from trees.core.binning.layout import contents, shown_labels
 from trees.core.bins import Binning, BinSet
 from trees.core.derive import derived_inputs
-from trees.core.errors import counted
+from trees.core.errors import counted, sentence
 from trees.core.export.results import Model, outcomes, positions
+from trees.core.i18n import _, gettext_noop
 from trees.core.phrases import conjunction, unsaid
 from trees.core.rules import rules_of
 from trees.core.ruleset import Conjunction, RuleSet
@@ -24,7 +25,7 @@ from trees.core.tree import Tree
 
 Style = Literal["text", "count", "amount", "percent", "figure"]
 Validated = Sequence[Counts | None]  # other rows, counted in each sheet's rules or bins
-OTHERWISE = "otherwise"
+OTHERWISE = gettext_noop("otherwise")
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,12 @@ def sheets_of(model: Model, validation: Validated = ()) -> list[Sheet]:
     )
     for sheet, counts in zip(sheets, validation, strict=False):
         figures = _sizes(counts) | _rates(counts, target) if counts else {}
-        sheet.columns.update({f"{heading} (validation)": series for heading, series in figures.items()})
+        sheet.columns.update(
+            {
+                _("{heading} (validation)").format(heading=heading): series
+                for heading, series in figures.items()
+            }
+        )
     return sheets
 
 
@@ -85,9 +91,11 @@ def notes_of(model: Model) -> list[str]:
     """What a reader needs in order to understand the figures."""
     target, notes = model.target, []
     if (event := event_of(target)) is not None:
-        notes.append(f"The event is {target.name} = {target.classes[event]}.")
+        notes.append(
+            _("The event is {target} = {event}.").format(target=target.name, event=target.classes[event])
+        )
     if isinstance(model, RuleSet):
-        notes.append("The first rule that matches decides, and each row is counted there.")
+        notes.append(_("The first rule that matches decides, and each row is counted there."))
     return notes + derived_inputs(model.used_features)
 
 
@@ -95,25 +103,27 @@ def rule_sheet(model: Tree | RuleSet) -> Sheet:
     target, counts, answers = model.target, model.counts.take(positions(model)), outcomes(model)
     features = {feature.name: feature for feature in model.features}
     rules = conjunctions(model)
-    said = [conjunction(rule, features) for rule in rules] + [OTHERWISE] * isinstance(model, RuleSet)
+    said = [conjunction(rule, features) for rule in rules] + [_(OTHERWISE)] * isinstance(model, RuleSet)
     unseen = [
         "; ".join(f"{c.column} {words}" for c in rule if (words := unsaid(c, features[c.column])))
         for rule in [*rules, ()][: len(said)]
     ]
     columns = {
-        "Rule": Series("count", [*range(1, len(said) + 1)]),
-        "If": Series("text", said),
-        "Then": Series("text" if isinstance(answers[0], str) else "amount", answers),
+        _("Rule"): Series("count", [*range(1, len(said) + 1)]),
+        _("If"): Series("text", said),
+        _("Then"): Series("text" if isinstance(answers[0], str) else "amount", answers),
         **_sizes(counts),
         **_confidence(counts, target, answers),
         **_rates(counts, target),
     }
     if isinstance(model, Tree) and model.names:
-        columns["Name"] = Series("text", [model.names.get(node, "") for node in positions(model).tolist()])
+        columns[_("Name")] = Series("text", [model.names.get(node, "") for node in positions(model).tolist()])
     if any(unseen):
-        columns["Also takes"] = Series("text", unseen)
-    summary = f"{counted(len(rules), 'rule')} from {counted(counts.rows.sum(), 'row')}."
-    return Sheet(f"Rules for {target.name}", summary, columns)
+        columns[_("Also takes")] = Series("text", unseen)
+    summary = _("{rules} from {rows}.").format(
+        rules=counted(len(rules), "rule"), rows=counted(counts.rows.sum(), "row")
+    )
+    return Sheet(_("Rules for {target}").format(target=target.name), summary, columns)
 
 
 def conjunctions(model: Tree | RuleSet) -> list[Conjunction]:
@@ -135,9 +145,9 @@ def _series(style: Style, values: Iterable[Any] | Array) -> Series:
 
 
 def _sizes(counts: Counts) -> dict[str, Series]:
-    weight = {"Weight": _series("amount", counts.weight)} if (counts.weight != counts.rows).any() else {}
+    weight = {_("Weight"): _series("amount", counts.weight)} if (counts.weight != counts.rows).any() else {}
     share = _series("percent", counts.rows / max(1, counts.rows.sum()))
-    return {"Rows": _series("count", counts.rows), **weight, "Share": share}
+    return {_("Rows"): _series("count", counts.rows), **weight, _("Share"): share}
 
 
 def _confidence(counts: Counts, target: Target, answers: list[str] | list[float]) -> dict[str, Series]:
@@ -146,37 +156,42 @@ def _confidence(counts: Counts, target: Target, answers: list[str] | list[float]
     if not {*answers} <= position.keys():
         return {}
     shares = counts.rates(target)[np.arange(len(answers)), [position[answer] for answer in answers]]
-    return {"Confidence": _series("percent", shares)}
+    return {_("Confidence"): _series("percent", shares)}
 
 
 def _rates(counts: Counts, target: Target) -> dict[str, Series]:
     rate = rate_of(counts, target)
     if rate is None:
         shares = counts.rates(target).T
-        return {f"Share of {name}": _series("percent", shares[i]) for i, name in enumerate(target.classes)}
+        return {
+            _("Share of {name}").format(name=name): _series("percent", shares[i])
+            for i, name in enumerate(target.classes)
+        }
     if target.is_numeric:
-        return {"Mean": _series("amount", rate)}
+        return {_("Mean"): _series("amount", rate)}
     events = counts.sums[:, event_of(target)]
     lift = rate * counts.weight.sum() / (events.sum() or np.nan)
     return {
-        "Events": _series("amount", events),
-        "Event rate": _series("percent", rate),
-        "Lift": _series("figure", lift),
+        _("Events"): _series("amount", events),
+        _("Event rate"): _series("percent", rate),
+        _("Lift"): _series("figure", lift),
     }
 
 
 def _bin_sheet(binning: Binning, target: Target) -> Sheet:
     table, counts = bin_table(binning, target), binning.counts
-    columns = {"Bin": Series("text", [*binning.labels]), **_sizes(counts), **_rates(counts, target)}
+    columns = {_("Bin"): Series("text", shown_labels(binning)), **_sizes(counts), **_rates(counts, target)}
     name, strength = table.strength
-    facts = [f"{name} {strength:.4f}"]
+    facts = [f"{_(name)} {strength:.4f}"]
     if binning.woe is not None and table.iv is not None:
         columns |= {"WoE": _series("figure", binning.woe), "IV": _series("figure", table.iv)}
         if table.one_class.any():
-            columns["Note"] = _series("text", np.where(table.one_class, "one class only: WoE adjusted", ""))
+            columns[_("Note")] = _series(
+                "text", np.where(table.one_class, _("one class only: WoE adjusted"), "")
+            )
         facts.append(f"KS {table.ks or 0:.4f}")
     if any(holds := contents(binning, in_full=True)):
-        columns["Holds"] = Series("text", holds)
-    facts += [f"trend {table.trend}"] * bool(table.trend)
-    formula = "" if binning.woe is None else f" WoE = {woe_formula(binning)}."
-    return Sheet(binning.feature.name, f"{', '.join(facts)}.{formula}", columns)
+        columns[_("Holds")] = Series("text", holds)
+    facts += [_("trend {trend}").format(trend=_(table.trend))] if table.trend else []
+    formula = "" if binning.woe is None else sentence(f" WoE = {woe_formula(binning)}")
+    return Sheet(binning.feature.name, sentence(_(", ").join(facts)) + formula, columns)

@@ -4,8 +4,10 @@ import unicodedata
 from collections.abc import Iterator
 
 from trees.core.bins import BinSet
+from trees.core.errors import counted
 from trees.core.export.results import Model, one_line
 from trees.core.export.sheets import Sheet, notes_of, rule_sheet, sheets_of, unseen_routes
+from trees.core.i18n import _
 from trees.core.ruleset import RuleSet
 from trees.core.tree import Tree
 
@@ -21,24 +23,25 @@ def write(model: Model) -> str:
 
 def _rules(model: Tree | RuleSet) -> Iterator[str]:
     sheet = rule_sheet(model)
-    gives_target = "Confidence" in sheet.columns or sheet.columns["Then"].style != "text"
+    gives_target = _("Confidence") in sheet.columns or sheet.columns[_("Then")].style != "text"
     answer = f"{model.target.name} = " if gives_target else ""
-    wanted = ("Weight", "Confidence", "Event rate", *["Mean"] * (not gives_target))
+    wanted = (_("Weight"), _("Confidence"), _("Event rate"), *[_("Mean")] * (not gives_target))
     default = len(model.rules) + 1 if isinstance(model, RuleSet) else None
     for number, row in enumerate(sheet.shown_rows(), 1):
         cells = dict(zip(sheet.columns, row, strict=True))
-        figures = [f"{cells['Rows']} {'row' if cells['Rows'] == '1' else 'rows'}"]
-        figures += [
-            f"{name.lower()} {cells[name]}" for name in wanted if name in cells and cells["Rows"] != "0"
-        ]
-        figures += [f"“{cells['Name']}”"] if cells.get("Name") else []
-        opening = "ELSE" if number == default else f"IF {cells['If']} THEN"
-        yield f"{number}. {opening} {answer}{cells['Then']}  ({', '.join(figures)})"
+        rows = sheet.columns[_("Rows")].cells[number - 1]
+        figures = [counted(rows, "row")]
+        figures += [f"{name.lower()} {cells[name]}" for name in wanted if name in cells and rows]
+        figures += [f"“{named}”"] if (named := cells.get(_("Name"))) else []
+        opening = (
+            _("ELSE") if number == default else _("IF {conditions} THEN").format(conditions=cells[_("If")])
+        )
+        yield f"{number}. {opening} {answer}{cells[_('Then')]}  ({_(', ').join(figures)})"
 
 
 def _unseen(model: Tree | RuleSet) -> Iterator[str]:
     if routes := unseen_routes(model):
-        yield "Values that training never saw also match these rules:"
+        yield _("Values that training never saw also match these rules:")
     for (column, words), numbers in routes.items():
         yield f"  {column} {words}: {_ranges(numbers)}"
 

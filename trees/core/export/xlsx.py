@@ -11,6 +11,7 @@ from trees.core.export.palette import PALETTE
 from trees.core.export.results import Model, Names, one_line
 from trees.core.export.sheets import Series, Sheet, Validated, notes_of, sheets_of
 from trees.core.export.text import width
+from trees.core.i18n import _
 
 _NUMBER_FORMATS = {"count": "#,##0", "amount": "General", "percent": "0.00%", "figure": "0.0000"}
 _HEADINGS = 3  # the row of the headings, under the title and the notes
@@ -21,10 +22,10 @@ def write(model: Model, validation: Validated = ()) -> bytes:
     file, sheets, notes = BytesIO(), sheets_of(model, validation), " ".join(notes_of(model))
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         if not isinstance(model, BinSet):
-            _add_sheet(book, "Rules", sheets[0], notes)
+            _add_sheet(book, _("Rules"), sheets[0], notes)
         else:
-            _add_sheet(book, "Columns", _overview(sheets, model.target.name), notes)
-            names = Names(["Columns", "History"])  # Excel keeps the second for itself
+            _add_sheet(book, _("Columns"), _overview(sheets, model.target.name), notes)
+            names = Names([_("Columns"), "History"])  # Excel keeps the second for itself
             for sheet in sheets:
                 _add_chart(book, _add_sheet(book, names.add(_tab_name(sheet.title)), sheet, notes), sheet)
     return file.getvalue()
@@ -37,13 +38,15 @@ def _tab_name(title: str) -> str:
 
 def _overview(sheets: list[Sheet], target: str) -> Sheet:
     columns = {
-        "Column": Series("text", [sheet.title for sheet in sheets]),
-        "Bins": Series("count", [len(sheet.columns["Bin"].cells) for sheet in sheets]),
+        _("Column"): Series("text", [sheet.title for sheet in sheets]),
+        _("Bins"): Series("count", [len(sheet.columns[_("Bin")].cells) for sheet in sheets]),
     }
     if "IV" in sheets[0].columns:
         columns["IV"] = Series("figure", [sum(sheet.columns["IV"].cells) for sheet in sheets])
-    columns["Summary"] = Series("text", [sheet.summary for sheet in sheets])
-    return Sheet(f"Bins for {target}", "Each column has a sheet of its own.", columns)
+    columns[_("Summary")] = Series("text", [sheet.summary for sheet in sheets])
+    return Sheet(
+        _("Bins for {target}").format(target=target), _("Each column has a sheet of its own."), columns
+    )
 
 
 def _add_sheet(book: Any, name: str, sheet: Sheet, notes: str) -> Any:
@@ -75,16 +78,16 @@ def _write_text(page: Any, row: int, column: int, text: str, style: Any) -> None
 
 def _add_chart(book: Any, page: Any, sheet: Sheet) -> None:
     """Rows as bars, and the event rate or the mean as a line."""
-    headings, last = [*sheet.columns], _HEADINGS + len(sheet.columns["Bin"].cells)
+    headings, last = [*sheet.columns], _HEADINGS + len(sheet.columns[_("Bin")].cells)
 
     def series(heading: str) -> dict[str, Any]:
         labels, values = ([page.name, _HEADINGS + 1, i, last, i] for i in (0, headings.index(heading)))
         return {"name": heading, "categories": labels, "values": values}
 
     chart = book.add_chart({"type": "column"})
-    chart.add_series(series("Rows") | {"fill": {"color": "#B8C7D6"}, "gap": 60})
-    chart.set_y_axis({"name": "Rows", "major_gridlines": {"visible": False}})
-    for heading in {"Event rate", "Mean"} & {*headings}:
+    chart.add_series(series(_("Rows")) | {"fill": {"color": "#B8C7D6"}, "gap": 60})
+    chart.set_y_axis({"name": _("Rows"), "major_gridlines": {"visible": False}})
+    for heading in {_("Event rate"), _("Mean")} & {*headings}:
         line, colour = book.add_chart({"type": "line"}), {"color": PALETTE[5]}
         marker = {"type": "circle", "fill": colour, "border": colour}
         line.add_series(series(heading) | {"y2_axis": True, "line": colour, "marker": marker})

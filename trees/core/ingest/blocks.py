@@ -7,6 +7,7 @@ from itertools import dropwhile, islice
 import chardet
 
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.ingest.questions import Question
 
 Chunks = Callable[[], Iterator[bytes]]  # each call goes through the file from its start
@@ -28,7 +29,7 @@ def encoding_of(chunks: Chunks) -> str:
     )
     if found["encoding"] is None:
         raise RulewoodError(
-            "The file holds bytes that are not text, such as NUL. If it is a table, set its encoding."
+            _("The file holds bytes that are not text, such as NUL. If it is a table, set its encoding.")
         )
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
@@ -56,7 +57,9 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         near = getattr(error, "object", b"")[max(start - 20, 0) : start + 20]
         shown = near if isinstance(near, str) else near.decode(encoding, "replace")
         raise Question(
-            f"The file is not all {encoding} text, near “{' '.join(shown.split())}”. Set another encoding.",
+            _("The file is not all {encoding} text, near “{text}”. Set another encoding.").format(
+                encoding=encoding, text=" ".join(shown.split())
+            ),
             "encoding",
         ) from None
 
@@ -65,7 +68,7 @@ def _last_row_end(chunk: bytes, quotes_before: int) -> int:
     """Just past the last line end that follows an even number of quotes; 0 if no line ends."""
     last = cut = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
     quotes = quotes_before + (chunk.count(b'"', 0, cut) if b'"' in chunk else 0)
-    for _ in range(_STEPS_BACK):
+    for _step in range(_STEPS_BACK):
         if not cut or quotes % 2 == 0:
             return cut or last
         earlier = chunk.rfind(b"\n", 0, cut - 1) + 1

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.core.errors import counted
+from trees.core.errors import counted, sentence
+from trees.core.i18n import _, gettext_noop
 from trees.core.ingest import identifiers, numbers
 from trees.core.ingest.cells import BLANK_WORDS, Cells, among
 from trees.core.ingest.conventions import STRAY, Source, decimal_of, order_of
@@ -108,7 +109,7 @@ class _Typing:
         lettered = self.filled & ~readable & matching(cells.plain, r"^\pL.*\d")
         many = lettered.sum() > _MANY_ODD_CODES and 10 * cells.rows(lettered) > cells.rows(self.filled)
         whole = many and matching(cells.plain.filter(readable), r"^\d+$").all()
-        return "its values are codes, some with letters" if whole else ""
+        return gettext_noop("its values are codes, some with letters") if whole else ""
 
     def _dates(self) -> Column | None:
         dates = parse_dates(self.cells.plain, serials=bool(self.asked))
@@ -137,14 +138,21 @@ class _Typing:
 
     def _unreadable_question(self, kind: Kind, has_bounds: bool) -> Question:
         name, examples = self.name, self.report.unreadable_cells
-        choices = [Choice("Take them as blank", {"unreadable": {name: "blank"}}), as_categories(name)]
+        choices = [Choice(_("Take them as blank"), {"unreadable": {name: "blank"}}), as_categories(name)]
         if has_bounds:
-            choices.insert(0, Choice("Read the number after < or >", {"unreadable": {name: "bound"}}))
+            choices.insert(0, Choice(_("Read the number after < or >"), {"unreadable": {name: "bound"}}))
         if self.report.unreadable == 1:
-            choices.append(Choice(f"Skip line {examples[0].line}", {"skip_lines": [examples[0].line]}))
+            choices.append(
+                Choice(
+                    _("Skip line {line}").format(line=examples[0].line), {"skip_lines": [examples[0].line]}
+                )
+            )
+        shown = _(", ").join([*map(str, examples[:3]), *["…"] * (len(examples) > 3)])
+        asked = _("“{name}” holds {kind}s, apart from {cells}: {examples}").format(
+            name=name, kind=_(kind), cells=counted(self.report.unreadable, "cell"), examples=shown
+        )
         return Question(
-            f"“{name}” holds {kind}s, apart from {counted(self.report.unreadable, 'cell')}: "
-            f"{', '.join(map(str, examples[:3]))}{', …' if len(examples) > 3 else '.'}",
+            asked if len(examples) > 3 else sentence(asked),
             "unreadable",
             choices,
             name,

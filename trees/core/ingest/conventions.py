@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.i18n import _
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.dates import Dates
@@ -66,9 +67,14 @@ def decimal_of(name: str, texts: pa.Array, source: Source) -> Decimal:
     marks: tuple[Decimal, ...] = (".", ",")
     readings = {mark: number_text(numbers.parse_numbers(doubtful[:1], mark)[0]) for mark in marks}
     raise Question(
-        f"In “{name}”, is “{doubtful[0]}” {readings['.']} or {readings[',']}? The decimal mark is not clear.",
+        _("In “{name}”, is “{text}” {one} or {other}? The decimal mark is not clear.").format(
+            name=name, text=doubtful[0], one=readings["."], other=readings[","]
+        ),
         "decimal",
-        [Choice(f"It is {value}", {"decimal": mark}) for mark, value in readings.items()],
+        [
+            Choice(_("It is {value}").format(value=value), {"decimal": mark})
+            for mark, value in readings.items()
+        ],
         name,
     )
 
@@ -95,9 +101,11 @@ def _order_question(name: str, cells: Cells, dates: Dates, orders: list[DateOrde
         if not np.isnan(dates.by_order[order]).all():
             value = dates.by_order[order][example]
             meaning = "" if np.isnan(value) else f": {date_text(value)}"
-            choices.append(Choice(ORDER_WORDS[order].capitalize() + meaning, {"date_order": order}))
+            choices.append(Choice(_(ORDER_WORDS[order]).capitalize() + meaning, {"date_order": order}))
     return Question(
-        f"“{name}” has dates such as “{cells.texts[example]}”, and the column does not settle their order.",
+        _("“{name}” has dates such as “{text}”, and the column does not settle their order.").format(
+            name=name, text=cells.texts[example]
+        ),
         "date_order",
         [*choices, as_categories(name)],
         name,

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.ingest.blocks import Chunks, blocks, encoding_of
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.options import Limits, ReadOptions
@@ -42,7 +43,7 @@ def read_delimited(chunks: Chunks, first_pass: Chunks, options: ReadOptions, lim
     texts = blocks(chunks, encoding)
     first = _joined(texts, 2)
     if not first:
-        raise RulewoodError("The file is empty.")
+        raise RulewoodError(_("The file is empty."))
     head = first[:_HEAD_BYTES].decode(errors="ignore")
     separator = options.separator or separator_of(head)
     parsed = _parse_all(chain([first], texts), separator, max(widths(head, separator), default=1), limits)
@@ -99,7 +100,7 @@ def _joined(texts: Iterator[bytes], count: int) -> bytes:
 
 def _open_quote(block: _Block, lines_before: int) -> RulewoodError:
     line = lines_before + block.heights[:-1].sum() + 1
-    return RulewoodError(f'On line {line}, a quote (") is opened and never closed.')
+    return RulewoodError(_('On line {line}, a quote (") is opened and never closed.').format(line=line))
 
 
 def _parse(text: bytes, separator: str, width: int, limits: Limits) -> _Block:
@@ -112,10 +113,12 @@ def _parse(text: bytes, separator: str, width: int, limits: Limits) -> _Block:
         row = max(wider, key=lambda row: row.actual_columns)
         if row.actual_columns > min(limits.columns, (len(text) + _MOST_PADDING) / max(len(table), 1)):
             raise Question(
-                f"A line has {row.actual_columns:,} cells, far more than the others: “{row.text[:60]}…”.",
+                _("A line has {count:,} cells, far more than the others: “{text}…”.").format(
+                    count=row.actual_columns, text=row.text[:60]
+                ),
                 "separator",
             )
-        table, _ = _table(text, separator, row.actual_columns)
+        table = _table(text, separator, row.actual_columns)[0]
     closed = not quoted or table.column(0)[-1].as_py() == _END
     if quoted and closed:
         table = table[:-1]

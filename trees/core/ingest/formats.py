@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _, gettext_noop
 from trees.core.ingest.blocks import encoding_of
 from trees.core.ingest.delimited import read_delimited
 from trees.core.ingest.grid import Grid
@@ -26,11 +27,18 @@ CHUNK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1\x15"
 _NOT_TABLES = {
-    "a PDF document": (b"%PDF-",),
-    "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
-    "an archive": (b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd", _GZIP),
-    "an SQLite database": (b"SQLite format 3",),
-    "a web page or XML": (b"<!DOCTYPE", b"<!doctype", b"<html", b"<HTML", b"<?xml", b"<table"),
+    gettext_noop("a PDF document"): (b"%PDF-",),
+    gettext_noop("a picture"): (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
+    gettext_noop("an archive"): (
+        b"Rar!\x1a",
+        b"7z\xbc\xaf",
+        b"\xfd7zXZ",
+        b"BZh91AY",
+        b"\x28\xb5\x2f\xfd",
+        _GZIP,
+    ),
+    gettext_noop("an SQLite database"): (b"SQLite format 3",),
+    gettext_noop("a web page or XML"): (b"<!DOCTYPE", b"<!doctype", b"<html", b"<HTML", b"<?xml", b"<table"),
     "JSON": (b'{"', b'[{"', b"{\n", b"[\n", b"{\r", b"[\r"),
 }
 
@@ -59,7 +67,7 @@ def first_lines(path: Path, encoding: str | None, limits: Limits, count: int = 1
 
 def _chunks(path: Path, limits: Limits, progress: Progress = silent) -> Iterator[bytes]:
     for chunk, share in _unpacked(path, limits):
-        progress(share, "Reading the file")
+        progress(share, _("Reading the file"))
         yield chunk
 
 
@@ -67,7 +75,7 @@ def _unpacked(path: Path, limits: Limits) -> Iterator[tuple[bytes, float]]:
     """The file's bytes, gunzipped if need be, with the share of it that has been read."""
     try:
         if path.exists() and not path.is_file():
-            raise RulewoodError(f"“{path}” is a folder or a pipe, not a file.")
+            raise RulewoodError(_("“{path}” is a folder or a pipe, not a file.").format(path=path))
         limits.check(bytes=(size := path.stat().st_size))
         with path.open("rb") as stored:
             file = gzip.GzipFile(fileobj=stored) if stored.peek().startswith(_GZIP) else stored
@@ -75,15 +83,19 @@ def _unpacked(path: Path, limits: Limits) -> Iterator[tuple[bytes, float]]:
                 limits.check(unpacked_bytes=0 if file is stored else file.tell())
                 yield chunk, stored.tell() / size
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise RulewoodError("The gzip file is damaged or incomplete.") from None
+        raise RulewoodError(_("The gzip file is damaged or incomplete.")) from None
     except OSError as error:
-        raise RulewoodError(f"Cannot open “{path}”: {error.strerror}.") from None
+        raise RulewoodError(
+            _("Cannot open “{path}”: {cause}.").format(path=path, cause=error.strerror)
+        ) from None
 
 
 def _refuse_other_files(start: bytes) -> None:
     for what, signs in _NOT_TABLES.items():
         if start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(signs):
-            raise RulewoodError(f"The file is {what}, not a table. Save it as CSV, Excel or Parquet.")
+            raise RulewoodError(
+                _("The file is {what}, not a table. Save it as CSV, Excel or Parquet.").format(what=_(what))
+            )
 
 
 def _read_parquet(data: bytes, limits: Limits) -> Grid:
@@ -97,7 +109,7 @@ def _read_parquet(data: bytes, limits: Limits) -> Grid:
         )
         table = file.read()
     except (pa.ArrowException, OSError):
-        raise RulewoodError("The Parquet file is damaged or incomplete.") from None
+        raise RulewoodError(_("The Parquet file is damaged or incomplete.")) from None
     columns = list(map(_as_text, table.column_names, table.columns))
     native = [pa.types.is_floating(held) or pa.types.is_decimal(held) for held in table.schema.types]
     return Grid(columns, np.arange(1, len(table) + 1), Report(format="parquet"), native, table.column_names)
@@ -114,4 +126,6 @@ def _as_text(name: str, values: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
         return values.cast(pa.string()).fill_null("")
     except pa.ArrowException:
-        raise RulewoodError(f"“{name}” holds {values.type}, not numbers, dates or text.") from None
+        raise RulewoodError(
+            _("“{name}” holds {type}, not numbers, dates or text.").format(name=name, type=values.type)
+        ) from None

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from itertools import count, pairwise
 
 from trees.core.errors import RulewoodError, listed
+from trees.core.i18n import _
 from trees.core.ingest.cells import BLANK_WORDS
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.questions import Choice, Question
@@ -21,7 +22,9 @@ def header_position(grid: Grid, asked: int | None, expected: Collection[str]) ->
     if asked is not None:
         position = int(grid.lines.searchsorted(asked))
         if position == len(grid.lines):
-            raise RulewoodError(f"The header cannot be on line {asked}, as the file ends before it.")
+            raise RulewoodError(
+                _("The header cannot be on line {line}, as the file ends before it.").format(line=asked)
+            )
         return position if asked else None
     rows = grid.rows(0, min(HEAD, max(_SAMPLE_CELLS // len(grid.columns), 20)))
     wanted = set(map(name_key, expected))
@@ -30,21 +33,28 @@ def header_position(grid: Grid, asked: int | None, expected: Collection[str]) ->
     first, later = _candidates(rows)
     if later is not None and _reach(rows[first]) >= _reach(rows[later]):
         choices = [_header_choice(grid, rows, position) for position in (first, later)]
-        raise Question(f"Which is the header? {choices[0].label}. {choices[1].label}.", "header_row", choices)
+        raise Question(
+            _("Which is the header? {one}. {other}.").format(one=choices[0].label, other=choices[1].label),
+            "header_row",
+            choices,
+        )
     position = later or first
     if not expected and _holds_data(rows[position], rows[position + 1 :]):
         choice = _header_choice(grid, rows, position)
         raise Question(
-            f"Is there a header? {choice.label}, which looks like data.",
+            _("Is there a header? {label}, which looks like data.").format(label=choice.label),
             "header_row",
-            [Choice("There is no header", {"header_row": 0}), choice],
+            [Choice(_("There is no header"), {"header_row": 0}), choice],
         )
     return position
 
 
 def _header_choice(grid: Grid, rows: list[Row], position: int) -> Choice:
     line = int(grid.lines[position])
-    return Choice(f"Line {line} has {listed(filter(None, rows[position]), 3)}", {"header_row": line})
+    return Choice(
+        _("Line {line} has {names}").format(line=line, names=listed(filter(None, rows[position]), 3)),
+        {"header_row": line},
+    )
 
 
 def name_key(name: str) -> str:

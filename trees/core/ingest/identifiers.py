@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.i18n import gettext_noop
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.grid import matching
 from trees.core.table import Array
@@ -15,7 +16,7 @@ _NEARLY_ALL = 0.9  # a few repeated rows do not stop a column from being a key
 _LONG_COUNT = 200  # a shorter run that starts anywhere but at 0 or 1 may be ages or years
 _SENTENCE = 40
 _EXACT_DIGITS = 15
-_NAMED = "it is named like a key and its values hardly repeat"
+_NAMED = gettext_noop("it is named like a key and its values hardly repeat")
 _KEY_NAME = re.compile(
     r"(?:^|[^a-z])(?:id|uid|uuid|guid|key|pk|no|nr|rowid|userid|serial|ssn|phone|mobile)$"
     r"|^id[^a-z]|^(?:#|index|idx|row|unnamed: 0|column 1)$"
@@ -31,7 +32,7 @@ def number_is_key(name: str, known: Array, distinct: int) -> str:
         return ""
     running = known[-1] - known[0] + 1 == distinct == len(known)
     if running and distinct >= (TINY if known[0] in (0, 1) else _LONG_COUNT):
-        return "it is a running count"
+        return gettext_noop("it is a running count")
     return _NAMED if _KEY_NAME.search(_words(name)) else ""
 
 
@@ -43,8 +44,8 @@ def text_is_key(name: str, texts: pa.Array, filled: int, rows: int) -> str:
     if len(texts) < TINY or not (unique or 2 * len(texts) > rows):
         return ""
     if pc.mean(pc.utf8_length(texts)).as_py() > _SENTENCE:
-        return "it holds free text"
-    return "most rows have a value of their own"
+        return gettext_noop("it holds free text")
+    return gettext_noop("most rows have a value of their own")
 
 
 def digits_are_codes(cells: Cells, numbers: Array) -> str:
@@ -53,11 +54,11 @@ def digits_are_codes(cells: Cells, numbers: Array) -> str:
     if not matching(texts, r"^[-+]?\d+$").all():
         return ""
     if matching(texts, rf"\d{{{_EXACT_DIGITS + 1}}}").any():
-        return "its values have more digits than a number can hold"
+        return gettext_noop("its values have more digits than a number can hold")
     padded = counts[matching(texts, r"^0\d")].sum()
     # A stray 07 among numbers of all lengths is a number.
     if padded and (100 * padded > counts.sum() or len(pc.unique(pc.binary_length(texts))) == 1):
-        return "its values are codes with leading zeros"
+        return gettext_noop("its values are codes with leading zeros")
     return ""
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.errors import RulewoodError, counted
+from trees.core.i18n import _
 from trees.core.ingest.grid import HEAD, Grid, Texts, flags, is_empty
 from trees.core.ingest.header import FIGURE, header_position, unique_names
 from trees.core.ingest.options import Limits, ReadOptions
@@ -24,7 +25,7 @@ def lay_out(grid: Grid, options: ReadOptions, limits: Limits, expected: Collecti
     if not grid.names:
         _cut_table(grid, options, expected)
     if not len(grid.lines):
-        raise RulewoodError("The file has a header but no rows of data.")
+        raise RulewoodError(_("The file has a header but no rows of data."))
     limits.check(rows=len(grid.lines))
     grid.names, grid.report.renamed = unique_names(grid.names)
     grid.report.rows = len(grid.lines)
@@ -33,7 +34,7 @@ def lay_out(grid: Grid, options: ReadOptions, limits: Limits, expected: Collecti
 def _cut_table(grid: Grid, options: ReadOptions, expected: Collection[str]) -> None:
     empty = _where_all(grid, lambda _, cells: is_empty(cells))
     if empty.all():
-        raise RulewoodError(f"The {'sheet' if grid.report.sheet else 'file'} is empty.")
+        raise RulewoodError(_("The sheet is empty.") if grid.report.sheet else _("The file is empty."))
     header = header_position(grid, options.header_row, expected)
     names = [""] * len(grid.columns) if header is None else grid.rows(header, 1)[0]
     width = len(names) if header is None else _header_width(grid, header, names)
@@ -96,18 +97,20 @@ def _footer(grid: Grid, empty: Array, width: int) -> Array:
 
 
 def _settle_long_rows(grid: Grid, kept: Array, width: int, options: ReadOptions) -> None:
-    long = kept & ~_where_all(grid, lambda _, cells: is_empty(cells), start=width)
+    long = kept & ~_where_all(grid, lambda position, cells: is_empty(cells), start=width)
     if options.long_rows == "skip":
         _skip(grid, kept, "long", long)
     elif options.long_rows == "ask" and long.any():
         lines = Lines.of(grid.lines[long])
         raise Question(
-            f"The header has {counted(width, 'cell')}, but there are more on {lines}. "
-            f"A cell may hold “{grid.report.separator}” without quotes around it.",
+            _(
+                "The header has {cells}, but there are more on {lines}. A cell may hold “{separator}” "
+                "without quotes around it."
+            ).format(cells=counted(width, "cell"), lines=lines, separator=grid.report.separator),
             "long_rows",
             [
-                Choice(f"Skip {counted(lines.count, 'line')}", {"long_rows": "skip"}),
-                Choice("Put the extra cells in new columns", {"long_rows": "keep"}),
+                Choice(_("Skip {lines}").format(lines=counted(lines.count, "line")), {"long_rows": "skip"}),
+                Choice(_("Put the extra cells in new columns"), {"long_rows": "keep"}),
             ],
         )
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.settings import Settings
 
 Decimal = Literal[".", ","]
@@ -89,7 +90,9 @@ class ReadOptions(Settings):
         try:
             "a".encode(name or "utf-8")
         except (LookupError, ValueError):
-            raise RulewoodError(f"There is no encoding “{name}”. Try utf-8, gbk or cp1252.") from None
+            raise RulewoodError(
+                _("There is no encoding “{name}”. Try utf-8, gbk or cp1252.").format(name=name)
+            ) from None
         return name or None
 
     @field_validator("separator")
@@ -99,7 +102,9 @@ class ReadOptions(Settings):
             return None
         mark = SEPARATORS.get(name.lower(), name.replace("\\t", "\t"))
         if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
-            raise RulewoodError(f"The separator must be {', '.join(SEPARATORS)} or one ASCII character.")
+            raise RulewoodError(
+                _("The separator must be {names} or one ASCII character.").format(names=", ".join(SEPARATORS))
+            )
         return mark
 
 
@@ -118,5 +123,14 @@ class Limits(Settings):
         """Refuse a file that is over any of the named limits."""
         for name, size in sizes.items():
             if size > (limit := getattr(self, name)):
-                unit = "bytes when unpacked" if name == "unpacked_bytes" else name
-                raise RulewoodError(f"The file is over the limit of {limit:,} {unit}.")
+                units = {
+                    "bytes": _("bytes"),
+                    "rows": _("rows"),
+                    "columns": _("columns"),
+                    "unpacked_bytes": _("bytes when unpacked"),
+                }
+                raise RulewoodError(
+                    _("The file is over the limit of {limit:,} {unit}.").format(
+                        limit=limit, unit=units.get(name, name)
+                    )
+                )

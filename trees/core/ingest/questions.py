@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from trees.core.errors import RulewoodError
+from trees.core.i18n import _
 from trees.core.ingest.options import ReadOptions
 
 
@@ -43,4 +44,4 @@ class Question(RulewoodError):
 
 
 def as_categories(column: str) -> Choice:
-    return Choice("Read the column as categories", {"types": {column: "category"}})
+    return Choice(_("Read the column as categories"), {"types": {column: "category"}})

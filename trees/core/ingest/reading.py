@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from trees.core.errors import unknown
+from trees.core.i18n import _
 from trees.core.ingest.columns import Typed, type_column
 from trees.core.ingest.conventions import Source
 from trees.core.ingest.formats import read_grid
@@ -76,5 +77,5 @@ def _type_columns(grid: Grid, source: Source, progress: Progress) -> list[Typed 
     for start in range(0, len(order), step):
         batch = sorted(order[start : start + step])
         results.update(zip(batch, in_parallel(typed, batch, cells), strict=True))
-        progress(len(results) / len(order), "Typing the columns")
+        progress(len(results) / len(order), _("Typing the columns"))
     return [results[position] for position in sorted(results)]

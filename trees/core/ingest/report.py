@@ -8,25 +8,30 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from trees.core.errors import counted, listed
-from trees.core.ingest.options import SEPARATORS, DateOrder, Decimal
+from trees.core.i18n import _, gettext_noop, ngettext
+from trees.core.ingest.options import DateOrder, Decimal
 from trees.core.table import Array, Kind
 
 EXAMPLES = 20  # how many lines, cells or spellings a report names; its counts are always complete
-ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+ORDER_WORDS = {
+    "dmy": gettext_noop("day first"),
+    "mdy": gettext_noop("month first"),
+    "ymd": gettext_noop("year first"),
+}
 
 Skip = Literal["above", "empty", "header", "footer", "long", "asked"]
 Oddity = Literal["short", "multiline", "totals"]
 
 _LINE_NOTES = {
-    "above": "Skipped {lines} above the header",
-    "empty": "Skipped {lines} with nothing in the cells",
-    "header": "Skipped {lines} repeating the header",
-    "footer": "Skipped {lines} of remarks below the table",
-    "long": "Skipped {lines} with too many cells",
-    "asked": "Skipped {lines} as asked",
-    "short": "Filled up {lines} with blanks, for having too few cells",
-    "multiline": "Quoted text with a line break in it starts on {lines}",
-    "totals": "Kept {lines} that may hold totals, which you can add to the lines to skip",
+    "above": gettext_noop("Skipped {lines} above the header"),
+    "empty": gettext_noop("Skipped {lines} with nothing in the cells"),
+    "header": gettext_noop("Skipped {lines} repeating the header"),
+    "footer": gettext_noop("Skipped {lines} of remarks below the table"),
+    "long": gettext_noop("Skipped {lines} with too many cells"),
+    "asked": gettext_noop("Skipped {lines} as asked"),
+    "short": gettext_noop("Filled up {lines} with blanks, for having too few cells"),
+    "multiline": gettext_noop("Quoted text with a line break in it starts on {lines}"),
+    "totals": gettext_noop("Kept {lines} that may hold totals, which you can add to the lines to skip"),
 }
 
 
@@ -39,8 +44,8 @@ class Lines(BaseModel):
         return cls(count=len(lines), first=lines[:EXAMPLES].tolist())
 
     def __str__(self) -> str:
-        more = ", …" if self.count > 5 else ""
-        return f"{'line' if self.count == 1 else 'lines'} {', '.join(map(str, self.first[:5]))}{more}"
+        numbers = _(", ").join([*map(str, self.first[:5]), *["…"] * (self.count > 5)])
+        return ngettext("line {numbers}", "lines {numbers}", self.count).format(numbers=numbers)
 
 
 class Cell(BaseModel):
@@ -48,7 +53,7 @@ class Cell(BaseModel):
     text: str
 
     def __str__(self) -> str:
-        return f"“{self.text}” on line {self.line}"
+        return _("“{text}” on line {line}").format(text=self.text, line=self.line)
 
 
 class ColumnReport(BaseModel):
@@ -76,31 +81,40 @@ class ColumnReport(BaseModel):
 
     def remarks(self) -> Iterator[str]:
         if self.reason:
-            yield f"{'left out of fits' if self.type is Kind.TEXT else 'categories'}, as {self.reason}"
+            said = (
+                _("left out of fits, as {reason}") if self.type is Kind.TEXT else _("categories, as {reason}")
+            )
+            yield said.format(reason=_(self.reason))
         if self.decimal:
-            yield f"numbers were read with a decimal {'comma' if self.decimal == ',' else 'point'}"
+            yield (
+                _("numbers were read with a decimal comma")
+                if self.decimal == ","
+                else _("numbers were read with a decimal point")
+            )
         if "%" in self.symbols:
-            yield "percentages were divided by 100, so 12.5% is 0.125"
+            yield _("percentages were divided by 100, so 12.5% is 0.125")
         if currencies := [symbol for symbol in self.symbols if symbol != "%"]:
-            yield f"amounts were read without {listed(currencies)}, and not converted"
+            yield _("amounts were read without {names}, and not converted").format(names=listed(currencies))
         if self.date_order:
-            yield f"dates were read {ORDER_WORDS[self.date_order]}"
+            yield _("dates were read {order}").format(order=_(ORDER_WORDS[self.date_order]))
         if self.clock_only:
-            yield "times were read as on the clock, without zones or fractions of a second"
+            yield _("times were read as on the clock, without zones or fractions of a second")
         if self.blank_words:
             cells = counted(sum(self.blank_words.values()), "cell")
-            yield f"{cells} with {listed(self.blank_words)} taken as blank"
+            yield _("{cells} with {names} taken as blank").format(cells=cells, names=listed(self.blank_words))
         if self.bounds:
-            yield f"{counted(self.bounds, 'cell')} with < or > read as the number alone"
+            yield _("{cells} with < or > read as the number alone").format(cells=counted(self.bounds, "cell"))
         if self.unreadable:
-            cells = ", ".join(map(str, self.unreadable_cells[:3]))
-            yield f"{counted(self.unreadable, 'unreadable cell')} taken as blank ({cells})"
+            examples = _(", ").join(map(str, self.unreadable_cells[:3]))
+            yield _("{cells} taken as blank ({examples})").format(
+                cells=counted(self.unreadable, "unreadable cell"), examples=examples
+            )
         for category, spellings in list(self.merged.items())[:5]:
-            yield f"merged {listed(spellings)} into “{category}”"
+            yield _("merged {names} into “{category}”").format(names=listed(spellings), category=category)
         if len(self.merged) > 5:
-            yield "merged the spellings of further categories"
+            yield _("merged the spellings of further categories")
         for spellings in self.kept_apart[:5]:
-            yield f"kept {listed(spellings)} apart, though they look alike"
+            yield _("kept {names} apart, though they look alike").format(names=listed(spellings))
 
 
 class Report(BaseModel):
@@ -125,7 +139,13 @@ class Report(BaseModel):
         for column in self.columns:
             for remark in column.remarks():
                 names[remark].append(column.name)
-        return [*self.file_notes, *(f"{listed(group)}: {remark}." for remark, group in names.items())]
+        return [
+            *self.file_notes,
+            *(
+                _("{names}: {remark}.").format(names=listed(group), remark=remark)
+                for remark, group in names.items()
+            ),
+        ]
 
     @property
     def file_notes(self) -> list[str]:
@@ -134,17 +154,27 @@ class Report(BaseModel):
 
     def _file_notes(self) -> Iterator[str]:
         if self.encoding and not self.encoding.startswith("utf-8"):
-            yield f"Read the text as {self.encoding}."
+            yield _("Read the text as {encoding}.").format(encoding=self.encoding)
         if self.separator and self.separator != ",":
-            names = {mark: f"{name}s" for name, mark in SEPARATORS.items()}
-            yield f"Cells are separated by {names.get(self.separator, f'“{self.separator}”')}."
+            names = {";": _("semicolons"), "\t": _("tabs"), "|": _("pipes"), " ": _("spaces")}
+            separator = names.get(self.separator, f"“{self.separator}”")
+            yield _("Cells are separated by {separator}.").format(separator=separator)
         if others := [sheet for sheet in self.sheets if sheet != self.sheet]:
-            yield f"Read the sheet “{self.sheet}”. The workbook also has {listed(others)}."
+            yield _("Read the sheet “{sheet}”. The workbook also has {names}.").format(
+                sheet=self.sheet, names=listed(others)
+            )
         for reason, lines in [*self.skipped.items(), *self.odd.items()]:
-            yield f"{_LINE_NOTES[reason].format(lines=counted(lines.count, 'line'))} ({lines})."
+            note = _(_LINE_NOTES[reason]).format(lines=counted(lines.count, "line"))
+            yield _("{note} ({lines}).").format(note=note, lines=lines)
         if self.empty_columns:
-            yield f"Skipped {counted(self.empty_columns, 'empty column')} without a name."
+            yield _("Skipped {columns} without a name.").format(
+                columns=counted(self.empty_columns, "empty column")
+            )
         if unnamed := [name for name, old in self.renamed.items() if not old]:
-            yield f"Named {counted(len(unnamed), 'column')} that had no name: {listed(unnamed)}."
+            yield _("Named {columns} that had no name: {names}.").format(
+                columns=counted(len(unnamed), "column"), names=listed(unnamed)
+            )
         if repeated := [name for name, old in self.renamed.items() if old]:
-            yield f"Renamed {counted(len(repeated), 'column')} with a repeated name: {listed(repeated)}."
+            yield _("Renamed {columns} with a repeated name: {names}.").format(
+                columns=counted(len(repeated), "column"), names=listed(repeated)
+            )

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from trees.core.derive import to_be_read, with_derived
 from trees.core.errors import RulewoodError, listed
+from trees.core.i18n import _
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import BLANK_WORDS, Cells
 from trees.core.ingest.columns import Typed
@@ -81,9 +82,9 @@ def read_grid_as(
         features,
         len(features) * len(grid.lines),
     )
-    progress(1, "Typing the columns")
-    grid.report.columns = [report for _, report in typed]
-    table = Table(tuple(column for column, _ in typed), len(grid.lines))
+    progress(1, _("Typing the columns"))
+    grid.report.columns = [report for column, report in typed]
+    table = Table(tuple(column for column, report in typed), len(grid.lines))
     return ScoringInput(with_derived(table, wanted), grid.report, pa.table(grid.columns, names=grid.names))
 
 
@@ -97,7 +98,9 @@ def _find_columns(names: list[str], features: list[Feature]) -> dict[str, int]:
         if feature.name not in places and len(alike := spare.pop(name_key(feature.name), [])) == 1:
             places[feature.name] = alike[0]
     if missing := [feature.name for feature in features if feature.name not in places]:
-        raise RulewoodError(f"The model needs columns that are not in the file: {listed(missing, 20)}.")
+        raise RulewoodError(
+            _("The model needs columns that are not in the file: {names}.").format(names=listed(missing, 20))
+        )
     return places
 
 

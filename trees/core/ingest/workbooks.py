@@ -19,6 +19,7 @@ from python_calamine import (
 )
 
 from trees.core.errors import RulewoodError, listed, unknown
+from trees.core.i18n import _
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.report import Report
@@ -38,10 +39,12 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, progress: P
             sheet = _chosen_sheet(book, names, options.sheet)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in data:
-            raise RulewoodError("The workbook has a password. Save a copy without one.") from None
+            raise RulewoodError(_("The workbook has a password. Save a copy without one.")) from None
         if "Cell limit exceeded" in str(error):
-            raise RulewoodError("The sheet spans too many cells. Clear any far outside the table.") from None
-        raise RulewoodError("The file is a damaged workbook, or a document of another kind.") from None
+            raise RulewoodError(
+                _("The sheet spans too many cells. Clear any far outside the table.")
+            ) from None
+        raise RulewoodError(_("The file is a damaged workbook, or a document of another kind.")) from None
     limits.check(rows=sheet.height - HEAD, columns=sheet.width)
     columns, native = _columns(sheet, progress)
     lines = np.arange(1, len(columns[0]) + 1 if columns else 0)
@@ -52,7 +55,11 @@ def _check_archive(data: bytes, limits: Limits) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = archive.namelist()
         if not any(name.startswith("xl/") or name == "content.xml" for name in names):
-            raise RulewoodError(f"The file is a zip archive of {listed(names, 3)}, not a table or workbook.")
+            raise RulewoodError(
+                _("The file is a zip archive of {names}, not a table or workbook.").format(
+                    names=listed(names, 3)
+                )
+            )
         limits.check(unpacked_bytes=sum(member.file_size for member in archive.infolist()))
         # The sizes above are only what the archive claims; this fails where they are false.
         if any(member.flag_bits & 1 for member in archive.infolist()) or archive.testzip():
@@ -74,7 +81,7 @@ def _chosen_sheet(book: CalamineWorkbook, names: list[str], asked: str | None) -
         if min(seen[-1].height, seen[-1].width) > 1:  # a cover page has one column
             return seen[-1]
     if not seen:
-        raise RulewoodError("The workbook has no sheet with cells.")
+        raise RulewoodError(_("The workbook has no sheet with cells."))
     return max(seen, key=lambda sheet: sheet.height)
 
 
@@ -88,7 +95,7 @@ def _columns(sheet: CalamineSheet, progress: Progress) -> tuple[list[pa.ChunkedA
         batches.append([pa.array(map(_text, cells), pa.string()) for cells in columns])
         fractions.append([any(isinstance(cell, float) and cell % 1 for cell in cells) for cells in columns])
         done += len(batch)
-        progress(min(done / sheet.height, 1), "Reading the sheet")
+        progress(min(done / sheet.height, 1), _("Reading the sheet"))
     return list(map(pa.chunked_array, zip(*batches, strict=True))), np.any(fractions, axis=0).tolist()
 
 

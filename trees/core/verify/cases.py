@@ -12,6 +12,7 @@ from trees.core.conditions import Condition, Value
 from trees.core.errors import RulewoodError
 from trees.core.export.logic import Input, inputs_of
 from trees.core.export.results import Model, alike
+from trees.core.i18n import _
 from trees.core.rules import paths
 from trees.core.ruleset import Conjunction, RuleSet
 from trees.core.scoring import score
@@ -135,5 +136,9 @@ def _parsed(category: str, feature: Feature) -> Any:
     except ValueError:
         pass
     raise RulewoodError(
-        f"The exports expect a {feature.notation.literal} in “{feature.name}”, not “{category}”."
+        _("The exports expect a {kind} in “{feature}”, not “{category}”.").format(
+            kind=_("boolean") if feature.notation.literal == "boolean" else _("number"),
+            feature=feature.name,
+            category=category,
+        )
     )

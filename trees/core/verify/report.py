@@ -10,6 +10,7 @@ from trees.core.errors import RulewoodError, counted
 from trees.core.export import export
 from trees.core.export.child import in_child
 from trees.core.export.results import Model, one_line
+from trees.core.i18n import _
 from trees.core.table import Table
 from trees.core.verify.cases import answered, made_up_rows
 
@@ -25,7 +26,9 @@ class Difference:
     found: Any
 
     def __str__(self) -> str:
-        return f"row {self.row:,}: {self.result} is {self.found!r}, not {self.expected!r}, for {self.inputs}"
+        return _("row {row:,}: {result} is {found!r}, not {expected!r}, for {inputs}").format(
+            row=self.row, result=self.result, found=self.found, expected=self.expected, inputs=self.inputs
+        )
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,10 @@ class Check:
 
     def __str__(self) -> str:
         if self.error:
-            return f"{self.export} could not be run: {self.error}"
-        return f"{self.export}: {self.agreeing:,} of {self.rows:,} rows agree."
+            return _("{export} could not be run: {error}").format(export=self.export, error=self.error)
+        return _("{export}: {agreeing:,} of {rows:,} rows agree.").format(
+            export=self.export, agreeing=self.agreeing, rows=self.rows
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +65,9 @@ class Report:
 
     def __str__(self) -> str:
         lines = [
-            f"Tried {counted(self.table_rows, 'row')} of the table and {len(self.cases):,} made-up ones."
+            _("Tried {rows} of the table and {count:,} made-up ones.").format(
+                rows=counted(self.table_rows, "row"), count=len(self.cases)
+            )
         ]
         for check in self.checks:
             lines += [str(check), *(f"  {difference}" for difference in check.differences)]
@@ -85,7 +92,7 @@ def verify(model: Model, table: Table | None, *, seconds: float = 600) -> Report
     with pa.ipc.new_stream(stream, order.schema) as writer:
         writer.write_table(order)
     payload = stream.getvalue().to_pybytes()
-    outcomes |= json.loads(in_child("trees.core.verify.run:run", payload, seconds=seconds, doing="Verify"))
+    outcomes |= json.loads(in_child("trees.core.verify.run:run", payload, seconds=seconds, doing=_("Verify")))
     checks = (_check(label, len(rows), outcomes[format]) for format, label in _EXPORTS.items())
     return Report(tuple(checks), len(real), cases)
 
