@@ -66,7 +66,7 @@ def in_the_browser(page, path, size):
     table = page.url
     with timing("Browser: screen the columns", size):
         steps.open_tab(page, "Columns")
-        page.get_by_role("link", name="amount0", exact=True).first.wait_for()
+        shown("#screening:not(:has(#waiting))")
     page.get_by_role("link", name="Fit a tree").click()
     with timing("Browser: from Fit to the default tree", size):
         press(page, "Fit the tree")

@@ -163,7 +163,7 @@ def test_many_classes_get_shares_and_a_number_gets_means(column):
     ("action", "fields", "message"),
     [
         ("cuts", {"cuts": "1, nan"}, "“nan” is not a number."),
-        ("cuts", {"cuts": "10,000"}, "Write 10,000 without its commas"),
+        ("cuts", {"cuts": "10,000"}, "“10,000” could be one number or several"),
         ("cuts", {"cuts": " ".join(map(str, range(1000)))}, "at most 1,000"),
         ("merge", {}, "Tick the bins to merge."),
         ("merge", {"bins": [0, 2]}, "Only neighbouring"),

@@ -3,7 +3,9 @@ from django.urls import reverse
 
 from trees import storage
 from trees.core.params import TreeParams, Validation
+from trees.core.roles import Roles
 from trees.models import Job, SavedModel
+from trees.services import tables
 
 
 def submit(client, dataset, **fields):
@@ -75,3 +77,12 @@ def test_quality_for_every_kind_of_target_and_validation(viewer, add_table, fit_
 
 def test_c45_offers_cart_when_it_returns_a_root(owner, add_table, fit_tree):
     assert "Try CART" in owner.get(fit_tree(add_table("age_sex"), algorithm="c45").get_absolute_url()).text
+
+
+def test_fitting_again_keeps_the_special_codes_that_the_table_gained_since(owner, add_table, fit_tree, work):
+    dataset = add_table("age_sex")
+    model = fit_tree(dataset)
+    tables.set_roles(dataset, Roles(target="性别", special={"年龄": [23]}))
+    fields = {"target": "性别", "columns": ["年龄"]}
+    owner.post(f"{reverse('fit', args=[dataset.pk])}?model={model.pk}", fields)
+    assert storage.content_of(work().model.current).features[0].special == (23,)

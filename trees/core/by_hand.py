@@ -74,8 +74,6 @@ def path_of(tree: Tree, case: Mapping[str, Value | None]) -> list[int]:
 
 def typed_value(text: str, feature: Feature) -> Value | None:
     """One typed cell, read as a file's cell would be."""
-    if not (text := text.strip()):
+    if not (text := feature.notation.spellings.get(text.strip(), text.strip())):
         return None
-    if not feature.kind.ordered:
-        return feature.notation.spellings.get(text, text) or None
-    return typed_number(text, feature.kind)
+    return typed_number(text, feature.kind) if feature.kind.ordered else text

@@ -53,7 +53,7 @@ def typed_cuts(text: str, kind: Kind = Kind.NUMBER) -> list[float]:
     plain = normalize("NFKC", text.replace("，", ", ").replace("、", ", "))
     for word in re.split(r"[\s;]+", plain) if kind is Kind.NUMBER else ():
         if re.fullmatch(r"-?\d+,\d+|-?\d{1,3}(,\d{3})+(\.\d+)?", word.rstrip(",")):
-            message = _("“{text}” could be one number or several. Put a space after each comma between cuts.")
+            message = _("“{text}” could be one number or several. Put a space after a comma that separates.")
             raise RulewoodError(message.format(text=word.rstrip(",")))
-    words = re.split(r"[\s,;]+" if kind is Kind.NUMBER else r"[,;]", plain)
+    words = re.split(r"[,;]|\s(?!\d\d:)", plain)
     return sorted({typed_number(word, kind) for word in words if word.strip()})

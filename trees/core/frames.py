@@ -18,7 +18,8 @@ _DATES = {"datetime", "datetime64", "date"}
 
 def table_of(frame: pd.DataFrame) -> Table:
     _check_names(frame)
-    columns = in_parallel(lambda item: column_of(str(item[0]), item[1]), list(frame.items()), len(frame))
+    cells = len(frame) * min(10, frame.shape[1])  # numbers need no work, so a wide frame is no larger a job
+    columns = in_parallel(lambda item: column_of(str(item[0]), item[1]), list(frame.items()), cells)
     return Table(tuple(columns), len(frame))
 
 

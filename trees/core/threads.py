@@ -2,9 +2,9 @@
 
 import contextvars
 import os
-import threading
+from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
@@ -14,7 +14,6 @@ from trees.core.i18n import _
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_NAME = "rulewood-core"
 _WORTH_A_THREAD = 100_000  # cells; handing less to another thread costs more than it saves
 
 
@@ -32,16 +31,40 @@ def thread_count(cells: int) -> int:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
-    """`map`, on threads when there are enough cells in all."""
-    threads = thread_count(cells)
-    # A call from one of the pool's own threads would wait for itself.
-    if threads == 1 or threading.current_thread().name.startswith(_NAME):
+    """`map`, on threads when there are enough cells in all.
+
+    The caller takes items too, and never waits for a thread that has not begun. So small work does not
+    pay for waking one, and a call from within the pool cannot wait for itself.
+    """
+    if (threads := thread_count(cells)) == 1:
         return list(map(work, items))
-    caller = contextvars.copy_context()  # which holds the reader's language
-    return list(_pool(os.getpid(), threads).map(lambda item: caller.copy().run(work, item), items))
+    waiting, results, failures = deque(enumerate(items)), dict[int, Result](), dict[int, BaseException]()
+
+    def drain() -> None:
+        while not failures:
+            try:
+                place, item = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                results[place] = work(item)
+            except BaseException as failure:
+                failures[place] = failure
+
+    # The context holds the reader's language.
+    pool = _pool(os.getpid(), threads - 1)
+    others = [
+        pool.submit(contextvars.copy_context().run, drain)
+        for _thread in range(min(threads, len(waiting)) - 1)
+    ]
+    drain()
+    wait([other for other in others if not other.cancel()])
+    if failures:
+        raise failures[min(failures)]
+    return [results.pop(place) for place in range(len(results))]
 
 
 @cache
 def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     # One for each process, because threads do not survive a fork.
-    return ThreadPoolExecutor(threads, thread_name_prefix=_NAME)
+    return ThreadPoolExecutor(threads, thread_name_prefix="rulewood")

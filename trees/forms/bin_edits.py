@@ -1,7 +1,5 @@
 """The edits of one column's bins. Each form gives the changed bins, and a line for the history."""
 
-import re
-from math import isfinite
 from typing import Any
 
 from django import forms
@@ -10,14 +8,13 @@ from django.utils.translation import gettext_lazy
 
 from trees.core import binning as core
 from trees.core.bins import Binning
+from trees.core.cuts import typed_cuts
 from trees.core.errors import RulewoodError
 from trees.core.table import Kind
 from trees.forms.binning import BinSettingsForm
+from trees.forms.checked import checked
 from trees.forms.settings import initial_from
 from trees.services.bin_edits import Bench
-
-_NUMBER = re.compile(r"[^\s,;，；、]+")
-_DATE = re.compile(r"[^\s,;，；、]+(?: \d\d:[\d:]+)?")
 
 
 class ValuesField(forms.CharField):
@@ -28,21 +25,10 @@ class ValuesField(forms.CharField):
         self.kind = kind
 
     def clean(self, value: Any) -> list[float]:
-        text = super().clean(value).replace("−", "-")
-        if self.kind is Kind.NUMBER and (grouped := re.search(r"(?<![\d.])\d{1,3}(,0\d\d)+\b", text)):
-            message = _("Write {number} without its commas, which here separate values.")
-            raise forms.ValidationError(message.format(number=grouped[0]))
-        return [*map(self._value, (_DATE if self.kind is Kind.DATE else _NUMBER).findall(text))]
-
-    def _value(self, word: str) -> float:
         try:
-            if isfinite(value := core.seconds_of(word) if self.kind is Kind.DATE else float(word)):
-                return value
-        except ValueError:
-            pass
-        if self.kind is Kind.DATE:
-            raise forms.ValidationError(_("“{word}” is not a date such as 2024-03-31.").format(word=word))
-        raise forms.ValidationError(_("“{word}” is not a number.").format(word=word))
+            return typed_cuts(super().clean(value), self.kind)
+        except RulewoodError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class PositionsField(forms.TypedMultipleChoiceField):
@@ -146,12 +132,3 @@ class BinAgainForm(BinSettingsForm):
 
     def clean(self) -> None:
         self.clean_params(self.target)
-
-
-def checked(form: forms.Form) -> dict[str, Any]:
-    """A form's values, or its first mistake as an error: these forms are sent without leaving the page."""
-    for name, errors in form.errors.items():
-        label = name in form.fields and form.fields[name].label
-        message = _("{field}: {mistake}").format(field=label, mistake=errors[0]) if label else errors[0]
-        raise RulewoodError(message)
-    return form.cleaned_data

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.errors import RulewoodError
 from trees.core.params import Validation
-from trees.core.roles import Roles, likely_target, target_of
+from trees.core.roles import Roles, left_out_of, likely_target, target_of
 from trees.core.sample import Target
 from trees.core.table import Kind
 from trees.forms.settings import SettingsForm, initial_from
@@ -25,12 +25,14 @@ class SourceForm(SettingsForm):
 
     def __init__(self, data: Any, *, dataset: Dataset, snapshot: Snapshot, setup: dict[str, Any]) -> None:
         self.snapshot, self.table = snapshot, storage.table_of(snapshot)
-        self.roles = setup.get("roles") or dataset.roles
+        # What the form does not show is always the table's own, and never an earlier model's.
+        unseen = {"special": dataset.roles.get("special", {}), "order": dataset.roles.get("order", ())}
+        self.roles = (setup.get("roles") or dataset.roles) | unseen
         initial = initial_from({**self.roles, **setup.get("validation", {}), **setup.get("params", {})})
         if initial.get("target") not in self.table:
             initial["target"] = likely_target(self.table)
-        left_out = {*self.roles.get("ignore", ())}
-        left_out |= {c.name for c in self.table if c.kind is Kind.TEXT} - {*self.roles.get("include", ())}
+        choice = {role: self.roles.get(role, ()) for role in ("ignore", "include")}
+        left_out = left_out_of(Roles.of(target=initial["target"], **choice), self.table)
         initial["columns"] = [name for name in self.table.names if name not in left_out]
         super().__init__(data, initial=initial | {"second": setup.get("second_table")})
         self._add_roles()
@@ -43,6 +45,12 @@ class SourceForm(SettingsForm):
             label=_("Second table"),
             help_text=_("Another of the team’s tables, with the same columns, to validate on."),
         )
+
+    def without_folds(self) -> None:
+        """For bins and rules, of which each fold would find others."""
+        del self.fields["folds"]
+        how: Any = self.fields["validation"]
+        how.choices = [choice for choice in how.choices if choice[0] != "kfold"]
 
     def _add_roles(self) -> None:
         def named(*kinds: Kind) -> list[str]:

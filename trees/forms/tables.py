@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from math import isfinite
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext as _
 
+from trees.core.cuts import typed_cuts
 from trees.core.errors import RulewoodError
 from trees.core.explore.roles import in_order, moved_first
 from trees.core.ingest import ReadOptions, Report
@@ -125,26 +125,14 @@ class RolesForm(SourceForm):
         super().clean()
 
     def _special(self) -> Iterable[tuple[str, list[float]]]:
-        common = _codes(self.cleaned_data.get("everywhere", ""))
+        common = typed_cuts(self.cleaned_data.get("everywhere", ""))
         with_roles = {self.cleaned_data.get(role) for role in ("target", "weight", "split_by")}
         for column in self.table:
             if column.kind is Kind.NUMBER:
                 held = [c for c in common if column.name not in with_roles and (column.values == c).any()]
-                if codes := {*_codes(self._codes_text(column.name)), *held}:
+                if codes := {*typed_cuts(self._codes_text(column.name)), *held}:
                     yield column.name, sorted(codes)
 
 
 def _items(text: str) -> list[str]:
     return [item for item in map(str.strip, re.split(_LIST_MARKS, text)) if item]
-
-
-def _codes(text: str) -> list[float]:
-    try:
-        codes = [float(item) for item in _items(text.replace("−", "-").replace(" ", ","))]
-        if all(map(isfinite, codes)):
-            return codes
-    except ValueError:
-        pass
-    raise RulewoodError(
-        _("Special codes are numbers with commas between them, unlike “{text}”.").format(text=text)
-    )

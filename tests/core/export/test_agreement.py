@@ -135,7 +135,8 @@ def models_of(sample):
     sets = [RuleSet.of(sample, overlapping), RuleSet.of(sample, overlapping, outcomes)]
     if sample.target.classes and trees[0].n_leaves > 1:
         sets.append(simplify(trees[0], sample).rules)
-    return [*trees, *sets, bins]
+    named = trees[0].named(trees[0].shape.n_nodes - 1, "d'or <是> \\")
+    return [*trees, named, *sets, bins]
 
 
 def check(run, model, table):

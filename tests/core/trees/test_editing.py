@@ -96,6 +96,9 @@ def check_exports(desk, frame):
         ]
     module = {}
     exec(export(tree, "python"), module)
+    assert module["rule_id"](frame).tolist() == scored["rule_id"].tolist()
+    if tree.target.classes:
+        assert module["predict_proba"](frame).to_numpy() == pytest.approx(tree.values[desk.ends])
     answers = contrast.answers_on(desk.tree, table_of(frame)).tolist()
     assert [module["predict"](row) for row in frame.to_dict("records")] == answers
 

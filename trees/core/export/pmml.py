@@ -70,6 +70,18 @@ def _input_type(given: Input) -> dict[str, str]:
     return _typed(example, isinstance(example, float))
 
 
+def _looked_up(rule_id: str, names: list[Cell]) -> Element:
+    """The name that goes with a rule's number."""
+    mapping = Element("MapValues", outputColumn="name", dataType="string")
+    _add(mapping, "FieldColumnPair", field=rule_id, column="id")
+    table = _add(mapping, "InlineTable")
+    for number, name in enumerate(names, 1):
+        row = _add(table, "row")
+        _add(row, "id", number)
+        _add(row, "name", name)
+    return mapping
+
+
 def _applied(function: str, *arguments: Element | Cell) -> Element:
     applied = Element("Apply", function=function)
     for argument in arguments:
@@ -119,7 +131,11 @@ class _Writer:
     def add_rules(
         self, root: Element, dictionary: Element, model: Tree | RuleSet, decision: Decision
     ) -> None:
-        (prediction, answers), *shares, (rule_id, _) = decision.results.items()
+        (prediction, answers), *others = decision.results.items()
+        shares, ((rule_id, _), *named) = (
+            others[: len(model.target.classes)],
+            others[len(model.target.classes) :],
+        )
         target, is_amount = model.target, model.target.is_numeric and not isinstance(answers[0], str)
         labels = alike([*map(target.notation.native, target.classes)])
         field = _add(dictionary, "DataField", name=target.name, **_typed(answers[0], is_amount))
@@ -138,6 +154,9 @@ class _Writer:
         for (name, _), label in zip(shares, labels, strict=True):
             _add(output, "OutputField", name=name, feature="probability", value=label, **_typed(0.0, True))
         _add(output, "OutputField", name=rule_id, feature="entityId", **_typed(""))
+        for name, cells in named:
+            field = _add(output, "OutputField", name=name, feature="transformedValue", **_typed(""))
+            field.append(_looked_up(rule_id, cells))
         counts = model.counts.take(positions(model))
         for group, leaf in self._add_nodes(tree, steps_of(decision.source), answers):
             leaf.set("recordCount", _written(float(counts.weight[group])))

@@ -51,14 +51,14 @@ def predict(row):
 
 
 def rule_id(row):
-    return score(row)[NAMES[-1]]
+    return score(row)[NAMES[{id_place}]]
 """
 _PROBABILITIES = """
 def predict_proba(row):
     results = score(row)
     if hasattr(row, "columns"):
-        return results[NAMES[1:-1]].set_axis(CLASSES, axis=1)
-    return {label: results[name] for label, name in zip(CLASSES, NAMES[1:-1])}
+        return results[NAMES[1:{id_place}]].set_axis(CLASSES, axis=1)
+    return {{label: results[name] for label, name in zip(CLASSES, NAMES[1:])}}
 """
 
 
@@ -76,10 +76,12 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
             "# Derived columns, which you must compute and put in each row:",
             f"DERIVED = {derived!r}",
         ]
-    public = [_SCORE.format(results=results), "transform = score" if is_bins else _ANSWERS]
+    id_place = 1 + len(model.target.classes)
+    answers = "transform = score" if is_bins else _ANSWERS.format(id_place=id_place)
+    public = [_SCORE.format(results=results), answers]
     if model.target.classes and not is_bins:
         constants.append(f"CLASSES = {[*map(model.target.notation.native, model.target.classes)]!r}")
-        public.append(_PROBABILITIES)
+        public.append(_PROBABILITIES.format(id_place=id_place))
     blocks = [
         _OPENING.format(usage=_BIN_USAGE if is_bins else _RULE_USAGE) + "\n".join(constants),
         *public,
