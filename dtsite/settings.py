@@ -173,7 +173,10 @@ TABLE_LIMITS = {
     if variable in env
 }
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # several for each column of the widest table
-CACHE_BYTES = env.int("RULEWOOD_CACHE_MB", 1024) << 20
+_cache_mb = env.int("RULEWOOD_CACHE_MB", None)
+CACHE_BYTES = None if _cache_mb is None else _cache_mb << 20  # None for a third of a job's memory
+FETCHED_ROOT = HOME / "fetched"  # copies of files from a storage that is elsewhere
+FETCHED_BYTES = env.int("RULEWOOD_DISK_CACHE_MB", 4096) << 20
 
 REDIS_URL = env.str("REDIS_URL", "")
 BROKER_FILE = HOME / "broker.sqlite3"

@@ -52,6 +52,10 @@ def test_bin_prints_the_cut_also_in_an_ascii_locale(rulewood):
     assert "36.5" in rulewood(*arguments, PYTHONIOENCODING="ascii").stdout
 
 
+def test_bin_refuses_folds(rulewood):
+    assert "not on folds" in rulewood("bin", CREDIT, "--target", "class", "--folds", 5, status=1).stderr
+
+
 def test_the_command_the_estimator_the_scores_and_the_sql_agree(rulewood):
     rulewood(
         "fit", CREDIT, "--target", "class", "--ignore", "age", "job", "--max-depth", 4, "--out", "m.json"

@@ -3,18 +3,14 @@
 import errno
 import logging
 import os
-import shutil
 import tempfile
-import threading
 import uuid
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from cachetools import LRUCache
 from django.apps import apps
-from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -22,6 +18,7 @@ from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile, FileField
 from django.utils.translation import gettext as _
 
+from trees import fetched, memory
 from trees.core import parquet
 from trees.core.errors import RulewoodError
 from trees.core.export import load_model
@@ -32,8 +29,7 @@ log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
-_kept: LRUCache[Hashable, tuple[Any, int]] = LRUCache(settings.CACHE_BYTES, getsizeof=lambda item: item[1])
-_lock = threading.Lock()
+cache = memory.Cache(memory.cache_limit())
 
 
 class Batch:
@@ -82,6 +78,7 @@ def remove(names: Iterable[str]) -> None:
     for name in names:
         try:
             default_storage.delete(name)
+            fetched.forget(name)
         except Exception:  # each storage has its own
             log.exception("Could not remove the file %s", name)
 
@@ -107,25 +104,16 @@ def local_path(file: FieldFile) -> Iterator[Path]:
     if path:
         yield path
         return
-    with tempfile.TemporaryDirectory(prefix="rulewood-") as folder:
-        with (
-            default_storage.open(str(file.name)) as source,
-            (path := Path(folder, "file")).open("wb") as copy,
-        ):
-            shutil.copyfileobj(source, copy)
+    with fetched.copy_of(str(file.name)) as path:
         yield path
 
 
-def kept(key: Hashable, make: Callable[[], Value], size: Callable[[Value], int]) -> Value:
-    """What `make` gives, held in this process's memory while there is room. `size` estimates its bytes."""
-    with _lock:
-        found = _kept.get(key)
-    if found is None:
-        value = make()
-        found = value, size(value) + 1024
-        with _lock, suppress(ValueError):  # larger than the whole cache
-            _kept[key] = found
-    return found[0]
+def kept(key: Hashable, make: Callable[[], Value], size: Callable[[Value], int | memory.Blocks]) -> Value:
+    """What `make` gives, held in this process's memory while there is room.
+
+    `size` estimates its bytes, or lists its blocks if other values may share them.
+    """
+    return cache.kept(key, make, size)
 
 
 def table_of(snapshot: Snapshot) -> Table:
@@ -133,11 +121,7 @@ def table_of(snapshot: Snapshot) -> Table:
         with local_path(snapshot.file) as path:
             return parquet.load_table(path)
 
-    return kept(snapshot.file.name, load, table_bytes)
-
-
-def table_bytes(table: Table) -> int:
-    return sum(column.values.nbytes + (column.levels.nbytes if column.levels else 0) for column in table)
+    return kept(snapshot.file.name, load, memory.of_table)
 
 
 def content_of(revision: Revision | Job) -> Any:

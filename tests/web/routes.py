@@ -101,7 +101,7 @@ bin                     GET:editor POST:editor
 tree_bins               GET:viewer POST:editor
 bins                    GET:viewer bins
 keep_columns            POST:editor bins
-apply_bins              GET:viewer POST:viewer bins
+apply_bins              GET:viewer POST:editor bins
 bin_column              GET:viewer bins column=Outlook
 bin_preview             GET:viewer bins column=Outlook
 bin_curve               GET:viewer bins column=Outlook

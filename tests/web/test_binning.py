@@ -168,14 +168,14 @@ def test_bins_that_saw_every_row_leave_a_tree_no_validation(add_table, bin_table
     assert "“sample” marks only training rows, so none are left to validate." in report["notes"]
 
 
-def test_a_viewer_downloads_but_makes_nothing(viewer, stranger, add_table, bin_table, fit_tree, work):
+def test_a_viewer_downloads_but_makes_nothing(viewer, stranger, add_table, bin_table, fit_tree, apply):
     dataset = add_table("age_sex")
     model = bin_table(dataset, "性别")
     url, fields = reverse("apply_bins", args=[model.pk]), {"table": dataset.pk, "output": "label"}
-    viewer.post(url, fields)
-    assert len(rows_of(work())) == 10
+    assert viewer.get(reverse("job_file", args=[apply(model, dataset).pk])).status_code == 200
+    assert "editors can apply" in viewer.get(url).text
     writes = {
-        url: fields | {"as_table": ""},
+        url: fields,
         reverse("bin", args=[dataset.pk]): {},
         reverse("keep_columns", args=[model.pk]): {},
         reverse("tree_bins", args=[fit_tree(dataset).pk]): {},

@@ -107,7 +107,8 @@ def test_a_model_outlives_its_table_and_says_so_first(owner, table, add_table, f
     rules = reverse("export_file", args=[tree.pk, "text"])
     before = owner.get(rules).getvalue()
     trash.put(table if lost == "training" else second, user=owner.user)
-    assert [*empty_trash().context["models"]] == [tree]
+    warned = empty_trash().context
+    assert (warned["models"], warned["unvalidated"]) == (([tree], []) if lost == "training" else ([], [tree]))
     assert Dataset.objects.count() == 1
     assert owner.get(rules).getvalue() == before
     tabs = owner.get(reverse("about", args=[tree.pk])).context["tabs"]

@@ -18,7 +18,7 @@ from trees.core.study import study
 from trees.core.table import Table
 from trees.core.validation import divide
 from trees.models import Membership, Role, SavedModel, ShareLink
-from trees.services import library, revisions, trash
+from trees.services import deriving, library, revisions, tables, trash
 
 # Only the region tells the outcome, so the tree never tests the clinic.
 PATIENTS = "clinic,region,outcome\n" + "".join(
@@ -135,3 +135,15 @@ def test_the_values_inside_a_recipe_are_disclosed(tree):
     found = disclosure(study(parts, TreeParams.of(algorithm="id3")).tree)
     assert found.values["region"] == ["north", "island"]
     assert [*found.recipes] == ["side"]
+
+
+@pytest.mark.parametrize("name", ["items", "values", "keys"])
+def test_a_derived_target_shows_its_recipe_whatever_it_is_called(owner, add_table, fit_tree, name):
+    table = add_table(PATIENTS)
+    step = Group.of(column="clinic", groups={"hush0": "private"})
+    deriving.add(table, name, step, user=owner.user, limits=tables.limits())
+    tree = fit_tree(table, {"target": name, "ignore": ["clinic"]}, {"validation": "none"})
+    review = owner.get(reverse("new_link", args=[tree.pk])).text
+    assert '<span class="tag">hush0</span>' in review
+    assert review.count(f'<th scope="row">{name}</th>') == 2  # its values, and its recipe
+    assert f">{name}</a></th>" in owner.get(reverse("derive", args=[table.pk])).text

@@ -85,3 +85,13 @@ def test_many_classes_have_no_budget_until_one_is_the_event(editor, add_table, m
     job = mine(add_table("wine"), "类别")
     assert len({line["outcome"] for line in editor.get(job.result_url).context["lines"]}) == 3
     assert "choose an event" in editor.post(reverse("budget_mined", args=[job.pk]), BUDGET).text
+
+
+def test_rules_carry_the_notes_of_their_rows(owner, add_table, fit_tree, work):
+    tree = fit_tree(add_table("x,y\n" + "1,a\n9,b\n" * 20 + "5,\n"), {"target": "y"})
+    owner.post(reverse("simplify", args=[tree.pk]))
+    rules, note = work().model, "Left out 1 row with a blank “y”."
+    assert owner.get(rules.get_absolute_url()).text.count(note) == 1
+    owner.post(reverse("change_rule", args=[rules.pk]), {"number": 1, "outcome": "review", "rev": 1})
+    page = owner.get(rules.get_absolute_url())
+    assert (page.context["revision"].number, page.text.count(note)) == (2, 1)

@@ -99,3 +99,12 @@ def test_either_a_file_or_a_table_of_the_team(editor, stranger, tree, add_table)
     assert "Choose either a file or a table." in editor.post(url, {"rev": 1}).text
     assert editor.post(url, {"table": add_table(TRAINING, by=stranger).pk}).status_code == 404
     assert not Job.objects.filter(kind="score")
+
+
+@pytest.mark.parametrize(
+    ("known", "said"), [("ab", "a category that the model"), ("19", "1 unreadable cell")]
+)
+def test_the_report_names_a_column_called_items(editor, add_table, fit_tree, score, known, said):
+    table = add_table("items,y\n" + f"{known[0]},no\n{known[1]},yes\n" * 5)
+    job = score(fit_tree(table, {"target": "y"}, prune="none"), f"items\n{known[0]}\noops\n")
+    assert f"“items” has {said}" in editor.get(job.result_url).text

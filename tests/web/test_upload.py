@@ -1,6 +1,8 @@
 import gzip
 from io import BytesIO
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -60,6 +62,7 @@ def test_the_chinese_weather_table_gives_one_tree_in_every_form(send, work, fit_
     trees = []
     for name, content in forms.items():
         send(content, name)
+        work()
         model = fit_tree(Dataset.objects.get(filename=name), {"target": "活动"}, algorithm="id3")
         trees.append(storage.content_of(model.current))
     assert len({export(tree, "json") for tree in trees}) == 1
@@ -150,13 +153,15 @@ def test_each_thing_understood_can_be_changed(send, owner):
     assert cells("kg") == ["5", "", "7"]
 
 
-def test_another_sheet_drops_the_roles_that_it_cannot_have(send, owner):
+def test_another_sheet_drops_the_roles_that_it_cannot_have(send, owner, work):
     send(
         workbook(one=[["a", "w", "y"], [1, 2, "p"], [2, 1, "q"]], two=[["b", "y"], [3, "r"], [4, "s"]]),
         "b.xlsx",
     )
+    work()
     Dataset.objects.update(roles={"target": "y", "event": "p", "weight": "w", "special": {"a": [1]}})
     post(owner, "reading", sheet="two")
+    work()
     roles = Dataset.objects.get().roles
     assert (cells("b"), roles["target"], roles["event"], roles["weight"], roles["special"]) == (
         ["3", "4"],
@@ -186,3 +191,33 @@ def test_only_readings_that_models_use_pile_up(add_table, fit_tree, owner):
         post(owner, "reading", blanks=word)
     assert dataset.snapshots.count() == 3  # the model's, the current one and the one before it
     assert dataset.snapshots.filter(pk=model.snapshot_id).exists()
+
+
+def parquet_of(**columns):
+    pq.write_table(pa.table(columns), file := BytesIO(), compression="zstd")
+    return file.getvalue()
+
+
+PACKED = {
+    "small Parquet": (lambda: parquet_of(a=[1, 2], b=["x", "y"]), False),
+    "small gzip": (lambda: gzip.compress(b"a,b\n1,2\n"), False),
+    "many rows": (lambda: parquet_of(a=[1] * 500_000), True),
+    "a long text in every row": (lambda: parquet_of(a=["x" * 5000] * 1000), True),
+    "long gzip": (lambda: gzip.compress(b"a,b\n" + b"1,2\n" * 500_000), True),
+    "Parquet in gzip": (lambda: gzip.compress(parquet_of(a=[1] * 500_000)), True),
+    "a workbook": (lambda: workbook(one=[["a"], [1]]), True),
+}
+
+
+@pytest.mark.parametrize("kind", PACKED)
+def test_a_packed_file_goes_to_a_worker_unless_it_is_known_to_be_small(send, kind):
+    make, to_worker = PACKED[kind]
+    send(content := make())
+    assert len(content) < 20_000
+    assert (Job.objects.exists(), Dataset.objects.get().current is None) == (to_worker, to_worker)
+
+
+def test_the_cells_of_a_parquet_file_count_against_the_unpacked_limit(send, settings, work):
+    settings.TABLE_LIMITS = {"unpacked_bytes": 2_000_000}
+    send(parquet_of(a=[1] * 200_000, b=[1] * 200_000))
+    assert "2,000,000 bytes when unpacked" in work().error

@@ -14,7 +14,7 @@ from trees.api.schemas import Binning, Fitting, JobOut, Learning, TableDetail, T
 from trees.core.errors import RulewoodError
 from trees.core.ingest import ReadOptions
 from trees.core.roles import Roles
-from trees.models import Dataset, Job, Role, Snapshot
+from trees.models import Dataset, Job, Role
 from trees.services import binning, fitting, snapshots, tables
 from trees.services.library import matching
 from trees.services.rows import Source
@@ -73,18 +73,12 @@ def _source(request: HttpRequest, table: UUID, asked: Learning, only: list[str] 
     second = access.dataset(request.user, asked.second) if asked.second else None
     if second and second.team != dataset.team:
         raise Http404
-    snapshot, roles = _reading(dataset), _roles(dataset, asked.roles)
+    snapshot, roles = snapshots.current_of(dataset), _roles(dataset, asked.roles)
     outline = snapshots.outline(snapshot)
     outline.select([roles.target, *(only or ())])  # a misspelt name is refused now, not by the job
     if only:
         roles = roles.replace(include=only, ignore=[name for name in outline.names if name not in only])
-    return Source(snapshot, roles, asked.validation, _reading(second) if second else None)
-
-
-def _reading(dataset: Dataset) -> Snapshot:
-    if dataset.current is None:
-        raise RulewoodError(_("“{name}” has not been read yet.").format(name=dataset.name))
-    return dataset.current
+    return Source(snapshot, roles, asked.validation, snapshots.current_of(second) if second else None)
 
 
 def _roles(dataset: Dataset, given: Roles | None) -> Roles:

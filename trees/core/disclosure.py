@@ -15,7 +15,7 @@ from trees.core.export.sheets import conjunctions
 from trees.core.i18n import _
 from trees.core.phrases import conjunction
 from trees.core.shape import LEAF
-from trees.core.table import Feature
+from trees.core.table import Feature, Kind
 from trees.core.tree import Tree
 
 TINY = 10  # fewer rows than this may point at people
@@ -45,8 +45,9 @@ def trimmed(model: Model) -> Model:
 def disclosure(model: Model) -> Disclosure:
     """Of the model once it is trimmed."""
     found, target = Disclosure({}, _tiny(model)), model.target
-    found.add(target.name, [*target.classes, *target.notation.spellings])
-    for feature in model.used_features:
+    kind = Kind.NUMBER if target.is_numeric else Kind.CATEGORY
+    answers = Feature(target.name, kind, target.classes, notation=target.notation)
+    for feature in (answers, *model.used_features):
         _add_column(found, feature)
     found.tiny.sort(key=lambda group: group[1])
     return found

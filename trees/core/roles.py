@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -63,9 +63,23 @@ class Selection:
 def feature_names(table: Table, roles: Roles) -> list[str]:
     """The columns that a model may use, in the order that breaks ties."""
     table.select([*roles.ignore, *roles.include, *roles.order, *roles.special])
-    taken = {roles.target, roles.weight, roles.split_by, *roles.ignore}
-    taken |= {column.name for column in table if column.kind is Kind.TEXT} - {*roles.include}
+    taken = {roles.target, roles.weight, roles.split_by, *left_out_of(roles, table)}
     return [name for name in dict.fromkeys([*roles.order, *table.names]) if name not in taken]
+
+
+def left_out_of(roles: Roles, table: Table) -> set[str]:
+    return {*roles.ignore} | ({c.name for c in table if c.kind is Kind.TEXT} - {*roles.include})
+
+
+def with_codes(table: Table, special: dict[str, Any]) -> Table:
+    """With the special codes of its number columns."""
+    columns = (
+        replace(column, special=tuple(sorted({*special[column.name]})))
+        if special.get(column.name) and column.kind is Kind.NUMBER
+        else column
+        for column in table
+    )
+    return Table(tuple(columns), table.n_rows)
 
 
 def likely_target(table: Table) -> str:
@@ -87,7 +101,9 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     weight = checked_weights(table[roles.weight]) if roles.weight else None
     usable, notes = _usable_rows(answers, weight)
     rows = np.flatnonzero(usable)
-    features = Table.of(_with_codes(table[name], roles.special.get(name, ())) for name in names)
+    for name in names:
+        _check_codes(table[name], roles.special.get(name, ()))
+    features = with_codes(table.select(names), roles.special)
     if len(rows) < table.n_rows:
         features, answers = features.take(rows), answers.take(rows)
         weight = None if weight is None else weight[rows]
@@ -178,14 +194,13 @@ def _usable_rows(answers: Column, weight: Array | None) -> tuple[Array, list[str
     return usable, notes
 
 
-def _with_codes(column: Column, codes: tuple[float, ...]) -> Column:
+def _check_codes(column: Column, codes: tuple[float, ...]) -> None:
     if codes and column.kind is not Kind.NUMBER:
         raise RulewoodError(
             _("Only numbers have special codes, and “{column}” does not hold numbers.").format(
                 column=column.name
             )
         )
-    return replace(column, special=tuple(sorted(set(codes)))) if codes else column
 
 
 def _check_classes(name: str, n_classes: int) -> None:

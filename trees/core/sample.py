@@ -1,6 +1,7 @@
 """Rows with their answers: what every learner takes, and how groups of them are counted."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,13 @@ class Counts:
     rows: Array
     weight: Array
     sums: Array
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Counts":
+        return cls(**{name: np.array(part) for name, part in stored.items()})
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: part.tolist() for name, part in vars(self).items()}
 
     def take(self, groups: Array) -> "Counts":
         return Counts(self.rows[groups], self.weight[groups], self.sums[groups])

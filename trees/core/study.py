@@ -33,7 +33,7 @@ class Study:
         counts = self.validation_counts
         plain = {name: getattr(self, name) for name in ("validated_on", "untouched", "notes")}
         nested = {"training": self.training, "validation": self.validation, "curve": self.curve}
-        plain["validation_counts"] = counts and {name: part.tolist() for name, part in vars(counts).items()}
+        plain["validation_counts"] = counts and counts.to_json()
         return plain | {name: value and asdict(value) for name, value in nested.items()}
 
 
@@ -71,7 +71,10 @@ def study_of_edit(desk: Desk, parts: Parts) -> Study:
 
 
 def _pruning_rows(parts: Parts, params: TreeParams) -> Sample | None:
-    return parts.validation if parts.named and params.needs_pruning_rows else None
+    if not (parts.named and params.needs_pruning_rows):
+        return None
+    # If the named rows are gone, no training rows may be held back in their place.
+    return parts.validation or parts.training.take(parts.training_rows[:0])
 
 
 def _measured(tree: Tree, training: Outcomes, parts: Parts, notes: list[str]) -> Study:
@@ -97,7 +100,8 @@ def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[st
         parts = replace(parts, folds=folds, description=k_fold_words(folds))
     algorithms = ["cart", "guided"] if parts.training.target.is_numeric else ["id3", "c45", "cart", "guided"]
     yardsticks = {_("Random forest"): forest, _("Gradient boosting"): booster}
-    step, models = 1 / (len(algorithms) + len(yardsticks)), []
+    step = 1 / (len(algorithms) + len(yardsticks))
+    models: list[dict[str, Any]] = []
     for algorithm in algorithms:
         own = part(
             progress,

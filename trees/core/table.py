@@ -20,6 +20,7 @@ BLANK_CODE = -1
 NEW_CATEGORY = -1.0
 DAY = 86_400
 EPOCH = datetime(1970, 1, 1)
+FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 
 
 class Kind(StrEnum):

@@ -64,9 +64,7 @@ class BinForm(SourceForm, BinSettingsForm):
         self.fields["columns"].label = _("Columns to bin")
         if columns:
             self.initial["columns"] = columns
-        del self.fields["folds"]
-        how: Any = self.fields["validation"]
-        how.choices = [choice for choice in how.choices if choice[0] != "kfold"]
+        self.without_folds()
 
     def clean(self) -> None:
         super().clean()

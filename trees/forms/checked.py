@@ -1,13 +1,15 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
 
 from trees.core.errors import RulewoodError
 
 
 def checked(form: forms.Form) -> dict[str, Any]:
     """The values of a form that is not shown again, so that its first mistake has to be raised."""
-    for field in form:
-        if field.errors:
-            raise RulewoodError(f"{field.label}: {field.errors[0]}")
+    for name, errors in form.errors.items():
+        label = name in form.fields and form.fields[name].label
+        message = _("{field}: {mistake}").format(field=label, mistake=errors[0]) if label else errors[0]
+        raise RulewoodError(message)
     return form.cleaned_data

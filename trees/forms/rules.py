@@ -115,8 +115,7 @@ class MineForm(SourceForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.add_settings(MineParams)
-        how: Any = self.fields["validation"]  # each fold would find other rules
-        how.choices = [choice for choice in how.choices if choice[0] != "kfold"]
+        self.without_folds()
 
     def clean(self) -> None:
         super().clean()

@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.binning import Output, transform
 from trees.core.bins import BinSet
-from trees.core.errors import RulewoodError
 from trees.core.export.results import Names
 from trees.core.ingest import ReadOptions, ScoringInput, read_for_scoring
 from trees.core.progress import Progress, part
@@ -19,7 +18,7 @@ from trees.core.roles import Roles
 from trees.core.scoring import Scored, new_categories, write_csv
 from trees.core.table import BLANK_CODE, Column, Kind, Table
 from trees.models import Dataset, Job, Revision, SavedModel, Snapshot
-from trees.services import jobs, revision_jobs, tables
+from trees.services import jobs, revision_jobs, snapshots, tables
 from trees.services.rows import Source
 
 _SUFFIXES = {"label": "bin", "index": "index", "woe": "woe"}  # as in the SQL
@@ -30,9 +29,7 @@ def snapshot_for(model: SavedModel, dataset: Dataset) -> Snapshot:
     for snapshot in (model.snapshot, model.second):
         if snapshot and snapshot.dataset_id == dataset.pk:
             return snapshot
-    if dataset.current is None:
-        raise RulewoodError(_("“{name}” has not been read yet.").format(name=dataset.name))
-    return dataset.current
+    return snapshots.current_of(dataset)
 
 
 def start_applying(revision: Revision, dataset: Dataset, output: Output, *, user: Any, as_table: bool) -> Job:

@@ -73,15 +73,19 @@ class Bench:
         """The figures of the column's bins, or of a change to them."""
         if binning.counts is self.binning.counts or not self.report.validation_counts:
             return self.report.judge(binning, self.bins.target)
-        return Judged.of(binning, self.bins.target, self.tallies(binning.feature)[1].recount(binning))
+        validation = self.tallies(binning.feature)[1:]
+        return Judged.of(binning, self.bins.target, validation[0].recount(binning) if validation else None)
 
     def breaches(self, judged: Judged) -> list[core.Breach]:
-        counts_events = self.limits and self.limits.min_events
-        events = self.tally.event_rows(judged.binning) if counts_events else None
-        return core.broken_limits(judged.training, self.limits, events)
+        limits, events = self.limits, None
+        if limits and limits.min_events and self.has_rows:
+            events = self.tally.event_rows(judged.binning)
+        elif limits and self.revision.model.setup.get("roles", {}).get("weight"):
+            limits = limits.replace(min_events=0)  # the bins hold the events' weight, not their number
+        return core.broken_limits(judged.training, limits, events)
 
     def _key(self, feature: Feature) -> tuple[Any, ...]:
-        return "tally", self.revision.model_id, feature.name, feature.special
+        return "tally", self.revision.model_id, self.source.key, feature.name, feature.special
 
 
 def save(
@@ -91,6 +95,8 @@ def save(
     name, report = bench.feature.name, bench.report
     if validation := bench.judge(binning).validation:
         report = report.with_counts({name: validation.counts})
+    else:  # it never had validation rows, or they have been deleted
+        report = replace(report, validation_counts={}, validated_on="")
     if params:
         report = replace(report, params=report.params | {name: params.model_dump(mode="json")})
     binnings = tuple(binning if one is bench.binning else one for one in bench.bins.binnings)

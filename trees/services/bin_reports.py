@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -65,16 +64,12 @@ class Report:
         return cls(**{f.name: revision.report[f.name] for f in fields(cls) if f.name in revision.report})
 
     def with_counts(self, counted: Mapping[str, Counts]) -> "Report":
-        plain = {
-            name: {part: values.tolist() for part, values in vars(counts).items()}
-            for name, counts in counted.items()
-        }
+        plain = {name: counts.to_json() for name, counts in counted.items()}
         return replace(self, validation_counts=self.validation_counts | plain)
 
     def judge(self, binning: Binning, target: Target) -> Judged:
         stored = self.validation_counts.get(binning.feature.name)
-        counts = Counts(**{part: np.array(values) for part, values in stored.items()}) if stored else None
-        return Judged.of(binning, target, counts)
+        return Judged.of(binning, target, Counts.from_json(stored) if stored else None)
 
     def ranked(self, bins: BinSet) -> list[Judged]:
         """The strongest column first."""

@@ -13,11 +13,11 @@ from trees.core.bins import BinSet
 from trees.core.derive import STEPS, Step, derive, recipe_of
 from trees.core.derive.leaks import fingerprint
 from trees.core.errors import RulewoodError, listed
-from trees.core.explore.roles import with_codes
 from trees.core.export import export
 from trees.core.ingest import Limits, Report
 from trees.core.ingest.header import name_key
 from trees.core.progress import Progress, silent
+from trees.core.roles import with_codes
 from trees.core.table import Column, Table
 from trees.models import Dataset, Job, SavedModel, Snapshot
 from trees.services import changes, jobs, snapshots
@@ -75,7 +75,7 @@ def binning_fields(model: SavedModel, column: str, dataset: Dataset) -> dict[str
 
 
 def add(dataset: Dataset, name: str, step: Step, *, user: Any, limits: Limits) -> Job | None:
-    snapshot = _current(dataset)
+    snapshot = snapshots.current_of(dataset)
     check_name(name, snapshots.outline(snapshot))
     limits.check(columns=snapshot.columns + 1)
     summary = _("Derived the column “{name}”").format(name=name)
@@ -102,7 +102,7 @@ def remove(dataset: Dataset, name: str, *, user: Any) -> Job | None:
 def follow_codes(dataset: Dataset, *, user: Any) -> Job | None:
     """Compute the derived columns again if their sources' special codes have changed."""
     special = dataset.roles.get("special", {})
-    recipes = filter(None, map(recipe_of, snapshots.outline(_current(dataset))))
+    recipes = filter(None, map(recipe_of, snapshots.outline(snapshots.current_of(dataset))))
     sources = (source for recipe in recipes if recipe.step.kind == "arithmetic" for source in recipe.sources)
     if all({*source.special} == {*special.get(source.name, ())} for source in sources):
         return None
@@ -120,14 +120,8 @@ def run_derive(job: Job, progress: Progress) -> None:
     _store(dataset, steps, job.arguments["summary"], job.created_by, progress, job)
 
 
-def _current(dataset: Dataset) -> Snapshot:
-    if dataset.current is None:
-        raise RulewoodError(_("This table has not been read yet."))
-    return dataset.current
-
-
 def _start(dataset: Dataset, steps: Steps, url: str, summary: str, user: Any) -> Job | None:
-    snapshot = _current(dataset)
+    snapshot = snapshots.current_of(dataset)
     if snapshot.cells <= AT_ONCE:
         _store(dataset, steps, summary, user, silent, None)
         return None
@@ -147,7 +141,7 @@ def _start(dataset: Dataset, steps: Steps, url: str, summary: str, user: Any) ->
 def _store(
     dataset: Dataset, steps: Steps, summary: str, user: Any, progress: Progress, job: Job | None
 ) -> None:
-    base = _current(dataset)
+    base = snapshots.current_of(dataset)
     progress(0, _("Loading the table"))
     table = with_steps(storage.table_of(base), steps, dataset.roles.get("special", {}))
     progress(0.5, _("Storing the table"))

@@ -5,7 +5,7 @@ from typing import Any
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from trees import storage
+from trees import memory, storage
 from trees.core.by_hand import Proposal
 from trees.core.desk import Desk
 from trees.core.errors import RulewoodError
@@ -94,12 +94,15 @@ def place_of(tree: Tree, node: int) -> str:
 
 def _learner(model: SavedModel) -> Learner:
     source, params = Source.of(model), TreeParams.of(**model.setup["params"])
-    # The sorted columns that it makes later are as large as its table.
-    return storage.kept(
-        (source.key, params.model_dump_json()),
-        lambda: learner_of(source.parts(), params),
-        lambda learner: storage.table_bytes(learner.sample.table),
-    )
+    key = source.key, params.model_dump_json()
+    return storage.kept(key, lambda: learner_of(source.parts(), params), _blocks_of)
+
+
+def _blocks_of(learner: Learner) -> memory.Blocks:
+    blocks = memory.of_fitted(learner.training.table)
+    for sample in (learner.sample, learner.training, learner.pruning_rows):
+        blocks |= memory.of_sample(sample)
+    return blocks
 
 
 def _ends_key(file: str | None) -> tuple[str, str | None]:

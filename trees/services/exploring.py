@@ -11,10 +11,9 @@ from trees import storage
 from trees.core.errors import RulewoodError
 from trees.core.explore import pairs
 from trees.core.explore.groups import Groups, Outcome, figures_of, groups_of, outcome_of, total_of
-from trees.core.explore.roles import with_codes
 from trees.core.explore.screening import screen, shapes_of, summary_of
 from trees.core.progress import Progress, part, silent
-from trees.core.roles import Roles, likely_target
+from trees.core.roles import Roles, likely_target, with_codes
 from trees.core.table import Array, Table
 from trees.models import Dataset, Job, Snapshot
 from trees.services import jobs, snapshots

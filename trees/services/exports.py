@@ -9,7 +9,7 @@ from trees.core.export import export
 from trees.core.export.results import positions
 from trees.core.export.sheets import Validated
 from trees.core.ruleset import RuleSet
-from trees.core.rulesets.figures import counts_from_json
+from trees.core.sample import Counts
 from trees.core.tree import Tree
 from trees.models import Revision
 from trees.services import rule_sets
@@ -46,5 +46,5 @@ def validation_of(revision: Revision) -> Validated:
     if not (stored := report.get("validation_counts")):
         return []
     if isinstance(content, Tree):
-        return [counts_from_json(stored).take(positions(content))]
-    return [counts_from_json(stored[f.name]) if f.name in stored else None for f in content.used_features]
+        return [Counts.from_json(stored).take(positions(content))]
+    return [Counts.from_json(stored[f.name]) if f.name in stored else None for f in content.used_features]

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.core.files import File
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.bins import BinSet
@@ -14,7 +13,7 @@ from trees.core.export import load_model
 from trees.core.export.results import Model
 from trees.core.tree import Tree
 from trees.models import SavedModel, Team
-from trees.services import bin_reports, revisions, rule_sets
+from trees.services import bin_reports, fitting, revisions, rule_sets
 
 MOST_MEGABYTES = 64
 
@@ -35,8 +34,5 @@ def _draft(batch: storage.Batch, content: Model) -> revisions.Draft:
     if isinstance(content, BinSet):
         return bin_reports.Report().draft(batch, content)
     if isinstance(content, Tree):
-        headline = ngettext("{count:,} leaf", "{count:,} leaves", content.n_leaves).format(
-            count=content.n_leaves
-        )
-        return revisions.draft(batch, content, headline=headline, report={})
+        return revisions.draft(batch, content, headline=fitting.size_of(content), report={})
     return rule_sets.draft_of(batch, content, {})

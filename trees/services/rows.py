@@ -1,13 +1,14 @@
 """The rows behind a model: which it learned from, and which validate it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from trees import storage
+from trees import memory, storage
 from trees.core.errors import RulewoodError
 from trees.core.params import Validation
 from trees.core.roles import Roles
@@ -27,12 +28,14 @@ class Source:
     roles: Roles
     validation: Validation
     second: Snapshot | None = None
+    second_lost: bool = False  # a model's second table was deleted; the same rows still train it
 
     @classmethod
     def of(cls, model: SavedModel) -> "Source":
         if model.snapshot is None:
             raise RulewoodError(_("This model has no table here, so there are no rows to count."))
-        return cls._with(model.setup, model.snapshot, model.second)
+        source = cls._with(model.setup, model.snapshot, model.second)
+        return replace(source, second_lost=source.validation.validation == "table" and not model.second)
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> "Source":
@@ -60,23 +63,47 @@ class Source:
         return {"team": team, "snapshot": self.snapshot, "second": self.second, "setup": self._setup(params)}
 
     def parts(self) -> Parts:
-        def make() -> Parts:
-            second = self.second and storage.table_of(self.second)
-            return divide(storage.table_of(self.snapshot), self.roles, self.validation, second)
-
-        def size(parts: Parts) -> int:
-            return sum(storage.table_bytes(one.table) for one in (parts.training, parts.validation) if one)
-
-        return storage.kept((self.key, get_language()), make, size)  # for the words of its notes
+        """Their rows are kept once, and their words once for each language."""
+        divided = cache(self._divided)
+        rows = storage.kept(self.key, divided, _blocks_of)
+        description, notes = storage.kept(
+            (self.key, get_language()), lambda: (divided().description, divided().notes), lambda words: 0
+        )
+        return replace(rows, description=description, notes=notes)
 
     @property
     def key(self) -> tuple[Any, ...]:
-        second = self.second and self.second.pk
-        return self.snapshot.pk, second, self.roles.model_dump_json(), self.validation.model_dump_json()
+        tables = self.snapshot.pk, self.second and self.second.pk, self.second_lost
+        return *tables, self.roles.model_dump_json(), self.validation.model_dump_json()
+
+    def _divided(self) -> Parts:
+        table = storage.table_of(self.snapshot)
+        if self.second_lost:
+            return replace(divide(table, self.roles, self.validation.replace(validation="none")), named=True)
+        second = storage.table_of(self.second) if self.second else None
+        return divide(table, self.roles, self.validation, second)
 
     def _setup(self, params: Settings) -> dict[str, Any]:
         named = {"roles": self.roles, "validation": self.validation, "params": params}
         return {name: settings.model_dump(mode="json") for name, settings in named.items()}
+
+
+def drop_second(model: SavedModel) -> None:
+    """Without the table, "auto" would go on to hold out some of the training rows."""
+    if model.setup["validation"]["validation"] == "auto":
+        model.setup["validation"]["validation"] = "table"
+    model.second = None
+    model.save(update_fields=["second", "setup"])
+
+
+def _blocks_of(parts: Parts) -> memory.Blocks:
+    folds = (rows for fold in parts.folds for rows in fold)
+    return (
+        memory.of_sample(parts.training)
+        | memory.of_fitted(parts.training.table.without_unused())
+        | memory.of_sample(parts.validation)
+        | memory.of_arrays(parts.training_rows, parts.validation_rows, *folds)
+    )
 
 
 def page_of(table: Table, positions: Array, number: str | None, size: int = 50) -> dict[str, Any]:

@@ -67,7 +67,7 @@ def run_mining(job: Job, progress: Progress) -> None:
     classes = parts.training.target.classes
     outcomes = (*(classes[rule.focus] for rule in mined), "") if classes else None
     rules = RuleSet.of(parts.training, [rule.conditions for rule in mined], outcomes)
-    job.result = rule_sets.report_of(rules, parts, parts.notes) | {
+    job.result = rule_sets.report_of(rules, parts) | {
         "rules": len(mined),
         "filename": "rules.json",
     }

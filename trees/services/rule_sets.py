@@ -61,7 +61,7 @@ def outcome_text(outcome: str | float) -> str:
 def report_of(rules: RuleSet, parts: Parts, notes: Sequence[str] = ()) -> dict[str, Any]:
     samples = [sample for sample in (parts.training, parts.validation) if sample]
     tallies = [tallies_to_json(tally(rules, sample)) for sample in samples]
-    return {"tallies": tallies, "validated_on": parts.description, "notes": [*notes]}
+    return {"tallies": tallies, "validated_on": parts.description, "notes": [*parts.notes, *notes]}
 
 
 def tallies_of(rules: RuleSet, report: dict[str, Any]) -> list[Tallies]:

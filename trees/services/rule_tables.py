@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.errors import RulewoodError
-from trees.core.rulesets.figures import counts_from_json
 from trees.core.rulesets.listing import Listing
 from trees.core.rulesets.waterfall import tallies_from_json
+from trees.core.sample import Counts
 from trees.models import Job, Revision, SavedModel, Team
 from trees.services import rule_sets
 from trees.services.rows import Source
@@ -68,7 +68,7 @@ class Origin:
         if isinstance(self.row, Job):
             return Listing.of_mined(content, [*map(tallies_from_json, self.row.result["tallies"])])
         stored = self.row.report.get("validation_counts")
-        return Listing.of_tree(content, counts_from_json(stored) if stored else None)
+        return Listing.of_tree(content, Counts.from_json(stored) if stored else None)
 
 
 @dataclass(frozen=True)

@@ -18,15 +18,14 @@ from trees.core.progress import Progress, part
 from trees.core.rulesets import drift
 from trees.core.scoring import score, write_csv
 from trees.models import Dataset, Job, Revision
-from trees.services import jobs, revision_jobs, tables
+from trees.services import jobs, revision_jobs, snapshots, tables
 
 
 def score_table(revision: Revision, dataset: Dataset, *, user: Any) -> Job:
     """Its original file is read again, so that the model's own types apply."""
-    if dataset.current is None:
-        raise RulewoodError(_("“{name}” has not been read yet.").format(name=dataset.name))
-    arguments = {"options": dataset.current.options}
-    return _submit(revision, dataset.name, arguments, user=user, cells=dataset.current.cells, dataset=dataset)
+    snapshot = snapshots.current_of(dataset)
+    arguments = {"options": snapshot.options}
+    return _submit(revision, dataset.name, arguments, user=user, cells=snapshot.cells, dataset=dataset)
 
 
 def score_file(revision: Revision, file: "File[Any]", *, user: Any) -> Job:

@@ -36,15 +36,14 @@ def exported(revision: Revision, format: str, dialect: str | None = None) -> byt
     def make() -> bytes:
         return as_file(export(content_of(revision), format, dialect=dialect), format)
 
-    def in_turn() -> bytes:
-        if not _one_export.acquire(timeout=_LONGEST_WAIT):
-            raise jobs.TooMany(_("The server is busy with other downloads. Try again in a moment."))
-        try:
-            return storage.kept(key, make, len)  # the one before may have made it
-        finally:
-            _one_export.release()
-
-    return storage.kept(key, in_turn, len)
+    if (made := storage.cache.get(key)) is not None:
+        return made
+    if not _one_export.acquire(timeout=_LONGEST_WAIT):
+        raise jobs.TooMany(_("The server is busy with other downloads. Try again in a moment."))
+    try:
+        return storage.kept(key, make, len)  # the one before may have made it
+    finally:
+        _one_export.release()
 
 
 @transaction.atomic

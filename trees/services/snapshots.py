@@ -11,12 +11,19 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core import parquet
+from trees.core.errors import RulewoodError
 from trees.core.explore.roles import still_valid
 from trees.core.ingest import ColumnReport, Report
 from trees.core.table import Column, Table
 from trees.models import Dataset, Job, Snapshot
 from trees.services import jobs
 from trees.services.revisions import Outdated
+
+
+def current_of(dataset: Dataset) -> Snapshot:
+    if dataset.current is None:
+        raise RulewoodError(_("“{name}” has not been read yet.").format(name=dataset.name))
+    return dataset.current
 
 
 def outline(snapshot: Snapshot) -> Table:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.ingest import Limits, Question, ReadOptions, Report, read_table
+from trees.core.ingest.formats import extent_of
 from trees.core.progress import Progress, part, silent
 from trees.core.roles import Roles
 from trees.core.table import Table
@@ -18,9 +19,7 @@ from trees.models.library import NAME_LENGTH
 from trees.samples import SampleTable
 from trees.services import changes, deriving, jobs, snapshots
 
-READ_AT_ONCE = 1 << 20  # bytes; a larger file goes to a worker
-_PACKED = (b"\x1f\x8b", b"PK", b"PAR1")  # gzip, xlsx and ods, Parquet
-_PACKING = 10  # how much smaller than its text such a file commonly is
+READ_AT_ONCE = 1 << 20  # bytes when unpacked; a file that may be larger goes to a worker
 
 
 def limits() -> Limits:
@@ -80,9 +79,9 @@ def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None 
 
 def read(dataset: Dataset, *, user: Any, options: ReadOptions) -> Dataset | Job:
     """Read the original file again, and derive the same columns. Models keep their own reading."""
-    with dataset.original.open("rb") as file:
-        size = dataset.size * (_PACKING if file.read(4).startswith(_PACKED) else 1)
-    if size <= READ_AT_ONCE:
+    with storage.local_path(dataset.original) as path:
+        extent = extent_of(path, READ_AT_ONCE)
+    if max(dataset.size, extent.most) <= READ_AT_ONCE:
         _read(dataset, options, user, silent, None)
         return dataset
     return jobs.submit(
@@ -90,7 +89,7 @@ def read(dataset: Dataset, *, user: Any, options: ReadOptions) -> Dataset | Job:
         team=dataset.team,
         user=user,
         title=_("Reading {name}").format(name=dataset.name),
-        cells=size // 8,
+        cells=extent.likely // 8,
         arguments=options.model_dump(mode="json"),
         dataset=dataset,
         back_url="" if _is_new(dataset) else reverse("reading", args=[dataset.pk]),

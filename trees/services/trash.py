@@ -12,12 +12,21 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.models import Dataset, Job, SavedModel, Team
-from trees.services import changes, jobs
+from trees.services import changes, jobs, rows
 
 
 def models_using(datasets: Iterable[Dataset]) -> QuerySet[SavedModel]:
     """Those that were fitted to these tables, or validated on them."""
     return SavedModel.objects.filter(Q(snapshot__dataset__in=datasets) | Q(second__dataset__in=datasets))
+
+
+def left_behind(
+    datasets: list[Dataset], models: list[SavedModel]
+) -> tuple[list[SavedModel], list[SavedModel]]:
+    """Were these deleted: the other models that lose all their rows, and those that lose a second table."""
+    staying = models_using(datasets).exclude(pk__in=[model.pk for model in models])
+    fitted = Q(snapshot__dataset__in=datasets)
+    return [*staying.filter(fitted)], [*staying.exclude(fitted)]
 
 
 @transaction.atomic
@@ -48,18 +57,23 @@ def restore(item: Dataset | SavedModel, *, user: Any) -> None:
 
 @transaction.atomic
 def empty(team: Team, ids: Iterable[Any], *, user: Any) -> None:
-    """Delete these for good, if they are still in the trash. Models that stay lose only their rows."""
+    """Delete these for good, if they are still in the trash. Models that stay lose only those rows."""
     chosen = Q(team=team, pk__in=list(ids), trashed_at__isnull=False)
     datasets = list(Dataset.objects.filter(chosen).select_for_update())
     models = list(SavedModel.objects.filter(chosen).select_for_update())
-    orphans = list(models_using(datasets).exclude(chosen))
-    for orphan in orphans:
-        orphan.snapshot = orphan.second = None
-        orphan.save(update_fields=["snapshot", "second"])
-        changes.record(orphan, _("Its table was deleted for good"), user=user)
+    orphans, unvalidated = left_behind(datasets, models)
+    for model in orphans:
+        model.snapshot = model.second = None
+        model.save(update_fields=["snapshot", "second"])
+        changes.record(model, _("Its table was deleted for good"), user=user)
+    for model in unvalidated:
+        rows.drop_second(model)
+        changes.record(model, _("Its validation table was deleted for good"), user=user)
     with removing_files():
-        # What jobs made from the rows goes with the rows.
-        team.jobs.filter(Q(dataset__in=datasets) | Q(model__in=[*models, *orphans])).delete()
+        # What jobs made from the rows goes with the rows. A model's job without a table worked on the
+        # model's own rows, unless it scored an upload.
+        on_own_rows = Q(model__in=orphans, dataset=None) & ~Q(kind="score")
+        team.jobs.filter(Q(dataset__in=datasets) | Q(model__in=models) | on_own_rows).delete()
         going: list[Dataset | SavedModel] = [*models, *datasets]
         for item in going:
             changes.record(item, _("Deleted for good"), user=user)

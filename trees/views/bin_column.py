@@ -13,7 +13,8 @@ from django.views.decorators.http import require_POST
 
 from trees.core import binning as core
 from trees.core.bins import Binning
-from trees.forms.bin_edits import EDITS, BinAgainForm, CutsForm, checked
+from trees.forms.bin_edits import EDITS, BinAgainForm, CutsForm
+from trees.forms.checked import checked
 from trees.models import Role
 from trees.services import bin_edits
 from trees.services.bin_edits import Bench
@@ -124,7 +125,7 @@ def _written(binning: Binning) -> str:
 def _rounded(bench: Bench, now: Judged) -> dict[str, Any]:
     """What rounding the cuts would do, if anything."""
     then = bench.judge(core.snap_cuts(bench.binning, bench.tally))
-    pairs = zip(now.samples, then.samples, strict=True)
+    pairs = zip(now.samples, then.samples, strict=False)  # the validation rows may be gone
     costs = [(title, old.strength[1], new.strength[1]) for (title, old), (same, new) in pairs]
     return (
         {}

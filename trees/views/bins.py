@@ -48,12 +48,12 @@ def keep(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def apply(request: HttpRequest, pk: UUID) -> HttpResponse:
-    as_table = "as_table" in request.POST
-    page = ModelPage.of(request, pk, "bins", Role.EDITOR if as_table else Role.VIEWER)
+    page = ModelPage.of(request, pk, "bins", Role.EDITOR if request.method == "POST" else Role.VIEWER)
     form = ApplyForm(request.POST or None, model=page.model, target=page.content.target)
     if not form.is_valid():
         return page.render("bins/apply.html", "apply_bins", form=form, report=Report.of(page.revision))
     table, output = form.cleaned_data["table"], form.cleaned_data["output"]
+    as_table = "as_table" in request.POST
     return redirect(
         bin_applying.start_applying(page.revision, table, output, user=request.user, as_table=as_table)
     )

@@ -9,13 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from trees.core.binning.figures import event_of
 from trees.core.export.palette import class_colour
 from trees.core.rulesets.figures import FEW_ROWS, common_focus
 from trees.core.rulesets.listing import SORTABLE
 from trees.core.sample import Target
 from trees.forms.rules import BudgetForm, PickForm, SiftForm
 from trees.services.rule_tables import Origin
+from trees.views.bin_figures import event_name, rate_title
 from trees.views.pages import ModelPage
 
 _A_PAGE = 50
@@ -61,15 +61,11 @@ def rule_table(request: HttpRequest, origin: Origin, may_edit: bool) -> dict[str
 
 def terms(target: Target, outcomes: Iterable[str | float] = ()) -> dict[str, Any]:
     """What a page needs in order to name and explain a rule's figures."""
-    event = event_of(target)
+    event = event_name(target)
     return {
         "target": target,
-        "event": None if event is None else target.classes[event],
-        "rate_title": _("Mean")
-        if target.is_numeric
-        else _("Confidence")
-        if event is None
-        else _("Event rate"),
+        "event": event or None,
+        "rate_title": rate_title(target) if event or target.is_numeric else _("Confidence"),
         "usual_outcomes": [
             *dict.fromkeys([*outcomes, _("decline"), _("review"), _("accept"), *target.classes])
         ][:30],

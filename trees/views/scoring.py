@@ -65,6 +65,8 @@ def scored(request: HttpRequest, pk: UUID) -> HttpResponse:
         **terms(page.content.target),
         job=job,
         result=job.result,
+        new_categories=[*job.result["new_categories"].items()],
+        unreadable=[*job.result["unreadable"].items()],
         columns=columns,
         chosen=chosen,
         psi=drift.psi_parts.sum(),

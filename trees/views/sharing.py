@@ -78,7 +78,10 @@ def copy(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _review(page: ModelPage, template: str, **context: Any) -> HttpResponse:
-    return page.render(template, "share", reveals=disclosure(page.content), tiny_rows=TINY, **context)
+    reveals = disclosure(page.content)
+    # As pairs, since a template would take a column called "items" for the method.
+    context |= {"shown_values": [*reveals.values.items()], "recipes": [*reveals.recipes.items()]}
+    return page.render(template, "share", reveals=reveals, tiny_rows=TINY, **context)
 
 
 def _back(page: ModelPage) -> HttpResponse:

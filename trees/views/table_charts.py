@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from trees.core.derive import recipe_of
 from trees.core.explore.pairs import MOST_ROWS
-from trees.core.explore.roles import in_order, left_out_of
+from trees.core.explore.roles import in_order
+from trees.core.roles import left_out_of
 from trees.core.table import Kind
 from trees.services import snapshots
 from trees.services.exploring import Explorer

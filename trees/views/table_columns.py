@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from trees import access
-from trees.core.explore.roles import in_order, left_out_of, with_use
+from trees.core.explore.roles import in_order, with_use
+from trees.core.roles import left_out_of
 from trees.core.table import Kind
 from trees.forms.tables import RolesForm
 from trees.models import Job

@@ -29,7 +29,7 @@ def derive(request: HttpRequest, explorer: Explorer) -> HttpResponse:
             return redirect(job or deriving.column_url(dataset, form.name))
         except RulewoodError as error:
             form.add_error(None, str(error))
-    derived = {column.name: recipe.describe() for column in explorer.outline if (recipe := recipe_of(column))}
+    derived = [(c.name, recipe.describe()) for c in explorer.outline if (recipe := recipe_of(c))]
     shown = {"form": form, "kinds": KINDS, "derived": derived, "most_grouped": MOST_GROUPED}
     return table_page(request, dataset, "tables/derive.html", "derive", **shown)
 

@@ -56,8 +56,12 @@ def empty(request: HttpRequest, pk: UUID) -> HttpResponse:
         trash.empty(team, asked, user=request.user)
         return redirect("trash", pk)
     going = [items[one] for one in asked]
-    orphans = trash.models_using([item for item in going if isinstance(item, Dataset)]).exclude(pk__in=asked)
-    return render(request, "library/empty.html", {"team": team, "items": going, "models": orphans})
+    orphans, unvalidated = trash.left_behind(
+        [item for item in going if isinstance(item, Dataset)],
+        [item for item in going if isinstance(item, SavedModel)],
+    )
+    context = {"team": team, "items": going, "models": orphans, "unvalidated": unvalidated}
+    return render(request, "library/empty.html", context)
 
 
 urlpatterns = [

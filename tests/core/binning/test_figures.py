@@ -60,7 +60,7 @@ def test_ks_equals_scipys_on_the_woe():
 
 def test_many_classes_get_shares_and_gain():
     table = table_for(sample_of([1, 1, 2, 2], list("abcc")))
-    assert table.class_shares[:2].tolist() == [[0.5, 0.5, 0], [0, 0, 1]]
+    assert table.counts.rates(table.target)[:2].tolist() == [[0.5, 0.5, 0], [0, 0, 1]]
     assert (table.strength, table.gain_ratio, table.woe, table.rate) == (("Gain", 1), 1, None, None)
 
 

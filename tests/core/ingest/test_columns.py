@@ -71,7 +71,7 @@ def test_percentages_and_currencies_are_noted(read):
 def test_a_number_that_reads_two_ways(read, cell, point, comma):
     text = f"x;y\n{cell};k\n"
     question = asked(read, text)
-    assert (question.option, question.column) == ("decimal", "x")
+    assert "“x”" in str(question)
     assert [read(text, **choice.changes).table["x"].values[0] for choice in question.choices] == [
         point,
         comma,
@@ -141,7 +141,7 @@ def test_all_questions_come_at_once_and_answers_add_up(read, write):
     text = "a,b,c\n1,2,03/04/2024\n>5,<1,05/06/2024\n"
     options = ReadOptions()
     questions = asked(read, text).questions
-    assert [question.column for question in questions] == ["a", "b", "c"]
+    assert [str(question)[:3] for question in questions] == ["“a”", "“b”", "“c”"]
     for question in questions:
         options = question.choices[0].apply(options)
     assert [values(column)[1] for column in read_table(write(text), options).table] == [
@@ -163,10 +163,10 @@ def test_dates_as_people_write_them(read_cells):
 def test_an_unsettled_date_order_is_a_question(read_cells):
     cells = ["03/04/2024", "2024-01-31"]
     question = asked(read_cells, cells)
-    assert (question.option, question.column) == ("date_order", "x")
+    assert "“x”" in str(question)
     answers = [values(read_cells(cells, **choice.changes).table["x"])[0] for choice in question.choices]
     assert answers == [datetime(2024, 4, 3), datetime(2024, 3, 4), "03/04/2024"]
-    assert asked(read_cells, ["13/01/2024", "01/13/2024"]).option == "date_order"
+    assert "date_order" in asked(read_cells, ["13/01/2024", "01/13/2024"]).choices[0].changes
     assert len(asked(read_cells, ["25/03/24"]).choices) == 3  # the year may come first
 
 

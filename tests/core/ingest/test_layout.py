@@ -80,7 +80,6 @@ def test_a_missing_name_among_categories_does_not_move_the_header(read):
 def test_a_file_without_a_header_is_a_question(read):
     with pytest.raises(Question) as raised:
         read("5.1,a\n4.9,b\n")
-    assert raised.value.option == "header_row"
     none, first = (read("5.1,a\n4.9,b\n", **choice.changes).table for choice in raised.value.choices)
     assert values(none["column 1"]) == [5.1, 4.9]
     assert first.names == ["5.1", "a"]

@@ -95,10 +95,6 @@ class BinTable:
         return None if event is None else self.counts.sums[:, event]
 
     @property
-    def class_shares(self) -> Array | None:
-        return None if self.target.is_numeric else self.counts.rates(self.target)
-
-    @property
     def rate(self) -> Array | None:
         """The event rate, or the mean of a numeric target."""
         return rate_of(self.counts, self.target)

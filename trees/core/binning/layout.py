@@ -16,11 +16,10 @@ from trees.core.conditions import EVERYTHING, Condition, Value
 from trees.core.errors import RulewoodError, and_more
 from trees.core.i18n import _, english
 from trees.core.phrases import either, phrase
-from trees.core.table import Array, Column, Feature, Kind
+from trees.core.table import FIRST_SECOND, LAST_SECOND, Array, Column, Feature, Kind
 
 MOST_BINS = 1_000  # that typed cuts or a tree may give a column
 _NAMED_CATEGORIES = 6  # a label names this many and counts the rest
-_FIRST_DATE, _LAST_DATE = np.array(["0001-01-01", "9999-12-31T23:59:59"], "datetime64[s]").astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,7 @@ class Layout:
         ordered = np.fromiter(cuts, float) + 0.0
         if feature.kind is Kind.DATE:
             ordered = np.floor(ordered)  # dates are whole seconds, so no row changes sides
-            if not ((ordered >= _FIRST_DATE) & (ordered <= _LAST_DATE)).all():
+            if not ((ordered >= FIRST_SECOND) & (ordered <= LAST_SECOND)).all():
                 raise RulewoodError(
                     _("A cut of “{column}” must be a date in the years 1 to 9999.").format(
                         column=feature.name

@@ -1,11 +1,10 @@
 """Editing a table's roles."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from trees.core.errors import RulewoodError
-from trees.core.roles import Roles, likely_target, target_of
+from trees.core.roles import Roles, left_out_of, likely_target, target_of
 from trees.core.table import Kind, Table
 
 
@@ -42,10 +41,6 @@ def with_use(roles: Roles, table: Table, names: Iterable[str], *, used: bool) ->
     )
 
 
-def left_out_of(roles: Roles, table: Table) -> set[str]:
-    return {*roles.ignore} | ({c.name for c in table if c.kind is Kind.TEXT} - {*roles.include})
-
-
 def in_order(order: Iterable[str], table: Table) -> list[str]:
     return [name for name in dict.fromkeys([*order, *table.names]) if name in table]
 
@@ -57,14 +52,3 @@ def moved_first(wanted: Sequence[str], table: Table) -> Sequence[str]:
     while count > 0 and position[wanted[count - 1]] < position[wanted[count]]:
         count -= 1
     return wanted[:count]
-
-
-def with_codes(table: Table, special: dict[str, Any]) -> Table:
-    """With the special codes of its number columns."""
-    columns = (
-        replace(column, special=tuple(sorted({*special[column.name]})))
-        if column.name in special and column.kind is Kind.NUMBER
-        else column
-        for column in table
-    )
-    return Table(tuple(columns), table.n_rows)

@@ -8,10 +8,9 @@ import numpy as np
 from trees.core.derive import recipe_of
 from trees.core.errors import RulewoodError
 from trees.core.explore.groups import groups_of
-from trees.core.explore.roles import with_codes
 from trees.core.i18n import _
 from trees.core.progress import Progress, silent
-from trees.core.roles import Roles, select
+from trees.core.roles import Roles, select, with_codes
 from trees.core.sample import Sample
 from trees.core.table import Column, Kind, Table, date_text
 from trees.core.threads import in_parallel

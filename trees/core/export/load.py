@@ -22,10 +22,9 @@ from trees.core.ruleset import RuleSet
 from trees.core.sample import Counts, Target
 from trees.core.settings import fault_of
 from trees.core.shape import Shape, Split
-from trees.core.table import Array, Feature, Kind, Notation
+from trees.core.table import FIRST_SECOND, LAST_SECOND, Array, Feature, Kind, Notation
 from trees.core.tree import Tree
 
-FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 _NUMBER = re.compile(r"-?[0-9]{1,309}(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 

@@ -54,14 +54,19 @@ def _ranges(numbers: list[int]) -> str:
 
 
 def _table(sheet: Sheet) -> Iterator[str]:
-    columns = []
-    for heading, series in sheet.columns.items():
-        cells = [*map(one_line, [heading, *series.shown()])]
-        widths = [*map(width, cells)]
-        widest = max(widths)
-        padded = zip(cells, (" " * (widest - taken) for taken in widths), strict=True)
-        columns.append([cell + gap if series.style == "text" else gap + cell for cell, gap in padded])
+    columns = (
+        padded([*map(one_line, [heading, *series.shown()])], left=series.style == "text")
+        for heading, series in sheet.columns.items()
+    )
     return ("  " + "  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def padded(cells: list[str], *, left: bool) -> list[str]:
+    """All as wide as the widest, aligned to the left or to the right."""
+    widths = [*map(width, cells)]
+    widest = max(widths)
+    gaps = (" " * (widest - taken) for taken in widths)
+    return [cell + gap if left else gap + cell for cell, gap in zip(cells, gaps, strict=True)]
 
 
 def width(text: str) -> int:

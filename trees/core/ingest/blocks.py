@@ -59,8 +59,7 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         raise Question(
             _("The file is not all {encoding} text, near “{text}”. Set another encoding.").format(
                 encoding=encoding, text=" ".join(shown.split())
-            ),
-            "encoding",
+            )
         ) from None
 
 

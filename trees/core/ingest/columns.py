@@ -151,12 +151,7 @@ class _Typing:
         asked = _("“{name}” holds {kind}s, apart from {cells}: {examples}").format(
             name=name, kind=_(kind), cells=counted(self.report.unreadable, "cell"), examples=shown
         )
-        return Question(
-            asked if len(examples) > 3 else sentence(asked),
-            "unreadable",
-            choices,
-            name,
-        )
+        return Question(asked if len(examples) > 3 else sentence(asked), choices)
 
     def _ordered(self, kind: Kind, values: Array, notation: Notation) -> Column:
         known = np.sort(values)[: np.count_nonzero(values == values)]

@@ -70,12 +70,10 @@ def decimal_of(name: str, texts: pa.Array, source: Source) -> Decimal:
         _("In “{name}”, is “{text}” {one} or {other}? The decimal mark is not clear.").format(
             name=name, text=doubtful[0], one=readings["."], other=readings[","]
         ),
-        "decimal",
         [
             Choice(_("It is {value}").format(value=value), {"decimal": mark})
             for mark, value in readings.items()
         ],
-        name,
     )
 
 
@@ -106,7 +104,5 @@ def _order_question(name: str, cells: Cells, dates: Dates, orders: list[DateOrde
         _("“{name}” has dates such as “{text}”, and the column does not settle their order.").format(
             name=name, text=cells.texts[example]
         ),
-        "date_order",
         [*choices, as_categories(name)],
-        name,
     )

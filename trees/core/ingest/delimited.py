@@ -115,8 +115,7 @@ def _parse(text: bytes, separator: str, width: int, limits: Limits) -> _Block:
             raise Question(
                 _("A line has {count:,} cells, far more than the others: “{text}…”.").format(
                     count=row.actual_columns, text=row.text[:60]
-                ),
-                "separator",
+                )
             )
         table = _table(text, separator, row.actual_columns)[0]
     closed = not quoted or table.column(0)[-1].as_py() == _END

@@ -6,7 +6,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from math import inf
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +28,8 @@ from trees.core.progress import Progress, silent
 CHUNK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1\x15"
+_CELL_BYTES = 8  # once it is read, however well it was packed
+_PACKING = 10  # how much smaller than its text a packed file commonly is
 _NOT_TABLES = {
     gettext_noop("a PDF document"): (b"%PDF-",),
     gettext_noop("a picture"): (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
@@ -41,6 +45,29 @@ _NOT_TABLES = {
     gettext_noop("a web page or XML"): (b"<!DOCTYPE", b"<!doctype", b"<html", b"<HTML", b"<?xml", b"<table"),
     "JSON": (b'{"', b'[{"', b"{\n", b"[\n", b"{\r", b"[\r"),
 }
+
+
+class Extent(NamedTuple):
+    """The bytes that a file's cells take when unpacked."""
+
+    likely: int
+    most: float
+
+
+def extent_of(path: Path, enough: int) -> Extent:
+    """Found by unpacking no more than `enough`. A workbook's size says nothing of the cells that it spans."""
+    size = path.stat().st_size
+    with path.open("rb") as file, suppress(pa.ArrowException, OSError, EOFError, zlib.error):
+        start = file.peek()
+        if start.startswith(_PARQUET):
+            return _parquet_extent(pq.read_metadata(path))
+        if not start.startswith((_GZIP, ZIP, OLE)):
+            return Extent(size, size)
+        if start.startswith(_GZIP):
+            text = gzip.GzipFile(fileobj=file).read(enough + 1)
+            if len(text) <= enough and not text.startswith((ZIP, OLE, _PARQUET)):
+                return Extent(len(text), len(text))
+    return Extent(size * _PACKING, inf)
 
 
 def read_grid(path: str | Path, options: ReadOptions, limits: Limits, progress: Progress) -> Grid:
@@ -98,15 +125,22 @@ def _refuse_other_files(start: bytes) -> None:
             )
 
 
+def _parquet_extent(about: pq.FileMetaData) -> Extent:
+    groups = map(about.row_group, range(about.num_row_groups))
+    chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
+    cells = max(about.num_rows * about.num_columns, sum(chunk.num_values for chunk in chunks))
+    likely = max(cells * _CELL_BYTES, sum(chunk.total_uncompressed_size for chunk in chunks))
+    # A text that is stored once may stand in every row.
+    texts = (chunk for chunk in chunks if chunk.physical_type.endswith("BYTE_ARRAY"))
+    return Extent(likely, likely + sum(chunk.num_values * chunk.total_uncompressed_size for chunk in texts))
+
+
 def _read_parquet(data: bytes, limits: Limits) -> Grid:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         about = file.metadata
-        limits.check(
-            rows=about.num_rows,
-            columns=about.num_columns,
-            unpacked_bytes=sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)),
-        )
+        unpacked = _parquet_extent(about).likely
+        limits.check(rows=about.num_rows, columns=about.num_columns, unpacked_bytes=unpacked)
         table = file.read()
     except (pa.ArrowException, OSError):
         raise RulewoodError(_("The Parquet file is damaged or incomplete.")) from None

@@ -35,7 +35,6 @@ def header_position(grid: Grid, asked: int | None, expected: Collection[str]) ->
         choices = [_header_choice(grid, rows, position) for position in (first, later)]
         raise Question(
             _("Which is the header? {one}. {other}.").format(one=choices[0].label, other=choices[1].label),
-            "header_row",
             choices,
         )
     position = later or first
@@ -43,7 +42,6 @@ def header_position(grid: Grid, asked: int | None, expected: Collection[str]) ->
         choice = _header_choice(grid, rows, position)
         raise Question(
             _("Is there a header? {label}, which looks like data.").format(label=choice.label),
-            "header_row",
             [Choice(_("There is no header"), {"header_row": 0}), choice],
         )
     return position

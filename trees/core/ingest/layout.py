@@ -107,7 +107,6 @@ def _settle_long_rows(grid: Grid, kept: Array, width: int, options: ReadOptions)
                 "The header has {cells}, but there are more on {lines}. A cell may hold “{separator}” "
                 "without quotes around it."
             ).format(cells=counted(width, "cell"), lines=lines, separator=grid.report.separator),
-            "long_rows",
             [
                 Choice(_("Skip {lines}").format(lines=counted(lines.count, "line")), {"long_rows": "skip"}),
                 Choice(_("Put the extra cells in new columns"), {"long_rows": "keep"}),

@@ -26,15 +26,11 @@ class Choice:
 
 
 class Question(RulewoodError):
-    """A file that can be read in more than one way. `option` is the ReadOptions field that settles it."""
+    """A file that can be read in more than one way."""
 
-    def __init__(
-        self, message: str, option: str = "", choices: Iterable[Choice] = (), column: str | None = None
-    ) -> None:
+    def __init__(self, message: str, choices: Iterable[Choice] = ()) -> None:
         super().__init__(message)
-        self.option = option
         self.choices = tuple(choices)
-        self.column = column
         self.others: Sequence[Question] = ()
 
     @property

@@ -10,7 +10,7 @@ from trees.core.binning.figures import psi_parts
 from trees.core.bins import BinSet
 from trees.core.export.results import Model, positions
 from trees.core.ruleset import RuleSet
-from trees.core.rulesets.figures import Figures, counts_from_json, counts_to_json, focus_of, united
+from trees.core.rulesets.figures import Figures, focus_of, united
 from trees.core.rulesets.waterfall import focus_in
 from trees.core.sample import Counts, Sample, Target
 from trees.core.table import NEW_CATEGORY, Array, Feature, Kind, Table
@@ -59,7 +59,7 @@ def counted(model: Model, groups: list[Array], table: Table, weight: str | None)
     return [
         {
             "rows": np.bincount(group, minlength=size).tolist(),
-            "answered": counts_to_json(sample.count(group[rows], size)) if len(rows) else None,
+            "answered": sample.count(group[rows], size).to_json() if len(rows) else None,
         }
         for group, size in zip(groups, sizes, strict=True)
     ]
@@ -75,7 +75,7 @@ def drifts(model: Model, stored: list[dict[str, Any]]) -> list[Drift]:
         Drift(
             figures(counts, focus),
             np.array(new["rows"]),
-            new["answered"] and figures(counts_from_json(new["answered"]), focus),
+            new["answered"] and figures(Counts.from_json(new["answered"]), focus),
         )
         for (counts, focus), new in zip(_trained(model), stored, strict=True)
     ]

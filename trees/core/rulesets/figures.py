@@ -103,11 +103,3 @@ def running(counts: Counts, target: Target) -> Counts:
 
 def united(counts: Counts, target: Target) -> Counts:
     return running(counts, target).take(np.array([-1]))
-
-
-def counts_to_json(counts: Counts) -> dict[str, Any]:
-    return {name: part.tolist() for name, part in vars(counts).items()}
-
-
-def counts_from_json(stored: dict[str, Any]) -> Counts:
-    return Counts(**{name: np.array(part) for name, part in stored.items()})

@@ -8,7 +8,7 @@ import numpy as np
 
 from trees.core.ruleset import RuleSet
 from trees.core.rulesets.cover import Cover, before, others
-from trees.core.rulesets.figures import Figures, counts_from_json, counts_to_json, focus_of, running, united
+from trees.core.rulesets.figures import Figures, focus_of, running, united
 from trees.core.sample import Counts, Sample
 from trees.core.table import Array
 
@@ -79,8 +79,8 @@ def focus_in(rules: RuleSet) -> Array:
 
 
 def tallies_to_json(tallies: Tallies) -> dict[str, Any]:
-    return {name: counts_to_json(counts) for name, counts in tallies.items()}
+    return {name: counts.to_json() for name, counts in tallies.items()}
 
 
 def tallies_from_json(stored: dict[str, Any]) -> Tallies:
-    return {name: counts_from_json(counts) for name, counts in stored.items()}
+    return {name: Counts.from_json(counts) for name, counts in stored.items()}

@@ -21,7 +21,7 @@ class Command(FileCommand):
         params, columns = chosen(BinParams, options), list(dict.fromkeys(options["column"]))
         if options["target"] in columns:
             raise RulewoodError(f"“{options['target']}” is the target, so it cannot be binned.")
-        check_validation(chosen(Validation, options))
+        check_validation(chosen(Validation, {"validation": "kfold"} if "folds" in options else options))
         parts = self.read_parts({**options, "include": [*options.get("include", []), *columns]})
         sample = parts.training
         bins = fit_bins(replace(sample, table=sample.table.select(columns)) if columns else sample, params)

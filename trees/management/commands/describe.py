@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from trees.core.errors import RulewoodError, counted, listed
-from trees.core.explore.roles import with_codes
 from trees.core.explore.screening import Strength, screen, summary_of
 from trees.core.export.results import one_line
-from trees.core.export.text import width
+from trees.core.export.text import padded
 from trees.core.ingest import ReadOptions
-from trees.core.roles import Roles
+from trees.core.roles import Roles, with_codes
 from trees.core.table import number_text
 from trees.management.files import FileCommand, Options, add_flags, chosen
 
@@ -72,10 +71,8 @@ def _text(rows: list[Row]) -> str:
     columns = []
     for key, heading in _HEADINGS.items():
         cells = [heading, *(_cell(key, row.get(key)) for row in rows)]
-        widest = max(map(width, cells))
-        padded = ((cell, " " * (widest - width(cell))) for cell in cells)
         if any(cells[1:]):
-            columns.append([cell + gap if key in ("name", "type") else gap + cell for cell, gap in padded])
+            columns.append(padded(cells, left=key in ("name", "type")))
     return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
 
 

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-import numpy as np
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -66,7 +65,7 @@ class NodePage:
 
 def validation_counts(revision: Revision) -> Counts | None:
     stored = revision.report.get("validation_counts")
-    return Counts(**{name: np.array(part) for name, part in stored.items()}) if stored else None
+    return Counts.from_json(stored) if stored else None
 
 
 def said(edge: Condition, feature: Feature, *, named: bool = False) -> dict[str, str]:

@@ -115,7 +115,8 @@ def node_rows_file(request: HttpRequest, pk: UUID, node: int) -> HttpResponseBas
 
 
 def _on_validation(at: NodePage) -> bool:
-    return at.page.request.GET.get("sample") == "validation" and bool(validation_counts(at.page.revision))
+    asked = at.page.request.GET.get("sample") == "validation"
+    return asked and bool(validation_counts(at.page.revision)) and not Source.of(at.page.model).second_lost
 
 
 def _rows(at: NodePage) -> tuple[Table, Array, bool]:
