@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests import datasets
 from tests.browser import steps
+from tests.browser.steps import press
 
 
 @pytest.fixture
@@ -29,10 +30,6 @@ def nodes(page):
 
 def node(page, text):
     return nodes(page).filter(has=page.locator(".edge b", has_text=text)).first
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def edit(page, name):
@@ -89,14 +86,14 @@ def test_one_switch_moves_numbers_and_colours_to_validation(page, tmp_path):
     steps.upload(page, tmp_path / "parts.csv")
     steps.fit(page, "y", event="1", split_by="part")
     above, below = node(page, "> 5"), node(page, "≤ 5")
-    expect(above).to_contain_text("100.0% 1")
+    expect(above).to_contain_text("100.0% event")
     colour = above.locator(".box").evaluate("box => getComputedStyle(box).backgroundColor")
     press(page, "Validation")
-    expect(above).to_contain_text("25.0% 1")
+    expect(above).to_contain_text("25.0% event")
     expect(above.locator(".box")).not_to_have_css("background-color", colour)
     assert above.locator(".classes i").last.get_attribute("style").startswith("width: 25%")
     expect(below).to_contain_text("0 rows")
-    expect(below).not_to_contain_text("% 1")
+    expect(below).not_to_contain_text("% event")
 
 
 def test_the_working_has_the_textbooks_figures(play_ball):

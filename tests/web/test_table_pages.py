@@ -118,7 +118,7 @@ def test_the_grid_is_paged(add_table, owner):
 def test_roles_reach_the_tree_and_the_order_breaks_its_tie(add_table, owner, fit_tree):
     dataset = add_table("a,b,c,y\n1,1,-9,0\n2,2,5,0\n3,3,-9,1\n4,4,5,1\n")
     fields = {"target": "y", "event": "0", "columns": ["a", "b"], "place": ["b", "a", "c", "y"]}
-    assert "unlike “none”" in post(owner, dataset, "roles", **fields, everywhere="none").text
+    assert "“none” is not a number" in post(owner, dataset, "roles", **fields, everywhere="none").text
     post(owner, dataset, "roles", **fields, everywhere="-9", **{"special:a": "-1，-2"})
     assert dataset.roles["special"] == {"a": [-2, -1], "c": [-9]}
     tree = storage.content_of(fit_tree(dataset).current)

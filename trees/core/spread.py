@@ -51,4 +51,4 @@ def _edges(probe: Array, cuts: list[float]) -> Array:
     low, high = min([low, *cuts]), max([high, *cuts])
     step = (high - low or abs(high) or 1.0) / (_BARS - 2)
     anchor = cuts[0] if cuts else low
-    return anchor + step * (np.arange(_BARS + 1) - np.ceil((anchor - low) / step) - 1)
+    return anchor + step * (np.arange(_BARS + 1) - max(len(cuts[:1]), np.ceil((anchor - low) / step)))

@@ -127,7 +127,9 @@ export function bringIntoView(id, ahead) {
   if (!spot) return;
   const [left, top] = view.apply([spot.y - (spot.parent ? GAP - BEND : 0), spot.x]);
   const [right, bottom] = view.apply([spot.y + WIDTH + 40 + (ahead ? WIDTH + GAP : 0), spot.x + HEIGHT]);
-  const shift = (low, high, size) => Math.max(MARGIN - low, Math.min(0, size - MARGIN - high)) / view.k;
+  // A node that is wholly out of view comes to the middle, with its surroundings.
+  const shift = (low, high, size) =>
+    (high < 0 || low > size ? (size - low - high) / 2 : Math.max(MARGIN - low, Math.min(0, size - MARGIN - high))) / view.k;
   stage.call(zoom.translateBy, shift(left, right, viewport.clientWidth), shift(top, bottom, viewport.clientHeight));
 }
 

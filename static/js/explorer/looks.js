@@ -15,7 +15,10 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-const brief = (name) => (name.length <= 8 ? name : about.event === null ? "" : gettext("event"));
+// A class such as 0 or 1 would read as one more figure.
+const looksLikeFigure = (name) => Number.isFinite(Number(name));
+const classTitle = ({ name }) => (looksLikeFigure(name) ? `${about.target} = ${name}` : name);
+const eventName = ({ name }) => (name.length > 8 || looksLikeFigure(name) ? gettext("event") : name);
 
 const pair = (className, left, right) => element("div", className, element("span", "", left), element("span", "", right));
 
@@ -46,22 +49,23 @@ function classBar(rates) {
 export function box(node, root, { sample, colour }) {
   const { rows, weight, sums, impurity } = node[sample];
   const rates = (isNumber ? sums.slice(0, 1) : sums).map((sum) => sum / weight);
-  const answer = isNumber ? amount(node.answer) : about.classes[node.answer].name;
+  const answer = isNumber ? amount(node.answer) : classTitle(about.classes[node.answer]);
   const followed = about.event ?? node.answer;
   const rate = isNumber
     ? `${gettext("mean")} ${amount(rates[0])}`
-    : rows && `${percent(rates[followed])} ${brief(about.classes[followed].name)}`;
+    : rows && `${percent(rates[followed])} ${about.event === null ? "" : eventName(about.classes[followed])}`;
   const title = node.name ? `${node.name}: ${answer}` : answer;
   const size = fill(ngettext("{count} row", "{count} rows", rows), { count: count(rows) });
+  const [counts, figure] = isNumber ? ["", amount(impurity)] : [sums.map(count).join(" / "), fixed(impurity)];
   const made = element(
     "div",
     "box",
     pair("", element("span", "answer", title), rate || ""),
     classBar(rates),
     pair("", size, percent(rows / root[sample].rows)),
-    pair("detail", isNumber ? "" : sums.map(count).join(" / "), rows ? `${about.measure} ${(isNumber ? amount : fixed)(impurity)}` : ""),
+    pair("detail", counts, rows ? (counts.length > 10 ? figure : `${about.measure} ${figure}`) : ""),
   );
-  made.title = [title, ...about.classes.slice(0, 20).map(({ name }, k) => `${name}: ${count(sums[k])}`)].join("\n");
+  made.title = [title, ...about.classes.slice(0, 20).map(({ name }, k) => `${name}: ${count(sums[k])}`), `${about.measure}: ${figure}`].join("\n");
   if (rows) made.style.setProperty("--tint", background(rates, colour));
   return made;
 }

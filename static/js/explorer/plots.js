@@ -13,7 +13,7 @@ export function spread(element, { sums, weights, cuts, edges, values, labels, da
   // Where a cut stands, counted in bars from the left.
   const place = (cut) => (edges ? (cut - edges[0]) / (edges[1] - edges[0]) : values.filter((value) => value <= cut).length);
   const bars = (name, color, data) => ({ type: "bar", stack: "rows", name, color, data, barCategoryGap: edges ? "6%" : "25%" });
-  const ticks = edges ? { formatter: (_, i) => write(edges[i]) } : { interval: 0, rotate: names.length > 4 ? 35 : 0, width: 80, overflow: "truncate" };
+  const ticks = edges ? { formatter: (name) => name.split(" – ")[1] } : { interval: 0, rotate: names.length > 4 ? 35 : 0, width: 80, overflow: "truncate" };
   chart(element, () => ({
     tooltip: { trigger: "axis", valueFormatter: (value) => (Number.isInteger(value) ? count(value) : amount(value)) },
     grid: { top: 22 },

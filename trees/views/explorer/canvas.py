@@ -30,6 +30,7 @@ def explorer(request: HttpRequest, pk: UUID) -> HttpResponse:
         "id": str(page.model.pk),
         "revision": page.revision.number,
         "classes": [{"name": name, "colour": class_colour(k)} for k, name in enumerate(target.classes)],
+        "target": target.name,
         "event": target.event,
         "measure": label(tree.measure),
         "depth": tree.depth,

@@ -32,8 +32,10 @@ def compare(request: HttpRequest, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, "tree")
     earlier = page.model.revisions.exclude(pk=page.revision.pk).defer("report")[:_MOST_OFFERED]
     others = access.models(page.model.team).filter(kind="tree").exclude(pk=pk)[:_MOST_OFFERED]
-    offered = [*(str(one.number) for one in earlier), *(str(one.pk) for one in others)]
-    asked = request.GET.get("with") or next(iter(offered), "")
+    # A tree of another table is offered, but seldom meant.
+    siblings = [one for one in others if one.snapshot_id == page.model.snapshot_id]
+    likely = [*(str(one.number) for one in earlier), *(str(one.pk) for one in siblings)]
+    asked = request.GET.get("with") or next(iter(likely), "")
     context: dict[str, Any] = {"earlier": earlier, "others": others, "asked": asked}
     if number := whole_number(asked):
         context |= _compared(page, get_object_or_404(page.model.revisions, number=number))
