@@ -116,12 +116,28 @@ def cart(n_rows, repeats):
 
 
 def memory(n_rows, repeats):
+    print(f"| Peak memory of that fit | the input | | | {cost(n_rows, 1)[1]:.2f}x | |")
+
+
+def growth(n_rows, repeats):
+    (seconds, _), (tenfold, peak) = cost(n_rows, repeats), cost(10 * n_rows, 1)
+    check = (
+        f"n log n allows {10 * np.log(10 * n_rows) / np.log(n_rows):.1f}x; peak memory {peak:.2f}x the input"
+    )
+    print(
+        f"| Ten times the rows | itself | {tenfold:.4g} | {seconds:.4g} | {tenfold / seconds:.1f}x as long | {check} |"
+    )
+
+
+def cost(n_rows, repeats):
+    """The first case's seconds, and its peak memory above the input's as a share of that."""
     X, y = two_classes(n_rows)
+    fit = partial(TreeClassifier(prune="none", max_depth=8).fit, X, y)
     tracemalloc.start()
-    TreeClassifier(prune="none", max_depth=8).fit(X, y)
+    fit()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    print(f"| Peak memory of that fit | the input | | | {peak / X.memory_usage().sum():.2f}x | |")
+    return timed(fit, repeats)[0], peak / X.memory_usage().sum()
 
 
 def variants(n_rows, repeats):
@@ -188,7 +204,7 @@ def small(n_rows, repeats):
     against_scikit_learn("900 rows, fully grown, warm", *two_classes(900), 20 * repeats, max_depth=None)
 
 
-CASES = {case.__name__: case for case in (cart, memory, variants, categories, c45, depths, small)}
+CASES = {case.__name__: case for case in (cart, memory, variants, categories, c45, depths, small, growth)}
 
 
 def main(arguments=None):

@@ -32,7 +32,7 @@ def rulewood(tmp_path):
 
 
 def test_fit_prints_the_rules(rulewood):
-    done = rulewood("fit", datasets.path_of("play_ball.csv"), "--target", "PlayBall", "--algorithm", "id3")
+    done = rulewood("fit", datasets.path_of("play_ball.csv"), "--target", "playball", "--algorithm", "id3")
     assert done.stdout.count(" THEN ") == 5
     assert "IF Outlook = Sunny and Humidity = High THEN PlayBall = No" in done.stdout
     assert "the event is “No”" in done.stderr
@@ -96,7 +96,7 @@ def test_watermelon_is_pruned_on_a_second_file(rulewood):
     ("arguments", "cause"),
     [
         (("fit", "nowhere.csv", "--target", "y"), "nowhere.csv"),
-        (("fit", CREDIT, "--target", "Class"), "Did you mean “class”?"),
+        (("fit", CREDIT, "--target", "clas"), "Did you mean “class”?"),
         (("fit", CREDIT, "--target", "class", "--max-depth", "0"), "max_depth cannot be 0"),
         (("fit", "dates.csv", "--target", "y"), "--date-order dmy"),
         (("fit", "dates.csv", "--target", "y", "--out", "dates.csv"), "would overwrite"),

@@ -59,7 +59,7 @@ def proposal(
     branches = desk.branches_of(with_heaviest(width, spare=1), sample.table)
     heaviest = int(np.bincount(branches, sample.weight, width + 1)[:width].argmax())
     branches[branches == width] = heaviest
-    moved = comparable and int(np.count_nonzero(branches != desk.branches_of(comparable, sample.table)))
+    moved = int(np.sum(branches != desk.branches_of(comparable, sample.table))) if comparable else None
     return Proposal(with_heaviest(heaviest), sample.count(branches, width), moved)
 
 

@@ -198,4 +198,4 @@ class TreeRegressor(RegressorMixin, _Tree):
 
 def _keep(estimator: _Tree, arguments: dict[str, Any]) -> None:
     """scikit-learn reads the settings from each signature, and wants them stored untouched."""
-    vars(estimator).update({name: value for name, value in arguments.items() if name != "self"})
+    estimator.__dict__.update({name: value for name, value in arguments.items() if name != "self"})

@@ -49,7 +49,7 @@ class SplitForm:
         if self.is_current:
             return self.current
         found = working_at(self.desk, self.node, self.column)
-        return found and found.rival(0).split
+        return found.rival(0).split if found else None
 
     @property
     def cuts(self) -> str:

@@ -5,6 +5,7 @@ import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from trees.core.errors import RulewoodError
 from trees.core.export import load_model
 from trees.core.export.results import Model, one_line
 from trees.core.ingest import Limits, Question, ReadOptions, ScoringInput, read_for_scoring, read_table
+from trees.core.ingest.header import name_key
 from trees.core.options import Option, options_of
 from trees.core.params import Validation
 from trees.core.roles import Roles, feature_names
@@ -83,7 +85,8 @@ class FileCommand(BaseCommand):
 
     def read_parts(self, options: Options) -> Parts:
         """The file, divided as the flags of `add_learning_flags` say. Without any, all rows train."""
-        table, roles = self.read(options["file"], options), chosen(Roles, options)
+        table = self.read(options["file"], options)
+        roles = roles_in(table, options)
         how, second = chosen(Validation, options), None
         if path := options["validation_file"]:
             needed = {*feature_names(table, roles), roles.target, roles.weight}
@@ -104,7 +107,11 @@ def add_flags(
             about = f"{option.title}. {option.description}" + (
                 f" Default: {option.default}." if shown else ""
             )
-            flag = {"default": SUPPRESS, "required": option.required, "help": about.replace("%", "%%")}
+            flag: dict[str, Any] = {
+                "default": SUPPRESS,
+                "required": option.required,
+                "help": about.replace("%", "%%"),
+            }
             group.add_argument(_flag(option.name), **flag, **_parsing(option))
 
 
@@ -121,6 +128,21 @@ def add_learning_flags(parser: ArgumentParser, title: str, params: type[Settings
 def chosen(kind: type[Chosen], options: Options) -> Chosen:
     given = [option for option in options_of(kind) if option.name in options]
     return kind.of(**{o.name: o.pairs(options[o.name]) if o.type is dict else options[o.name] for o in given})
+
+
+def spelt_as(names: list[str], typed: str) -> str:
+    """The name that is meant: as typed, or else the only one that differs just in case or spacing."""
+    alike = [] if typed in names else [name for name in names if name_key(name) == name_key(typed)]
+    return alike[0] if len(alike) == 1 else typed
+
+
+def roles_in(table: Table, options: Options) -> Roles:
+    roles, spelt = chosen(Roles, options), partial(spelt_as, table.names)
+    single = {
+        name: spelt(typed) for name in ("target", "weight", "split_by") if (typed := getattr(roles, name))
+    }
+    several = {name: [*map(spelt, getattr(roles, name))] for name in ("ignore", "include", "order")}
+    return roles.replace(**single, **several, special={spelt(k): v for k, v in roles.special.items()})
 
 
 def model_at(path: Path) -> Model:

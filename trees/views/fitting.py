@@ -6,9 +6,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from trees import access
+from trees.core.params import TreeParams, Validation
+from trees.core.roles import Roles
 from trees.forms.fitting import FitForm
 from trees.models import Dataset, Role, Snapshot
 from trees.services import fitting, tables
+from trees.services.rows import Source
 from trees.views.pages import table_page
 
 
@@ -16,6 +19,9 @@ def fit(request: HttpRequest, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
+    if "defaults" in request.POST and dataset.roles:
+        source = Source(dataset.current, Roles.of(**dataset.roles), Validation.of(), None)
+        return redirect(fitting.start_fit(source, TreeParams.of(), user=request.user))
     setup = earlier_setup(request, dataset, "tree", "fit")
     if algorithm := request.GET.get("algorithm"):
         setup["params"] = {"algorithm": algorithm}
@@ -47,9 +53,9 @@ def earlier_setup(request: HttpRequest, dataset: Dataset, model_kind: str, job_k
         setup, second = job.arguments, job.arguments["second"]
     else:
         return {}
-    tables_of_team = Snapshot.objects.filter(pk=second, dataset__team=dataset.team).values_list(
-        "dataset", flat=True
-    )
+    tables_of_team = Snapshot.objects.filter(
+        pk__in=[second] if second else [], dataset__team=dataset.team
+    ).values_list("dataset", flat=True)
     return setup | {"second_table": tables_of_team.first()}
 
 

@@ -7,6 +7,8 @@ from trees.core.engine.jit import inlined, kernel, tight
 from trees.core.engine.layout import MARGIN, MEMBER, ROWS, SUMS, UNDECIDED, WEIGHT, Level
 from trees.core.table import Array
 
+_BLOCK = 512  # entries
+
 
 @kernel
 def move(level: Level, nodes: Array, splits: Splits, below: Level, places: Array) -> None:
@@ -53,7 +55,7 @@ def partition(level: Level, nodes: Array, splits: Splits, below: Level, places: 
     largest = 0
     for node in nodes:
         largest = max(largest, level.starts[node + 1] - level.starts[node])
-    spare, cursor = np.empty(largest, np.int64), below.starts.copy()
+    spare, cursor = np.empty(largest + _BLOCK, np.int64), below.starts.copy()
     for slot in slots:
         for node in nodes:
             entries = level.entries[slot][level.starts[node] : level.starts[node + 1]]
@@ -71,11 +73,16 @@ def partition(level: Level, nodes: Array, splits: Splits, below: Level, places: 
 def _in_two(entries: Array, places: Array, start: int, middle: int, spare: Array, out: Array) -> None:
     """Each entry is written to both sides and only one side advances, so there is no jump to mispredict."""
     left, right = np.uint64(start), np.uint64(0)
-    for entry in entries:
-        place = places[entry & MEMBER]
-        out[left] = spare[right] = entry & ~MEMBER | place
-        goes_right = np.uint64(place >= middle)
-        left, right = left + np.uint64(1) - goes_right, right + goes_right
+    block = spare[-_BLOCK:]
+    for first in range(0, len(entries), _BLOCK):
+        # Looked up apart, so that many waits for memory overlap.
+        some = entries[first : first + _BLOCK]
+        for i in range(len(some)):
+            block[i] = some[i] & ~MEMBER | places[some[i] & MEMBER]
+        for i in range(len(some)):
+            out[left] = spare[right] = entry = block[i]
+            goes_right = np.uint64(entry & MEMBER >= middle)
+            left, right = left + np.uint64(1) - goes_right, right + goes_right
     for i in range(right):
         out[left + i] = spare[i]
 

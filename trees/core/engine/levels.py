@@ -46,7 +46,7 @@ def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) 
     level = Level(
         offsets([n_rows]),
         np.arange(n_rows, dtype=np.uint32),
-        np.require(sample.y, float, "CW"),
+        np.require(sample.y, float, ["C", "W"]),
         sample.weights * shares if len(shares) else weights,
         shares,
         data.entries,

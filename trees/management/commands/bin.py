@@ -5,7 +5,7 @@ from trees.core.binning import BinParams, bin_table, check_validation, count_bin
 from trees.core.errors import RulewoodError
 from trees.core.export import export
 from trees.core.params import Validation
-from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen
+from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen, spelt_as
 
 
 class Command(FileCommand):
@@ -18,12 +18,13 @@ class Command(FileCommand):
 
     def run(self, options: Options) -> None:
         check_out(options, "file", "validation_file")
-        params, columns = chosen(BinParams, options), list(dict.fromkeys(options["column"]))
+        params, columns = chosen(BinParams, options), options["column"]
         if options["target"] in columns:
             raise RulewoodError(f"“{options['target']}” is the target, so it cannot be binned.")
         check_validation(chosen(Validation, {"validation": "kfold"} if "folds" in options else options))
         parts = self.read_parts({**options, "include": [*options.get("include", []), *columns]})
         sample = parts.training
+        columns = [*dict.fromkeys(spelt_as(sample.table.names, name) for name in columns)]
         bins = fit_bins(replace(sample, table=sample.table.select(columns)) if columns else sample, params)
         if options["out"]:
             self.emit(export(bins, "json"), options["out"])

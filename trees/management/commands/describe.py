@@ -11,7 +11,7 @@ from trees.core.export.text import padded
 from trees.core.ingest import ReadOptions
 from trees.core.roles import Roles, with_codes
 from trees.core.table import number_text
-from trees.management.files import FileCommand, Options, add_flags, chosen
+from trees.management.files import FileCommand, Options, add_flags, roles_in
 
 Row = dict[str, Any]
 
@@ -48,8 +48,8 @@ class Command(FileCommand):
     def run(self, options: Options) -> None:
         if options["sort"] in _STRENGTHS and not options["target"]:
             raise RulewoodError(f"--sort {options['sort']} needs a --target.")
-        roles = chosen(Roles, {**options, "target": options["target"] or ""})
         table = self.read(options["file"], options)
+        roles = roles_in(table, {**options, "target": options["target"] or ""})
         table.select(roles.special)
         rows = [*map(summary_of, with_codes(table, roles.special))]
         if roles.target:
