@@ -18,6 +18,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 from django.utils.translation import templatize
 
+from trees.core.binning.figures import Trend
 from trees.core.errors import count_forms
 from trees.core.options import options_of
 from trees.core.params import LABELS, label
@@ -54,7 +55,7 @@ def _script(path: Path) -> Iterator[Call]:
     marks = dict.fromkeys(["gettext", "ngettext", "pgettext"])
     for call in extract_javascript(BytesIO(path.read_bytes()), marks, [], {"parse_template_string": True}):
         if texts := [*filter(None, [call[2]] if isinstance(call[2], str) else call[2])]:
-            yield call[1], texts
+            yield str(call[1]), texts
 
 
 def _settings(path: Path) -> Iterator[Call]:
@@ -71,7 +72,8 @@ def _settings(path: Path) -> Iterator[Call]:
 
 
 def _labels(path: Path) -> Iterator[Call]:
-    return (("_", [text]) for text in [*LABELS.values(), *map(str, Kind), *map(label, [*Kind, "variance"])])
+    texts = [*LABELS.values(), *map(str, Kind), *map(label, [*Kind, "variance"]), *get_args(Trend)]
+    return (("_", [text]) for text in texts)
 
 
 _SOURCES = {
@@ -114,7 +116,7 @@ def _forms(text: str | tuple[str, ...] | list[str] | None) -> list[str]:
 
 def fault(wanted: Message, catalogue: Catalog) -> str:
     """What is wrong with a string's translation, if anything."""
-    found = catalogue.get(wanted.id, wanted.context)  # type: ignore[arg-type]
+    found = catalogue.get(wanted.id, wanted.context)
     if not found or found.fuzzy or found.pluralizable != wanted.pluralizable or not all(_forms(found.string)):
         return "not translated"
     expected = {*_PLACEHOLDER.findall(_forms(wanted.id)[-1])}

@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from gettext import NullTranslations
-from typing import TypeVar
-
-Text = TypeVar("Text", bound=str)
 
 _ENGLISH = NullTranslations()
 _translate: Callable[[str], str] = _ENGLISH.gettext
@@ -28,7 +25,7 @@ def ngettext(singular: str, plural: str, number: int) -> str:
     return (_ENGLISH.ngettext if _in_english.get() else _translate_count)(singular, plural, number)
 
 
-def gettext_noop(text: Text) -> Text:
+def gettext_noop(text: str) -> str:
     """Marks text that is translated later, when it is shown."""
     return text
 

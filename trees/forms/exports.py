@@ -8,7 +8,9 @@ from trees.forms.checked import checked
 
 
 class ExportForm(forms.Form):
-    dialect = forms.ChoiceField(label=_("Database"), choices=DIALECTS, required=False)
+    dialect = forms.ChoiceField(
+        label=_("Database"), choices={name: _(label) for name, label in DIALECTS.items()}, required=False
+    )
     table = forms.CharField(
         label=_("Table name"),
         required=False,

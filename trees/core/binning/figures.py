@@ -193,10 +193,10 @@ class BinTable:
         signs = self.steps[1][self.steps[1] != 0]
         turns = np.count_nonzero(np.diff(signs))
         if not len(signs) or turns > 1:
-            return gettext_noop("mixed") if turns else gettext_noop("flat")
+            return "mixed" if turns else "flat"
         if turns:
-            return gettext_noop("peak") if signs[0] > 0 else gettext_noop("valley")
-        return gettext_noop("increasing") if signs[0] > 0 else gettext_noop("decreasing")
+            return "peak" if signs[0] > 0 else "valley"
+        return "increasing" if signs[0] > 0 else "decreasing"
 
 
 def bin_table(binning: Binning, target: Target, counts: Counts | None = None) -> BinTable:

@@ -80,10 +80,10 @@ _FOR_PROGRAMS = ("json", "sql", "python", "pmml")
 DIALECTS = {
     "sqlite": "SQLite",
     "postgresql": "PostgreSQL",
-    "mysql": "MySQL and MariaDB",
+    "mysql": gettext_noop("MySQL and MariaDB"),
     "sqlserver": "SQL Server",
     "duckdb": "DuckDB",
-    "spark": "Spark and Hive",
+    "spark": gettext_noop("Spark and Hive"),
     "bigquery": "BigQuery",
     "snowflake": "Snowflake",
 }
