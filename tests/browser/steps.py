@@ -4,6 +4,16 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.server import PASSWORD
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
 
 def pick_sample(page, title):
     page.goto("/")
@@ -62,3 +72,15 @@ def downloaded(page, control):
     with page.expect_download() as download:
         control.click()
     return Path(download.value.path()).read_bytes()
+
+
+def invite_viewer(page, open_page, username):
+    """From a team's Members tab to a new viewer's own window."""
+    page.get_by_label("Role", exact=True).select_option(label="Viewer")
+    press(page, "Make an invitation link")
+    guest = open_page(storage_state=None)
+    guest.goto(page.get_by_label("Invitation link").input_value())
+    for name, value in {"username": username, "password1": PASSWORD, "password2": PASSWORD}.items():
+        guest.fill(f"[name={name}]", value)
+    press(guest, "Create account and join")
+    return guest

@@ -8,11 +8,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests import datasets
-from tests.browser.steps import downloaded, fit, open_tab, pick_sample
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+from tests.browser.steps import downloaded, fit, open_tab, pick_sample, press
 
 
 def test_picking_ordering_and_writing_rules(page):

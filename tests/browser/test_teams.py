@@ -3,17 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import downloaded, fit, open_tab, pick_sample
-from tests.server import PASSWORD
+from tests.browser.steps import downloaded, fit, invite_viewer, open_tab, pick_sample, press
 
 
 def from_menu(page, title):
     page.locator(".account summary").click()
     page.locator(".account").get_by_role("link", name=title).click()
-
-
-def press(page, title):
-    page.get_by_role("button", name=title, exact=True).click()
 
 
 @pytest.fixture
@@ -33,16 +28,10 @@ def test_invite_comment_share_and_delete(owner, open_page):
     tree = owner.url
     owner.goto("/")
     open_tab(owner, "Members")
-    owner.get_by_label("Role", exact=True).select_option(label="Viewer")
-    press(owner, "Make an invitation link")
+    guest = invite_viewer(owner, open_page, "guest")
     press(owner, "Copy")
     expect(owner.get_by_role("button", name="Copied")).to_be_visible()
 
-    guest = open_page(storage_state=None)
-    guest.goto(owner.get_by_label("Invitation link").input_value())
-    for name, value in {"username": "guest", "password1": PASSWORD, "password2": PASSWORD}.items():
-        guest.fill(f"[name={name}]", value)
-    press(guest, "Create account and join")
     guest.get_by_role("link", name="ID3 tree").click()
     open_tab(guest, "About")
     guest.get_by_label("Comment").fill("<b>Rain</b> has few rows")

@@ -1,5 +1,6 @@
 """Fitting trees on a worker."""
 
+from itertools import chain, count
 from typing import Any
 
 from django.urls import reverse
@@ -20,9 +21,7 @@ _ENSEMBLE_COST = 20  # times a tree's, roughly; it only picks the queue
 
 def start_fit(source: Source, params: TreeParams, *, user: Any, name: str = "") -> Job:
     dataset = source.snapshot.dataset
-    name = name or _("{algorithm} tree for {target}").format(
-        algorithm=label(params.algorithm), target=source.roles.target
-    )
+    name = name or _default_name(source, params)
     job = jobs.submit(
         "fit",
         team=dataset.team,
@@ -35,6 +34,16 @@ def start_fit(source: Source, params: TreeParams, *, user: Any, name: str = "") 
     job.back_url = f"{reverse('fit', args=[dataset.pk])}?job={job.pk}"
     job.save(update_fields=["back_url"])
     return job
+
+
+def _default_name(source: Source, params: TreeParams) -> str:
+    """Numbered from the second on, so that refits of a table can be told apart in a list."""
+    name = _("{algorithm} tree for {target}").format(
+        algorithm=label(params.algorithm), target=source.roles.target
+    )
+    siblings = SavedModel.objects.filter(snapshot__dataset=source.snapshot.dataset)
+    taken = set(siblings.values_list("name", flat=True))
+    return next(one for one in chain([name], (f"{name} ({n})" for n in count(2))) if one not in taken)
 
 
 def _cost(source: Source, params: TreeParams) -> int:

@@ -113,7 +113,7 @@ def cross_table(request: HttpRequest, explorer: Explorer) -> HttpResponse:
         (
             label,
             [
-                (cell, round(55 * ((low if cell.rate is None else cell.rate) - low) / (high - low or 1)))
+                (cell, round(45 * ((low if cell.rate is None else cell.rate) - low) / (high - low or 1)))
                 for cell in row
             ],
         )

@@ -53,7 +53,7 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
     ...twoPanels(
       labels,
       [
-        { name: rateTitle, scale: numeric, axisLabel: { formatter: tick(numeric) } },
+        { name: rateTitle, scale: numeric, splitNumber: 5, max: ({ max }) => (!numeric && max > 0.8 ? 1 : null), axisLabel: { formatter: tick(numeric) } },
         { name: gettext("WoE"), show: Boolean(woe), scale: true, splitLine: { show: false }, axisLabel: { color: token("woe") } },
       ],
       { name: gettext("Rows"), minInterval: 1 },
