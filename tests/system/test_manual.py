@@ -3,10 +3,19 @@
 import re
 import subprocess
 
+import pytest
+
 from tests.databases import program
-from tests.datasets import ROOT
+from tests.datasets import ROOT, frame
 from tests.remote import Person
 from tests.server import Server
+
+ESTIMATOR_EXAMPLES = [
+    pytest.param(code, id=page.name)
+    for page in sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+    for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    if "trees.estimators" in code
+]
 
 
 def test_every_setting_is_documented_and_no_other():
@@ -29,3 +38,14 @@ def test_the_api_example_runs(tmp_path):
     assert ran.returncode == 0, ran.stderr
     for said in ("Outlook = Sunny and Humidity = High -> No", "SELECT", '"prediction": "No"', ",rule_id\n"):
         assert said in ran.stdout
+
+
+@pytest.mark.parametrize("code", ESTIMATOR_EXAMPLES)
+def test_an_estimator_example_runs_and_leaves_a_fitted_model(code, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    X = frame("credit-g").rename(columns={"credit_amount": "income"})
+    names = {"y": X.pop("class"), "X": X}
+    exec(code, names)
+    models = [one for one in names.values() if hasattr(one, "n_features_in_")]
+    assert models
+    assert all("SELECT" in model.export("sql") for model in models)
