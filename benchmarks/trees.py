@@ -121,12 +121,8 @@ def memory(n_rows, repeats):
 
 def growth(n_rows, repeats):
     (seconds, _), (tenfold, peak) = cost(n_rows, repeats), cost(10 * n_rows, 1)
-    check = (
-        f"n log n allows {10 * np.log(10 * n_rows) / np.log(n_rows):.1f}x; peak memory {peak:.2f}x the input"
-    )
-    print(
-        f"| Ten times the rows | itself | {tenfold:.4g} | {seconds:.4g} | {tenfold / seconds:.1f}x as long | {check} |"
-    )
+    check = f"n log n gives {10 * np.log(10 * n_rows) / np.log(n_rows):.1f}x; memory {peak:.2f}x the input"
+    report("The first case", "itself, on ten times the rows", seconds, tenfold, check)
 
 
 def cost(n_rows, repeats):
