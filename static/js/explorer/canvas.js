@@ -112,7 +112,8 @@ function drawWindow() {
 export function fit(legible) {
   const [width, height] = [viewport.clientWidth - 2 * MARGIN, viewport.clientHeight - 2 * MARGIN];
   const whole = Math.min(1.15, width / bounds.width, height / bounds.height);
-  const k = legible ? Math.max(whole, LEGIBLE) : whole;
+  // A tree that nearly fits is better a little small than cut off.
+  const k = legible && whole < 0.8 * LEGIBLE ? LEGIBLE : whole;
   const middle = k * bounds.height <= height + 1 ? bounds.y + bounds.height / 2 : HEIGHT / 2;
   const x = MARGIN + Math.max(0, (width - k * bounds.width) / 2);
   stage.call(zoom.transform, d3.zoomIdentity.translate(x, viewport.clientHeight / 2 - k * middle).scale(k));
