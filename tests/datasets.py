@@ -27,9 +27,7 @@ def path_of(name):
 
 
 def frame(name):
-    return pd.read_csv(
-        path_of(f"{name}.csv"), keep_default_na=False, na_values=[""]
-    )
+    return pd.read_csv(path_of(f"{name}.csv"), keep_default_na=False, na_values=[""])
 
 
 def expected(name):
