@@ -58,7 +58,7 @@ def _fitted(model: Any, sample: Sample, *, native_categories: bool) -> Scorer:
         model.set_params(categorical_features=categorical)
     weight = None if sample.weight is None else np.round(sample.weight / sample.weight.mean(), 10)
     # OpenMP's threads spin while they wait, which on a small table can cost many times the work.
-    threads = thread_count(len(sample) * len(categorical) // 20)
+    threads = thread_count(len(sample) * len(categorical) // 4)
     with _pools().limit(limits=threads, user_api="openmp"):
         model.fit(encode(sample.table), sample.y, sample_weight=weight)
 

@@ -14,7 +14,7 @@ from trees.core.i18n import _
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WORTH_A_THREAD = 100_000  # cells; handing less to another thread costs more than it saves
+_WORTH_A_THREAD = 500_000  # cells; handing less to another thread costs more than it saves
 
 
 def thread_count(cells: int) -> int:
