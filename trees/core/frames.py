@@ -30,7 +30,7 @@ def table_like(frame: pd.DataFrame, features: Iterable[Feature]) -> Table:
     features = list(features)
     if missing := [feature.name for feature in features if feature.name not in labels]:
         raise RulewoodError(f"The model needs columns that are not there: {listed(missing)}.")
-    columns = (column_of(f.name, frame[labels[f.name]], f.kind) for f in features)
+    columns = (column_of(f.name, _as_fitted(frame[labels[f.name]], f), f.kind) for f in features)
     return Table(tuple(columns), len(frame))
 
 
@@ -38,6 +38,8 @@ def column_of(name: str, series: "pd.Series[Any]", kind: Kind | None = None) -> 
     held = pd.api.types.infer_dtype(series)
     if held == "complex":
         raise RulewoodError(f"Complex data not supported, in “{name}”.")
+    if held.startswith("timedelta"):
+        raise RulewoodError(f"“{name}” holds durations. Give them as numbers, such as days.")
     kind = kind or (Kind.NUMBER if held in _NUMBERS else Kind.DATE if held in _DATES else Kind.CATEGORY)
     if not kind.ordered:
         return _categories(name, series, held)
@@ -48,6 +50,13 @@ def column_of(name: str, series: "pd.Series[Any]", kind: Kind | None = None) -> 
     if np.isinf(values).any():
         raise RulewoodError(f"“{name}” holds infinity. Replace it with a number or a blank.")
     return Column(name, kind, values)
+
+
+def _as_fitted(series: "pd.Series[Any]", feature: Feature) -> "pd.Series[Any]":
+    """Booleans come back from a database, or from beside a blank, as 0 and 1."""
+    if feature.notation.literal == "boolean" and series.dropna().isin([0, 1]).all():
+        return series.astype("boolean")
+    return series
 
 
 def _check_names(frame: pd.DataFrame) -> None:

@@ -93,6 +93,8 @@ class _Tree(BaseEstimator):
         }
         if not isinstance(self.cv, Integral):
             del values["cv"]
+        if values["criterion"] == "squared_error" and not is_classifier(self):
+            del values["criterion"]
         if self.random_state is None:
             del values["random_state"]
         elif not isinstance(self.random_state, Integral):

@@ -213,6 +213,7 @@ def test_threads_change_nothing(monkeypatch):
     sample, found = select(table_of(data), Roles.of(target="y")).sample, []
     for threads in "13":
         monkeypatch.setenv("RULEWOOD_THREADS", threads)
+        monkeypatch.setattr("trees.core.threads._WORTH_A_THREAD", 0)
         found.append([b.conditions for b in fit_bins(sample, BinParams.of(method="optimal")).binnings])
     assert found[0] == found[1]
 

@@ -18,7 +18,7 @@ CASES = [
 
 def case(name, criterion, **options):
     known, frame = datasets.expected("sklearn_cart")["tables"][name], datasets.frame(name)
-    model = TreeRegressor() if name == "cpu" else TreeClassifier(criterion=criterion)
+    model = (TreeRegressor if name == "cpu" else TreeClassifier)(criterion=criterion)
     X, y = frame.drop(columns=known["target"]), frame[known["target"]]
     return known[criterion], model.set_params(prune="none", **options), X, y
 

@@ -88,6 +88,7 @@ def test_every_dtype_is_taken_as_it_is_and_a_row_scores_the_same_alone(x):
         ({"algorithm": "c5"}, [[1], [2]], "'cart', 'c45', 'id3' or 'guided'"),
         ({"min_samples_leaf": 2.5}, [[1], [2]], "whole number"),
         ({"event": "maybe"}, [[1], [2]], "no class “maybe”"),
+        ({}, pd.DataFrame({"wait": pd.to_timedelta([1, 2], "D")}), "“wait” holds durations"),
         ({}, pd.DataFrame({"ratio": [1, np.inf]}), "“ratio” holds infinity"),
     ],
 )
@@ -119,3 +120,8 @@ def test_guided_trees_for_many_classes_and_for_numbers(name, model):
     frame = datasets.frame(name)
     X, y = frame.drop(columns="class"), frame["class"]
     assert model.fit(X, y).score(X, y) > 0.75
+
+
+def test_a_boolean_column_may_come_back_as_zeros_and_ones():
+    model = TreeClassifier().fit(pd.DataFrame({"flag": [True, False, False]}), ["yes", "no", "no"])
+    assert model.predict(pd.DataFrame({"flag": [1.0, 0.0, np.nan]})).tolist() == ["yes", "no", "no"]
