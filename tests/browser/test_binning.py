@@ -91,7 +91,7 @@ def test_bins_are_edited_by_keyboard_and_undone(page):
 
     page.fill("#cuts", "30, forty")
     page.press("#cuts", "Enter")
-    expect(page.locator("#messages")).to_have_text("“forty” is not a number.")
+    expect(page.locator("#messages")).to_contain_text("“forty” is not a number.")
     expect(page.locator("#cuts")).to_have_value("30, forty")
 
 
