@@ -33,7 +33,7 @@ def wait_for(look, seconds=240):
 
 def environment(home, **more):
     """None of the developer's own settings, so none of their data or accounts."""
-    theirs = ("RULEWOOD_", "AWS_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "DJANGO_SETTINGS_MODULE")
+    theirs = ("RULEWOOD_", "AWS_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "DJANGO_")
     own = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     return own | {"RULEWOOD_HOME": str(home)} | more
 

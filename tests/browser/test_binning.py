@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.browser import binning_steps as binning
 from tests.browser import steps
 from tests.datasets import frame
+from tests.server import wait_for
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def test_a_column_is_binned_explained_and_downloaded(page):
 def test_the_sql_of_a_dragged_cut_gives_the_table_on_screen(page):
     steps.pick_sample(page, "German credit")
     binning.bin_columns(page, "credit_amount", max_bins=3, validation="none")
-    before, box = binning.bin_table(page), page.get_by_role("slider", name="Cut 1").bounding_box()
+    before, box = binning.bin_table(page), wait_for(page.get_by_role("slider", name="Cut 1").bounding_box)
     page.mouse.move(box["x"] + 6, box["y"] + 60)
     page.mouse.down()
     page.mouse.move(box["x"] - 120, box["y"] + 60, steps=6)
@@ -98,7 +99,7 @@ def test_bins_are_edited_by_keyboard_and_undone(page):
 def test_a_click_adds_a_cut_and_its_cross_removes_it(page):
     steps.pick_sample(page, "Age and sex")
     binning.bin_columns(page, "年龄", max_bins=2)
-    tick = page.locator("#curve").get_by_text("49.5").bounding_box()
+    tick = wait_for(page.locator("#curve").get_by_text("49.5").bounding_box)  # none while it is redrawn
     with saving(page):
         page.mouse.click(tick["x"] + tick["width"] / 2, tick["y"] - 50)
     expect(page.locator("#cuts")).to_have_value("36.5, 49.5")

@@ -61,6 +61,7 @@ export function listen(state, explorer) {
   };
   panel.addEventListener("input", ({ target }) => {
     if (!target.form?.matches("[data-live]")) return;
+    latest++; // a preview that is on its way no longer has this change
     clearTimeout(pause);
     pause = setTimeout(() => target.isConnected && preview(target.form), target.matches("select, [type=checkbox]") ? 0 : 300);
   });

@@ -19,11 +19,6 @@ from trees.estimators import TreeClassifier, TreeRegressor
 def expected_failures(estimator):
     if estimator.algorithm == "id3":
         return {"check_class_weight_classifiers": "an unpruned tree has pure leaves, which no weight sways"}
-    if estimator.algorithm == "cart" and estimator.prune == "auto":
-        reason = (
-            "default pruning starts at 50 rows and sizes leaves in rows, so a weight of 2 is not two rows"
-        )
-        return {"check_sample_weight_equivalence_on_dense_data": reason}
     return {}
 
 
