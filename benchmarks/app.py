@@ -22,6 +22,7 @@ import pyarrow.csv
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import binning_steps, steps
+from tests.browser.steps import press
 from tests.remote import Person
 from tests.server import COMMAND, Server
 from trees.estimators import Binner, TreeClassifier
@@ -51,10 +52,6 @@ def timing(work, size):
     start = perf_counter()
     yield
     seconds[work][size] = perf_counter() - start
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def in_the_browser(page, path, size):

@@ -127,11 +127,11 @@ class Learner:
             changes |= {"prune": "none", "ccp_alpha": None, "validate_splits": False}
             changes |= {"max_depth": depth or None, "max_leaf_nodes": None}
         else:
-            others = np.count_nonzero(tree.shape.is_leaf & ~tree.shape.below(node))
+            others = tree.n_leaves - tree.shape.leaves_below(node)
             changes["max_depth"] = limits.max_depth and max(
                 1, limits.max_depth - len(tree.shape.way_to(node))
             )
-            changes["max_leaf_nodes"] = limits.max_leaves and max(2, limits.max_leaves - int(others))
+            changes["max_leaf_nodes"] = limits.max_leaves and max(2, limits.max_leaves - others)
             changes["ccp_alpha"] = (
                 params.ccp_alpha and params.ccp_alpha * tree.counts.weight[0] / sample.weights.sum()
             )

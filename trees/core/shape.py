@@ -162,6 +162,9 @@ class Shape(NamedTuple):
             start, stop = self.first_child[start], self.first_child[stop]
         return inside
 
+    def leaves_below(self, node: int) -> int:
+        return int(np.count_nonzero(self.below(node) & self.is_leaf))
+
     def way_to(self, node: int) -> list[tuple[int, int]]:
         """Each ancestor from the root down, with the branch that leads on."""
         way = []

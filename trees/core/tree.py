@@ -82,6 +82,12 @@ class Tree:
             self, names={node: given for node, given in {**self.names, leaf: name}.items() if given}
         )
 
+    def answer(self, node: int) -> str | float:
+        """The class's name, or the number."""
+        return (
+            float(self.answers[node]) if self.target.is_numeric else self.target.classes[self.answers[node]]
+        )
+
     def branches(self, node: int) -> list[Condition]:
         """The Condition on the edge to each child. They never overlap and cover every value."""
         split = self.shape.split(node)

@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Any
 from uuid import UUID
 
-import numpy as np
 import pyarrow as pa
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -72,11 +71,11 @@ def _compared(page: ModelPage, other: Revision) -> dict[str, Any]:
 
 def _at(tree: Tree, node: int) -> dict[str, Any]:
     if not (edges := tree.branches(node)):
-        answer = tree.answers[node]
-        named = f"{answer:.4g}" if tree.target.is_numeric else tree.target.classes[answer]
+        answer = tree.answer(node)
+        named = f"{answer:.4g}" if tree.target.is_numeric else answer
         return {"answer": named, "name": tree.names.get(node)}
     feature = tree.features[tree.shape.feature[node]]
-    leaves = np.count_nonzero(tree.shape.below(node) & tree.shape.is_leaf)
+    leaves = tree.shape.leaves_below(node)
     return {
         "column": feature.name,
         "branches": [said(edge, feature)["text"] for edge in edges[:8]],

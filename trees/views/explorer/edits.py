@@ -29,7 +29,7 @@ _NAME_LENGTH = 80
 
 def edit_panel(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node, Role.EDITOR)
-    below = np.count_nonzero(at.tree.shape.below(node) & at.tree.shape.is_leaf)
+    below = at.tree.shape.leaves_below(node)
     context: dict[str, Any] = {"name": at.tree.names.get(node, ""), "leaves_below": below}
     if at.has_rows and at.tree.counts.rows[node]:
         form, width = SplitForm(at.desk, node, request.GET.dict()), 2

@@ -55,7 +55,7 @@ def figures(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
     return at.render(
         "node",
         conditions=[said(c, features[c.column], named=True) for c in conditions_at(tree, node)],
-        answer=tree.answers[node] if target.is_numeric else target.classes[tree.answers[node]],
+        answer=tree.answer(node),
         rule=tree.rule_ids[node],
         name=tree.names.get(node),
         samples=samples,
@@ -146,12 +146,11 @@ def case(request: HttpRequest, pk: UUID) -> HttpResponse:
             way = path_of(
                 tree, {f.name: typed_value(text, f) for f, text in zip(features, typed, strict=True)}
             )
-            answer = tree.answers[way[-1]]
             context = {
                 "way": json.dumps(way),
                 "leaf": way[-1],
                 "rule": tree.rule_ids[way[-1]],
-                "answer": answer if tree.target.is_numeric else tree.target.classes[answer],
+                "answer": tree.answer(way[-1]),
                 "shares": list(zip(tree.target.classes, tree.values[way[-1]], strict=False)),
             }
     except RulewoodError as error:
