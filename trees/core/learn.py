@@ -56,7 +56,7 @@ def learn(
 
 def pruning_path(sample: Sample, params: TreeParams) -> Path:
     """The alphas to choose from by hand."""
-    learner = Learner(sample, params.replace(prune="none", ccp_alpha=None), None)
+    learner = Learner.prepare(sample, params.replace(prune="none", ccp_alpha=None))
     grown = learner.grown(None, silent)
     return alpha_path(grown.shape, grown.counts, learner.plan.measure)
 

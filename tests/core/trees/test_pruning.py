@@ -164,3 +164,9 @@ def test_least_gain_is_the_nodes_own_fall_in_impurity():
 def test_alpha_with_another_pruning_is_refused():
     with pytest.raises(RulewoodError, match="cost-complexity"):
         TreeRegressor(prune="none", ccp_alpha=0.1).fit(*noisy_table())
+
+
+def test_the_alpha_path_leaves_out_the_rows_that_the_fit_does():
+    # Without its blank, the root is an even mix, whose Gini is 0.5.
+    X, y = pd.DataFrame({"x": [1, 2, 8, 9, None]}), [0, 0, 1, 1, 1]
+    assert TreeClassifier(missing="drop").cost_complexity_pruning_path(X, y).impurities[-1] == 0.5
