@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from optbinning import BinningProcess
 
-from trees.core.table import Array
+from trees.core.data.table import Array
 from trees.estimators import Binner
 
 MAX_BINS, MIN_SHARE = 6, 0.05

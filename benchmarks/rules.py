@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from trees.core.evaluate import Outcomes, quality
+from trees.core.data.roles import Roles
+from trees.core.evaluation.metrics import Outcomes, quality
 from trees.core.ingest import read_table
-from trees.core.learn import learn
-from trees.core.params import TreeParams, Validation
-from trees.core.roles import Roles
-from trees.core.rules import rules_of
+from trees.core.models.tree.paths import rules_of
 from trees.core.rulesets.simplify import simplify
+from trees.core.tree.fit import learn
+from trees.core.tree.params import TreeParams, Validation
 from trees.core.validation import divide
 
 TARGETS = {

@@ -20,11 +20,11 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from benchmarks import tables
+from trees.core.data.frames import table_of
+from trees.core.data.roles import Roles, select
 from trees.core.engine.sorting import SortedTable
-from trees.core.frames import table_of
-from trees.core.learn import learn
-from trees.core.params import TreeParams
-from trees.core.roles import Roles, select
+from trees.core.tree.fit import learn
+from trees.core.tree.params import TreeParams
 from trees.core.warm import warm_up
 from trees.estimators import TreeClassifier, TreeRegressor
 

@@ -73,7 +73,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "trees.views.teams.own_teams",
+                "trees.views.accounts.teams.own_teams",
             ],
             "builtins": [
                 "django.templatetags.i18n",

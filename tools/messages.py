@@ -18,12 +18,12 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 from django.utils.translation import templatize
 
-from trees.core.binning.figures import Trend
-from trees.core.errors import count_forms
-from trees.core.options import options_of
-from trees.core.params import LABELS, label
-from trees.core.settings import Settings
-from trees.core.table import Kind
+from trees.core.base.errors import count_forms
+from trees.core.base.options import options_of
+from trees.core.base.settings import Settings
+from trees.core.data.table import Kind
+from trees.core.models.bins.figures import Trend
+from trees.core.tree.params import LABELS, label
 
 ROOT = Path(__file__).resolve().parents[1]
 CATALOGUES = sorted((ROOT / "trees/locale").glob("*/LC_MESSAGES/*.po"))

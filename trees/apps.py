@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.utils.translation import gettext, ngettext
 
-from trees.core.i18n import use_translator
+from trees.core.base.i18n import use_translator
 
 
 class TreesConfig(AppConfig):

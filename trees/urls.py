@@ -1,55 +1,19 @@
-from trees.views import (
-    about,
-    accounts,
-    bin_column,
-    bin_stability,
-    binning,
-    bins,
-    explorer,
-    exports,
-    fitting,
-    history,
-    home,
-    jobs,
-    quality,
-    rule_finding,
-    rule_rows,
-    rule_sets,
-    rule_tables,
-    scoring,
-    sharing,
-    table_charts,
-    table_columns,
-    table_deriving,
-    tables,
-    teams,
-    trash,
-)
+from trees.views import jobs
+from trees.views.accounts import teams, users
+from trees.views.bins import column, ranking, stability, start
+from trees.views.deliver import exports, scoring
+from trees.views.library import about, history, home, sharing, trash
+from trees.views.rules import finding, listing, rows, waterfall
+from trees.views.tables import charts, columns, deriving, reading
+from trees.views.tree import canvas, diff, edits, fitting, panels, quality
 
-urlpatterns = [
-    *about.urlpatterns,
-    *accounts.urlpatterns,
-    *bin_column.urlpatterns,
-    *bin_stability.urlpatterns,
-    *binning.urlpatterns,
-    *bins.urlpatterns,
-    *explorer.urlpatterns,
-    *exports.urlpatterns,
-    *fitting.urlpatterns,
-    *history.urlpatterns,
-    *home.urlpatterns,
-    *jobs.urlpatterns,
-    *quality.urlpatterns,
-    *rule_tables.urlpatterns,
-    *sharing.urlpatterns,
-    *table_charts.urlpatterns,
-    *table_columns.urlpatterns,
-    *table_deriving.urlpatterns,
-    *rule_finding.urlpatterns,
-    *rule_sets.urlpatterns,
-    *scoring.urlpatterns,
-    *rule_rows.urlpatterns,
-    *tables.urlpatterns,
-    *teams.urlpatterns,
-    *trash.urlpatterns,
-]
+_PAGES = (
+    *(jobs, teams, users),
+    *(about, history, home, sharing, trash),
+    *(charts, columns, deriving, reading),
+    *(canvas, diff, edits, fitting, panels, quality),
+    *(column, ranking, stability, start),
+    *(finding, listing, rows, waterfall),
+    *(exports, scoring),
+)
+urlpatterns = [pattern for module in _PAGES for pattern in module.urlpatterns]

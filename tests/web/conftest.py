@@ -6,12 +6,15 @@ from django.test import Client
 from django.urls import reverse
 
 from trees import storage
-from trees.core.params import TreeParams, Validation
-from trees.core.roles import Roles
+from trees.core.data.roles import Roles
+from trees.core.tree.params import TreeParams, Validation
 from trees.models import Job, Membership, Role, User
 from trees.samples import SAMPLES
-from trees.services import accounts, fitting, jobs, tables
-from trees.services.rows import Source
+from trees.services import jobs
+from trees.services.accounts import users
+from trees.services.library.source import Source
+from trees.services.tables import uploads
+from trees.services.tree import fitting
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +31,7 @@ def person(name, team=None, role=None):
     """A signed-in client, with its `user` and `team`."""
     client = Client()
     client.user = User.objects.create_user(name, password="three green acorns")
-    client.team = team or accounts.create_team(owner=client.user)
+    client.team = team or users.create_team(owner=client.user)
     if team:
         Membership.objects.create(team=team, user=client.user, role=role)
     client.force_login(client.user)
@@ -80,8 +83,8 @@ def add_table(owner, work):
 
     def add_table(source, name="table.csv", by=owner):
         if source in SAMPLES:
-            return tables.add_sample(team=by.team, user=by.user, sample=SAMPLES[source])
-        added = tables.upload(team=by.team, user=by.user, file=ContentFile(source.encode(), name))
+            return uploads.add_sample(team=by.team, user=by.user, sample=SAMPLES[source])
+        added = uploads.upload(team=by.team, user=by.user, file=ContentFile(source.encode(), name))
         return work().dataset if isinstance(added, Job) else added
 
     return add_table

@@ -9,14 +9,16 @@ from django.test import Client
 
 from trees.api import auth
 from trees.samples import SAMPLES
-from trees.services import accounts, revisions, tables
+from trees.services.accounts import users
+from trees.services.library import revisions
+from trees.services.tables import uploads
 
 SUNNY = {"Outlook": "Sunny", "Humidity": "High", "Wind": "Weak"}
 
 
 class Program(Client):
     def __init__(self, person, can_write=True):
-        secret = accounts.create_token(user=person.user, name="test", can_write=can_write)
+        secret = users.create_token(user=person.user, name="test", can_write=can_write)
         super().__init__(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {secret}"})
 
     def send(self, url, **body):
@@ -121,7 +123,7 @@ def test_questions_are_settled_by_reading_again(api, upload):
 
 
 def test_a_large_upload_is_a_job_that_can_be_cancelled(api, upload, monkeypatch, stored_files):
-    monkeypatch.setattr(tables, "READ_AT_ONCE", 0)
+    monkeypatch.setattr(uploads, "READ_AT_ONCE", 0)
     table = upload()
     assert api.send(f"/api/jobs/{table['job']}/cancel").json()["state"] == "cancelled"
     assert api.get(f"/api/tables/{table['id']}").status_code == 404

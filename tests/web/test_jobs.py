@@ -9,12 +9,14 @@ from django.db import DatabaseError, OperationalError
 from django.urls import reverse
 from django.utils import timezone
 
-from trees.core.errors import RulewoodError
-from trees.core.params import TreeParams, Validation
-from trees.core.roles import Roles
+from trees.core.base.errors import RulewoodError
+from trees.core.data.roles import Roles
+from trees.core.tree.params import TreeParams, Validation
 from trees.models import Dataset, Job, Revision, SavedModel, Snapshot
-from trees.services import fitting, jobs, trash
-from trees.services.rows import Source
+from trees.services import jobs
+from trees.services.library import trash
+from trees.services.library.source import Source
+from trees.services.tree import fitting
 
 LONG_AGO = timezone.now() - timedelta(days=1)
 
@@ -72,7 +74,7 @@ def test_losing_the_database_is_not_the_jobs_fault(start, monkeypatch):
         raise OperationalError
 
     job = start()
-    monkeypatch.setattr(fitting, "study", away)
+    monkeypatch.setattr(fitting, "fit_and_report", away)
     assert run(job).state == "running"
     monkeypatch.undo()
     jobs.release("test")

@@ -15,11 +15,11 @@ from python_calamine import CalamineWorkbook
 from tests.web.test_routes import TABLE, make_library, world  # noqa: F401
 from tools import messages
 from trees import samples, storage
-from trees.core.binning.layout import shown_labels
-from trees.core.errors import RulewoodError
+from trees.core.base.child import in_child
+from trees.core.base.errors import RulewoodError
 from trees.core.export import export, load_model
-from trees.core.export.child import in_child
-from trees.core.params import TreeParams
+from trees.core.models.bins.slots import shown_labels
+from trees.core.tree.params import TreeParams
 
 # Names and abbreviations that Chinese keeps, and the names that the tests give to things.
 KEPT = """Rulewood English CART ID MDL IV WoE KS PSI AUC ROC API CSV SQL SELECT JSON PMML PNG SVG
@@ -181,4 +181,4 @@ def test_a_bad_setting_is_explained_in_chinese(chinese):
 def test_a_child_process_refuses_in_the_askers_language(chinese):
     order = 'png\ndigraph { a [label="\U00018b00"] }'.encode()  # a script that hardly any font has
     with pytest.raises(RulewoodError, match="没有能显示"):
-        in_child("trees.core.export.layout:draw", order, seconds=60, doing="")
+        in_child("trees.core.export.pictures.render:draw", order, seconds=60, doing="")

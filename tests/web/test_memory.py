@@ -9,10 +9,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import translation
 
-from trees import fetched, memory, storage
+from trees import storage
 from trees.core import parquet
-from trees.services import editing
-from trees.services.rows import Source
+from trees.services.library.source import Source
+from trees.services.tree import editing
+from trees.storage import memory_cache, s3_cache
 
 ROWS, COLUMNS = 2000, 20
 TABLE_BYTES = 8 * ROWS * COLUMNS
@@ -22,12 +23,12 @@ TEXT += "".join(f"{row % 97}.5," * COLUMNS + "ab"[row % 97 > 40] + "\n" for row 
 
 def test_a_table_its_parts_and_its_learner_fit_in_what_they_really_take(add_table, fit_tree, monkeypatch):
     tree = fit_tree(add_table(TEXT), {"target": "y"}, {"validation": "none"}, prune="none")
-    monkeypatch.setattr(storage, "cache", memory.Cache(int(2.5 * TABLE_BYTES)))
-    learner = editing.desk_of(tree.current).learner
+    monkeypatch.setattr(storage, "cache", memory_cache.Cache(int(2.5 * TABLE_BYTES)))
+    learner = editing.editor_of(tree.current).learner
     assert storage.cache.used > 2 * TABLE_BYTES  # the table, and its sorted order
     monkeypatch.setattr(parquet, "load_table", lambda *_: pytest.fail("The table was loaded again."))
     assert storage.table_of(tree.snapshot)["x0"].values is learner.sample.table["x0"].values
-    assert editing.desk_of(tree.current).learner is learner
+    assert editing.editor_of(tree.current).learner is learner
 
 
 def test_languages_share_rows_but_not_words(add_table, fit_tree):
@@ -40,7 +41,7 @@ def test_languages_share_rows_but_not_words(add_table, fit_tree):
 
 
 def test_a_shared_block_is_charged_until_its_last_holder_goes():
-    cache = memory.Cache(150_000)
+    cache = memory_cache.Cache(150_000)
     for key in "ab":
         cache.kept(key, lambda: 1, lambda _: {"shared": 100_000})
     assert (cache.get("a"), cache.get("b"), cache.used // 10_000) == (1, 1, 10)
@@ -49,7 +50,7 @@ def test_a_shared_block_is_charged_until_its_last_holder_goes():
 
 
 def test_threads_that_miss_together_make_one_value():
-    cache, all_here, made = memory.Cache(10_000), threading.Barrier(4), []
+    cache, all_here, made = memory_cache.Cache(10_000), threading.Barrier(4), []
 
     def make():
         made.append(threading.Event())
@@ -66,9 +67,9 @@ def test_threads_that_miss_together_make_one_value():
 
 def test_the_default_limit_follows_the_memory_of_a_job(settings):
     settings.CACHE_BYTES, settings.JOB_MEMORY_BYTES = None, 900
-    assert memory.cache_limit() == 300
+    assert memory_cache.cache_limit() == 300
     settings.CACHE_BYTES = 0
-    assert memory.cache_limit() == 0
+    assert memory_cache.cache_limit() == 0
 
 
 @pytest.fixture
@@ -83,7 +84,7 @@ def fetches(settings, tmp_path, monkeypatch):
 
 
 def read(name):
-    with fetched.copy_of(f"tables/{name}") as path:
+    with s3_cache.copy_of(f"tables/{name}") as path:
         return path.read_text()
 
 
@@ -92,7 +93,7 @@ def test_a_file_from_elsewhere_is_fetched_once(fetches):
 
 
 def test_the_oldest_copy_makes_room_even_while_it_is_read(fetches, settings):
-    with fetched.copy_of("tables/a") as path:
+    with s3_cache.copy_of("tables/a") as path:
         os.utime(path, (0, path.stat().st_mtime - 60))
         read("b"), read("c")
         assert path.read_text() == "a" * 10
@@ -104,5 +105,5 @@ def test_copies_go_with_their_files_or_with_age(fetches, settings):
     storage.remove(["tables/a"])
     (left,) = settings.FETCHED_ROOT.iterdir()
     os.utime(left, (0, 0))
-    fetched.tidy()
+    s3_cache.tidy()
     assert not left.exists()

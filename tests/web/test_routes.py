@@ -14,11 +14,15 @@ from django.urls import get_resolver, reverse
 from tests.web.routes import FIELDS_WITH_IDS, ROUTES
 from trees import storage
 from trees.core.binning import BinParams
-from trees.core.rules import rules_of
+from trees.core.models.tree.paths import rules_of
 from trees.core.rulesets.mine import MineParams
 from trees.models import Comment, Invitation, Membership, Role, Token
-from trees.services import accounts, binning, library, rule_finding, rule_sets, scoring, sharing, teams, trash
-from trees.services.rows import Source
+from trees.services.accounts import teams, users
+from trees.services.bins import binning
+from trees.services.deliver import scoring
+from trees.services.library import items, sharing, trash
+from trees.services.library.source import Source
+from trees.services.rules import rule_finding, rule_sets
 
 MEMBERS = ("viewer", "editor", "owner")
 REFUSALS = ("sign in", 403, 404, 405)
@@ -86,10 +90,10 @@ class World:
         }
         assert self.people["link holder"].get(link.get_absolute_url()).status_code == 200
         self.tokens = {
-            who: accounts.create_token(user=p.user, name=who, can_write=True) for who, p in people.items()
+            who: users.create_token(user=p.user, name=who, can_write=True) for who, p in people.items()
         }
         self.tokens["link holder"] = link.secret
-        library.comment(tree.current, "The owner's", user=owner.user)
+        items.comment(tree.current, "The owner's", user=owner.user)
         made = made | {"link": link, "comment": Comment.objects.get(), "invitation": Invitation.objects.get()}
         made |= {
             "member": Membership.objects.get(role=Role.VIEWER),

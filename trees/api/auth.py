@@ -6,7 +6,7 @@ from ninja.security import HttpBearer
 from ninja.throttling import UserRateThrottle
 
 from trees.models import Token
-from trees.services import accounts
+from trees.services.accounts import users
 
 
 class Bearer(HttpBearer):
@@ -17,7 +17,7 @@ class Bearer(HttpBearer):
         self.writes = writes
 
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        if (found := accounts.token_for(token)) is None:
+        if (found := users.token_for(token)) is None:
             return None
         if self.writes and not found.can_write:
             raise HttpError(403, _("This token is read-only."))

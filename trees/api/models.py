@@ -17,19 +17,20 @@ from ninja.pagination import paginate
 from trees import access, storage
 from trees.api.auth import writer
 from trees.api.schemas import JobOut, ModelOut, RevisionOut, Rows, RuleOut, Scores
-from trees.core.bins import BinSet
-from trees.core.conditions import Condition
+from trees.core.data.conditions import Condition
+from trees.core.data.phrases import conjunction, phrase
+from trees.core.data.sample import Counts, Target
 from trees.core.export import FORMATS, as_file
-from trees.core.export.json import condition_part
-from trees.core.export.results import Model, outcomes, positions
-from trees.core.export.sheets import OTHERWISE, conjunctions
 from trees.core.ingest.rows import read_rows
-from trees.core.phrases import conjunction, phrase
-from trees.core.sample import Counts, Target
+from trees.core.models.bins.model import BinSet
+from trees.core.models.files.writing import condition_part
+from trees.core.models.protocol import Model, outcomes, positions
+from trees.core.models.sheets import OTHERWISE, conjunctions
 from trees.core.scoring import score
+from trees.http import download
 from trees.models import Revision, Role, SavedModel
-from trees.services import exports, library, scoring
-from trees.views.pages import download
+from trees.services.deliver import exports, scoring
+from trees.services.library import items
 
 router = Router(tags=["Models"])
 
@@ -48,7 +49,7 @@ def _revision(request: HttpRequest, model: UUID, asked: str, need: Role = Role.V
 @router.get("/teams/{uuid:team}/models", response=list[ModelOut])
 @paginate
 def list_models(request: HttpRequest, team: UUID, q: str = "") -> Any:
-    return library.matching(access.models(access.team(request.user, team)), q)
+    return items.matching(access.models(access.team(request.user, team)), q)
 
 
 @router.get("/models/{uuid:model}", response=ModelOut)
@@ -65,7 +66,7 @@ def list_revisions(request: HttpRequest, model: UUID) -> Any:
 @router.post(f"{_REVISION}/publish", response=ModelOut, auth=writer)
 def publish(request: HttpRequest, model: UUID, revision: Named) -> SavedModel:
     found = _revision(request, model, revision, Role.EDITOR)
-    library.publish(found.model, found, user=request.user)
+    items.publish(found.model, found, user=request.user)
     return found.model
 
 

@@ -9,11 +9,11 @@ from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict
 
 from trees.core.binning import BinParams
-from trees.core.export.schema import ConditionPart
+from trees.core.data.roles import Roles
 from trees.core.ingest import ColumnReport, Report
 from trees.core.ingest.rows import Cell
-from trees.core.params import TreeParams, Validation
-from trees.core.roles import Roles
+from trees.core.models.files.parts import ConditionPart
+from trees.core.tree.params import TreeParams, Validation
 from trees.models import Dataset, Job
 from trees.models.library import NAME_LENGTH
 

@@ -11,13 +11,15 @@ from ninja.pagination import paginate
 from trees import access
 from trees.api.auth import writer
 from trees.api.schemas import Binning, Fitting, JobOut, Learning, TableDetail, TableOut, TeamOut
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
+from trees.core.data.roles import Roles
 from trees.core.ingest import ReadOptions
-from trees.core.roles import Roles
 from trees.models import Dataset, Job, Role
-from trees.services import binning, fitting, snapshots, tables
-from trees.services.library import matching
-from trees.services.rows import Source
+from trees.services.bins import binning
+from trees.services.library.items import matching
+from trees.services.library.source import Source
+from trees.services.tables import snapshots, uploads
+from trees.services.tree import fitting
 
 router = Router(tags=["Tables"])
 
@@ -37,7 +39,7 @@ def list_tables(request: HttpRequest, team: UUID, q: str = "") -> Any:
 @router.post("/teams/{uuid:team}/tables", response={201: TableDetail}, auth=writer)
 def upload(request: HttpRequest, team: UUID, file: File[UploadedFile]) -> Any:
     """A small file is read at once. For a large one, wait for the `job`."""
-    added = tables.upload(team=access.team(request.user, team, Role.EDITOR), user=request.user, file=file)
+    added = uploads.upload(team=access.team(request.user, team, Role.EDITOR), user=request.user, file=file)
     return Status(201, added.dataset if isinstance(added, Job) else added)
 
 
@@ -50,7 +52,7 @@ def get_table(request: HttpRequest, table: UUID) -> Dataset:
 def read_again(request: HttpRequest, table: UUID, options: ReadOptions) -> Dataset:
     """Read the original file with these options, which is also how its `questions` are settled."""
     dataset = access.dataset(request.user, table, Role.EDITOR)
-    tables.read(dataset, user=request.user, options=options)
+    uploads.read(dataset, user=request.user, options=options)
     return dataset
 
 

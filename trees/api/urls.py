@@ -15,8 +15,8 @@ from ninja.parser import Parser
 from pydantic_core import from_json
 
 from trees.api import auth, jobs, models, tables
-from trees.core.errors import RulewoodError
-from trees.views.mistakes import status_of
+from trees.core.base.errors import RulewoodError
+from trees.http import status_of
 
 
 class _LocalSwagger(Swagger):

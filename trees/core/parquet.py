@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from trees.core.errors import RulewoodError, unknown
-from trees.core.i18n import _
-from trees.core.table import Column, Kind, Notation, Table
-from trees.core.threads import in_parallel
+from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.i18n import _
+from trees.core.base.threads import in_parallel
+from trees.core.data.table import Column, Kind, Notation, Table
 
 File = str | Path | IO[bytes]
 

@@ -7,16 +7,16 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from trees.core.binning.apply import bin_indexes
-from trees.core.bins import Binning
+from trees.core.base.errors import RulewoodError, counted, listed
+from trees.core.base.i18n import _
+from trees.core.data.table import NEW_CATEGORY, Array, Feature, Table
 from trees.core.derive import with_derived
-from trees.core.errors import RulewoodError, counted, listed
-from trees.core.export.csv import write_table
-from trees.core.export.results import Model, Names, decisions
-from trees.core.i18n import _
-from trees.core.ruleset import RuleSet
-from trees.core.table import NEW_CATEGORY, Array, Feature, Table
-from trees.core.tree import Tree
+from trees.core.export.reports.csv import write_table
+from trees.core.models.bins.apply import bin_indexes
+from trees.core.models.bins.model import Binning
+from trees.core.models.protocol import Model, Names, decisions
+from trees.core.models.rules.model import RuleSet
+from trees.core.models.tree.model import Tree
 
 
 @dataclass(frozen=True, eq=False)

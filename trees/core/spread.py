@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trees.core.sample import Counts, Sample
-from trees.core.table import Array, Column
+from trees.core.data.sample import Counts, Sample
+from trees.core.data.table import Array, Column
 
 _BARS = 30
 _PROBE = 20_000  # rows that settle the range of a histogram

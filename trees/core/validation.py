@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from trees.core.base.errors import RulewoodError, counted, listed, unknown
+from trees.core.base.i18n import _
+from trees.core.data.folds import Fold, held_out, k_folds, shuffled
+from trees.core.data.roles import Roles, Selection, select
+from trees.core.data.sample import Sample
+from trees.core.data.table import DAY, Array, Column, Kind, Table
 from trees.core.derive import with_derived
 from trees.core.derive.leaks import leak_notes
-from trees.core.errors import RulewoodError, counted, listed, unknown
-from trees.core.folds import Fold, held_out, k_folds, shuffled
-from trees.core.i18n import _
-from trees.core.params import Validation
-from trees.core.roles import Roles, Selection, select
-from trees.core.sample import Sample
-from trees.core.table import DAY, Array, Column, Kind, Table
+from trees.core.tree.params import Validation
 
 TOO_FEW_TO_HOLD_OUT = 100  # rows
 

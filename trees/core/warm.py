@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from trees.core.binning import BinParams, fit_bins, transform
-from trees.core.params import TreeParams, Validation
-from trees.core.roles import Roles
-from trees.core.study import study
-from trees.core.table import Column, Kind, Table
+from trees.core.data.roles import Roles
+from trees.core.data.table import Column, Kind, Table
+from trees.core.tree.params import TreeParams, Validation
+from trees.core.tree.report import fit_and_report
 from trees.core.validation import divide
 
 
@@ -24,8 +24,8 @@ def warm_up() -> None:
         ]
     )
     parts = divide(table, Roles.of(target="y"), Validation.of())
-    study(parts, TreeParams.of(missing="commonest"))
-    study(parts, TreeParams.of(algorithm="c45"))
+    fit_and_report(parts, TreeParams.of(missing="commonest"))
+    fit_and_report(parts, TreeParams.of(algorithm="c45"))
     for method in get_args(BinParams.model_fields["method"].annotation):
         for trend in ("none", "auto"):
             transform(fit_bins(parts.training, BinParams.of(method=method, monotonic=trend)), table)

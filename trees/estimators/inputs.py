@@ -8,11 +8,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
-from trees.core.errors import RulewoodError
-from trees.core.frames import column_of, table_like, table_of
-from trees.core.roles import Roles, Selection, select
-from trees.core.sample import Target
-from trees.core.table import Column, Feature, Kind, Table, number_text
+from trees.core.base.errors import RulewoodError
+from trees.core.data.frames import column_of, table_like, table_of
+from trees.core.data.roles import Roles, Selection, select
+from trees.core.data.sample import Target
+from trees.core.data.table import Column, Feature, Kind, Table, number_text
 
 
 def for_fitting(estimator: BaseEstimator, X: Any) -> Table:

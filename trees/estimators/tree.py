@@ -11,13 +11,13 @@ from sklearn.utils import Bunch, Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from trees.core.data.folds import Fold
+from trees.core.data.roles import Selection
+from trees.core.data.table import Array, Table
 from trees.core.engine.route import leaves
 from trees.core.export import export
-from trees.core.folds import Fold
-from trees.core.learn import folds_within, learn, pruning_path
-from trees.core.params import TreeParams
-from trees.core.roles import Selection
-from trees.core.table import Array, Table
+from trees.core.tree.fit import folds_within, learn, pruning_path
+from trees.core.tree.params import TreeParams
 from trees.estimators import inputs
 
 

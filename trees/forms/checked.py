@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
 
 
 def checked(form: forms.Form) -> dict[str, Any]:

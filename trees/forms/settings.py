@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from django import forms
 from django.utils.translation import gettext as _
 
-from trees.core.errors import RulewoodError
-from trees.core.options import Option, options_of
-from trees.core.params import label
-from trees.core.settings import BadSetting, Settings
+from trees.core.base.errors import RulewoodError
+from trees.core.base.options import Option, options_of
+from trees.core.base.settings import BadSetting, Settings
+from trees.core.tree.params import label
 
 Chosen = TypeVar("Chosen", bound=Settings)
 

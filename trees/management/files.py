@@ -12,16 +12,16 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
+from trees.core.base.options import Option, options_of
+from trees.core.base.settings import Settings
+from trees.core.data.roles import Roles, feature_names
+from trees.core.data.table import Feature, Table
 from trees.core.export import load_model
-from trees.core.export.results import Model, one_line
 from trees.core.ingest import Limits, Question, ReadOptions, ScoringInput, read_for_scoring, read_table
 from trees.core.ingest.header import name_key
-from trees.core.options import Option, options_of
-from trees.core.params import Validation
-from trees.core.roles import Roles, feature_names
-from trees.core.settings import Settings
-from trees.core.table import Feature, Table
+from trees.core.models.protocol import Model, one_line
+from trees.core.tree.params import Validation
 from trees.core.validation import Parts, divide
 
 Chosen = TypeVar("Chosen", bound=Settings)

@@ -18,8 +18,8 @@ from django.db import close_old_connections
 
 import dtsite
 from dtsite.celery import prepare_broker, tidy_broker
-from trees import fetched, memory
 from trees.services import jobs
+from trees.storage import memory_cache, s3_cache
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ class Supervisor:
         self.queues = queues
         self.stop = threading.Event()
         self.workers: list[_Worker] = []
-        self.memory_limit = memory.job_limit()
+        self.memory_limit = memory_cache.job_limit()
 
     def run(self, once_ready: Callable[[], None] = lambda: None) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -86,7 +86,7 @@ class Supervisor:
                     recovered = time.monotonic()
                     jobs.recover()
                     tidy_broker()
-                    fetched.tidy()
+                    s3_cache.tidy()
             except Exception as error:  # a database or broker that is away may come back
                 log.warning("Could not look after the workers: %r", error)
                 self.stop.wait(recover_every)

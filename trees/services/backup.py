@@ -22,7 +22,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
 from trees import storage
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
 from trees.models import User, Worker
 
 _ARCHIVE = "archive"  # the database alias

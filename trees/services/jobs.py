@@ -22,31 +22,34 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from dtsite.celery import QUICK, SLOW, app
-from trees.core.errors import RulewoodError
-from trees.core.progress import Progress
+from trees.core.base.errors import RulewoodError
+from trees.core.base.progress import Progress
 from trees.models import Job, Team, Worker
 
 log = logging.getLogger(__name__)
 
 # Each is called with the job and its Progress, and ends in `with finishing(job):`.
 HANDLERS = {
-    "read": "trees.services.tables.run_read",
-    "screen": "trees.services.exploring.run_screen",
-    "derive": "trees.services.deriving.run_derive",
-    "fit": "trees.services.fitting.run_fit",
-    "bin": "trees.services.binning.run_binning",
-    "tree_bins": "trees.services.binning.run_from_tree",
-    "apply_bins": "trees.services.bin_applying.run_applying",
-    "compare": "trees.services.fitting.run_compare",
-    "simplify": "trees.services.rule_finding.run_simplify",
-    "mine": "trees.services.rule_finding.run_mining",
-    "budget": "trees.services.rule_finding.run_budget",
-    "verify": "trees.services.verifying.run_verify",
-    "score": "trees.services.scoring.run_score",
-    "regrow": "trees.services.editing.run_regrow",
+    "read": "trees.services.tables.uploads.run_read",
+    "screen": "trees.services.tables.profiles.run_screen",
+    "derive": "trees.services.tables.deriving.run_derive",
+    "fit": "trees.services.tree.fitting.run_fit",
+    "bin": "trees.services.bins.binning.run_binning",
+    "tree_bins": "trees.services.bins.binning.run_from_tree",
+    "apply_bins": "trees.services.bins.bin_applying.run_applying",
+    "compare": "trees.services.tree.fitting.run_compare",
+    "simplify": "trees.services.rules.rule_finding.run_simplify",
+    "mine": "trees.services.rules.rule_finding.run_mining",
+    "budget": "trees.services.rules.rule_finding.run_budget",
+    "verify": "trees.services.deliver.verifying.run_verify",
+    "score": "trees.services.deliver.scoring.run_score",
+    "regrow": "trees.services.tree.editing.run_regrow",
 }
 # Called with a job of the kind once it has failed or been cancelled, wherever that is found out.
-CLEAN_UPS = {"read": "trees.services.tables.clean_up_read", "score": "trees.services.scoring.clean_up_score"}
+CLEAN_UPS = {
+    "read": "trees.services.tables.uploads.clean_up_read",
+    "score": "trees.services.deliver.scoring.clean_up_score",
+}
 MAX_ATTEMPTS = 3
 _REPORT_EVERY = 0.2  # seconds
 

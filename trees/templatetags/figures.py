@@ -7,7 +7,7 @@ from typing import Any
 from django import template
 
 from trees.core.export.palette import class_colour
-from trees.core.params import label
+from trees.core.tree.params import label
 
 register = template.Library()
 register.filter("class_colour", class_colour)

@@ -12,10 +12,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees import access
+from trees.http import download
 from trees.models import Job, Role
 from trees.services import jobs
-from trees.views.pages import download
-from trees.views.teams import paged, team_page
+from trees.views.pages import paged, team_page
 
 
 @never_cache

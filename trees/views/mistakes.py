@@ -5,14 +5,9 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from trees import access
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
+from trees.http import status_of
 from trees.models import Role
-from trees.services.jobs import TooMany
-from trees.services.revisions import Outdated
-
-
-def status_of(error: RulewoodError) -> int:
-    return 409 if isinstance(error, Outdated) else 429 if isinstance(error, TooMany) else 400
 
 
 class MistakesMiddleware(MiddlewareMixin):

@@ -2,18 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from io import BytesIO
-from typing import IO, Any
+from typing import Any
 from uuid import UUID
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from trees import access, storage
-from trees.models import Dataset, Revision, Role, SavedModel
+from trees.core.data.table import Array, Table
+from trees.models import Dataset, Revision, Role, SavedModel, Team
+from trees.views.tables.loading import Page
+
+_MOST_COLUMNS = 100  # on a page of rows
 
 # For each kind of model, its tabs' URL names and titles.
 TABS = {
@@ -110,10 +115,41 @@ def table_page(
     )
 
 
-def download(content: bytes | IO[bytes], name: str, media_type: str) -> FileResponse:
-    """A file to save, which the browser must never run as a page."""
-    safe_name = "".join("_" if c in '\\/:*?"<>|' or not c.isprintable() else c for c in name)
-    file = BytesIO(content) if isinstance(content, bytes) else content
-    response = FileResponse(file, as_attachment=True, filename=safe_name, content_type=media_type)
-    response["Content-Security-Policy"] = "sandbox; default-src 'none'"
-    return response
+def page_of(table: Table, positions: Array, number: str | None, size: int = 50) -> dict[str, Any]:
+    """One page of the rows at these positions, for parts/rows.html. Rows are numbered from 1."""
+    pages = Paginator(range(len(positions)), size).get_page(number)
+    shown = positions[max(0, pages.start_index() - 1) : pages.end_index()]
+    columns = table.columns[:_MOST_COLUMNS]
+    cells = [[(text, column.kind.ordered) for text in column.texts(shown)] for column in columns]
+    rows = list(zip((shown + 1).tolist(), zip(*cells, strict=True), strict=True))
+    return {
+        "pages": pages,
+        "columns": columns,
+        "rows": rows,
+        "more_columns": len(table.columns) - len(columns),
+    }
+
+
+TEAM_TABS = {
+    "team": _("Library"),
+    "jobs": _("Jobs"),
+    "activity": _("Activity"),
+    "members": _("Members"),
+    "trash": _("Trash"),
+}
+
+
+def team_page(request: HttpRequest, team: Team, template: str, tab: str, **context: Any) -> HttpResponse:
+    tabs = [(reverse(name, args=[team.pk]), title, name == tab) for name, title in TEAM_TABS.items()]
+    role = access.role_in(request.user, team) or 0
+    common = {"team": team, "tabs": tabs, "may_edit": role >= Role.EDITOR, "is_owner": role >= Role.OWNER}
+    return render(request, template, common | context)
+
+
+def paged(request: HttpRequest, rows: Any, size: int = 50) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def full_url(request: HttpRequest, path: str) -> str:
+    """An address to hand to someone else."""
+    return settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path)

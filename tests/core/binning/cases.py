@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from trees.core.binning import BinParams, bin_table, fit_bins, tally_of, transform
-from trees.core.frames import table_like, table_of
-from trees.core.roles import Roles, select
+from trees.core.data.frames import table_like, table_of
+from trees.core.data.roles import Roles, select
 
 
 def sample_of(x, y, weight=None, special=(), **roles):

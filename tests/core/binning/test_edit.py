@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.core.binning.cases import counted_sample, editable, noisy, sample_of
+from trees.core.base.errors import RulewoodError
 from trees.core.binning import (
     Unlisted,
     bin_indexes,
@@ -16,10 +17,9 @@ from trees.core.binning import (
     tally_of,
     values_of,
 )
-from trees.core.bins import BinSet
-from trees.core.errors import RulewoodError
+from trees.core.data.frames import table_of
 from trees.core.export import export
-from trees.core.frames import table_of
+from trees.core.models.bins.model import BinSet
 
 
 def numbers(**params):

@@ -20,7 +20,7 @@ from trees.core.binning import (
     tally_of,
     woe_formula,
 )
-from trees.core.frames import column_of, table_of
+from trees.core.data.frames import column_of, table_of
 
 
 def test_the_bin_table():

@@ -15,12 +15,12 @@ from tests.core.binning.cases import (
     table_for,
 )
 from tests.datasets import ROOT, frame
+from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, bin_indexes, count_bins, cuts_of, fit_bins, from_tree, transform
-from trees.core.errors import RulewoodError
-from trees.core.frames import table_of
-from trees.core.roles import Roles, select
-from trees.core.shape import Shape, Split
-from trees.core.tree import Tree
+from trees.core.data.frames import table_of
+from trees.core.data.roles import Roles, select
+from trees.core.engine.tree_structure import Shape, Split
+from trees.core.models.tree.model import Tree
 
 METHODS = ["tree", "optimal", "mdl", "quantile", "width"]
 
@@ -213,7 +213,7 @@ def test_threads_change_nothing(monkeypatch):
     sample, found = select(table_of(data), Roles.of(target="y")).sample, []
     for threads in "13":
         monkeypatch.setenv("RULEWOOD_THREADS", threads)
-        monkeypatch.setattr("trees.core.threads._WORTH_A_THREAD", 0)
+        monkeypatch.setattr("trees.core.base.threads._WORTH_A_THREAD", 0)
         found.append([b.conditions for b in fit_bins(sample, BinParams.of(method="optimal")).binnings])
     assert found[0] == found[1]
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from tests import datasets
+from trees.core.data.frames import table_of
+from trees.core.data.roles import Roles, select
 from trees.core.engine.route import ends, rolled_up
-from trees.core.frames import table_of
-from trees.core.roles import Roles, select
-from trees.core.shape import Shape, Split
-from trees.core.tree import Tree
+from trees.core.engine.tree_structure import Shape, Split
+from trees.core.models.tree.model import Tree
 
 
 def sample_of(data, target="y", **roles):

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 
 from tests.core.export.models import balanced, sample_of, staircase, tree_of
 from trees.core.binning import BinParams, fit_bins
+from trees.core.data.table import Kind, Table
 from trees.core.export import export, load_model
-from trees.core.learn import learn
-from trees.core.params import TreeParams
-from trees.core.rules import rules_of
-from trees.core.ruleset import RuleSet
+from trees.core.models.rules.model import RuleSet
+from trees.core.models.tree.paths import rules_of
 from trees.core.rulesets.simplify import simplify
-from trees.core.table import Kind, Table
+from trees.core.tree.fit import learn
+from trees.core.tree.params import TreeParams
 from trees.core.verify.cases import answered, made_up_rows
 
 NAMES = [

@@ -10,13 +10,13 @@ import pytest
 
 from tests.core.export.models import cut, each_category, sample_of, tree_of
 from trees.core.binning import BinParams, fit_bins
+from trees.core.data.frames import table_of
+from trees.core.data.roles import Roles, select
 from trees.core.export import DIALECTS, FORMATS, export, load_model
-from trees.core.frames import table_of
 from trees.core.ingest import ReadOptions, read_table
-from trees.core.learn import learn
-from trees.core.params import TreeParams
-from trees.core.roles import Roles, select
 from trees.core.scoring import score
+from trees.core.tree.fit import learn
+from trees.core.tree.params import TreeParams
 
 
 def fitted(data, algorithm="cart", **roles):

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 
 from tests import datasets
 from tests.core.export.models import sample_of, weather
+from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
-from trees.core.conditions import Condition
-from trees.core.errors import RulewoodError
-from trees.core.export import export, load_model, schema
-from trees.core.learn import learn
-from trees.core.params import TreeParams
-from trees.core.ruleset import RuleSet
-from trees.core.table import Feature, Notation
+from trees.core.data.conditions import Condition
+from trees.core.data.table import Feature, Notation
+from trees.core.export import export, load_model
+from trees.core.models.files import parts
+from trees.core.models.rules.model import RuleSet
+from trees.core.tree.fit import learn
+from trees.core.tree.params import TreeParams
 from trees.core.verify.cases import answered, made_up_rows
 
 
@@ -60,7 +61,7 @@ def test_bins_and_rules_come_back(models):
     assert (loaded.rules, loaded.outcomes) == (models["rules"].rules, ("decline", "accept"))
 
 
-@pytest.mark.parametrize(("kept", "part"), [(Notation, schema.NotationPart), (Feature, schema.ColumnPart)])
+@pytest.mark.parametrize(("kept", "part"), [(Notation, parts.NotationPart), (Feature, parts.ColumnPart)])
 def test_the_file_has_room_for_every_field(kept, part):
     assert {field.name for field in fields(kept)} == part.__annotations__.keys()
 
@@ -69,7 +70,7 @@ def test_the_documented_example_loads():
     page = (datasets.ROOT / "docs" / "model-files.md").read_text(encoding="utf-8")
     tree = load_model(page.split("```json")[1].split("```")[0])
     assert "1. IF age ≤ 36.5 THEN buys = no" in export(tree, "text")
-    assert "TreeFile" in schema.model_file().json_schema()["$defs"]
+    assert "TreeFile" in parts.model_file().json_schema()["$defs"]
 
 
 @pytest.mark.parametrize(

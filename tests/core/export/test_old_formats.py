@@ -4,8 +4,8 @@ import pytest
 
 from tests.fixtures import FOLDERS
 from trees.core.export import load_model
-from trees.core.export.schema import FORMAT
 from trees.core.ingest.rows import read_rows
+from trees.core.models.files.parts import FORMAT
 from trees.core.scoring import score
 
 

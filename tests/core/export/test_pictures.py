@@ -8,9 +8,9 @@ import pytest
 
 from tests.core.export.models import balanced, cut, each_category, sample_of, staircase, tree_of, weather
 from tests.databases import program
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
 from trees.core.export import export
-from trees.core.export.pictures import PNG_PIXELS
+from trees.core.export.pictures.draw import PNG_PIXELS
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -7,12 +7,12 @@ import pytest
 
 from tests import datasets
 from tests.core.export.models import sample_of, weather
-from trees.core.conditions import EVERYTHING, Condition
-from trees.core.errors import RulewoodError
-from trees.core.export import csv as csv_export
+from trees.core.base.errors import RulewoodError
+from trees.core.data.conditions import EVERYTHING, Condition
+from trees.core.data.frames import table_of
 from trees.core.export import export
-from trees.core.frames import table_of
-from trees.core.ruleset import RuleSet
+from trees.core.export.reports import csv as csv_export
+from trees.core.models.rules.model import RuleSet
 from trees.core.scoring import score, write_csv
 
 

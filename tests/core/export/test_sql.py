@@ -6,10 +6,10 @@ import pyarrow as pa
 import pytest
 
 from tests.core.export.models import balanced, cut, each_category, sample_of, tree_of, weather
+from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
-from trees.core.errors import RulewoodError
 from trees.core.export import DIALECTS, export
-from trees.core.export.dialects import SYNTAX
+from trees.core.export.code.dialects import SYNTAX
 
 
 def test_every_dialect_has_its_syntax():

@@ -13,10 +13,10 @@ from python_calamine import CalamineWorkbook
 
 from tests import datasets
 from tests.core.export.models import balanced, cut, each_category, sample_of, staircase, tree_of, weather
+from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
-from trees.core.errors import RulewoodError
 from trees.core.export import FORMATS, as_file, export, kind_of
-from trees.core.ruleset import RuleSet
+from trees.core.models.rules.model import RuleSet
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "{=1+1}", "<r><t>&</t></r>", "http://example.com"]
 

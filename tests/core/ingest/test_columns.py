@@ -4,7 +4,7 @@ import pytest
 
 from tests import datasets
 from tests.core.ingest.files import values
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
 from trees.core.ingest import Question, ReadOptions, read_table
 
 NUMBERS = {

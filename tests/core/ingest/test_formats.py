@@ -11,7 +11,7 @@ import pytest
 
 from tests import datasets
 from tests.core.ingest.files import contents, values, workbook
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
 from trees.core.ingest import Limits, ReadOptions, Report, read_table
 
 TOWNS = "town,size\nKöln,1\nSão Tomé €,2\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.core.ingest.files import contents, values
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
 from trees.core.ingest import Question
 
 PLAIN = {"a": ("number", [1, 2, 3]), "b": ("category", ["x", "y", "x"]), "c": ("number", [4, 5, 6])}

@@ -6,9 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.core.ingest.files import contents, values
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
+from trees.core.data.table import Column, Kind, Notation, Table
 from trees.core.parquet import load_page, load_table, save_table
-from trees.core.table import Column, Kind, Notation, Table
 
 ROWS = 140_000
 

@@ -5,13 +5,13 @@ import pytest
 from scipy import stats
 
 from tests.core.export.models import cut, sample_of, tree_of
-from trees.core.conditions import EVERYTHING, Condition
+from trees.core.data.conditions import EVERYTHING, Condition
 from trees.core.engine.route import node_counts
 from trees.core.export import export, load_model
-from trees.core.ruleset import RuleSet
-from trees.core.rulesets.figures import Figures, united, wilson
+from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.listing import Listing, Sift
 from trees.core.rulesets.waterfall import Waterfall, by_outcome, tally
+from trees.core.stats.groups import GroupFigures, united, wilson
 
 
 def listed(training, validation=None, **roles):
@@ -69,7 +69,7 @@ def test_the_gap_is_judged_by_the_pooled_test():
     samples = [sample_of(groups(pair, (1, 1)), event="1") for pair in ((80, 20), (33, 17))]
     counts = [sample.count(1 * (sample.table["x"].values > 5), 2) for sample in samples]
     one, other = (
-        Figures.of(c, united(c, samples[0].target), samples[0].target, np.ones(2, int)) for c in counts
+        GroupFigures.of(c, united(c, samples[0].target), samples[0].target, np.ones(2, int)) for c in counts
     )
     expected = stats.chi2_contingency([[80, 20], [33, 17]], correction=False).statistic
     assert one.excess(other)[0][0] ** 2 == pytest.approx(expected)

@@ -5,13 +5,13 @@ import pytest
 from benchmarks import rules as benchmark
 from tests import datasets
 from tests.core.export.models import cut, sample_of, tree_of
-from trees.core.errors import RulewoodError
-from trees.core.learn import learn
-from trees.core.params import TreeParams
-from trees.core.phrases import conjunction
+from trees.core.base.errors import RulewoodError
+from trees.core.data.phrases import conjunction
+from trees.core.engine.tree_structure import Split
 from trees.core.rulesets import simplify as simplifying
 from trees.core.rulesets.simplify import simplify
-from trees.core.shape import Split
+from trees.core.tree.fit import learn
+from trees.core.tree.params import TreeParams
 
 
 def said(rules):

@@ -1,36 +1,29 @@
-"""Finding, applying, judging and editing bins.
+"""Finding, applying, judging and editing bins."""
 
-Names are imported on first use, so that forms and exports get theirs without loading numba.
-"""
-
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from trees.core.binning.apply import bin_indexes, count_bins, transform
-    from trees.core.binning.curve import Curve, cut_curve
-    from trees.core.binning.drift import Months, Stability, by_month, stability
-    from trees.core.binning.edit import cuts_of, merge_bins, move_values, rename_bin, set_cuts, snap_cuts
-    from trees.core.binning.figures import (
-        BinTable,
-        bin_table,
-        event_of,
-        ordinary_bins,
-        psi_parts,
-        woe_formula,
-    )
-    from trees.core.binning.fit import fit_bins, fit_column, from_tree
-    from trees.core.binning.limits import Breach, broken_limits, check_target, check_validation
-    from trees.core.binning.params import BinParams, Output, seconds_of
-    from trees.core.binning.splits import cuts_in_tree
-    from trees.core.binning.tally import Tally, tally_of
-    from trees.core.binning.values import Unlisted, movable, values_of
+from trees.core.binning.curve import CutCurve, cut_curve
+from trees.core.binning.drift import Months, Stability, by_month, stability
+from trees.core.binning.edit import cuts_of, merge_bins, move_values, rename_bin, set_cuts, snap_cuts
+from trees.core.binning.fit import fit_bins, fit_column, from_tree
+from trees.core.binning.limits import Breach, broken_limits, check_target, check_validation
+from trees.core.binning.params import BinParams, Output, seconds_of
+from trees.core.binning.splits import cuts_in_tree
+from trees.core.binning.tally import Tally, tally_of
+from trees.core.binning.values import Unlisted, movable, values_of
+from trees.core.models.bins.apply import bin_indexes, count_bins, transform
+from trees.core.models.bins.figures import (
+    BinTable,
+    bin_table,
+    event_of,
+    ordinary_bins,
+    psi_parts,
+    woe_formula,
+)
 
 __all__ = [
     "BinParams",
     "BinTable",
     "Breach",
-    "Curve",
+    "CutCurve",
     "Months",
     "Output",
     "Stability",
@@ -65,26 +58,3 @@ __all__ = [
     "values_of",
     "woe_formula",
 ]
-
-# The light ones first.
-_MODULES = (
-    "params",
-    "figures",
-    "limits",
-    "apply",
-    "drift",
-    "splits",
-    "tally",
-    "values",
-    "fit",
-    "edit",
-    "curve",
-)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
-    globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
-    return globals()[name]

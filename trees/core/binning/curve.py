@@ -5,19 +5,19 @@ from math import inf
 
 import numpy as np
 
-from trees.core.binning.layout import check_ordered
 from trees.core.binning.tally import Tally
-from trees.core.cuts import cuts_between
+from trees.core.data.cuts import cuts_between
+from trees.core.data.sample import Counts
+from trees.core.data.table import Array
 from trees.core.engine.binning.kernels import ROWS, WEIGHT
-from trees.core.sample import Counts
-from trees.core.table import Array
-from trees.core.tree import Measure, impurity
+from trees.core.models.bins.slots import check_ordered
+from trees.core.models.tree.model import Measure, impurity
 
 _BLOCK = 2**14  # candidates weighed at once, which then stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class CutCurve:
     """Candidate cuts, ascending. Gain is in bits, or for a numeric target the share of variance explained."""
 
     cuts: Array
@@ -32,7 +32,7 @@ class Curve:
         return float(self.cuts[self.gain.round(12).argmax()]) if len(self.cuts) else None
 
 
-def cut_curve(tally: Tally, low: float = -inf, high: float = inf, most: int = 500) -> Curve:
+def cut_curve(tally: Tally, low: float = -inf, high: float = inf, most: int = 500) -> CutCurve:
     """Every cut of the rows in (low, high], without blanks and special codes.
 
     Of more than `most` candidates, each stretch keeps its best by gain and by gain ratio.
@@ -41,14 +41,14 @@ def cut_curve(tally: Tally, low: float = -inf, high: float = inf, most: int = 50
     first, last = np.searchsorted(tally.values, [low, high], side="right")
     prefix, values = tally.prefix[first : last + 1], tally.values[first:last]
     if len(values) < 2:
-        return Curve(np.empty(0), np.empty(0), np.empty(0), np.empty(0, np.int64), 0)
+        return CutCurve(np.empty(0), np.empty(0), np.empty(0), np.empty(0, np.int64), 0)
     inner = prefix[1:-1]
     blocks = (inner[start : start + _BLOCK] for start in range(0, len(inner), _BLOCK))
     gain, ratio = np.hstack([_gains(tally, block - prefix[0], prefix[-1] - block) for block in blocks])
     kept = np.arange(len(gain)) if len(gain) <= most else _thinned(gain, ratio, most)
     cuts = cuts_between(values[kept], values[kept + 1], tally.feature.kind)
     rows = (inner[kept, ROWS] - prefix[0, ROWS]).astype(np.int64)
-    return Curve(cuts, gain[kept], ratio[kept], rows, len(gain))
+    return CutCurve(cuts, gain[kept], ratio[kept], rows, len(gain))
 
 
 def _gains(tally: Tally, below: Array, above: Array) -> Array:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trees.core.binning.apply import bin_indexes
-from trees.core.binning.figures import psi_parts, rate_of
-from trees.core.bins import Binning
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
-from trees.core.sample import Sample
-from trees.core.table import NEW_CATEGORY, Array, Column, Kind, Table
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.data.sample import Sample
+from trees.core.data.table import NEW_CATEGORY, Array, Column, Kind, Table
+from trees.core.models.bins.apply import bin_indexes
+from trees.core.models.bins.figures import psi_parts, rate_of
+from trees.core.models.bins.model import Binning
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from trees.core.binning.layout import Layout
+from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.i18n import _
 from trees.core.binning.rounding import round_cuts
 from trees.core.binning.tally import Tally
 from trees.core.binning.values import Movable, Unlisted, movable
-from trees.core.bins import Binning
-from trees.core.errors import RulewoodError, unknown
-from trees.core.i18n import _
+from trees.core.models.bins.model import Binning
+from trees.core.models.bins.slots import Slots
 
 
 def cuts_of(binning: Binning) -> list[float]:
     """Ascending; cut i lies between bins i and i + 1. Categories have none."""
-    return Layout.of(binning).cuts.tolist() if binning.feature.kind.ordered else []
+    return Slots.of(binning).cuts.tolist() if binning.feature.kind.ordered else []
 
 
 def set_cuts(binning: Binning, tally: Tally, cuts: Iterable[float]) -> Binning:
@@ -25,7 +25,7 @@ def set_cuts(binning: Binning, tally: Tally, cuts: Iterable[float]) -> Binning:
     With as many cuts as before, every bin keeps its name and what was merged into it. Otherwise a name
     lasts while its interval does, and what was merged follows most of its bin's rows.
     """
-    old, new = _layout(binning), Layout.of_cuts(binning.feature, cuts).checked()
+    old, new = _layout(binning), Slots.of_cuts(binning.feature, cuts).checked()
     if len(new.cuts) == len(old.cuts):
         return _counted(replace(old, cuts=new.cuts), binning, tally)
     intervals = old.homes[: old.n_ordinary_slots]
@@ -47,7 +47,7 @@ def snap_cuts(binning: Binning, tally: Tally, share: float = 0.01) -> Binning:
         raise RulewoodError(
             _("The share of rows that may change bins must be from 0 to 1, not {share}.").format(share=share)
         )
-    return set_cuts(binning, tally, round_cuts(Layout.of(binning).cuts, tally, share))
+    return set_cuts(binning, tally, round_cuts(Slots.of(binning).cuts, tally, share))
 
 
 def merge_bins(binning: Binning, tally: Tally, *bins: int) -> Binning:
@@ -69,7 +69,7 @@ def merge_bins(binning: Binning, tally: Tally, *bins: int) -> Binning:
 def move_values(binning: Binning, tally: Tally, values: Iterable[Movable], to: int | None) -> Binning:
     """Put categories, special codes, the blanks or new categories into a bin; None is one of their own."""
     layout = _layout(binning)
-    slots, homes = _slots(layout, values), layout.homes.copy()
+    slots, homes = _places(layout, values), layout.homes.copy()
     if to is not None:
         homes[slots] = _check_bin(to, layout)
     elif slots and np.flatnonzero(homes == homes[slots[0]]).tolist() != slots:
@@ -87,24 +87,24 @@ def rename_bin(binning: Binning, index: int, name: str) -> Binning:
     return replace(binning, labels=replace(layout, names={**layout.names, index: name}).labels)
 
 
-def _layout(binning: Binning) -> Layout:
-    return Layout.of(binning).named_as(binning.labels)
+def _layout(binning: Binning) -> Slots:
+    return Slots.of(binning).named_as(binning.labels)
 
 
-def _counted(layout: Layout, binning: Binning, tally: Tally) -> Binning:
+def _counted(layout: Slots, binning: Binning, tally: Tally) -> Binning:
     return tally.binning(layout.renumbered(), binning.woe_sign)
 
 
-def _heirs(old: Layout, new: Layout, tally: Tally) -> list[int]:
+def _heirs(old: Slots, new: Slots, tally: Tally) -> list[int]:
     """For each old interval, the new one that holds most of its rows."""
-    pieces = Layout.of_cuts(old.feature, [*old.cuts, *new.cuts])
+    pieces = Slots.of_cuts(old.feature, [*old.cuts, *new.cuts])
     highs = np.append(pieces.cuts, np.inf)
     rows = tally.count(pieces).rows[: len(highs)]
     before, after = np.searchsorted(old.cuts, highs), np.searchsorted(new.cuts, highs)
     return [after[before == i][rows[before == i].argmax()] for i in range(old.n_ordinary_slots)]
 
 
-def _slots(layout: Layout, values: Iterable[Movable]) -> list[int]:
+def _places(layout: Slots, values: Iterable[Movable]) -> list[int]:
     feature, known = layout.feature, movable(layout.feature)
     slots = {value: slot for slot, value in enumerate(known, len(layout.homes) - len(known))}
     for value in (wanted := {*values}) - slots.keys():
@@ -117,7 +117,7 @@ def _slots(layout: Layout, values: Iterable[Movable]) -> list[int]:
     return sorted(slots[value] for value in wanted)
 
 
-def _check_bin(index: int, layout: Layout) -> int:
+def _check_bin(index: int, layout: Slots) -> int:
     if not 0 <= index < layout.n_bins:
         message = _("There is no bin {index}: the column’s bins are numbered from 0 to {last}.")
         raise RulewoodError(message.format(index=index, last=layout.n_bins - 1))

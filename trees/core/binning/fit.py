@@ -4,22 +4,22 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, silent
+from trees.core.base.threads import in_parallel, thread_count
 from trees.core.binning.groups import category_groups
-from trees.core.binning.layout import Layout
 from trees.core.binning.limits import check_target
 from trees.core.binning.params import BinParams
 from trees.core.binning.search import best_edges, quantile_edges
 from trees.core.binning.splits import cuts_in_tree
 from trees.core.binning.tally import Tally, tally_of
-from trees.core.bins import Binning, BinSet
-from trees.core.cuts import cuts_between
-from trees.core.errors import RulewoodError, listed
-from trees.core.i18n import _
-from trees.core.progress import Progress, silent
-from trees.core.sample import Sample
-from trees.core.table import DAY, Array, Kind
-from trees.core.threads import in_parallel, thread_count
-from trees.core.tree import Tree
+from trees.core.data.cuts import cuts_between
+from trees.core.data.sample import Sample
+from trees.core.data.table import DAY, Array, Kind
+from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.slots import Slots
+from trees.core.models.tree.model import Tree
 
 MAX_CATEGORIES = 50_000
 _BATCH_CELLS = 4_000_000  # between two reports of progress
@@ -48,11 +48,11 @@ def fit_column(tally: Tally, params: BinParams) -> Binning:
             message.format(column=feature.name, count=len(feature.categories), most=MAX_CATEGORIES)
         )
     if feature.name in params.cuts:
-        layout = Layout.of_cuts(feature, params.cuts[feature.name])
+        layout = Slots.of_cuts(feature, params.cuts[feature.name])
     elif feature.kind.ordered:
-        layout = Layout.of_cuts(feature, _cuts(tally, params).tolist())
+        layout = Slots.of_cuts(feature, _cuts(tally, params).tolist())
     else:
-        layout = Layout.of_groups(feature, category_groups(tally, params))
+        layout = Slots.of_groups(feature, category_groups(tally, params))
     return tally.binning(layout, params.sign)
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from trees.core.binning.figures import has_woe, rate_of
 from trees.core.binning.params import BinParams
 from trees.core.binning.search import best_edges
 from trees.core.binning.tally import Tally
+from trees.core.data.table import Array
 from trees.core.engine.binning.kernels import ROWS, SUMS, WEIGHT
-from trees.core.table import Array
+from trees.core.models.bins.figures import has_woe, rate_of
 
 
 def category_groups(tally: Tally, params: BinParams) -> Array:

@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from trees.core.binning.figures import BinTable, event_of, ordinary_bins
+from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.i18n import _
 from trees.core.binning.params import BinParams
-from trees.core.errors import RulewoodError, listed
-from trees.core.i18n import _
-from trees.core.params import Validation
-from trees.core.sample import Target
-from trees.core.table import Array
+from trees.core.data.sample import Target
+from trees.core.data.table import Array
+from trees.core.models.bins.figures import BinTable, event_of, ordinary_bins
+from trees.core.tree.params import Validation
 
 Limit = Literal["max_bins", "empty", "min_share", "min_events", "monotonic"]
 

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, cast, get_args
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from trees.core.errors import unknown
-from trees.core.settings import Settings
-from trees.core.table import EPOCH
+from trees.core.base.errors import unknown
+from trees.core.base.settings import Settings
+from trees.core.data.table import EPOCH
 
 MAX_BINS = 100
 

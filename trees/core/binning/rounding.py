@@ -7,8 +7,8 @@ from math import inf, nextafter
 import numpy as np
 
 from trees.core.binning.tally import Tally
+from trees.core.data.table import DAY, Array, Kind
 from trees.core.engine.binning.kernels import ROWS
-from trees.core.table import DAY, Array, Kind
 
 
 def round_cuts(cuts: Array, tally: Tally, share: float) -> list[float]:

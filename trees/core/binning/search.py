@@ -5,12 +5,12 @@ from math import sqrt
 
 import numpy as np
 
-from trees.core.binning.figures import CORRECTION, event_of, has_woe
 from trees.core.binning.params import BinParams
 from trees.core.binning.tally import Tally
+from trees.core.data.table import Array
 from trees.core.engine.binning import kernels
 from trees.core.engine.binning.kernels import ROWS, SUMS, TIE, WEIGHT, Goal, grow, optimise
-from trees.core.table import Array
+from trees.core.models.bins.figures import CORRECTION, event_of, has_woe
 
 EXACT_VALUES = 250  # the optimal method tries every cut of a column with at most this many values
 QUANTILES = 50  # beyond that, its candidates are these quantiles,

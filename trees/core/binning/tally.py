@@ -5,16 +5,16 @@ from operator import attrgetter
 
 import numpy as np
 
-from trees.core.binning.figures import event_of, evidence, has_woe, pooled
-from trees.core.binning.layout import Layout
-from trees.core.bins import Binning
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.data.sample import Counts, Sample, Target
+from trees.core.data.table import Array, Column, Feature
+from trees.core.engine.arrays import KEY_SHIFT, MEMBER
 from trees.core.engine.binning.kernels import EVENTS, ROWS, SUMS, WEIGHT, accumulate
-from trees.core.engine.layout import KEY_SHIFT, MEMBER
 from trees.core.engine.sorting import sort_column
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
-from trees.core.sample import Counts, Sample, Target
-from trees.core.table import Array, Column, Feature
+from trees.core.models.bins.figures import event_of, evidence, has_woe, pooled
+from trees.core.models.bins.model import Binning
+from trees.core.models.bins.slots import Slots
 
 _MOST_CELLS = 2**28  # 2 GB
 _identity = attrgetter("name", "kind", "categories", "special")
@@ -24,7 +24,7 @@ _identity = attrgetter("name", "kind", "categories", "special")
 class Tally:
     """`prefix[i]` adds up the rows before the i-th value; the kernels' module names its columns.
 
-    After the ordinary values come the special codes, the blanks and new categories, as in a Layout.
+    After the ordinary values come the special codes, the blanks and new categories, as in a Slots.
     """
 
     feature: Feature
@@ -46,18 +46,18 @@ class Tally:
         """The prefix counts of the ordinary values alone."""
         return self.prefix[: len(self.values) + 1]
 
-    def count(self, layout: Layout) -> Counts:
-        return pooled(self.as_counts(self.slots(layout)), self.target, layout.homes, layout.n_bins)
+    def count(self, layout: Slots) -> Counts:
+        return pooled(self.as_counts(self.of_slots(layout)), self.target, layout.homes, layout.n_bins)
 
     def recount(self, binning: Binning) -> Counts:
         """These rows in a Binning's bins: how validation figures follow an edit."""
-        return self.count(Layout.of(binning))
+        return self.count(Slots.of(binning))
 
     def event_rows(self, binning: Binning) -> Array:
-        layout = Layout.of(binning)
-        return np.bincount(layout.homes, self.slots(layout)[:, EVENTS])
+        layout = Slots.of(binning)
+        return np.bincount(layout.homes, self.of_slots(layout)[:, EVENTS])
 
-    def binning(self, layout: Layout, woe_sign: int = 1) -> Binning:
+    def binning(self, layout: Slots, woe_sign: int = 1) -> Binning:
         counts = self.count(layout)
         woe = evidence(counts, self.target, woe_sign)[0] if has_woe(self.target) else None
         return Binning(layout.feature, layout.conditions, layout.labels, counts, woe, woe_sign)
@@ -71,8 +71,8 @@ class Tally:
             sums = np.column_stack([total + self.centre * weight, squares])
         return Counts(spans[:, ROWS].astype(np.int64), weight, sums)
 
-    def slots(self, layout: Layout) -> Array:
-        """The counts of each of a Layout's slots."""
+    def of_slots(self, layout: Slots) -> Array:
+        """The counts of each of a Slots's slots."""
         if _identity(layout.feature) != _identity(self.feature):
             raise RulewoodError(
                 _("These counts were not made for the bins of “{feature}”.").format(

@@ -5,11 +5,11 @@ from enum import Enum
 
 import numpy as np
 
-from trees.core.binning.figures import rate_of
-from trees.core.binning.layout import Layout
 from trees.core.binning.tally import Tally
-from trees.core.bins import Binning
-from trees.core.table import Array, Feature
+from trees.core.data.table import Array, Feature
+from trees.core.models.bins.figures import rate_of
+from trees.core.models.bins.model import Binning
+from trees.core.models.bins.slots import Slots
 
 
 class Unlisted(Enum):
@@ -38,13 +38,13 @@ class Values:
 
 
 def movable(feature: Feature) -> list[Movable]:
-    """In the order of a Layout's last slots."""
+    """In the order of a Slots's last slots."""
     if feature.kind.ordered:
         return [*feature.special, Unlisted.BLANKS]
     return [*feature.categories, Unlisted.BLANKS, Unlisted.NEW_CATEGORIES]
 
 
 def values_of(binning: Binning, tally: Tally) -> Values:
-    layout, values = Layout.of(binning), movable(binning.feature)
-    counts = tally.as_counts(tally.slots(layout)[-len(values) :])
+    layout, values = Slots.of(binning), movable(binning.feature)
+    counts = tally.as_counts(tally.of_slots(layout)[-len(values) :])
     return Values(values, layout.homes[-len(values) :], counts.rows, rate_of(counts, tally.target))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from trees.core.base.errors import listed
+from trees.core.base.i18n import _
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array
 from trees.core.derive.recipes import recipe_of
 from trees.core.derive.steps import Binned
-from trees.core.errors import listed
-from trees.core.i18n import _
-from trees.core.sample import Sample
-from trees.core.table import Array
 
 
 def fingerprint(training: Sample, rows: Array) -> str:

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
-from trees.core.bins import BinSet
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _, gettext_noop
-from trees.core.settings import Settings
-from trees.core.table import BLANK_CODE, DAY, Array, Column, Kind, Table
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _, gettext_noop
+from trees.core.base.settings import Settings
+from trees.core.data.table import BLANK_CODE, DAY, Array, Column, Kind, Table
+from trees.core.models.bins.model import BinSet
 
 _OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 DATE_PARTS = {
@@ -179,8 +179,8 @@ class Binned(Step):
 
     def compute(self, table: Table) -> Column:
         # Late, because the model files' reader checks recipes.
-        from trees.core.binning.apply import transform
         from trees.core.export import load_model
+        from trees.core.models.bins.apply import transform
 
         bins = load_model(json.dumps(self.bins))
         if not isinstance(bins, BinSet) or [f.name for f in bins.used_features] != [self.column]:

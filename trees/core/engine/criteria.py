@@ -4,9 +4,9 @@ from math import inf, log, log2
 
 import numpy as np
 
+from trees.core.data.table import Array
+from trees.core.engine.arrays import ENTROPY, ERROR, SUMS, WEIGHT, Work
 from trees.core.engine.jit import inlined
-from trees.core.engine.layout import ENTROPY, ERROR, SUMS, WEIGHT, Work
-from trees.core.table import Array
 
 # Counts are mostly small whole numbers, and looking one up is far quicker than a logarithm.
 _X_LOG_X = np.arange(2**13) * np.log2(np.arange(2**13).clip(1))

@@ -4,21 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trees.core.data.table import Array
+from trees.core.engine.arrays import KEY_SHIFT, MARGIN, MEMBER, UNDECIDED, Columns, Level, Splitting, Work
 from trees.core.engine.jit import tight, tight_kernel
-from trees.core.engine.layout import (
-    KEY_SHIFT,
-    MARGIN,
-    MEMBER,
-    UNDECIDED,
-    Columns,
-    Level,
-    Recipe,
-    Work,
-)
 from trees.core.engine.search import Found, Values, best_split, gather, tolerance
 from trees.core.engine.subsets import NO_GAIN
-from trees.core.shape import LEAF
-from trees.core.table import Array
+from trees.core.engine.tree_structure import LEAF
 
 GAIN, INFORMATION, BRANCHES = range(3)
 NEAR_AVERAGE = 1e-3  # C4.5 lets in gains this far below the average
@@ -47,7 +38,7 @@ class Splits(NamedTuple):
 def search(
     columns: Columns,
     level: Level,
-    recipe: Recipe,
+    splitting: Splitting,
     nodes: Array,
     among: Array,
     found: Array,
@@ -65,7 +56,7 @@ def search(
                 gather(columns, level, nodes[i], column, work),
                 leading[i] if len(leading) else NO_GAIN,
             )
-            split = best_split(level, nodes[i], column, values, recipe, to_beat, work)
+            split = best_split(level, nodes[i], column, values, splitting, to_beat, work)
             found[column, i, GAIN], found[column, i, INFORMATION] = split.gain, split.information
             found[column, i, BRANCHES] = split.branches
             if len(leading) and split.gain > leading[i]:
@@ -73,17 +64,19 @@ def search(
 
 
 @tight_kernel
-def choose(level: Level, recipe: Recipe, nodes: Array, averaged: Array, found: Array, chosen: Array) -> None:
+def choose(
+    level: Level, splitting: Splitting, nodes: Array, averaged: Array, found: Array, chosen: Array
+) -> None:
     """The winning column at each of the nodes, or LEAF. The leftmost of equals wins."""
     for i in range(len(nodes)):
-        least, best, close = NO_GAIN, NO_GAIN, tolerance(level, nodes[i], recipe)
-        if recipe.quinlan:
+        least, best, close = NO_GAIN, NO_GAIN, tolerance(level, nodes[i], splitting)
+        if splitting.quinlan:
             least, best = _average(found[:, i, GAIN], averaged) - NEAR_AVERAGE, 0.0
         chosen[i] = LEAF
         for column in range(len(found)):
             score, information = found[column, i, GAIN], found[column, i, INFORMATION]
             if score > NO_GAIN and score >= least:
-                if recipe.by_ratio:
+                if splitting.by_ratio:
                     score = score / information if information > close else 0.0
                 if score > best + close:
                     best, chosen[i] = score, column
@@ -99,19 +92,21 @@ def _average(gains: Array, averaged: Array) -> float:
 
 
 @tight_kernel
-def settle(columns: Columns, level: Level, recipe: Recipe, nodes: Array, splits: Splits, work: Work) -> None:
+def settle(
+    columns: Columns, level: Level, splitting: Splitting, nodes: Array, splits: Splits, work: Work
+) -> None:
     """Work out the chosen splits in full. Searching one column again is cheaper than keeping them all."""
     for node in nodes:
         column = np.int64(splits.column[node])
         values = gather(columns, level, node, column, work)
-        own = Recipe(splits.measure[node], *recipe[1:])
+        own = Splitting(splits.measure[node], *splitting[1:])
         found = best_split(level, node, column, values, own, splits.to_beat[node], work)
         if columns.counted[column]:
             _send_by_code(columns, level, node, values, found, work, splits)
         else:
             _send_by_entry(columns, level, node, values, found, work, splits)
-        _weigh(level, node, recipe, splits)
-        _describe(columns, node, values, found, recipe, work, splits)
+        _weigh(level, node, splitting, splits)
+        _describe(columns, node, values, found, splitting, work, splits)
 
 
 @tight
@@ -147,7 +142,7 @@ def _send_by_entry(
 
 
 @tight
-def _weigh(level: Level, node: int, recipe: Recipe, splits: Splits) -> None:
+def _weigh(level: Level, node: int, splitting: Splitting, splits: Splits) -> None:
     """Size the children, find the heaviest, and deal with the blanks that have no branch."""
     children = slice(splits.first_child[node], splits.first_child[node + 1])
     size, part, undecided = splits.size[children], splits.part[children], 0
@@ -165,7 +160,7 @@ def _weigh(level: Level, node: int, recipe: Recipe, splits: Splits) -> None:
             part[branch] = size[branch]
     heaviest = to_shares(part)
     splits.blank[node] = splits.other[node] = heaviest
-    if undecided and recipe.quinlan:
+    if undecided and splitting.quinlan:
         for branch in range(len(size)):
             size[branch] += undecided if part[branch] > MARGIN else 0
     elif undecided:
@@ -190,7 +185,13 @@ def to_shares(weights: Array) -> int:
 
 @tight
 def _describe(
-    columns: Columns, node: int, values: Values, found: Found, recipe: Recipe, work: Work, splits: Splits
+    columns: Columns,
+    node: int,
+    values: Values,
+    found: Found,
+    splitting: Splitting,
+    work: Work,
+    splits: Splits,
 ) -> None:
     """Write the split down in the terms of Shape, for values that this node has not seen too."""
     column, room = splits.column[node], slice(splits.first_route[node], splits.first_route[node + 1])
@@ -200,13 +201,13 @@ def _describe(
         columns.categorical[column],
     )
     if not categorical:
-        last = np.int64(found.position > 0) if len(values.run) or recipe.multiway else splits.other[node]
+        last = np.int64(found.position > 0) if len(values.run) or splitting.multiway else splits.other[node]
         splits.high[splits.first_child[node] + last] = np.inf
-    if recipe.multiway or not categorical:
+    if splitting.multiway or not categorical:
         for i in range(len(value)):
             value[i] = i if categorical else columns.special[column, i]
-            branch[i] = found.branches - len(value) + i if recipe.multiway else splits.other[node]
-    if not recipe.multiway:
+            branch[i] = found.branches - len(value) + i if splitting.multiway else splits.other[node]
+    if not splitting.multiway:
         for group in range(values.first, values.stop):
             if work.keys[group] == values.blank_key:
                 splits.blank[node] = work.branch[group]

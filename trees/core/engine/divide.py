@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from trees.core.data.table import Array
+from trees.core.engine.arrays import MARGIN, MEMBER, ROWS, SUMS, UNDECIDED, WEIGHT, Level
 from trees.core.engine.decide import Splits
 from trees.core.engine.jit import inlined, kernel, tight
-from trees.core.engine.layout import MARGIN, MEMBER, ROWS, SUMS, UNDECIDED, WEIGHT, Level
-from trees.core.table import Array
 
 _BLOCK = 512  # entries
 

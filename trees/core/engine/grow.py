@@ -5,24 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trees.core.cuts import cuts_between
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, silent
+from trees.core.data.cuts import cuts_between
+from trees.core.data.sample import Counts, Sample
+from trees.core.data.table import Array, Feature, Kind, Table
 from trees.core.engine import decide, levels
+from trees.core.engine.arrays import ERROR, GINI, MARGIN, NOISE, ROWS, SUMS, WEIGHT, Level, Splitting
 from trees.core.engine.decide import BRANCHES, GAIN, Splits
-from trees.core.engine.layout import ERROR, GINI, MARGIN, NOISE, ROWS, SUMS, WEIGHT, Level, Recipe
 from trees.core.engine.sorting import SortedTable
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
-from trees.core.progress import Progress, silent
-from trees.core.sample import Counts, Sample
-from trees.core.shape import LEAF, Shape, offsets
-from trees.core.table import Array, Feature, Kind, Table
+from trees.core.engine.tree_structure import LEAF, Shape, offsets
 
 MAX_NODES = 5_000_000
 _MANY_VALUES = 0.3  # C4.5 leaves a column out of the average gain if it has this many values a row
 
 
 @dataclass(frozen=True)
-class Limits:
+class GrowthLimits:
     """When a node stays a leaf, apart from the least leaf size, which shapes the splits themselves."""
 
     max_depth: int | None = None
@@ -49,14 +49,14 @@ class Grown:
 def grow(
     data: SortedTable,
     sample: Sample,
-    recipe: Recipe,
-    limits: Limits,
+    splitting: Splitting,
+    limits: GrowthLimits,
     rows: Array | None = None,
     progress: Progress = silent,
 ) -> Grown:
     """Grow a tree on the sample, or on the rows of it that a mask picks. `data` is its sorted table."""
-    level = levels.root(data, sample, recipe, rows)
-    growth = _Growth(data, recipe, limits, int(level.starts[-1]))
+    level = levels.root(data, sample, splitting, rows)
+    growth = _Growth(data, splitting, limits, int(level.starts[-1]))
     nodes = growth.note(level)
     while len(nodes) and (splits := growth.split(level, nodes)):
         progress(growth.share_done(level), _("Growing depth {depth}").format(depth=growth.depth + 1))
@@ -71,8 +71,8 @@ def grow(
 class _Growth:
     """Decides what splits, and collects each level's part of the result."""
 
-    def __init__(self, data: SortedTable, recipe: Recipe, limits: Limits, n_rows: int) -> None:
-        self.data, self.recipe, self.limits, self.n_rows = data, recipe, limits, n_rows
+    def __init__(self, data: SortedTable, splitting: Splitting, limits: GrowthLimits, n_rows: int) -> None:
+        self.data, self.splitting, self.limits, self.n_rows = data, splitting, limits, n_rows
         self.averaged = averaged_columns(data, n_rows)
         self.figures: list[tuple[Array, Array, Array]] = []
         self.splits: list[Splits] = []
@@ -94,23 +94,23 @@ class _Growth:
             return np.zeros(0, np.int64)
         sums = level.tallies[:, SUMS:]
         mixed = level.squares > 0 if sums.shape[1] == 1 else (sums > 0).sum(axis=1) > 1
-        least = max(self.limits.min_split, 2 * self.recipe.min_leaf) - MARGIN
+        least = max(self.limits.min_split, 2 * self.splitting.min_leaf) - MARGIN
         return np.flatnonzero(mixed & (level.tallies[:, ROWS] >= least))
 
     def split(self, level: Level, nodes: Array) -> Splits | None:
-        recipe = self.recipe
-        if recipe.seed >= 0:
-            recipe = recipe._replace(seed=(recipe.seed * 1009 + self.depth) % 2**30 << 32)
-        column, gain, branches = self._best(level, nodes, recipe)
-        measure = np.full(len(column), recipe.measure)
-        if recipe.measure == ERROR and len(stuck := np.flatnonzero((column != LEAF) & (gain <= NOISE))):
+        splitting = self.splitting
+        if splitting.seed >= 0:
+            splitting = splitting._replace(seed=(splitting.seed * 1009 + self.depth) % 2**30 << 32)
+        column, gain, branches = self._best(level, nodes, splitting)
+        measure = np.full(len(column), splitting.measure)
+        if splitting.measure == ERROR and len(stuck := np.flatnonzero((column != LEAF) & (gain <= NOISE))):
             # Often no split changes a majority. Taking the lowest of those would peel off a row at a time.
-            by_gini, _gain, its_branches = self._best(level, stuck, recipe._replace(measure=GINI))
+            by_gini, _gain, its_branches = self._best(level, stuck, splitting._replace(measure=GINI))
             column[stuck], branches[stuck], measure[stuck] = by_gini[stuck], its_branches[stuck], GINI
         if self.limits.min_gain:
             column[gain < self.limits.min_gain * (1 - NOISE)] = LEAF
         self.gains.append(gain * level.tallies[:, WEIGHT])
-        if self.limits.max_leaves and not recipe.multiway:
+        if self.limits.max_leaves and not splitting.multiway:
             column[~self._within_reach(column != LEAF, self.limits.max_leaves)] = LEAF
         branches[column == LEAF] = 0
         if not branches.any():
@@ -122,18 +122,18 @@ class _Growth:
             )
             raise RulewoodError(message.format(most=MAX_NODES))
         splits = levels.settle(
-            self.data.columns, level, recipe, levels.Chosen(column, measure, gain, branches)
+            self.data.columns, level, splitting, levels.Chosen(column, measure, gain, branches)
         )
         self.splits.append(splits._replace(branch=splits.branch[:0].copy()))
         return splits
 
-    def _best(self, level: Level, nodes: Array, recipe: Recipe) -> tuple[Array, Array, Array]:
+    def _best(self, level: Level, nodes: Array, splitting: Splitting) -> tuple[Array, Array, Array]:
         """For each node of the level: the winning column, its gain and its number of branches."""
         found, chosen = (
-            levels.search(self.data.columns, level, recipe, nodes, losers=recipe.by_ratio),
+            levels.search(self.data.columns, level, splitting, nodes, losers=splitting.by_ratio),
             np.empty(len(nodes), np.int32),
         )
-        decide.choose(level, recipe, nodes, self.averaged, found, chosen)
+        decide.choose(level, splitting, nodes, self.averaged, found, chosen)
         column, best = np.full(len(level.tallies), LEAF, np.int32), np.zeros((len(level.tallies), 3))
         column[nodes], best[nodes] = chosen, found[chosen, np.arange(len(nodes))]
         return column, best[:, GAIN].clip(0), best[:, BRANCHES].astype(np.int64)

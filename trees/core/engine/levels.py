@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trees.core.base.threads import in_parallel, thread_count
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array
 from trees.core.engine import decide, divide
+from trees.core.engine.arrays import SUMS, Columns, Level, Splitting, Work
 from trees.core.engine.decide import Splits
-from trees.core.engine.layout import SUMS, Columns, Level, Recipe, Work
 from trees.core.engine.sorting import SortedTable
 from trees.core.engine.subsets import NO_GAIN
 from trees.core.engine.tally import new_work
-from trees.core.sample import Sample
-from trees.core.shape import LEAF, offsets
-from trees.core.table import Array
-from trees.core.threads import in_parallel, thread_count
+from trees.core.engine.tree_structure import LEAF, offsets
 
 _PIECES = 4  # for each thread, so that none is left waiting for a slow one
 _NONE = np.zeros(0)
@@ -35,10 +35,10 @@ class Chosen(NamedTuple):
         )
 
 
-def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) -> Level:
+def root(data: SortedTable, sample: Sample, splitting: Splitting, rows: Array | None) -> Level:
     """The level of a single node with all the rows, or with these: a mask, or each row's fraction."""
     n_rows, target = len(sample), sample.target
-    fractions = recipe.quinlan and any(column.feature.had_blanks for column in data.table)
+    fractions = splitting.quinlan and any(column.feature.had_blanks for column in data.table)
     shares = np.ones(n_rows) if fractions else _NONE
     if rows is not None and rows.dtype != bool:
         shares, rows = rows.copy(), rows > 0
@@ -56,7 +56,7 @@ def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) 
     if rows is None or rows.all():
         divide.summarise(level, 0, 1, target.is_numeric)
         return level
-    splits = _room(level, Chosen.one(0, recipe.measure, 2), np.array([0]))
+    splits = _room(level, Chosen.one(0, splitting.measure, 2), np.array([0]))
     splits.branch[:], splits.size[:] = ~rows, (rows.sum(), n_rows - rows.sum())
     below, places = members_below(level, splits)
     below = with_entries(level, splits, below, places, reuse=False)
@@ -65,7 +65,9 @@ def root(data: SortedTable, sample: Sample, recipe: Recipe, rows: Array | None) 
     )
 
 
-def search(columns: Columns, level: Level, recipe: Recipe, nodes: Array, *, losers: bool = True) -> Array:
+def search(
+    columns: Columns, level: Level, splitting: Splitting, nodes: Array, *, losers: bool = True
+) -> Array:
     """[column, node]: the gain, split information and branches of each column's best split.
 
     Without `losers`, only a column that may have the highest gain is sure to be given its split.
@@ -74,22 +76,22 @@ def search(columns: Columns, level: Level, recipe: Recipe, nodes: Array, *, lose
     leading = _NONE if losers else np.full(len(nodes), NO_GAIN)
 
     def among(some: Array) -> None:
-        decide.search(columns, level, recipe, nodes, some, found, leading, _work(columns, level))
+        decide.search(columns, level, splitting, nodes, some, found, leading, _work(columns, level))
 
     _share_out(among, len(found), _members(level, nodes).sum() * len(found))
     return found
 
 
-def settle(columns: Columns, level: Level, recipe: Recipe, chosen: Chosen) -> Splits:
+def settle(columns: Columns, level: Level, splitting: Splitting, chosen: Chosen) -> Splits:
     """Work out the splits of the nodes that have a column."""
     column = chosen.column
     categories = columns.n_ordinary[column]
-    if not recipe.multiway:
+    if not splitting.multiway:
         categories = np.minimum(categories, np.diff(level.starts))
     routes = np.where(columns.categorical[column], categories, columns.n_special[column]) * (column != LEAF)
     splits = _room(level, chosen, routes)
     _by_nodes(
-        lambda nodes: decide.settle(columns, level, recipe, nodes, splits, _work(columns, level)),
+        lambda nodes: decide.settle(columns, level, splitting, nodes, splits, _work(columns, level)),
         level,
         splits,
     )

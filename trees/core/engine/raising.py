@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trees.core.data.table import Array
+from trees.core.engine.arrays import MARGIN
 from trees.core.engine.decide import to_shares
 from trees.core.engine.jit import inner, kernel, tight
-from trees.core.engine.layout import MARGIN
 from trees.core.engine.route import branch_of
-from trees.core.shape import LEAF, Shape
-from trees.core.table import Array
+from trees.core.engine.tree_structure import LEAF, Shape
 
 
 class Pessimism(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from trees.core.base.threads import in_parallel
+from trees.core.data.sample import Counts, Sample, Target
+from trees.core.data.table import Array, Feature, Table
 from trees.core.engine.jit import inlined, kernel
-from trees.core.sample import Counts, Sample, Target
-from trees.core.shape import LEAF, Shape
-from trees.core.table import Array, Feature, Table
-from trees.core.threads import in_parallel
-from trees.core.tree import Tree
+from trees.core.engine.tree_structure import LEAF, Shape
+from trees.core.models.tree.model import Tree
 
 _BLOCK_CELLS = 2**18  # a block of rows that stays in the processor's cache
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trees.core.data.table import Array
+from trees.core.engine.arrays import GINI, KEY_SHIFT, MEMBER, ROWS, SUMS, VARIANCE, WEIGHT, Level, Work
 from trees.core.engine.criteria import add, assign, cost, cost_of_sides, set_scale
 from trees.core.engine.jit import inlined, summing, tight
-from trees.core.engine.layout import GINI, KEY_SHIFT, MEMBER, ROWS, SUMS, VARIANCE, WEIGHT, Level, Work
 from trees.core.engine.tally import add_member
-from trees.core.table import Array
 
 _BLOCK = 64  # entries that are ruled out together
 _WORTH_BLOCKS = 16 * _BLOCK  # in a shorter run, chance alone keeps most blocks in play

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.core.engine.criteria import add, assign, clear, cost, cost_of_sides, x_log_x
-from trees.core.engine.jit import inlined, tight
-from trees.core.engine.layout import (
+from trees.core.data.table import Array
+from trees.core.engine.arrays import (
     ENTROPY,
     KEY_SHIFT,
     MARGIN,
@@ -19,13 +18,14 @@ from trees.core.engine.layout import (
     WEIGHT,
     Columns,
     Level,
-    Recipe,
+    Splitting,
     Work,
 )
+from trees.core.engine.criteria import add, assign, clear, cost, cost_of_sides, x_log_x
+from trees.core.engine.jit import inlined, tight
 from trees.core.engine.scan import Terms, scan
 from trees.core.engine.subsets import NO_GAIN, best_subset, order_by_mean, scramble
 from trees.core.engine.tally import tally_codes, tally_entries
-from trees.core.table import Array
 
 
 class Values(NamedTuple):
@@ -43,7 +43,7 @@ class Found(NamedTuple):
     """A split. The branches of the groups that have no order are left in `Work.branch`."""
 
     gain: float  # the fall in the node's impurity; NO_GAIN if the column cannot be split
-    information: float  # the split information, where the recipe compares ratios
+    information: float  # the split information, where the splitting compares ratios
     branches: int
     position: int  # the entries of the run left of the cut; 0 if the run is not cut
 
@@ -68,29 +68,29 @@ def gather(columns: Columns, level: Level, node: int, column: int, work: Work) -
 
 
 @inlined
-def tolerance(level: Level, node: int, recipe: Recipe) -> float:
+def tolerance(level: Level, node: int, splitting: Splitting) -> float:
     """Gains of one node that are closer than this are equal."""
-    if recipe.measure == VARIANCE:
+    if splitting.measure == VARIANCE:
         return NOISE * level.squares[node] / level.tallies[node, WEIGHT]
-    return MARGIN if recipe.quinlan else NOISE
+    return MARGIN if splitting.quinlan else NOISE
 
 
 @tight
 def best_split(
-    level: Level, node: int, column: int, values: Values, recipe: Recipe, to_beat: float, work: Work
+    level: Level, node: int, column: int, values: Values, splitting: Splitting, to_beat: float, work: Work
 ) -> Found:
     """A two-way cut that gains clearly less than `to_beat` may go unreported, which saves much work."""
     weight, run = level.tallies[node, WEIGHT], values.run
     assign(work.total, level.tallies[node])
     luck = only = -1
-    if recipe.seed >= 0:
-        luck = scramble(scramble(recipe.seed + node) + column)
+    if splitting.seed >= 0:
+        luck = scramble(scramble(splitting.seed + node) + column)
         if len(run) and run[-1] >> KEY_SHIFT > run[0] >> KEY_SHIFT:
             only = (run[0] >> KEY_SHIFT) + luck % ((run[-1] >> KEY_SHIFT) - (run[0] >> KEY_SHIFT))
-    close = weight * tolerance(level, node, recipe)
-    terms = Terms(recipe.measure, level.centre[node], recipe.min_leaf - MARGIN, close, only)
-    if recipe.multiway:
-        return _multiway(level, values, recipe, terms, work)
+    close = weight * tolerance(level, node, splitting)
+    terms = Terms(splitting.measure, level.centre[node], splitting.min_leaf - MARGIN, close, only)
+    if splitting.multiway:
+        return _multiway(level, values, splitting, terms, work)
     gain, position = NO_GAIN, 0
     floor = max(NO_GAIN, to_beat * weight * (1 - 1e-9) - 4 * close)
     if len(run) and values.stop == values.first:
@@ -104,7 +104,9 @@ def best_split(
     if gain == NO_GAIN:
         return Found(NO_GAIN, 0.0, 0, 0)
     part = work.best[WEIGHT] / weight
-    return Found(gain / weight, -x_log_x(part) - x_log_x(1 - part) if recipe.by_ratio else 0.0, 2, position)
+    return Found(
+        gain / weight, -x_log_x(part) - x_log_x(1 - part) if splitting.by_ratio else 0.0, 2, position
+    )
 
 
 @tight
@@ -154,19 +156,19 @@ def _gain_as_placed(terms: Terms, work: Work) -> float:
 
 
 @tight
-def _multiway(level: Level, values: Values, recipe: Recipe, terms: Terms, work: Work) -> Found:
+def _multiway(level: Level, values: Values, splitting: Splitting, terms: Terms, work: Work) -> Found:
     """A branch for each category, or two for a cut and one for each special code. Blanks are left out."""
     weight, stop, blank = work.total[WEIGHT], values.stop, 0.0
     if stop > values.first and work.keys[stop - 1] == values.blank_key:
         stop -= 1
         blank, work.branch[stop] = work.groups[stop, WEIGHT], UNDECIDED
         add(work.total, work.groups[stop], -1.0)
-    gain, spread, large, small = cost(work.total, recipe.measure), x_log_x(blank), 0, 0
+    gain, spread, large, small = cost(work.total, splitting.measure), x_log_x(blank), 0, 0
     for group in range(values.first, stop):
         add(work.total, work.groups[group], -1.0)
     position, penalty, parts = 0, 0.0, stop
     if len(values.run):
-        position, penalty = _cut_known(level, values, recipe, terms, work)
+        position, penalty = _cut_known(level, values, splitting, terms, work)
         assign(work.groups[parts], work.total)
         parts += 1
         if position:
@@ -175,29 +177,31 @@ def _multiway(level: Level, values: Values, recipe: Recipe, terms: Terms, work: 
             parts += 1
     for part in range(values.first, parts):
         tally = work.groups[part]
-        gain -= cost(tally, recipe.measure)
+        gain -= cost(tally, splitting.measure)
         spread += x_log_x(tally[WEIGHT])
         large += tally[ROWS] >= terms.min_side
         small += tally[ROWS] < terms.min_side
-    if large < 2 or (small and not recipe.quinlan):
+    if large < 2 or (small and not splitting.quinlan):
         return Found(NO_GAIN, 0.0, 0, 0)
     # Categories are branches by their keys. Special codes follow the one or two ordinary branches.
     is_number = len(values.run) > 0 or work.keys[values.first] >= values.n_ordinary
     shift = 1 + (position > 0) - values.n_ordinary if is_number else 0
     for group in range(values.first, stop):
         work.branch[group] = work.keys[group] + shift
-    gain = 0.0 if recipe.quinlan and abs(gain) <= MARGIN else gain - penalty
+    gain = 0.0 if splitting.quinlan and abs(gain) <= MARGIN else gain - penalty
     return Found(gain / weight, (x_log_x(weight) - spread) / weight, values.blank_key + shift, position)
 
 
 @tight
-def _cut_known(level: Level, values: Values, recipe: Recipe, terms: Terms, work: Work) -> tuple[int, float]:
+def _cut_known(
+    level: Level, values: Values, splitting: Splitting, terms: Terms, work: Work
+) -> tuple[int, float]:
     """Cut the ordinary numbers alone. Also gives C4.5's charge for having had a choice of cuts."""
     clear(work.left)
-    if not recipe.quinlan:
+    if not splitting.quinlan:
         return scan(level, values.run, values.grouped, terms, NO_GAIN, work)[1], 0.0
-    side = max(recipe.min_leaf, min(25.0, 0.1 * work.total[ROWS] / (len(work.total) - SUMS)))
+    side = max(splitting.min_leaf, min(25.0, 0.1 * work.total[ROWS] / (len(work.total) - SUMS)))
     terms = Terms(terms.measure, terms.centre, side - MARGIN, terms.tolerance, terms.only)
     gain, position, allowed = scan(level, values.run, values.grouped, terms, 0.0, work)
-    penalty = log2(allowed) if position and recipe.measure == ENTROPY else 0.0
+    penalty = log2(allowed) if position and splitting.measure == ENTROPY else 0.0
     return (position, penalty) if gain - penalty > terms.tolerance else (0, 0.0)

@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from trees.core.base.threads import in_parallel
+from trees.core.data.table import Array, Column, Table
+from trees.core.engine.arrays import CODES, KEY_SHIFT, Columns
 from trees.core.engine.jit import inner, kernel
-from trees.core.engine.layout import CODES, KEY_SHIFT, Columns
-from trees.core.table import Array, Column, Table
-from trees.core.threads import in_parallel
 
 _SLOTS = 2048  # of the hash table that finds few values; mostly empty, so a look-up rarely takes two steps
 _TOP = np.iinfo(np.int64).max

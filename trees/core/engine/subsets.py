@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from trees.core.data.table import Array
+from trees.core.engine.arrays import KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Level, Work
 from trees.core.engine.criteria import add, assign, clear, cost, cost_of_sides
 from trees.core.engine.jit import inlined, tight
-from trees.core.engine.layout import KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Level, Work
 from trees.core.engine.scan import Terms, scan
-from trees.core.table import Array
 
 EXHAUSTIVE = 12  # groups; 2,047 ways to divide them
 NO_GAIN = -1e300

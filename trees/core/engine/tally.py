@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from trees.core.data.table import Array
+from trees.core.engine.arrays import CODES, KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Level, Work
 from trees.core.engine.criteria import assign, clear
 from trees.core.engine.jit import inlined, tight_kernel
-from trees.core.engine.layout import CODES, KEY_SHIFT, MEMBER, ROWS, SUMS, WEIGHT, Level, Work
-from trees.core.table import Array
 
 
 def new_work(most_groups: int, width: int) -> Work:

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, silent
+from trees.core.base.threads import in_parallel
+from trees.core.data.roles import Roles, select, with_codes
+from trees.core.data.sample import Sample
+from trees.core.data.table import Column, Kind, Table, date_text
 from trees.core.derive import recipe_of
-from trees.core.errors import RulewoodError
-from trees.core.explore.groups import groups_of
-from trees.core.i18n import _
-from trees.core.progress import Progress, silent
-from trees.core.roles import Roles, select, with_codes
-from trees.core.sample import Sample
-from trees.core.table import Column, Kind, Table, date_text
-from trees.core.threads import in_parallel
+from trees.core.stats.histogram import groups_of
 
 if TYPE_CHECKING:
-    from trees.core.working import Rival
+    from trees.core.tree.explain_split import Rival
 
 LEAK = 0.95  # of the target's Gini impurity or variance, explained by one column
 _ROWS_A_GROUP = 5  # with fewer, a column explains any target by chance
@@ -77,8 +77,8 @@ def screen(table: Table, roles: Roles, progress: Progress = silent) -> dict[str,
 def _screened(sample: Sample) -> dict[str, Strength]:
     # Late, so that describing a file without a target never loads numba.
     from trees.core.binning import BinParams, bin_table, fit_column, tally_of
-    from trees.core.tree import impurity
-    from trees.core.working import rivals
+    from trees.core.models.tree.model import impurity
+    from trees.core.tree.explain_split import rivals
 
     measure: Any = "variance" if sample.target.is_numeric else "gini"
     before = float(impurity(sample.count(np.zeros(len(sample), np.intp), 1), measure)[0])

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-from trees.core.errors import RulewoodError, unknown
-from trees.core.i18n import _, english, gettext_noop
+from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.i18n import _, english, gettext_noop
 
 if TYPE_CHECKING:
-    from trees.core.export.results import Model
+    from trees.core.models.protocol import Model
 
 ModelKind = Literal["tree", "bins", "rules"]
 _NOUNS = {"tree": gettext_noop("a tree"), "bins": gettext_noop("bins"), "rules": gettext_noop("a rule set")}
@@ -28,7 +28,7 @@ class Format:
 
 
 def _picture(name: str, description: str, media_type: str, *, binary: bool = True) -> Format:
-    return Format(name.upper(), description, name, media_type, f"pictures.{name}", binary, ("tree",))
+    return Format(name.upper(), description, name, media_type, f"pictures.draw.{name}", binary, ("tree",))
 
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -38,35 +38,52 @@ FORMATS = {
         gettext_noop("Plain words, one line a rule or bin."),
         "txt",
         "text/plain",
-        "text.write",
+        "reports.text.write",
     ),
     "markdown": Format(
-        "Markdown", gettext_noop("Tables for a wiki or a report."), "md", "text/markdown", "markdown.write"
+        "Markdown",
+        gettext_noop("Tables for a wiki or a report."),
+        "md",
+        "text/markdown",
+        "reports.markdown.write",
     ),
     "csv": Format(
-        "CSV", gettext_noop("One row a rule or bin, with its figures."), "csv", "text/csv", "csv.write"
+        "CSV",
+        gettext_noop("One row a rule or bin, with its figures."),
+        "csv",
+        "text/csv",
+        "reports.csv.write",
     ),
     "xlsx": Format(
-        "Excel", gettext_noop("A workbook with the figures and charts."), "xlsx", _XLSX, "xlsx.write", True
+        "Excel",
+        gettext_noop("A workbook with the figures and charts."),
+        "xlsx",
+        _XLSX,
+        "reports.xlsx.write",
+        True,
     ),
     "json": Format(
         "JSON", gettext_noop("The whole model. It imports again."), "json", "application/json", "json.write"
     ),
     "sql": Format(
-        "SQL", gettext_noop("One SELECT that scores a table."), "sql", "application/sql", "sql.write"
+        "SQL", gettext_noop("One SELECT that scores a table."), "sql", "application/sql", "code.sql.write"
     ),
     "python": Format(
-        "Python", gettext_noop("A module that needs no libraries."), "py", "text/x-python", "python.write"
+        "Python",
+        gettext_noop("A module that needs no libraries."),
+        "py",
+        "text/x-python",
+        "code.python.write",
     ),
     "pmml": Format(
-        "PMML", gettext_noop("PMML 4.4, for scoring engines."), "pmml", "application/xml", "pmml.write"
+        "PMML", gettext_noop("PMML 4.4, for scoring engines."), "pmml", "application/xml", "code.pmml.write"
     ),
     "dot": Format(
         "DOT",
         gettext_noop("The picture's source, for Graphviz."),
         "dot",
         "text/vnd.graphviz",
-        "dot.write",
+        "pictures.dot.write",
         False,
         ("tree",),
     ),
@@ -101,7 +118,7 @@ def export(model: "Model", format: str, **options: Any) -> str | bytes:
                 format=_(chosen.label), kind=_(_NOUNS[kind]), others=others
             )
         )
-    module, function = chosen.writer.split(".")
+    module, function = chosen.writer.rsplit(".", 1)
     writer = getattr(import_module(f"{__name__}.{module}"), function)
     options = {name: value for name, value in options.items() if value is not None}
     for name in options.keys() - list(inspect.signature(writer).parameters)[1:]:
@@ -121,13 +138,13 @@ def as_file(content: str | bytes, format: str) -> bytes:
 
 def load_model(source: str | bytes) -> "Model":
     """Read a model file, checking all of it."""
-    from trees.core.export.load import load
+    from trees.core.models.files.reading import load
 
     return load(source)
 
 
 def kind_of(model: "Model") -> ModelKind:
-    from trees.core.bins import BinSet
-    from trees.core.tree import Tree
+    from trees.core.models.bins.model import BinSet
+    from trees.core.models.tree.model import Tree
 
     return "tree" if isinstance(model, Tree) else "bins" if isinstance(model, BinSet) else "rules"

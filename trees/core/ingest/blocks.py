@@ -6,8 +6,8 @@ from itertools import dropwhile, islice
 
 import chardet
 
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.ingest.questions import Question
 
 Chunks = Callable[[], Iterator[bytes]]  # each call goes through the file from its start

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.data.table import Array, Column, Kind, Notation
 from trees.core.ingest.grid import Texts, flags, matching
-from trees.core.table import Array, Column, Kind, Notation
 
 # Blanks among numbers and dates only: among categories, NA is Namibia.
 _WORDS = (

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.core.errors import counted, sentence
-from trees.core.i18n import _, gettext_noop
+from trees.core.base.errors import counted, sentence
+from trees.core.base.i18n import _, gettext_noop
+from trees.core.data.table import Array, Column, Kind, Notation, number_text
 from trees.core.ingest import identifiers, numbers
 from trees.core.ingest.cells import BLANK_WORDS, Cells, among
 from trees.core.ingest.conventions import STRAY, Source, decimal_of, order_of
@@ -18,7 +19,6 @@ from trees.core.ingest.grid import flags, matching
 from trees.core.ingest.questions import Choice, Question, as_categories
 from trees.core.ingest.report import EXAMPLES, ColumnReport
 from trees.core.ingest.spellings import settle_spellings
-from trees.core.table import Array, Column, Kind, Notation, number_text
 
 Typed = tuple[Column, ColumnReport]
 

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.core.i18n import _
+from trees.core.base.i18n import _
+from trees.core.data.table import Array, date_text, number_text
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.dates import Dates
@@ -15,7 +16,6 @@ from trees.core.ingest.grid import Grid, matching
 from trees.core.ingest.options import DateOrder, Decimal, ReadOptions
 from trees.core.ingest.questions import Choice, Question, as_categories
 from trees.core.ingest.report import ORDER_WORDS
-from trees.core.table import Array, date_text, number_text
 
 STRAY = 0.01  # the share of unreadable cells that needs no question
 _SAMPLE_CELLS = 20_000

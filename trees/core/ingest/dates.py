@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.data.table import DAY, Array
 from trees.core.ingest.grid import matching
 from trees.core.ingest.options import DateOrder
-from trees.core.table import DAY, Array
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

@@ -11,16 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.base.threads import in_parallel, thread_count
+from trees.core.data.table import Array
 from trees.core.ingest.blocks import Chunks, blocks, encoding_of
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.questions import Question
 from trees.core.ingest.report import Lines, Report
 from trees.core.ingest.separators import separator_of, widths
-from trees.core.table import Array
-from trees.core.threads import in_parallel, thread_count
 
 _HEAD_BYTES = 1 << 20
 _BLOCKS_A_THREAD = 4

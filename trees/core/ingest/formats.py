@@ -15,15 +15,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _, gettext_noop
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _, gettext_noop
+from trees.core.base.progress import Progress, silent
 from trees.core.ingest.blocks import encoding_of
 from trees.core.ingest.delimited import read_delimited
 from trees.core.ingest.grid import Grid
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.report import Report
 from trees.core.ingest.workbooks import OLE, ZIP, read_workbook
-from trees.core.progress import Progress, silent
 
 CHUNK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.data.table import Array
 from trees.core.ingest.report import Report
-from trees.core.table import Array
 
 HEAD = 200  # rows that the separator and the header are told from
 Texts: TypeAlias = pa.Array | pa.ChunkedArray

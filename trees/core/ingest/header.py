@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from itertools import count, pairwise
 
-from trees.core.errors import RulewoodError, listed
-from trees.core.i18n import _
+from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.i18n import _
 from trees.core.ingest.cells import BLANK_WORDS
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.questions import Choice, Question

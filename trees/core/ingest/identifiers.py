@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.core.i18n import gettext_noop
+from trees.core.base.i18n import gettext_noop
+from trees.core.data.table import Array
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.grid import matching
-from trees.core.table import Array
 
 TINY = 50  # in fewer rows, ordinary values may all differ by chance
 _NEARLY_ALL = 0.9  # a few repeated rows do not stop a column from being a key

@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.core.errors import RulewoodError, counted
-from trees.core.i18n import _
+from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.i18n import _
+from trees.core.data.table import Array
 from trees.core.ingest.grid import HEAD, Grid, Texts, flags, is_empty
 from trees.core.ingest.header import FIGURE, header_position, unique_names
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.questions import Choice, Question
 from trees.core.ingest.report import Lines, Skip
-from trees.core.table import Array
 
 _TOTALS = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|合计|总计|合計|總計", re.IGNORECASE)
 

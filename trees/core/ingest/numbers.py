@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.data.table import Array
 from trees.core.ingest.cells import BLANK_WORDS, among
 from trees.core.ingest.grid import Texts, matching
 from trees.core.ingest.options import Decimal
-from trees.core.table import Array
 
 _PROBE = 64  # cells tried first, because Arrow is slow to fail on a whole column
 _CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?\p{Sc}|元|円|USD|EUR|GBP|CNY|RMB|JPY|CHF)"

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
-from trees.core.settings import Settings
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.base.settings import Settings
 
 Decimal = Literal[".", ","]
 DateOrder = Literal["ymd", "dmy", "mdy"]

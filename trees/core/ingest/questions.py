@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.ingest.options import ReadOptions
 
 

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from trees.core.errors import unknown
-from trees.core.i18n import _
+from trees.core.base.errors import unknown
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, part, silent
+from trees.core.base.threads import in_parallel, thread_count
+from trees.core.data.table import Table
 from trees.core.ingest.columns import Typed, type_column
 from trees.core.ingest.conventions import Source
 from trees.core.ingest.formats import read_grid
@@ -15,9 +18,6 @@ from trees.core.ingest.layout import lay_out
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.questions import Question
 from trees.core.ingest.report import Report
-from trees.core.progress import Progress, part, silent
-from trees.core.table import Table
-from trees.core.threads import in_parallel, thread_count
 
 DEFAULT_OPTIONS = ReadOptions()
 DEFAULT_LIMITS = Limits()

@@ -7,10 +7,10 @@ from typing import Literal, Self
 import pyarrow as pa
 from pydantic import BaseModel
 
-from trees.core.errors import counted, listed
-from trees.core.i18n import _, gettext_noop, ngettext
+from trees.core.base.errors import counted, listed
+from trees.core.base.i18n import _, gettext_noop, ngettext
+from trees.core.data.table import Array, Kind
 from trees.core.ingest.options import DateOrder, Decimal
-from trees.core.table import Array, Kind
 
 EXAMPLES = 20  # how many lines, cells or spellings a report names; its counts are always complete
 ORDER_WORDS = {

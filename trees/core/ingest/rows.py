@@ -6,13 +6,13 @@ from decimal import Decimal
 import numpy as np
 import pyarrow as pa
 
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.data.table import Feature
 from trees.core.derive import to_be_read
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
 from trees.core.ingest.grid import Grid
 from trees.core.ingest.report import Report
 from trees.core.ingest.scoring import ScoringInput, read_grid_as
-from trees.core.table import Feature
 
 Cell = str | bool | int | float | None
 

@@ -8,9 +8,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, part, silent
+from trees.core.base.threads import in_parallel
+from trees.core.data.table import Array, Column, Feature, Kind, Notation, Table, number_text
 from trees.core.derive import to_be_read, with_derived
-from trees.core.errors import RulewoodError, listed
-from trees.core.i18n import _
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import BLANK_WORDS, Cells
 from trees.core.ingest.columns import Typed
@@ -22,9 +25,6 @@ from trees.core.ingest.layout import lay_out
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.reading import DEFAULT_LIMITS, DEFAULT_OPTIONS, Reading
 from trees.core.ingest.report import ColumnReport
-from trees.core.progress import Progress, part, silent
-from trees.core.table import Array, Column, Feature, Kind, Notation, Table, number_text
-from trees.core.threads import in_parallel
 
 _BOOLEANS = {"true": "True", "1": "True", "1.0": "True", "false": "False", "0": "False", "0.0": "False"}
 

@@ -18,12 +18,12 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from trees.core.errors import RulewoodError, listed, unknown
-from trees.core.i18n import _
+from trees.core.base.errors import RulewoodError, listed, unknown
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.report import Report
-from trees.core.progress import Progress
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0"  # xls, and the wrapping of an xlsx file that has a password

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
-from trees.core.progress import Progress, silent
-from trees.core.ruleset import Conjunction
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, silent
+from trees.core.data.sample import Sample, Target
+from trees.core.data.table import Array
+from trees.core.models.rules.model import Conjunction
 from trees.core.rulesets.cover import Cover
-from trees.core.rulesets.figures import common_focus
 from trees.core.rulesets.listing import Listing
-from trees.core.sample import Sample, Target
-from trees.core.table import Array
+from trees.core.stats.groups import common_focus
 
 _MOST_CANDIDATES = 300
 _BARS = 10

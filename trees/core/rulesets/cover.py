@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from cachetools import LRUCache
 
-from trees.core.conditions import Condition
-from trees.core.folds import shuffled
-from trees.core.ruleset import Conjunction
-from trees.core.rulesets.figures import Figures
-from trees.core.sample import Counts, Sample
-from trees.core.table import Array, Feature
+from trees.core.data.conditions import Condition
+from trees.core.data.folds import shuffled
+from trees.core.data.sample import Counts, Sample
+from trees.core.data.table import Array, Feature
+from trees.core.models.rules.model import Conjunction
+from trees.core.stats.groups import GroupFigures
 
 _KEPT_BYTES = 2**27
 
@@ -63,8 +63,10 @@ class Cover:
             weight[i], sums[i] = counts.weight[0], counts.sums[0]
         return Counts(rows, weight, sums)
 
-    def figures(self, sets: Array, focus: Array | int) -> Figures:
-        return Figures.of(self.count(sets), self.whole, self.sample.target, np.broadcast_to(focus, len(sets)))
+    def figures(self, sets: Array, focus: Array | int) -> GroupFigures:
+        return GroupFigures.of(
+            self.count(sets), self.whole, self.sample.target, np.broadcast_to(focus, len(sets))
+        )
 
 
 def packed(mask: Array) -> Array:

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from trees.core.conditions import Condition
-from trees.core.phrases import phrase, unsaid
-from trees.core.rules import paths
-from trees.core.ruleset import Conjunction, RuleSet
-from trees.core.rulesets.figures import FEW_ROWS, Figures, focus_of, united
+from trees.core.data.conditions import Condition
+from trees.core.data.phrases import phrase, unsaid
+from trees.core.data.sample import Counts, Target
+from trees.core.data.table import Array, Feature
+from trees.core.models.rules.model import Conjunction, RuleSet
+from trees.core.models.tree.model import Tree
+from trees.core.models.tree.paths import paths
 from trees.core.rulesets.waterfall import Tallies, answers_in
-from trees.core.sample import Counts, Target
-from trees.core.table import Array, Feature
-from trees.core.tree import Tree
+from trees.core.stats.groups import FEW_ROWS, GroupFigures, focus_of, united
 
 SORTABLE = ("rows", "coverage", "rate", "lift", "caught")
 
@@ -60,16 +60,16 @@ class Listing:
         return cls(mined.features, target, mined.rules, keys, keys + 1, answers, counted)
 
     @cached_property
-    def figures(self) -> list[Figures]:
+    def figures(self) -> list[GroupFigures]:
         focus = focus_of(self.target, self.answers)
-        return [Figures.of(counts, whole, self.target, focus) for counts, whole in self.counted]
+        return [GroupFigures.of(counts, whole, self.target, focus) for counts, whole in self.counted]
 
     @property
-    def training(self) -> Figures:
+    def training(self) -> GroupFigures:
         return self.figures[0]
 
     @property
-    def validation(self) -> Figures | None:
+    def validation(self) -> GroupFigures | None:
         return self.figures[1] if len(self.figures) > 1 else None
 
     @property

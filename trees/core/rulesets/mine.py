@@ -7,22 +7,22 @@ from math import ceil
 import numpy as np
 from pydantic import Field
 
-from trees.core.conditions import Condition
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, silent
+from trees.core.base.settings import Settings
+from trees.core.data.conditions import Condition
+from trees.core.data.sample import Sample, Target
+from trees.core.data.table import Array, Table
 from trees.core.engine.grow import grow
 from trees.core.engine.route import node_counts
 from trees.core.engine.sorting import SortedTable
-from trees.core.i18n import _
-from trees.core.params import TreeParams
-from trees.core.presets import plan_for
-from trees.core.progress import Progress, silent
-from trees.core.rules import paths
-from trees.core.ruleset import MOST_RULES, Conjunction
+from trees.core.models.rules.model import MOST_RULES, Conjunction
+from trees.core.models.tree.model import Tree
+from trees.core.models.tree.paths import paths
 from trees.core.rulesets.cover import Cover, at_most, others
-from trees.core.rulesets.figures import Figures, Z, common_focus
-from trees.core.sample import Sample, Target
-from trees.core.settings import Settings
-from trees.core.table import Array, Table
-from trees.core.tree import Tree
+from trees.core.stats.groups import GroupFigures, Z, common_focus
+from trees.core.tree.params import TreeParams
+from trees.core.tree.plan import plan_for
 
 MOST_ROWS = 200_000
 _COLUMN_SHARE = 0.6
@@ -97,7 +97,7 @@ def _from_one_tree(
     growing = random.permutation(len(sample)) % 2 == 0
     tree = _grown(sample.take(np.flatnonzero(growing)), params, random.choice(_STRICTNESS))
     counts, shape = node_counts(tree, sample.take(np.flatnonzero(~growing))), tree.shape
-    unseen = Figures.of(counts, counts, sample.target, np.full(shape.n_nodes, sample.target.event or 0))
+    unseen = GroupFigures.of(counts, counts, sample.target, np.full(shape.n_nodes, sample.target.event or 0))
     # With a rare event, the overall variance alone would make a few lucky rows look strong.
     variance = (unseen.variance + unseen.variance[0]) / 2
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -116,12 +116,12 @@ def _grown(sample: Sample, params: MineParams, strictness: float) -> Tree:
         sample.target,
         len(sample),
     )
-    grown = grow(SortedTable.of(sample.table), sample, plan.recipe, plan.limits)
+    grown = grow(SortedTable.of(sample.table), sample, plan.splitting, plan.limits)
     answers = np.zeros(grown.shape.n_nodes)
     return Tree(grown.features, sample.target, grown.shape, grown.counts, grown.values, answers, plan.measure)
 
 
-def _passes(figures: Figures, params: MineParams) -> Array:
+def _passes(figures: GroupFigures, params: MineParams) -> Array:
     """A numeric target whose total is not positive has no lift, and so no least one."""
     return (figures.coverage >= params.min_coverage) & ~(figures.lift < params.min_lift)
 

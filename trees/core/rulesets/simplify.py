@@ -7,17 +7,17 @@ from math import inf, lgamma, log, log2
 import numpy as np
 from scipy.special import betaln
 
-from trees.core.conditions import Condition, merged
-from trees.core.errors import RulewoodError
-from trees.core.i18n import _
-from trees.core.progress import Progress, part, silent
-from trees.core.prune.pessimistic import estimated_errors
-from trees.core.rules import rules_of
-from trees.core.ruleset import MOST_RULES, Conjunction, RuleSet
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, part, silent
+from trees.core.data.conditions import Condition, merged
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array, Feature
+from trees.core.models.rules.model import MOST_RULES, Conjunction, RuleSet
+from trees.core.models.tree.model import Tree
+from trees.core.models.tree.paths import rules_of
 from trees.core.rulesets.cover import Cover, at_most, before, others
-from trees.core.sample import Sample
-from trees.core.table import Array, Feature
-from trees.core.tree import Tree
+from trees.core.tree.prune.pessimistic import estimated_errors
 
 MOST_LEAVES = 2_000
 MOST_ROWS = 200_000

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from trees.core.ruleset import RuleSet
+from trees.core.data.sample import Counts, Sample
+from trees.core.data.table import Array
+from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.cover import Cover, before, others
-from trees.core.rulesets.figures import Figures, focus_of, running, united
-from trees.core.sample import Counts, Sample
-from trees.core.table import Array
+from trees.core.stats.groups import GroupFigures, focus_of, running, united
 
 Tallies = dict[str, Counts]
 
@@ -19,11 +19,11 @@ Tallies = dict[str, Counts]
 class Waterfall:
     """Each has an entry for every rule and then one for the default, which hits what no rule does."""
 
-    added: Figures  # the rows that no earlier rule hit
-    so_far: Figures  # the rows that it or an earlier rule hit
-    left: Figures  # the others
-    hits: Figures | None  # all the rows that pass it; None for a model without its table
-    sole: Figures | None  # the rows that no other rule hits
+    added: GroupFigures  # the rows that no earlier rule hit
+    so_far: GroupFigures  # the rows that it or an earlier rule hit
+    left: GroupFigures  # the others
+    hits: GroupFigures | None  # all the rows that pass it; None for a model without its table
+    sole: GroupFigures | None  # the rows that no other rule hits
 
     @classmethod
     def of(cls, rules: RuleSet, tallies: Tallies) -> "Waterfall":
@@ -31,7 +31,7 @@ class Waterfall:
         positions, whole = np.arange(len(focus)), united(added, target)
 
         def figures(counts: Counts | None) -> Any:
-            return counts and Figures.of(counts, whole, target, focus)
+            return counts and GroupFigures.of(counts, whole, target, focus)
 
         return cls(
             added=figures(added),
@@ -60,9 +60,9 @@ def by_outcome(rules: RuleSet, added: Counts) -> dict[str | float, dict[str, Any
         groups[outcome].append(position)
     whole = united(added, target)
     return {
-        outcome: Figures.of(united(added.take(np.array(group)), target), whole, target, focus[group[:1]]).at(
-            0
-        )
+        outcome: GroupFigures.of(
+            united(added.take(np.array(group)), target), whole, target, focus[group[:1]]
+        ).at(0)
         for outcome, group in groups.items()
     }
 

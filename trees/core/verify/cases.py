@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from trees.core.bins import BinSet
-from trees.core.conditions import Condition, Value
-from trees.core.errors import RulewoodError
-from trees.core.export.logic import Input, inputs_of
-from trees.core.export.results import Model, alike
-from trees.core.i18n import _
-from trees.core.rules import paths
-from trees.core.ruleset import Conjunction, RuleSet
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.data.conditions import Condition, Value
+from trees.core.data.table import Column, Feature, Kind, Table, number_text
+from trees.core.export.code.inputs import Input, inputs_of
+from trees.core.models.bins.model import BinSet
+from trees.core.models.protocol import Model, alike
+from trees.core.models.rules.model import Conjunction, RuleSet
+from trees.core.models.tree.model import Tree
+from trees.core.models.tree.paths import paths
 from trees.core.scoring import score
-from trees.core.table import Column, Feature, Kind, Table, number_text
-from trees.core.tree import Tree
 
 Cells = list[Value | None]
 _UNNAMED = 3  # how many of the known categories that a split does not name are tried there

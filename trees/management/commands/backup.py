@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
-from trees.core.errors import RulewoodError, counted
+from trees.core.base.errors import RulewoodError, counted
 from trees.services import backup
 
 

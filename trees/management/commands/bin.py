@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from dataclasses import replace
 
+from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, bin_table, check_validation, count_bins, fit_bins
-from trees.core.errors import RulewoodError
 from trees.core.export import export
-from trees.core.params import Validation
+from trees.core.tree.params import Validation
 from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen, spelt_as
 
 

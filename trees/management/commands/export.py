@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
 from trees.core.export import DIALECTS, FORMATS, as_file, export
 from trees.management.files import FileCommand, Options, check_out, model_at
 

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
 
-from trees.core.evaluate import FIGURES, Quality
+from trees.core.evaluation.metrics import FIGURES, Quality
 from trees.core.export import export
-from trees.core.params import TreeParams
-from trees.core.study import Study, study
+from trees.core.tree.params import TreeParams
+from trees.core.tree.report import TreeReport, fit_and_report
 from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen
 
 
@@ -17,14 +17,14 @@ class Command(FileCommand):
     def run(self, options: Options) -> None:
         check_out(options, "file", "validation_file")
         params = chosen(TreeParams, options)
-        found = study(self.read_parts(options), params)
+        found = fit_and_report(self.read_parts(options), params)
         if options["out"]:
             self.emit(export(found.tree, "json"), options["out"])
         self.note([*found.notes, *_summary(found)])
         self.emit(export(found.tree, "text"))
 
 
-def _summary(found: Study) -> Iterator[str]:
+def _summary(found: TreeReport) -> Iterator[str]:
     target = found.tree.target
     if target.is_numeric:
         yield f"“{target.name}” is taken as a number (see --task)."

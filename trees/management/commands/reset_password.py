@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from trees.core.errors import unknown
+from trees.core.base.errors import unknown
 from trees.models import User
 
 

@@ -6,7 +6,7 @@ from zipfile import BadZipFile
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
-from trees.core.errors import RulewoodError, counted
+from trees.core.base.errors import RulewoodError, counted
 from trees.services import backup
 
 

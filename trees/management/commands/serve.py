@@ -15,7 +15,8 @@ from dtsite.celery import BOTH, QUICK
 from trees import storage
 from trees.core.warm import warm_up
 from trees.management.supervisor import Supervisor
-from trees.services import accounts, tables
+from trees.services.accounts import users
+from trees.services.tables import uploads
 
 _FORM_BYTES = 1 << 20  # what a request may hold besides its file
 
@@ -59,7 +60,7 @@ class Command(BaseCommand):
         address = self._listen(host, port)
         greeting = f"Rulewood is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it."
         address = settings.SITE_URL or address
-        if token := accounts.setup_token():
+        if token := users.setup_token():
             address += reverse("setup", args=[token])
             greeting += f"\nCreate the first account with this one-time link:\n  {address}"
         self._say(greeting)
@@ -74,7 +75,7 @@ class Command(BaseCommand):
                 host=host,
                 port=port,
                 threads=8,
-                max_request_body_size=tables.limits().bytes + _FORM_BYTES,
+                max_request_body_size=uploads.limits().bytes + _FORM_BYTES,
                 **_proxy_options(),
             )
         except (OSError, ValueError) as error:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from trees.core.errors import RulewoodError
+from trees.core.base.errors import RulewoodError
 from trees.core.ingest import ReadOptions
 from trees.core.verify import verify
 from trees.management.files import FileCommand, Options, add_flags, model_at

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trees.core.data.table import Array
 from trees.core.engine.jit import inlined, kernel, tight
-from trees.core.table import Array
 
 # The columns of `prefix`. From SUMS on: each class's weight, or the weighted sum and sum of squares.
 ROWS, EVENTS, WEIGHT, SUMS = range(4)

@@ -1,0 +1,105 @@
+import os
+from math import inf, nextafter
+
+import pandas as pd
+import pytest
+
+from tests import datasets
+from tests.core.export.models import cut, sample_of, tree_of, weather
+from trees.core.base.child import in_child
+from trees.core.base.errors import RulewoodError
+from trees.core.binning import BinParams, fit_bins
+from trees.core.data.frames import table_of
+from trees.core.export import export
+from trees.core.scoring import score
+from trees.core.tree.fit import learn
+from trees.core.tree.params import TreeParams
+from trees.core.verify import checks, made_up_rows, verify
+
+
+@pytest.fixture
+def ages():
+    sample = sample_of({"age": [20, 30, 43, 50], "y": [0, 0, 1, 1]})
+    return tree_of(sample, [cut(0, 36.5)]), sample.table
+
+
+def test_the_report_and_the_made_up_rows(ages):
+    found = verify(*ages)
+    assert found.ok
+    assert str(found).splitlines() == [
+        "Tried 4 rows of the table and 4 made-up ones.",
+        "SQL (SQLite): 8 of 8 rows agree.",
+        "Python: 8 of 8 rows agree.",
+    ]
+    answers = dict(zip(found.cases["age"].to_pylist(), found.cases["prediction"].to_pylist(), strict=True))
+    assert answers == {None: 0, nextafter(36.5, 0): 0, 36.5: 0, nextafter(36.5, inf): 1}
+
+
+def tamper(monkeypatch, which, old, new):
+    def tampered(model, format):
+        return export(model, format).replace(old, new if format == which else old)
+
+    monkeypatch.setattr(checks, "export", tampered)
+
+
+@pytest.mark.parametrize(
+    ("format", "old", "new"), [("sql", "36.5", "36.50000001"), ("python", "<= 36.5", "< 36.5")]
+)
+def test_a_shifted_cut_fails_though_no_real_row_shows_it(ages, monkeypatch, format, old, new):
+    tamper(monkeypatch, format, old, new)
+    found = verify(*ages)
+    assert not found.ok
+    assert [check.agreeing for check in found.checks] == ([7, 8] if format == "sql" else [8, 7])
+    assert "prediction is " in str(found)
+
+
+def test_an_export_that_does_not_run_fails(ages, monkeypatch):
+    tamper(monkeypatch, "sql", "SELECT", "SELEKT")
+    sql, python = verify(*ages).checks
+    assert (sql.ok, python.ok) == (False, True)
+    assert "could not be run" in str(sql)
+
+
+def test_an_export_that_never_ends_is_stopped(ages, monkeypatch):
+    tamper(monkeypatch, "python", "def score", "while True: pass\ndef score")
+    with pytest.raises(RulewoodError, match="Verify was stopped after 1 second"):
+        verify(*ages, seconds=1)
+
+
+def test_made_up_rows_reach_every_leaf_and_try_a_new_category():
+    tree = learn(
+        sample_of(datasets.frame("credit-g"), "class"), TreeParams(algorithm="c45", prune="none")
+    ).tree
+    scored = score(tree, made_up_rows(tree))
+    assert {*scored.results["rule_id"].to_pylist()} == {*range(1, tree.n_leaves + 1)}
+    assert scored.new_categories.keys() == {
+        feature.name for feature in tree.used_features if feature.categories
+    }
+
+
+def test_bins_dates_and_a_bare_root():
+    frame = datasets.frame("labor").assign(day=pd.date_range("2024-01-01", periods=57, freq="7h"))
+    sample = sample_of(frame.assign(flag=frame.index > 20), "class")
+    assert verify(fit_bins(sample, BinParams()), sample.table).ok
+    assert verify(tree_of(sample, []), sample.table).checks[0].agreeing == 58
+
+
+def test_a_missing_column_is_named():
+    with pytest.raises(RulewoodError, match="“Wind”"):
+        verify(weather(), table_of(datasets.frame("play_ball").drop(columns="Wind")))
+
+
+def test_the_child_is_told_no_secrets(tmp_path, monkeypatch):
+    source = "import os\ndef look(_):\n print('noise')\n return repr((os.getpid(), os.environ)).encode()"
+    (tmp_path / "looker.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    for name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "RULEWOOD_HOME", "PGPASSWORD"):
+        monkeypatch.setenv(name, "hush")
+    answer = in_child("looker:look", b"", seconds=60, doing="Looking").decode()
+    assert "PATH" in answer
+    assert not any(text in answer for text in ("hush", "noise", f"({os.getpid()},"))
+
+
+def test_a_crash_in_the_child_is_reported():
+    with pytest.raises(RulewoodError, match="Counting failed: ValueError"):
+        in_child("builtins:int", b"x", seconds=60, doing="Counting")

@@ -1,0 +1,111 @@
+from io import BytesIO, StringIO
+
+import pandas as pd
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from trees.core.export import FORMATS, export
+from trees.models import SavedModel
+
+
+@pytest.fixture
+def play(add_table, fit_tree):
+    return fit_tree(add_table("play_ball"), algorithm="id3")
+
+
+def fetched(client, model, format, **query):
+    return client.get(reverse("export_file", args=[model.pk, format]), query).getvalue().decode()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_has_a_preview(viewer, play, format):
+    preview = viewer.get(reverse("export", args=[play.pk]), {"format": format}).context["preview"]
+    assert preview.get("picture") or preview.get("sheets") or "Outlook" in preview["text"]
+
+
+def test_the_preview_is_the_download(viewer, play):
+    options = {"dialect": "mysql", "table": "risk.客户"}
+    preview = viewer.get(reverse("export", args=[play.pk]), options).context["preview"]["text"]
+    assert "FROM `risk`.`客户`" in preview
+    assert fetched(viewer, play, "sql", **options) == preview
+
+
+def test_a_picture_is_folded_as_asked(viewer, play):
+    assert "Humidity" in fetched(viewer, play, "dot")
+    assert "High" not in fetched(viewer, play, "dot", depth=1)
+    assert "Sunny" not in fetched(viewer, play, "dot", unfolded="")
+    only_rain = fetched(viewer, play, "dot", unfolded="0,2")
+    assert ("Strong" in only_rain, "High" in only_rain) == (True, False)
+
+
+@pytest.mark.parametrize("query", [{"dialect": "oracle"}, {"unfolded": "1,x"}, {"depth": "-1"}])
+def test_a_bad_option_is_refused(viewer, play, query):
+    assert viewer.get(reverse("export_file", args=[play.pk, "sql"]), query).status_code == 400
+    assert viewer.get(reverse("export", args=[play.pk]), query).context["preview"]["error"]
+
+
+def test_reports_put_validation_beside_training(editor, add_table, fit_tree, bin_table, work):
+    table = add_table("credit-g")
+    tree = fit_tree(table, algorithm="c45")
+    editor.post(reverse("simplify", args=[tree.pk]))
+    for model in (tree, work().model, bin_table(table, "class", columns=["duration"])):
+        report = pd.read_csv(StringIO(fetched(editor, model, "csv")))
+        assert report[["Rows", "Rows (validation)", "Events (validation)"]].sum().tolist() == [700, 300, 90]
+        assert editor.get(reverse("export", args=[model.pk]), {"format": "xlsx"}).context["preview"]["sheets"]
+
+
+def verified(client, model, work):
+    client.post(reverse("verify", args=[model.pk]) + "?dialect=duckdb")
+    job = work()
+    return job, client.get(job.result_url)
+
+
+def test_verify_reports_and_gives_its_cases(editor, play, work):
+    job, page = verified(editor, play, work)
+    cases = pd.read_csv(BytesIO(editor.get(reverse("job_file", args=[job.pk])).getvalue()))
+    rows = 14 + len(cases)
+    assert f"SQL (SQLite): {rows} of {rows} rows agree." in page.text
+    assert f"Python: {rows} of {rows} rows agree." in page.text
+    assert "for DuckDB" in page.context["preview"]["text"]
+    assert {*cases.rule_id} == {1, 2, 3, 4, 5}
+
+
+def test_verify_shows_a_shifted_cut(editor, add_table, fit_tree, work, monkeypatch):
+    monkeypatch.setattr(
+        "trees.core.verify.checks.export", lambda *args: export(*args).replace("36.5", "36.6")
+    )
+    job, page = verified(editor, fit_tree(add_table("age_sex"), max_depth=1), work)
+    assert not job.result["ok"]
+    assert "Failed" in page.text
+    assert "36.50000000000001" in page.text
+
+
+def imported(client, text):
+    file = SimpleUploadedFile("模型.json", text.encode())
+    return client.post(reverse("import_model", args=[client.team.pk]), {"model_file": file})
+
+
+def test_every_kind_imports_into_another_team(editor, stranger, add_table, fit_tree, bin_table, work):
+    table = add_table("wine")
+    tree = fit_tree(table)
+    editor.post(reverse("simplify", args=[tree.pk]))
+    for model in (tree, work().model, bin_table(table, "类别"), fit_tree(table, {"target": "醇"})):
+        imported(stranger, fetched(editor, model, "json"))
+        copy = SavedModel.objects.filter(team=stranger.team).latest("created_at")
+        assert (copy.name, copy.kind, copy.snapshot) == ("模型", model.kind, None)
+        assert fetched(stranger, copy, "sql") == fetched(editor, model, "sql")
+        for tab in {"export", "score", copy.kind, "tree_rules" if copy.kind == "tree" else copy.kind}:
+            assert stranger.get(reverse(tab, args=[copy.pk])).status_code == 200
+        job, _ = verified(stranger, copy, work)
+        assert (job.result["ok"], job.result["table_rows"]) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("", "empty"), ("a,b", "not a Rulewood model"), ('{"kind": "tree"}', "damaged")]
+)
+def test_a_bad_model_file_is_refused(editor, stored_files, text, message):
+    answer = imported(editor, text)
+    assert (answer.status_code, message in answer.text) == (400, True)
+    assert not SavedModel.objects.exists()
+    assert not stored_files()

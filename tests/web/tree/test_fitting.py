@@ -1,0 +1,88 @@
+import pytest
+from django.urls import reverse
+
+from trees import storage
+from trees.core.data.roles import Roles
+from trees.core.tree.params import TreeParams, Validation
+from trees.models import Job, SavedModel
+from trees.services.tables import uploads
+
+
+def submit(client, dataset, **fields):
+    usual = {"target": dataset.roles.get("target"), "columns": storage.table_of(dataset.current).names}
+    return client.post(reverse("fit", args=[dataset.pk]), usual | fields)
+
+
+def test_every_setting_is_on_the_form(owner, add_table):
+    html = owner.get(reverse("fit", args=[add_table("play_ball").pk])).text
+    assert [
+        name for name in (*TreeParams.model_fields, *Validation.model_fields) if f'name="{name}"' not in html
+    ] == []
+
+
+def test_the_forms_settings_reach_the_tree_and_come_back_to_fit_again(editor, add_table, work):
+    dataset = add_table("credit-g")
+    settings = {"algorithm": "c45", "max_depth": 2, "class_weight": "bad=3", "event": "good"}
+    submit(editor, dataset, columns=["duration", "purpose"], **settings)
+    model = work().model
+    tree = storage.content_of(model.current)
+    assert (tree.depth, [feature.name for feature in tree.features]) == (2, ["duration", "purpose"])
+    assert tree.target.classes[tree.target.event] == "good"
+    form = editor.get(reverse("fit", args=[dataset.pk]), {"model": model.pk}).context["form"]
+    assert {name: form[name].value() for name in settings} == settings
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"max_depth": 0}, "greater than or equal to 1"),
+        ({"target": "age", "algorithm": "c45"}, "C4.5 needs classes"),
+        ({"task": "regression"}, "Regression needs a number"),
+        ({"class_weight": "heavy"}, "NAME=VALUE"),
+    ],
+)
+def test_a_mistake_is_shown_on_the_form(owner, add_table, fields, cause):
+    assert cause in submit(owner, add_table("credit-g"), **fields).text
+    assert not Job.objects.exists()
+
+
+def test_a_failed_fit_shows_its_cause_and_keeps_nothing(owner, add_table, work, stored_files):
+    dataset = add_table("x,w,y\n1,-1,a\n2,1,b\n")
+    before = stored_files()
+    submit(owner, dataset, target="y", weight="w")
+    job = work()
+    assert "blank or negative in 1 row" in owner.get(job.get_absolute_url()).text
+    assert owner.get(job.back_url).context["form"]["weight"].value() == "w"
+    assert (SavedModel.objects.count(), stored_files()) == (0, before)
+
+
+def test_another_teams_table_cannot_validate(owner, stranger, add_table):
+    theirs = add_table("play_ball", by=stranger)
+    assert submit(owner, add_table("play_ball"), second=theirs.pk).status_code in (200, 404)
+    assert not Job.objects.exists()
+
+
+@pytest.mark.parametrize("target", ["class", "purpose", "age"])
+@pytest.mark.parametrize("validation", ["holdout", "kfold", "none"])
+def test_quality_for_every_kind_of_target_and_validation(viewer, add_table, fit_tree, target, validation):
+    model = fit_tree(add_table("credit-g"), {"target": target}, {"validation": validation}, max_depth=3)
+    page = viewer.get(reverse("quality", args=[model.pk]))
+    assert ("RMSE" in page.text) == (target == "age")
+    assert [s["rows"] for s in page.context["samples"]] == {
+        "holdout": [700, 300],
+        "kfold": [1000] * 2,
+        "none": [1000],
+    }[validation]
+
+
+def test_c45_offers_cart_when_it_returns_a_root(owner, add_table, fit_tree):
+    assert "Try CART" in owner.get(fit_tree(add_table("age_sex"), algorithm="c45").get_absolute_url()).text
+
+
+def test_fitting_again_keeps_the_special_codes_that_the_table_gained_since(owner, add_table, fit_tree, work):
+    dataset = add_table("age_sex")
+    model = fit_tree(dataset)
+    uploads.set_roles(dataset, Roles(target="性别", special={"年龄": [23]}))
+    fields = {"target": "性别", "columns": ["年龄"]}
+    owner.post(f"{reverse('fit', args=[dataset.pk])}?model={model.pk}", fields)
+    assert storage.content_of(work().model.current).features[0].special == (23,)

@@ -1,0 +1,70 @@
+"""Running work that releases the GIL on every core."""
+
+import contextvars
+import os
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import TypeVar
+
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_WORTH_A_THREAD = 500_000  # cells; handing less to another thread costs more than it saves
+
+
+def thread_count(cells: int) -> int:
+    """How many threads to spend on work over this many cells."""
+    if cells < _WORTH_A_THREAD:
+        return 1
+    if asked := os.environ.get("RULEWOOD_THREADS"):
+        if not asked.isdigit() or int(asked) < 1:
+            raise RulewoodError(
+                _("RULEWOOD_THREADS must be a whole number above zero, not “{asked}”.").format(asked=asked)
+            )
+        return int(asked)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
+    """`map`, on threads when there are enough cells in all.
+
+    The caller takes items too, and never waits for a thread that has not begun. So small work does not
+    pay for waking one, and a call from within the pool cannot wait for itself.
+    """
+    if (threads := thread_count(cells)) == 1:
+        return list(map(work, items))
+    waiting, results, failures = deque(enumerate(items)), dict[int, Result](), dict[int, BaseException]()
+
+    def drain() -> None:
+        while not failures:
+            try:
+                place, item = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                results[place] = work(item)
+            except BaseException as failure:
+                failures[place] = failure
+
+    # The context holds the reader's language.
+    pool = _pool(os.getpid(), threads - 1)
+    others = [
+        pool.submit(contextvars.copy_context().run, drain)
+        for _thread in range(min(threads, len(waiting)) - 1)
+    ]
+    drain()
+    wait([other for other in others if not other.cancel()])
+    if failures:
+        raise failures[min(failures)]
+    return [results.pop(place) for place in range(len(results))]
+
+
+@cache
+def _pool(process: int, threads: int) -> ThreadPoolExecutor:
+    # One for each process, because threads do not survive a fork.
+    return ThreadPoolExecutor(threads, thread_name_prefix="rulewood")

@@ -1,0 +1,1 @@
+"""Tables, their roles and samples, and conditions on their columns."""

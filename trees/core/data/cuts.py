@@ -1,0 +1,59 @@
+"""Where a cut lies between two neighbouring values, and cuts as an analyst types them."""
+
+import re
+from datetime import datetime
+from math import isfinite
+from unicodedata import normalize
+
+import numpy as np
+
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.data.table import DAY, EPOCH, Array, Kind
+
+_DIGITS = 15  # float64 keeps every decimal of this many digits
+_EXACT_POWERS = 22  # the largest power of ten that float64 holds exactly
+
+
+def cuts_between(low: Array, high: Array, kind: Kind = Kind.NUMBER) -> Array:
+    """Midpoints without float noise (0.15, not 0.15000000000000002), each with low <= cut < high.
+
+    A cut between dates is a whole day where one lies between them, else a whole second.
+    """
+    middle = low / 2 + high / 2
+    if kind is Kind.DATE:
+        day = np.floor(middle / DAY) * DAY
+        return np.where(day >= low, day, np.floor(middle))
+    places = _DIGITS - 1 - np.floor(np.log10(np.maximum(np.abs(low), np.abs(high))))
+    scale = 10.0 ** np.clip(places, 0, _EXACT_POWERS)
+    tidy = np.round(middle * scale) / scale
+    for i in np.flatnonzero((places < 0) | (places > _EXACT_POWERS)):
+        tidy[i] = round(float(middle[i]), int(places[i]))
+    cuts = np.where((low < tidy) & (tidy < high), tidy, middle)
+    return np.where((low <= cuts) & (cuts < high), cuts, low) + 0.0
+
+
+def typed_number(text: str, kind: Kind = Kind.NUMBER) -> float:
+    """One number, or one date such as 2024-03-31."""
+    plain = normalize("NFKC", text).replace("−", "-").strip()
+    try:
+        if kind is Kind.DATE:
+            return (datetime.fromisoformat(plain).replace(tzinfo=None, microsecond=0) - EPOCH).total_seconds()
+        if isfinite(number := float(f"{plain[:-1]}e-2" if plain.endswith("%") else plain)):
+            return number + 0.0
+    except ValueError:
+        pass
+    if kind is Kind.DATE:
+        raise RulewoodError(_("“{text}” is not a date. Write it as 2024-03-31.").format(text=text))
+    raise RulewoodError(_("“{text}” is not a number. Write it as 1200.5.").format(text=text))
+
+
+def typed_cuts(text: str, kind: Kind = Kind.NUMBER) -> list[float]:
+    """Cuts such as “10, 20.5, 30”, sorted and without repeats."""
+    plain = normalize("NFKC", text.replace("，", ", ").replace("、", ", "))
+    for word in re.split(r"[\s;]+", plain) if kind is Kind.NUMBER else ():
+        if re.fullmatch(r"-?\d+,\d+|-?\d{1,3}(,\d{3})+(\.\d+)?", word.rstrip(",")):
+            message = _("“{text}” could be one number or several. Put a space after a comma that separates.")
+            raise RulewoodError(message.format(text=word.rstrip(",")))
+    words = re.split(r"[,;]|\s(?!\d\d:)", plain)
+    return sorted({typed_number(word, kind) for word in words if word.strip()})

@@ -1,0 +1,120 @@
+"""Conditions in plain words, the same on pages, in pictures and in text."""
+
+from math import inf
+
+from trees.core.base.i18n import _
+from trees.core.data.conditions import EVERYTHING, Condition, Value
+from trees.core.data.table import Feature
+
+
+def phrase(condition: Condition, feature: Feature, *, named: bool = True) -> str:
+    """'30 < age ≤ 45 or missing'. Without the name, as on an edge: '(30, 45] or missing'.
+
+    Blanks are mentioned where training had some; `unsaid` gives what is left out.
+    """
+    name = f"{feature.name} " if named else ""
+    said = (
+        _interval(condition, feature, name) if feature.kind.ordered else _categories(condition, feature, name)
+    )
+    if _takes_all(condition):
+        return _("{name}has any value or none").format(name=name) if named else _("any value or none")
+    if condition.blank and not said:
+        return _("{name}is missing").format(name=name) if named else _("missing")
+    if not said:
+        return (
+            _("{name}is a new category").format(name=name)
+            if condition.span
+            else _("{name}has no possible value").format(name=name)
+        )
+    return either(said, _("missing")) if condition.blank and feature.had_blanks else said
+
+
+def unsaid(condition: Condition, feature: Feature) -> str:
+    """What else a condition takes that training never saw: 'missing', 'new', 'missing or new', or ''."""
+    known = _known(condition, feature)
+    if _takes_all(condition):
+        return ""
+    takes = {
+        _("missing"): condition.blank and not feature.had_blanks and bool(known or condition.span),
+        _("new"): not feature.kind.ordered
+        and condition.span is not None
+        and bool(known or condition.blank)
+        and not _by_exclusion(condition, known),
+    }
+    return either(*(word for word, taken in takes.items() if taken))
+
+
+def either(*parts: str) -> str:
+    """Those that are not empty, joined by 'or'."""
+    return _(" or ").join(filter(None, parts))
+
+
+def conjunction(conditions: tuple[Condition, ...], features: dict[str, Feature]) -> str:
+    """A rule's conditions, joined by 'and'."""
+    phrases = [phrase(condition, features[condition.column]) for condition in conditions]
+    if len(phrases) > 1:
+        phrases = [f"({said})" if _(" or ") in said else said for said in phrases]
+    return _(" and ").join(phrases) or _("always")
+
+
+def _takes_all(condition: Condition) -> bool:
+    return condition.span == EVERYTHING and condition.blank and not condition.exclude
+
+
+def _interval(condition: Condition, feature: Feature, name: str) -> str:
+    codes = _one_of(sorted(condition.include), feature) if condition.include else ""
+    if condition.span is None:
+        return codes and name + codes
+    low, high = condition.span
+    if condition.span == EVERYTHING:
+        if condition.exclude:
+            return name + _one_of(sorted(condition.exclude), feature, negated=True)
+        return _("{name}is not missing").format(name=name) if name else _("not missing")
+    if low == -inf:
+        said = f"{name}≤ {feature.show(high)}"
+    elif high == inf:
+        said = f"{name}> {feature.show(low)}"
+    elif name:
+        said = f"{feature.show(low)} < {name}≤ {feature.show(high)}"
+    else:
+        said = f"({feature.show(low)}, {feature.show(high)}]"
+    if condition.exclude:
+        excluded = ", ".join(map(feature.show, sorted(condition.exclude)))
+        said = _("{interval} except {codes}").format(interval=said, codes=excluded)
+    return either(said, codes and name + codes)
+
+
+def _categories(condition: Condition, feature: Feature, name: str) -> str:
+    known = _known(condition, feature)
+    if not known:
+        return ""
+    if not _by_exclusion(condition, known):
+        return name + _one_of(known, feature)
+    if not condition.exclude:
+        return _("{name}is not missing").format(name=name) if name else _("not missing")
+    return name + _one_of(sorted(condition.exclude), feature, negated=True)
+
+
+def _known(condition: Condition, feature: Feature) -> list[Value]:
+    if condition.span is None:
+        return sorted(condition.include)
+    return [category for category in feature.categories if category not in condition.exclude]
+
+
+def _by_exclusion(condition: Condition, known: list[Value]) -> bool:
+    """Real names read better than their complement, until there are many more of them."""
+    return condition.span is not None and len(known) > max(
+        2 * len(condition.exclude), 3 * bool(condition.exclude)
+    )
+
+
+def _one_of(values: list[Value], feature: Feature, *, negated: bool = False) -> str:
+    shown = [feature.show(value) for value in values]
+    quoted = ", ".join(f"“{text}”" if _is_ambiguous(text, len(shown)) else text for text in shown)
+    if len(values) == 1:
+        return f"{'≠' if negated else '='} {quoted}"
+    return (_("not in {values}") if negated else _("in {values}")).format(values=f"{{{quoted}}}")
+
+
+def _is_ambiguous(text: str, n_listed: int) -> bool:
+    return text in ("", "missing", _("missing")) or text != text.strip() or ("," in text and n_listed > 1)

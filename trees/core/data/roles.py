@@ -1,0 +1,228 @@
+"""What each column of a table is for, and the Sample that follows from that."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from trees.core.base.errors import RulewoodError, counted, listed, unknown
+from trees.core.base.i18n import _
+from trees.core.base.settings import Settings
+from trees.core.data.sample import Sample, Target
+from trees.core.data.table import NEW_CATEGORY, Array, Column, Feature, Kind, Notation, Table
+
+FEW_NUMBERS = 10  # a target with at most this many whole numbers holds classes
+MAX_CLASSES = 1_000
+
+_TARGET_NAME = re.compile(
+    r"(is_?)?(y|target|label|class|outcome|bad|default|fraud|churn|survived|response)|.*(目标|标签|逾期|违约)",
+    re.I,
+)
+
+
+class Roles(Settings):
+    target: str = Field(title="Target", description="The column to predict.")
+    task: Literal["auto", "classification", "regression"] = Field(
+        "auto", title="Kind of target", description="Text and a few whole numbers are taken as classes."
+    )
+    event: str | None = Field(
+        None, title="Event class", description="The class you are after. By default, the rarer of two."
+    )
+    weight: str | None = Field(
+        None, title="Weight", description="A column that says how much each row counts."
+    )
+    split_by: str | None = Field(
+        None,
+        title="Date or sample column",
+        description="A date, or a column of labels such as train and test, that sets validation rows apart.",
+    )
+    ignore: tuple[str, ...] = Field((), title="Ignored columns", description="Columns to leave out.")
+    include: tuple[str, ...] = Field(
+        (), title="Included columns", description="Identifier or text columns to use all the same."
+    )
+    special: dict[str, tuple[float, ...]] = Field(
+        {}, title="Special codes", description="Numbers such as -999 that are codes, not amounts."
+    )
+    order: tuple[str, ...] = Field(
+        (), title="Column order", description="Columns to put first. The earlier column wins a tie."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """A Sample, the table's row that each of its rows came from, and what the analyst should know."""
+
+    sample: Sample
+    rows: Array
+    notes: list[str]
+
+
+def feature_names(table: Table, roles: Roles) -> list[str]:
+    """The columns that a model may use, in the order that breaks ties."""
+    table.select([*roles.ignore, *roles.include, *roles.order, *roles.special])
+    taken = {roles.target, roles.weight, roles.split_by, *left_out_of(roles, table)}
+    return [name for name in dict.fromkeys([*roles.order, *table.names]) if name not in taken]
+
+
+def left_out_of(roles: Roles, table: Table) -> set[str]:
+    return {*roles.ignore} | ({c.name for c in table if c.kind is Kind.TEXT} - {*roles.include})
+
+
+def with_codes(table: Table, special: dict[str, Any]) -> Table:
+    """With the special codes of its number columns."""
+    columns = (
+        replace(column, special=tuple(sorted({*special[column.name]})))
+        if special.get(column.name) and column.kind is Kind.NUMBER
+        else column
+        for column in table
+    )
+    return Table(tuple(columns), table.n_rows)
+
+
+def likely_target(table: Table) -> str:
+    """A first offer for a form: a column that is named like a target, else the last that could be one."""
+    names = [column.name for column in table if column.kind in (Kind.NUMBER, Kind.CATEGORY)] or table.names
+    return next((name for name in reversed(names) if _TARGET_NAME.fullmatch(name)), names[-1])
+
+
+def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
+    """Apply the roles. `like` is the target of a model that these rows are to be tried on."""
+    names = feature_names(table, roles)
+    if not names:
+        raise RulewoodError(_("No column is left to learn from. Include at least one besides the target."))
+    if roles.target in (roles.weight, roles.split_by):
+        raise RulewoodError(
+            _("“{target}” is the target, so it cannot have a second role.").format(target=roles.target)
+        )
+    answers = table[roles.target]
+    weight = checked_weights(table[roles.weight]) if roles.weight else None
+    usable, notes = _usable_rows(answers, weight)
+    rows = np.flatnonzero(usable)
+    for name in names:
+        _check_codes(table[name], roles.special.get(name, ()))
+    features = with_codes(table.select(names), roles.special)
+    if len(rows) < table.n_rows:
+        features, answers = features.take(rows), answers.take(rows)
+        weight = None if weight is None else weight[rows]
+    target, y = (like, _answers_as(answers, like)) if like else target_of(answers, roles.task, roles.event)
+    kept = {*names, *roles.ignore, roles.target, roles.weight, roles.split_by}
+    if left_out := [name for name in table.names if name not in kept]:
+        notes.append(_("Left out as identifiers or free text: {names}.").format(names=listed(left_out)))
+    return Selection(Sample(features, target, y, weight), rows, notes)
+
+
+def target_of(column: Column, task: str = "auto", event: str | None = None) -> tuple[Target, Array]:
+    """The Target and the answers in a column without blanks."""
+    if column.kind is Kind.DATE:
+        raise RulewoodError(
+            _("“{column}” holds dates. The target must be classes or numbers.").format(column=column.name)
+        )
+    if task == "regression" or (task == "auto" and not holds_classes(column)):
+        if column.kind is not Kind.NUMBER:
+            raise RulewoodError(
+                _("Regression needs a number as the target, but “{column}” holds text.").format(
+                    column=column.name
+                )
+            )
+        if event is not None:
+            raise RulewoodError(
+                _("“{column}” is taken as a number, so it has no event class.").format(column=column.name)
+            )
+        return Target(column.name, notation=column.notation), column.values
+    notation = column.notation
+    if column.kind is Kind.NUMBER:
+        numbers, codes = np.unique(column.values, return_inverse=True)
+        _check_classes(column.name, len(numbers))
+        classes, notation = tuple(map(column.feature.show, numbers)), replace(notation, literal="number")
+    else:
+        column = column.without_unused()
+        _check_classes(column.name, len(column.levels or ()))
+        classes, codes = column.categories, column.values
+    position = default_event(codes, len(classes))
+    if event is not None:
+        event = notation.spellings.get(event, event)
+        if event not in classes:
+            raise unknown("class", event, classes)
+        position = classes.index(event)
+    return Target(column.name, classes, position, notation), codes.astype(float)
+
+
+def holds_classes(column: Column) -> bool:
+    if column.kind is not Kind.NUMBER:
+        return True
+    known = column.values[~column.blank]
+    return bool((known == np.floor(known)).all()) and len(np.unique(known)) <= FEW_NUMBERS
+
+
+def default_event(codes: Array, n_classes: int) -> int | None:
+    """The rarer of two classes, and on a tie the last. Other targets have no event until one is chosen."""
+    if n_classes != 2:
+        return None
+    return int(2 * np.count_nonzero(codes) <= len(codes))
+
+
+def checked_weights(column: Column) -> Array:
+    if column.kind is not Kind.NUMBER:
+        raise RulewoodError(_("The weight “{column}” must hold numbers.").format(column=column.name))
+    if bad := np.count_nonzero(~(column.values >= 0)):
+        raise RulewoodError(
+            _("The weight “{column}” is blank or negative in {rows}.").format(
+                column=column.name, rows=counted(bad, "row")
+            )
+        )
+    return column.values
+
+
+def _usable_rows(answers: Column, weight: Array | None) -> tuple[Array, list[str]]:
+    usable, notes = ~answers.blank, []
+    if not usable.any():
+        raise RulewoodError(_("The target “{target}” is blank in every row.").format(target=answers.name))
+    if blanks := np.count_nonzero(~usable):
+        notes.append(
+            _("Left out {rows} with a blank “{target}”.").format(
+                rows=counted(blanks, "row"), target=answers.name
+            )
+        )
+    if weight is not None and (zeros := np.count_nonzero(usable & (weight == 0))):
+        usable &= weight > 0
+        if not usable.any():
+            raise RulewoodError(_("Every row has a weight of zero."))
+        notes.append(_("Left out {rows} with a weight of zero.").format(rows=counted(zeros, "row")))
+    return usable, notes
+
+
+def _check_codes(column: Column, codes: tuple[float, ...]) -> None:
+    if codes and column.kind is not Kind.NUMBER:
+        raise RulewoodError(
+            _("Only numbers have special codes, and “{column}” does not hold numbers.").format(
+                column=column.name
+            )
+        )
+
+
+def _check_classes(name: str, n_classes: int) -> None:
+    if n_classes > MAX_CLASSES:
+        raise RulewoodError(
+            _(
+                "“{name}” has {n_classes:,} values, and a target can have at most {max_classes:,} classes."
+            ).format(name=name, n_classes=n_classes, max_classes=MAX_CLASSES)
+        )
+
+
+def _answers_as(column: Column, target: Target) -> Array:
+    if target.is_numeric:
+        return target_of(column, "regression")[1]
+    own, codes = target_of(column, "classification")
+    named = Column(column.name, Kind.CATEGORY, codes.astype(np.int32), pa.array(own.classes))
+    notation = Notation(spellings=target.notation.spellings)
+    y = named.coded_as(Feature(target.name, Kind.CATEGORY, target.classes, notation=notation))
+    if strangers := [own.classes[int(code)] for code in np.unique(codes[~(y > NEW_CATEGORY)])]:
+        raise RulewoodError(
+            _("“{column}” has classes that the training rows lack: {names}.").format(
+                column=column.name, names=listed(strangers)
+            )
+        )
+    return y

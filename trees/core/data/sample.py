@@ -1,0 +1,92 @@
+"""Rows with their answers: what every learner takes, and how groups of them are counted."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from trees.core.data.table import Array, Notation, Table
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is predicted: one of `classes` (in sorted order), or a number when there are none."""
+
+    name: str
+    classes: tuple[str, ...] = ()
+    event: int | None = None  # the position of the class that the analyst is after
+    notation: Notation = Notation()
+
+    @property
+    def is_numeric(self) -> bool:
+        return not self.classes
+
+    def vote(self, scores: Array) -> Array:
+        """The winning class of each row of scores. A tie goes to the event, else to the first."""
+        tied = scores >= scores.max(axis=1, keepdims=True) * (1 - 1e-9)
+        first = tied.argmax(axis=1)
+        return first if self.event is None else np.where(tied[:, self.event], self.event, first)
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Whole rows counted in groups: the nodes of a tree, the rules of a set, the bins of a column.
+
+    `sums` has the weight of each class. For a numeric target it has two columns instead:
+    the weighted sum, and the weighted squared distance from the group's mean.
+    """
+
+    rows: Array
+    weight: Array
+    sums: Array
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Counts":
+        return cls(**{name: np.array(part) for name, part in stored.items()})
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: part.tolist() for name, part in vars(self).items()}
+
+    def take(self, groups: Array) -> "Counts":
+        return Counts(self.rows[groups], self.weight[groups], self.sums[groups])
+
+    def rates(self, target: Target) -> Array:
+        """Each group's class shares, or its mean as a single column. NaN for an empty group."""
+        sums = self.sums[:, :1] if target.is_numeric else self.sums
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return sums / self.weight[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The feature columns, and for each row its answer and its weight."""
+
+    table: Table
+    target: Target
+    y: Array  # float64: the class's position, or the number; never blank
+    weight: Array | None = None  # float64, above zero; None when every row counts once
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def weights(self) -> Array:
+        return np.ones(len(self)) if self.weight is None else self.weight
+
+    def take(self, rows: Array) -> "Sample":
+        weight = None if self.weight is None else self.weight[rows]
+        return replace(self, table=self.table.take(rows), y=self.y[rows], weight=weight)
+
+    def count(self, groups: Array, n_groups: int) -> Counts:
+        """Count the rows, given the group of each."""
+        rows = np.bincount(groups, minlength=n_groups)
+        weight = np.bincount(groups, self.weight, n_groups).astype(float)
+        if self.target.is_numeric:
+            total = np.bincount(groups, self.weights * self.y, n_groups)
+            distance = self.y - total[groups] / weight[groups]
+            squares = np.bincount(groups, self.weights * distance**2, n_groups)
+            return Counts(rows, weight, np.column_stack([total, squares]).astype(float))
+        n_classes = len(self.target.classes)
+        cells = groups.astype(np.intp) * n_classes + self.y.astype(np.intp)
+        sums = np.bincount(cells, self.weight, n_groups * n_classes).astype(float)
+        return Counts(rows, weight, sums.reshape(n_groups, n_classes))

@@ -1,0 +1,225 @@
+"""Typed tables in memory, and what a model remembers of their columns."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from trees.core.base.errors import unknown
+
+Array = NDArray[Any]
+
+BLANK_CODE = -1
+NEW_CATEGORY = -1.0
+DAY = 86_400
+EPOCH = datetime(1970, 1, 1)
+FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"  # identifiers and free text: a category that fits leave out by default
+
+    @property
+    def ordered(self) -> bool:
+        return self in (Kind.NUMBER, Kind.DATE)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a column's cells are written, kept so that scoring never has to guess again."""
+
+    decimal: Literal[".", ","] = "."
+    date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
+    short_year_first: bool = False  # dates such as 24/03/04 were seen, so "ymd" is more than a default
+    # Files only: spaces (U+0020) around a category do not count, and empty text is a blank.
+    trimmed: bool = False
+    # Other spellings that were seen, after trimming, each with its category ("" for a blank).
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    # Categories are held as text; this is what they are in the user's own data.
+    literal: Literal["text", "number", "boolean"] = "text"
+    # A derived column is not read but computed, by this `derive.Recipe`.
+    recipe: dict[str, Any] | None = None
+
+    def native(self, category: str) -> str | int | float | bool:
+        """A category as the user's own data has it."""
+        if self.literal == "boolean":
+            return category == "True"
+        if self.literal == "number":
+            return int(category) if category.lstrip("-").isdigit() else float(category)
+        return category
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column without its rows: all that a model needs to read that column again."""
+
+    name: str
+    kind: Kind
+    categories: tuple[str, ...] = ()
+    special: tuple[float, ...] = ()
+    had_blanks: bool = False
+    notation: Notation = Notation()
+
+    def show(self, value: float | str) -> str:
+        """A value as people read it, with nothing rounded away."""
+        if isinstance(value, str):
+            return value
+        return date_text(value) if self.kind is Kind.DATE else number_text(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column's values.
+
+    Numbers are finite float64 and dates are whole seconds since 1970, both with NaN for a blank.
+    Categories and text are int32 positions in `levels`, which is sorted, with -1 for a blank.
+    """
+
+    name: str
+    kind: Kind
+    values: Array
+    levels: pa.Array | None = None
+    special: tuple[float, ...] = ()  # sorted codes, such as -999, that are not amounts
+    notation: Notation = Notation()
+
+    @classmethod
+    def of_text(
+        cls, name: str, cells: pa.Array | pa.ChunkedArray, kind: Kind = Kind.CATEGORY, **more: Any
+    ) -> "Column":
+        """Code Arrow text, in which null is a blank."""
+        coded = pc.dictionary_encode(cells)
+        if isinstance(coded, pa.ChunkedArray):
+            coded = coded.combine_chunks()
+        order = pc.sort_indices(coded.dictionary).to_numpy()
+        position = np.full(len(order) + 1, BLANK_CODE, np.int32)
+        position[order] = np.arange(len(order))
+        codes = position[coded.indices.cast(pa.int32()).fill_null(BLANK_CODE).to_numpy()]
+        return cls(name, kind, codes, coded.dictionary.take(order), **more)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def categories(self) -> tuple[str, ...]:
+        return () if self.levels is None else tuple(self.levels.to_pylist())
+
+    @property
+    def blank(self) -> Array:
+        return np.isnan(self.values) if self.kind.ordered else self.values == BLANK_CODE
+
+    @property
+    def amounts(self) -> Array:
+        """Numbers or dates, with NaN for special codes too."""
+        return np.where(np.isin(self.values, self.special), np.nan, self.values)
+
+    @cached_property
+    def feature(self) -> Feature:
+        kind = self.kind if self.kind.ordered else Kind.CATEGORY
+        return Feature(self.name, kind, self.categories, self.special, bool(self.blank.any()), self.notation)
+
+    def take(self, rows: Array | slice) -> "Column":
+        return replace(self, values=self.values[rows])
+
+    def without_unused(self) -> "Column":
+        """Forget the categories that no row has, so that a model does not know them."""
+        if self.levels is None:
+            return self
+        used = np.zeros(len(self.levels) + 1, bool)
+        used[self.values] = True
+        if used[:-1].all():
+            return self
+        position = np.append(np.cumsum(used[:-1]) - 1, BLANK_CODE).astype(np.int32)
+        return replace(self, values=position[self.values], levels=self.levels.filter(used[:-1]))
+
+    def coded_as(self, feature: Feature) -> Array:
+        """Float64 values for a model: a category is its position there, NEW_CATEGORY, or NaN if blank."""
+        if self.levels is None:
+            return self.values
+        known: dict[str, float] = {category: code for code, category in enumerate(feature.categories)}
+        for spelling, category in feature.notation.spellings.items():
+            known[spelling] = known.get(category, NEW_CATEGORY) if category else np.nan
+        codes = [known.get(category, NEW_CATEGORY) for category in self.categories]
+        return np.array([*codes, np.nan])[self.values]
+
+    def texts(self, rows: Array | slice = slice(None)) -> list[str]:
+        """Some rows' cells as people read them; empty for a blank."""
+        cells = self.take(rows)
+        if self.levels is not None:
+            return self.levels.take(pa.array(cells.values, mask=cells.blank)).fill_null("").to_pylist()
+        return ["" if np.isnan(value) else cells.feature.show(value) for value in cells.values.tolist()]
+
+    def to_arrow(self) -> pa.Array:
+        blank = self.blank
+        if self.levels is not None:
+            return pa.DictionaryArray.from_arrays(pa.array(self.values, mask=blank), self.levels)
+        if self.kind is Kind.DATE:
+            return pa.array(np.nan_to_num(self.values).astype("datetime64[s]"), mask=blank)
+        return pa.array(self.values, mask=blank)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    n_rows: int
+
+    @classmethod
+    def of(cls, columns: Iterable[Column]) -> "Table":
+        columns = tuple(columns)
+        return cls(columns, len(columns[0]))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self.columns)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self:
+            raise unknown("column", name, self.names)
+        return self._by_name[name]
+
+    def select(self, names: Iterable[str]) -> "Table":
+        return Table(tuple(self[name] for name in names), self.n_rows)
+
+    def without_unused(self) -> "Table":
+        """The same object every time, so that its sorted order, once made, is found again."""
+        return self._compacted or self
+
+    @cached_property
+    def _compacted(self) -> "Table | None":
+        columns = tuple(column.without_unused() for column in self)
+        return None if columns == self.columns else replace(self, columns=columns)
+
+    def take(self, rows: Array) -> "Table":
+        """The rows at these positions."""
+        return Table(tuple(column.take(rows) for column in self), len(rows))
+
+
+def number_text(value: float) -> str:
+    """The shortest digits that read back as the same number, without an exponent at everyday sizes."""
+    if value == 0 or 1e-12 <= abs(value) < 1e21:
+        return np.format_float_positional(value + 0.0, trim="-")
+    return repr(float(value))
+
+
+def date_text(seconds: float) -> str:
+    moment = EPOCH + timedelta(seconds=float(seconds))
+    return moment.date().isoformat() if seconds % DAY == 0 else moment.isoformat(sep=" ")

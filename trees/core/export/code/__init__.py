@@ -1,0 +1,1 @@
+"""Models as programs: SQL, Python and PMML."""

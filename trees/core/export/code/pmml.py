@@ -1,0 +1,247 @@
+"""PMML 4.4. Trees and rule sets are a TreeModel, whose first true child wins; bins are a chain of those."""
+
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from trees.core.base.errors import RulewoodError
+from trees.core.data.conditions import Condition
+from trees.core.data.table import Kind, date_text, number_text
+from trees.core.derive import derived_inputs
+from trees.core.export.code.inputs import Input, Steps, Test, inputs_of, steps_of
+from trees.core.models.bins.model import BinSet
+from trees.core.models.protocol import Cell, Decision, Model, Names, alike, decisions, one_line, positions
+from trees.core.models.rules.model import Conjunction, RuleSet
+from trees.core.models.tree.model import Tree
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
+_OPERATORS = {"<=": "lessOrEqual", ">": "greaterThan", "in": "equal", "not in": "notEqual"}
+
+
+def write(model: Model, columns: Iterable[str] = ()) -> str:
+    """`columns` are names that no result may take."""
+    made = decisions(model, columns)
+    inputs = inputs_of(model.used_features)
+    names = Names([model.target.name, *inputs, *(name for decision in made for name in decision.results)])
+    writer = _Writer(inputs, names)
+    root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
+    expected = "".join(f" “{name}” is {given.expectation}." for name, given in inputs.items())
+    if any(feature.kind is Kind.DATE for feature in model.used_features):
+        expected += " Dates are ISO text, as in 2024-01-31 09:30:00."
+    header = _add(root, "Header", description=one_line(f"Model of “{model.target.name}”.{expected}"))
+    _add(header, "Application", name="Rulewood")
+    for note in derived_inputs(model.used_features):
+        _add(header, "Annotation", one_line(note))
+    dictionary = _add(root, "DataDictionary")
+    writer.add_inputs(dictionary, _add(root, "TransformationDictionary"))
+    if isinstance(model, BinSet):
+        writer.add_bins(root, made)
+    else:
+        writer.add_rules(root, dictionary, model, made[0])
+    dictionary.set("numberOfFields", str(len(dictionary)))
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _written(cell: Cell) -> str:
+    if isinstance(cell, str):
+        if _NOT_XML.search(cell):
+            raise RulewoodError(f"PMML cannot hold the control character in “{one_line(cell)}”.")
+        return cell
+    return number_text(cell) if isinstance(cell, float) else str(cell).lower()
+
+
+def _add(parent: Element, tag: str, text: Cell | None = None, /, **attributes: Cell) -> Element:
+    element = SubElement(parent, tag, {name: _written(value) for name, value in attributes.items()})
+    element.text = None if text is None else _written(text)
+    return element
+
+
+def _typed(cell: Cell, continuous: bool = False) -> dict[str, str]:
+    return {"optype": "continuous" if continuous else "categorical", "dataType": _TYPES[type(cell)]}
+
+
+def _input_type(given: Input) -> dict[str, str]:
+    """Any double is continuous, since some scorers find no categorical double equal to another."""
+    if given.literal == "text" or given.feature.kind is Kind.DATE:
+        return _typed("")
+    example = next(iter(alike([*map(given.feature.notation.native, given.feature.categories)])), 0.0)
+    return _typed(example, isinstance(example, float))
+
+
+def _looked_up(rule_id: str, names: list[Cell]) -> Element:
+    """The name that goes with a rule's number."""
+    mapping = Element("MapValues", outputColumn="name", dataType="string")
+    _add(mapping, "FieldColumnPair", field=rule_id, column="id")
+    table = _add(mapping, "InlineTable")
+    for number, name in enumerate(names, 1):
+        row = _add(table, "row")
+        _add(row, "id", number)
+        _add(row, "name", name)
+    return mapping
+
+
+def _applied(function: str, *arguments: Element | Cell) -> Element:
+    applied = Element("Apply", function=function)
+    for argument in arguments:
+        if isinstance(argument, Element):
+            applied.append(argument)
+        else:
+            _add(applied, "Constant", argument, dataType=_TYPES[type(argument)])
+    return applied
+
+
+def _grouped(parent: Element, operator: str, size: int) -> Element:
+    """Where to put `size` predicates that are joined by "and" or "or"."""
+    if size == 0:
+        _add(parent, "True" if operator == "and" else "False")
+    return _add(parent, "CompoundPredicate", booleanOperator=operator) if size > 1 else parent
+
+
+class _Writer:
+    def __init__(self, inputs: dict[str, Input], names: Names) -> None:
+        self.inputs, self.names = inputs, names
+        self.fields = {
+            name: name for name in inputs
+        }  # what is tested: the column, or a field derived from it
+
+    def add_inputs(self, dictionary: Element, derived: Element) -> None:
+        """Categories are not listed, since a list would make a new one invalid.
+
+        No replacement is empty text, which some scorers take for a missing value.
+        """
+        for name, given in self.inputs.items():
+            _add(dictionary, "DataField", name=name, **_input_type(given))
+            column = Element("FieldRef", field=name)
+            if given.feature.kind is Kind.DATE:
+                # Some scorers read PMML's own date types as missing, so ISO text becomes 20240131093000.
+                digits = _applied("concat", _applied("replace", column, "[^0-9]()", "$1"), "000000")
+                self._derive(derived, name, "digits", _applied("substring", digits, 1, 14), 0.0)
+            elif given.trimmed:  # trimBlanks would take tabs too
+                self._derive(
+                    derived, name, "trimmed", _applied("replace", column, r"(?s)\A *(.*?) *\z", "$1"), ""
+                )
+
+    def _derive(self, derived: Element, name: str, suffix: str, expression: Element, example: Cell) -> None:
+        self.fields[name] = self.names.add(f"{name}_{suffix}")
+        field = _add(derived, "DerivedField", name=self.fields[name], **_typed(example, example == 0))
+        field.append(_applied("if", _applied("isNotMissing", Element("FieldRef", field=name)), expression))
+
+    def add_rules(
+        self, root: Element, dictionary: Element, model: Tree | RuleSet, decision: Decision
+    ) -> None:
+        (prediction, answers), *others = decision.results.items()
+        shares, ((rule_id, _), *named) = (
+            others[: len(model.target.classes)],
+            others[len(model.target.classes) :],
+        )
+        target, is_amount = model.target, model.target.is_numeric and not isinstance(answers[0], str)
+        labels = alike([*map(target.notation.native, target.classes)])
+        field = _add(dictionary, "DataField", name=target.name, **_typed(answers[0], is_amount))
+        # A rule set's own outcomes, such as "decline", are not classes of the target.
+        labels = labels if {*answers} <= {*labels} else [*target.classes]
+        for label in () if is_amount else dict.fromkeys([*labels, *answers]):
+            _add(field, "Value", value=label)
+        tree = self._add_model(
+            root, "TreeModel", self.inputs, "regression" if is_amount else "classification"
+        )
+        _add(tree[0], "MiningField", name=target.name, usageType="target")
+        output = _add(tree, "Output")
+        _add(
+            output, "OutputField", name=prediction, feature="predictedValue", **_typed(answers[0], is_amount)
+        )
+        for (name, _), label in zip(shares, labels, strict=True):
+            _add(output, "OutputField", name=name, feature="probability", value=label, **_typed(0.0, True))
+        _add(output, "OutputField", name=rule_id, feature="entityId", **_typed(""))
+        for name, cells in named:
+            field = _add(output, "OutputField", name=name, feature="transformedValue", **_typed(""))
+            field.append(_looked_up(rule_id, cells))
+        counts = model.counts.take(positions(model))
+        for group, leaf in self._add_nodes(tree, steps_of(decision.source), answers):
+            leaf.set("recordCount", _written(float(counts.weight[group])))
+            for label, weight, (_, cells) in zip(labels, counts.sums[group].tolist(), shares, strict=False):
+                _add(leaf, "ScoreDistribution", value=label, recordCount=weight, probability=cells[group])
+
+    def add_bins(self, root: Element, made: list[Decision]) -> None:
+        """Each result is the answer of a small tree. The last link of the chain gathers them."""
+        chain = self._add_model(root, "MiningModel", self.inputs, "regression")
+        links = _add(chain, "Segmentation", multipleModelMethod="modelChain")
+        gathered, found = Element("Output"), []
+        for column, decision in zip(self.inputs, made, strict=True):
+            for name, cells in decision.results.items():
+                typed, inner = _typed(cells[0], isinstance(cells[0], float)), self.names.add(f"{name}_found")
+                output = Element("Output")
+                _add(
+                    output, "OutputField", name=inner, feature="predictedValue", isFinalResult=False, **typed
+                )
+                self._add_link(links, [column], output, steps_of(decision.source), cells)
+                _add(
+                    _add(gathered, "OutputField", name=name, feature="transformedValue", **typed),
+                    "FieldRef",
+                    field=inner,
+                )
+                found.append(inner)
+        self._add_link(links, found, gathered, [((), 0)], [0.0])
+
+    def _add_link(
+        self, links: Element, fields: list[str], output: Element, steps: Steps, cells: list[Cell]
+    ) -> None:
+        segment = _add(links, "Segment", id=len(links) + 1)
+        _add(segment, "True")
+        function = "regression" if isinstance(cells[0], float) else "classification"
+        tree = self._add_model(segment, "TreeModel", fields, function)
+        tree.append(output)
+        self._add_nodes(tree, steps, cells)
+
+    def _add_model(self, parent: Element, tag: str, columns: Iterable[str], function: str) -> Element:
+        model = _add(parent, tag, functionName=function)
+        schema = _add(model, "MiningSchema")
+        for name in columns:
+            _add(schema, "MiningField", name=name)
+        return model
+
+    def _add_nodes(self, tree: Element, steps: Steps, scores: list[Cell]) -> list[tuple[int, Element]]:
+        """Gives each leaf with its group. A test on a blank is unknown, which a TreeModel takes as false."""
+        leaves = []
+
+        def add(parent: Element, conditions: Conjunction, then: int | Steps) -> None:
+            node = _add(parent, "Node")
+            both = _grouped(node, "and", len(conditions))
+            for condition in conditions:
+                self._add_condition(both, condition)
+            if isinstance(then, int):
+                node.attrib |= {"id": str(then + 1), "score": _written(scores[then])}
+                leaves.append((then, node))
+            else:
+                for step in then:
+                    add(node, *step)
+
+        add(tree, (), steps)
+        return leaves
+
+    def _add_condition(self, parent: Element, condition: Condition) -> None:
+        ways = self.inputs[condition.column].tests(condition)
+        either = _grouped(parent, "or", len(ways))
+        for way in ways:
+            both = _grouped(either, "and", len(way))
+            for test in way:
+                self._add_test(both, test, condition.column)
+
+    def _add_test(self, parent: Element, test: Test, column: str) -> None:
+        """Sets are spelled out value by value, since scorers disagree on the quoting inside an Array."""
+        if not test.values:
+            operator = "isMissing" if test.operator == "blank" else "isNotMissing"
+            _add(parent, "SimplePredicate", field=column, operator=operator)
+            return
+        parent = _grouped(parent, "or" if test.operator == "in" else "and", len(test.values))
+        for value in test.values:
+            if self.inputs[column].feature.kind is Kind.DATE:
+                value = int(re.sub(r"\D", "", date_text(float(value) // 1)).ljust(14, "0"))
+            _add(
+                parent,
+                "SimplePredicate",
+                field=self.fields[column],
+                operator=_OPERATORS[test.operator],
+                value=value,
+            )

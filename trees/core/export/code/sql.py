@@ -1,0 +1,135 @@
+"""One SELECT: the table's columns, then the results.
+
+Each result is a CASE of its own. That needs no join, so rows keep their order, and no lateral
+subquery, which half of the dialects lack.
+"""
+
+import re
+from collections.abc import Iterable
+from datetime import timedelta
+from functools import cache
+from math import floor
+
+from trees.core.base.errors import RulewoodError, listed, unknown
+from trees.core.data.conditions import Condition
+from trees.core.data.table import EPOCH, Kind
+from trees.core.derive import recipe_notes
+from trees.core.export import DIALECTS
+from trees.core.export.code.dialects import SYNTAX, Dialect
+from trees.core.export.code.inputs import Input, Steps, Test, flattened, inputs_of, joined, steps_of
+from trees.core.models.protocol import Cell, Model, decisions, one_line
+from trees.core.models.rules.model import Conjunction
+
+NESTING = 9  # SQL Server allows ten CASEs inside each other, and SQLite's parser few more
+
+
+def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: Iterable[str] = ()) -> str:
+    """`table` may name a schema too, with a dot. `columns` are names that no result may take."""
+    if dialect not in SYNTAX:
+        raise unknown("dialect", dialect, SYNTAX)
+    writer = _Writer(SYNTAX[dialect], inputs_of(model.used_features))
+    _check_names(table, [*writer.inputs], dialect)
+    selected = ["t.*"]
+    for decision in decisions(model, columns, writer.syntax.result_name):
+        steps = flattened(steps_of(decision.source), NESTING)
+        for name, cells in decision.results.items():
+            case = writer.case(steps, [*map(writer.literal, cells)], "  ")
+            selected.append(f"{case} AS {writer.syntax.name(name)}")
+    source = ".".join(map(writer.syntax.name, table.split(".")))
+    body = ",\n  ".join(selected)
+    return f"{_header(model, dialect, writer.inputs)}\nSELECT\n  {body}\nFROM {source} AS t\n"
+
+
+def _check_names(table: str, columns: list[str], dialect: str) -> None:
+    if not all(table.split(".")):
+        raise RulewoodError("Give the name of the table, such as “data” or “sales.customers”.")
+    # Spark would put a variable in the place of ${...}, even in a name.
+    barred = r"^$|\0|\$\{" if dialect == "spark" else r"^$|\0"
+    if unfit := [one_line(name) for name in (table, *columns) if re.search(barred, name)]:
+        raise RulewoodError(f"{DIALECTS[dialect]} cannot take the name {listed(unfit)}. Rename it.")
+    seen: dict[bytes, str] = {}
+    for name in () if SYNTAX[dialect].names_keep_case else columns:
+        if (twin := seen.setdefault(name.encode().lower(), name)) != name:
+            raise RulewoodError(
+                f"{DIALECTS[dialect]} cannot tell “{twin}” from “{name}”. Rename one of them."
+            )
+
+
+def _header(model: Model, dialect: str, inputs: dict[str, Input]) -> str:
+    lines = [f"Rulewood model of {_mention(model.target.name)}, for {DIALECTS[dialect]}."]
+    if inputs:
+        dates = any(given.feature.kind is Kind.DATE for given in inputs.values())
+        iso = " Dates are ISO text, as in 2024-01-31 09:30:00." if dates and dialect == "sqlite" else ""
+        lines.append(f"It expects these columns, with numbers in numeric types and NULL for a blank.{iso}")
+        lines += [f"  {_mention(name)}: {given.expectation}" for name, given in inputs.items()]
+    if derived := recipe_notes(model.used_features):
+        lines.append("Required derived columns, which this query does not compute:")
+        for name, recipe in derived.items():
+            unharmed = _mention(recipe)[1:-1] == recipe and ";" not in recipe
+            lines.append(f"  {_mention(name)}: {recipe if unharmed else 'see its recipe in the text export'}")
+    # Clients that split scripts at semicolons do not all know a comment when they see one.
+    return "\n".join(f"-- {line}".replace(";", ",") for line in lines)
+
+
+def _mention(name: str) -> str:
+    """A name in a comment, without what could end the comment or that a client might act on."""
+    return "“" + re.sub(r"""['"`$\\]""", "_", one_line(name)) + "”"
+
+
+class _Writer:
+    def __init__(self, syntax: Dialect, inputs: dict[str, Input]) -> None:
+        self.syntax, self.inputs = syntax, inputs
+        self._tests = cache(self._written_tests)  # every result column repeats them
+
+    def case(self, steps: Steps, literals: list[str], indent: str) -> str:
+        """Steps that end in the same value as the ELSE after them are left out."""
+        inner = indent + "  "
+        arms = []
+        for conditions, then in steps:
+            value = literals[then] if isinstance(then, int) else self.case(then, literals, inner)
+            arms.append((conditions, value))
+            if not conditions:
+                break
+        otherwise = arms.pop()[1]
+        while arms and arms[-1][1] == otherwise:
+            arms.pop()
+        if not arms:
+            return otherwise
+        lines = [f"{inner}WHEN {self._when(conditions)} THEN {value}" for conditions, value in arms]
+        return "\n".join(["CASE", *lines, f"{inner}ELSE {otherwise}", f"{indent}END"])
+
+    def literal(self, cell: Cell) -> str:
+        if isinstance(cell, str):
+            return self.syntax.text(cell)
+        if isinstance(cell, bool):
+            return self.syntax.booleans[cell]
+        return self.syntax.real(cell) if isinstance(cell, float) else str(cell)
+
+    def _when(self, conditions: Conjunction) -> str:
+        return joined([*map(self._tests, conditions)], " AND ", " OR ", "1 = 0")
+
+    def _written_tests(self, condition: Condition) -> list[list[str]]:
+        given = self.inputs[condition.column]
+        return [[self._test(test, given) for test in way] for way in given.tests(condition)]
+
+    def _test(self, test: Test, given: Input) -> str:
+        # Qualified, since SQLite takes an unknown name in double quotes for text.
+        column = f"t.{self.syntax.name(given.feature.name)}"
+        if not test.values:
+            return f"{column} IS NULL" if test.operator == "blank" else f"{column} IS NOT NULL"
+        if given.feature.kind is Kind.DATE:
+            column = self.syntax.moment.format(column)
+        elif given.literal == "text":
+            column = (self.syntax.trimmed if given.trimmed else self.syntax.exact).format(column)
+        values = [self._value(value, given) for value in test.values]
+        if len(values) > 1:
+            return f"{column} {test.operator.upper()} ({', '.join(values)})"
+        sign = {"in": "=", "not in": "<>"}.get(test.operator, test.operator)
+        return f"{column} {sign} {values[0]}"
+
+    def _value(self, value: Cell, given: Input) -> str:
+        if isinstance(value, str):
+            return self.syntax.text(value if given.trimmed else value + self.syntax.end)
+        if given.feature.kind is Kind.DATE:
+            return self.syntax.moment_literal.format(EPOCH + timedelta(seconds=floor(value)))
+        return self.literal(value) if given.literal else self.syntax.number(float(value))

@@ -1,0 +1,29 @@
+"""Markdown tables, as GitHub and most wikis read them."""
+
+import re
+from collections.abc import Iterable
+
+from trees.core.models.protocol import Model, one_line
+from trees.core.models.sheets import Sheet, Validated, notes_of, sheets_of
+
+# A "<" opens a tag only when no space follows, and "_" inside a word is not emphasis.
+_MARKUP = re.compile(r"[\\`*\[\]|&~$#]|<(?! )|(?<![^\W_])_|_(?![^\W_])")
+
+
+def write(model: Model, validation: Validated = ()) -> str:
+    blocks = [*map(_section, sheets_of(model, validation)), *map(_plain, notes_of(model))]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _section(sheet: Sheet) -> str:
+    rule = "|".join(" --- " if series.style == "text" else " ---: " for series in sheet.columns.values())
+    table = [_row(sheet.columns), f"|{rule}|", *map(_row, sheet.shown_rows())]
+    return "\n".join([f"## {_plain(sheet.title)}", "", sheet.summary, "", *table])
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_plain, cells))} |"
+
+
+def _plain(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))

@@ -1,0 +1,1 @@
+"""Accurate models that nobody can read, whose scores steer those that people can."""

@@ -1,0 +1,101 @@
+"""scikit-learn's ensembles, as the guide of a guided tree and as yardsticks for any tree."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble
+from threadpoolctl import ThreadpoolController
+
+from trees.core.base.threads import thread_count
+from trees.core.data.folds import canonical_order
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array, Table
+
+Scorer = Callable[[Table], Array]  # each row's class probabilities, or its number as one column
+
+_MOST_CATEGORIES = 250  # the booster takes no more; rarer ones count as blank
+_FOREST_ROWS = 50_000  # drawn for each tree, which bounds the time on large tables
+
+
+def booster(sample: Sample, seed: int) -> Scorer:
+    """Gradient boosting, held back more on small tables, where its defaults overfit."""
+    kind = (
+        ensemble.HistGradientBoostingRegressor
+        if sample.target.is_numeric
+        else ensemble.HistGradientBoostingClassifier
+    )
+    small = len(sample) < 2_000
+    model = kind(
+        learning_rate=0.05 if small else 0.1,
+        max_iter=100,
+        max_leaf_nodes=5 if small else 16,
+        min_samples_leaf=int(np.clip(len(sample) // 25, 1, 20)),
+        max_features=0.4,
+        l2_regularization=1.0,
+        early_stopping=False,
+        random_state=seed,
+    )
+    return _fitted(model, sample, native_categories=True)
+
+
+def forest(sample: Sample, seed: int) -> Scorer:
+    kind = ensemble.RandomForestRegressor if sample.target.is_numeric else ensemble.RandomForestClassifier
+    draws = _FOREST_ROWS if len(sample) > _FOREST_ROWS else None
+    model = kind(min_samples_leaf=3, max_features="sqrt", max_samples=draws, n_jobs=-1, random_state=seed)
+    return _fitted(model, sample, native_categories=False)
+
+
+def _fitted(model: Any, sample: Sample, *, native_categories: bool) -> Scorer:
+    sample = sample.take(canonical_order(sample))
+    n_classes = len(sample.target.classes)
+    encode, categorical = _encoder(sample)
+    if not categorical or len(np.unique(sample.y)) == 1:
+        rates = sample.count(np.zeros(len(sample), np.intp), 1).rates(sample.target)
+        return lambda table: np.repeat(rates, table.n_rows, axis=0)
+    if native_categories:
+        model.set_params(categorical_features=categorical)
+    weight = None if sample.weight is None else np.round(sample.weight / sample.weight.mean(), 10)
+    # OpenMP's threads spin while they wait, which on a small table can cost many times the work.
+    threads = thread_count(len(sample) * len(categorical) // 4)
+    with _pools().limit(limits=threads, user_api="openmp"):
+        model.fit(encode(sample.table), sample.y, sample_weight=weight)
+
+    @_pools().wrap(limits=threads, user_api="openmp")
+    def score(table: Table) -> Array:
+        if not n_classes:
+            return model.predict(encode(table))[:, None]
+        scores = np.zeros((table.n_rows, n_classes))
+        scores[:, model.classes_.astype(int)] = model.predict_proba(encode(table))
+        return scores
+
+    return score
+
+
+_pools = cache(ThreadpoolController)
+
+
+def _encoder(sample: Sample) -> tuple[Callable[[Table], Array], list[bool]]:
+    """Turns a table into numbers. Categories are numbered by their mean answer, which suits a forest."""
+    columns = [column for column in sample.table if not column.blank.all()]
+    numbering: dict[str, Array] = {}
+    for column in columns:
+        if not column.kind.ordered:
+            known = ~column.blank
+            rows = np.bincount(column.values[known], minlength=len(column.categories))
+            means = np.bincount(column.values[known], sample.y[known], len(rows)) / rows.clip(1)
+            common = np.argsort(-rows, kind="stable")[: min(_MOST_CATEGORIES, np.count_nonzero(rows))]
+            numbering[column.name] = np.full(len(rows) + 1, np.nan)
+            numbering[column.name][common[np.argsort(means[common], kind="stable")]] = np.arange(len(common))
+
+    def encode(table: Table) -> Array:
+        matrix = np.empty((table.n_rows, len(columns)), order="F")
+        for i, column in enumerate(columns):
+            values = table[column.name].coded_as(column.feature)
+            if column.name in numbering:
+                values = numbering[column.name][np.nan_to_num(values, nan=-1).astype(np.intp)]
+            matrix[:, i] = values
+        return matrix
+
+    return encode, [column.name in numbering for column in columns]

@@ -1,0 +1,1 @@
+"""Fitted things, a folder for each kind, and the protocol that they share."""

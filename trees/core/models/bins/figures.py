@@ -1,0 +1,209 @@
+"""The bin table: everything that follows from a Binning and rows counted in its bins."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from trees.core.base.i18n import _, gettext_noop
+from trees.core.data.sample import Counts, Target
+from trees.core.data.table import Array
+from trees.core.models.bins.model import Binning
+from trees.core.models.tree.model import impurity
+
+CORRECTION = 0.5  # rows added to both counts of a bin with one class only
+PSI_FLOOR = 0.0001  # the least share of a bin, which keeps PSI finite
+
+Trend = Literal["increasing", "decreasing", "peak", "valley", "mixed", "flat"]
+
+
+def has_woe(target: Target) -> bool:
+    return len(target.classes) == 2
+
+
+def event_of(target: Target) -> int | None:
+    """The class whose rate is followed. Two classes always have one."""
+    return 1 if target.event is None and has_woe(target) else target.event
+
+
+def woe_formula(binning: Binning) -> str:
+    if binning.woe_sign > 0:
+        return _("ln(share of events / share of non-events)")
+    return _("ln(share of non-events / share of events)")
+
+
+def evidence(counts: Counts, target: Target, sign: int = 1) -> tuple[Array, Array]:
+    """Each bin's weight of evidence and its part of the information value, for two classes."""
+    totals = counts.sums.sum(axis=0)
+    if not totals.all():
+        return np.zeros(len(counts.rows)), np.zeros(len(counts.rows))
+    mean_weight = totals.sum() / counts.rows.sum()
+    one_class = (counts.sums == 0).any(axis=1, keepdims=True)
+    shares = (counts.sums + one_class * CORRECTION * mean_weight) / totals
+    others, events = shares.T if event_of(target) else shares.T[::-1]
+    woe = np.where(counts.rows > 0, np.log(events / others), 0.0)
+    return sign * woe + 0.0, (events - others) * woe + 0.0
+
+
+def psi_parts(base_rows: Array, rows: Array) -> Array:
+    """Each bin's part of the population stability index."""
+    base, other = ((r / r.sum(axis=-1, keepdims=True).clip(1)).clip(PSI_FLOOR) for r in (base_rows, rows))
+    return (other - base) * np.log(other / base)
+
+
+def pooled(counts: Counts, target: Target, groups: Array, n_groups: int) -> Counts:
+    """Counts added up into fewer groups."""
+    rows = np.bincount(groups, counts.rows, n_groups).astype(np.int64)
+    weight = np.bincount(groups, counts.weight, n_groups)
+    sums = np.column_stack([np.bincount(groups, part, n_groups) for part in counts.sums.T])
+    merged = Counts(rows, weight, sums)
+    if target.is_numeric:
+        distance = np.nan_to_num(counts.rates(target) - merged.rates(target)[groups])[:, 0]
+        sums[:, 1] += np.bincount(groups, counts.weight * distance**2, n_groups)
+    return merged
+
+
+def ordinary_bins(binning: Binning) -> Array:
+    """Which bins hold an interval or known categories, and so are subject to the limits."""
+    if binning.feature.kind.ordered:
+        return np.array([condition.span is not None for condition in binning.conditions])
+    known = len(binning.feature.categories)
+    return np.array([len(c.exclude) < known if c.span else bool(c.include) for c in binning.conditions])
+
+
+@dataclass(frozen=True, eq=False)
+class BinTable:
+    """One sample's figures, as arrays with an entry for each bin and as totals.
+
+    A figure that the kind of target lacks is None, and the rate of an empty bin is NaN.
+    """
+
+    binning: Binning
+    target: Target
+    counts: Counts
+
+    @property
+    def share(self) -> Array:
+        """Of the rows."""
+        return self.counts.rows / max(1, self.counts.rows.sum())
+
+    @property
+    def events(self) -> Array | None:
+        """The weight of the event class: its rows, when there are no weights."""
+        event = event_of(self.target)
+        return None if event is None else self.counts.sums[:, event]
+
+    @property
+    def rate(self) -> Array | None:
+        """The event rate, or the mean of a numeric target."""
+        return rate_of(self.counts, self.target)
+
+    @property
+    def lift(self) -> Array | None:
+        rate, overall = self.rate, self.total_rate
+        return None if rate is None or not overall else rate / overall
+
+    @property
+    def woe(self) -> Array | None:
+        """Of these rows. The model always applies `binning.woe`, which is that of the training rows."""
+        return evidence(self.counts, self.target, self.binning.woe_sign)[0] if has_woe(self.target) else None
+
+    @property
+    def iv(self) -> Array | None:
+        return evidence(self.counts, self.target)[1] if has_woe(self.target) else None
+
+    @property
+    def empty(self) -> Array:
+        return self.counts.rows == 0
+
+    @property
+    def one_class(self) -> Array:
+        return ((self.counts.sums > 0).sum(axis=1) == 1) & (not self.target.is_numeric)
+
+    @cached_property
+    def total(self) -> Counts:
+        """All the bins as one group."""
+        return pooled(self.counts, self.target, np.zeros(len(self.counts.rows), np.intp), 1)
+
+    @property
+    def total_rate(self) -> float | None:
+        rate = rate_of(self.total, self.target)
+        return None if rate is None or np.isnan(rate[0]) else float(rate[0])
+
+    @property
+    def total_iv(self) -> float | None:
+        return None if (iv := self.iv) is None else float(iv.sum())
+
+    @property
+    def ks(self) -> float | None:
+        """The widest gap between the classes' cumulative shares, with bins in order of training WoE."""
+        if self.binning.woe is None or not self.total.sums.all():
+            return None
+        ranks = np.unique(self.binning.woe.round(12), return_inverse=True)[1]
+        shares = self.counts.sums / self.total.sums
+        return float(np.abs(np.bincount(ranks, shares[:, 1] - shares[:, 0]).cumsum()).max())
+
+    @property
+    def gain(self) -> float | None:
+        """The information gain, in bits."""
+        if self.target.is_numeric:
+            return None
+        within = impurity(self.counts, "entropy") @ self.counts.weight / (self.total.weight[0] or 1)
+        return max(0.0, float(impurity(self.total, "entropy")[0] - within))
+
+    @property
+    def gain_ratio(self) -> float | None:
+        sizes = Counts(self.total.rows, self.total.weight, self.counts.weight[None])
+        gain, split_information = self.gain, float(impurity(sizes, "entropy")[0])
+        return gain / split_information if gain and split_information else gain
+
+    @property
+    def variance_explained(self) -> float | None:
+        if not self.target.is_numeric:
+            return None
+        (total, squares), weight = self.total.sums[0], self.total.weight[0]
+        is_constant = not weight or squares / weight <= (1e-14 * total / weight) ** 2
+        return 0.0 if is_constant else float(1 - self.counts.sums[:, 1].sum() / squares)
+
+    @cached_property
+    def strength(self) -> tuple[str, float]:
+        """The name and value of the figure that ranks columns for this kind of target."""
+        if (iv := self.total_iv) is not None:
+            return gettext_noop("IV"), iv
+        if (gain := self.gain) is not None:
+            return gettext_noop("Gain"), gain
+        return gettext_noop("Variance explained"), self.variance_explained or 0.0
+
+    @property
+    def steps(self) -> tuple[Array, Array]:
+        """The intervals with rows, bar the first, and whether the rate rises (1) or falls (-1) into each."""
+        rate = self.rate
+        bins = np.flatnonzero(ordinary_bins(self.binning) & ~self.empty)
+        if rate is None or not self.binning.feature.kind.ordered or len(bins) < 2:
+            return bins[:0], bins[:0]
+        change = np.diff(rate[bins])
+        return bins[1:], np.sign(change) * (np.abs(change) > 1e-11 * np.abs(rate[bins]).max())
+
+    @property
+    def trend(self) -> Trend | None:
+        """How the rate moves across the intervals. Categories have no order, and so no trend."""
+        if self.rate is None or not self.binning.feature.kind.ordered:
+            return None
+        signs = self.steps[1][self.steps[1] != 0]
+        turns = np.count_nonzero(np.diff(signs))
+        if not len(signs) or turns > 1:
+            return "mixed" if turns else "flat"
+        if turns:
+            return "peak" if signs[0] > 0 else "valley"
+        return "increasing" if signs[0] > 0 else "decreasing"
+
+
+def bin_table(binning: Binning, target: Target, counts: Counts | None = None) -> BinTable:
+    """The figures of the training rows, or of other rows counted in the same bins."""
+    return BinTable(binning, target, binning.counts if counts is None else counts)
+
+
+def rate_of(counts: Counts, target: Target) -> Array | None:
+    column = 0 if target.is_numeric else event_of(target)
+    return None if column is None else counts.rates(target)[:, column]

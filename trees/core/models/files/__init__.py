@@ -1,0 +1,1 @@
+"""What the files of every kind of model have in common."""

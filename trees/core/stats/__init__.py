@@ -1,0 +1,1 @@
+"""Figures of counted rows. Each is defined here once."""

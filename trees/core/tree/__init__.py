@@ -1,0 +1,1 @@
+"""Fitting, pruning, editing and explaining trees."""

@@ -1,0 +1,270 @@
+"""From a sample to a pruned tree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, part, silent
+from trees.core.data.folds import Fold, held_out, k_folds, shuffled
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array
+from trees.core.engine.grow import Grown, grow
+from trees.core.engine.route import leaves, node_counts
+from trees.core.engine.sorting import SortedTable
+from trees.core.models.tree.model import Tree
+from trees.core.tree import blanks
+from trees.core.tree.params import TreeParams
+from trees.core.tree.plan import plan_for
+from trees.core.tree.prune import pessimistic, validated
+from trees.core.tree.prune.complexity import Path, alpha_path
+from trees.core.tree.prune.crossval import Chooser, PruningCurve
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    tree: Tree
+    rows: Array | None  # the sample's rows that the tree was grown on, if not all
+    curve: PruningCurve | None  # when cross-validation chose the size
+    notes: list[str]
+
+
+def learn(
+    sample: Sample,
+    params: TreeParams,
+    *,
+    pruning_rows: Sample | None = None,
+    folds: list[Fold] | None = None,
+    progress: Progress = silent,
+    one_off: bool = False,
+) -> Learned:
+    """Fit a tree. `pruning_rows` and `folds` replace those that pruning would otherwise draw itself.
+
+    The sample's table stays sorted for later fits, unless this is a `one_off`, which then takes less memory.
+    """
+    learner = Learner.prepare(sample, params, pruning_rows)
+    learner.one_off = one_off
+    if folds and learner.rows is not None:
+        folds = folds_within(folds, learner.rows)
+    grown, curve = learner.pruned(folds, progress)
+    tree = learner.tree(grown)
+    return Learned(tree, learner.rows, curve, [*learner.notes, *_why_bare(tree, params)])
+
+
+def pruning_path(sample: Sample, params: TreeParams) -> Path:
+    """The alphas to choose from by hand."""
+    learner = Learner.prepare(sample, params.replace(prune="none", ccp_alpha=None))
+    grown = learner.grown(None, silent)
+    return alpha_path(grown.shape, grown.counts, learner.plan.measure)
+
+
+def folds_within(folds: list[Fold], rows: Array) -> list[Fold]:
+    """The same folds over some of the rows, without those that are left with nothing."""
+    kept = [(train[rows], np.flatnonzero(np.isin(rows, test))) for train, test in folds]
+    if not (kept := [(train, test) for train, test in kept if train.any() and len(test)]):
+        raise RulewoodError(_("No fold has both rows to learn from and rows to test on."))
+    return kept
+
+
+class Learner:
+    """The rows that a tree grows on, and its settings as they apply to them."""
+
+    rows: Array | None = None  # where `sample` lies in the one that was offered, if it is only a part
+    one_off = False
+
+    def __init__(
+        self,
+        sample: Sample,
+        params: TreeParams,
+        pruning_rows: Sample | None,
+        fills: list[float] | None = None,
+    ) -> None:
+        self.sample, self.params, self.plan = sample, params, plan_for(params, sample.target, len(sample))
+        self.class_weights = _class_weights(sample, params)
+        # The guide's scores are rates, which class weights must not bend. They steer only its answers.
+        self.steering = (
+            np.ones_like(self.class_weights) if params.algorithm == "guided" else self.class_weights
+        )
+        self.fills = fills or (
+            blanks.commonest_values(sample.table) if params.missing == "commonest" else None
+        )
+        self.training = self._steered(blanks.filled(sample, self.fills) if self.fills else sample)
+        self.pruning_rows = pruning_rows
+        self.notes = list(self.plan.notes)
+
+    @classmethod
+    def prepare(cls, sample: Sample, params: TreeParams, pruning_rows: Sample | None = None) -> "Learner":
+        """Set aside the rows that the settings keep from growing."""
+        rows, notes = None, []
+        if params.missing == "drop":
+            rows = np.flatnonzero(blanks.complete_rows(sample.table))
+            notes.append(
+                _("Rows left out for having a blank: {count:,}.").format(count=len(sample) - len(rows))
+            )
+        if params.needs_pruning_rows and pruning_rows is None:
+            rows, held = _hold_back(sample, np.arange(len(sample)) if rows is None else rows, params)
+            pruning_rows = sample.take(held)
+            notes.append(_("Training rows held back to prune on: {count:,}.").format(count=len(held)))
+        if rows is not None:
+            sample = sample.take(rows)
+        learner = cls(replace(sample, table=sample.table.without_unused()), params, pruning_rows)
+        learner.rows, learner.notes = rows, notes + learner.notes
+        return learner
+
+    def for_branch(self, tree: Tree, node: int, sample: Sample, depth: int | None) -> "Learner":
+        """A learner for one node's rows, under what is left of this one's limits; see TreeEditor.regrown."""
+        params, limits = self.params, self.plan.limits
+        changes: dict[str, Any] = {
+            "min_samples_leaf": self.plan.splitting.min_leaf,
+            "min_samples_split": limits.min_split,
+            "class_weight": params.class_weight
+            and dict(zip(tree.target.classes, self.class_weights, strict=True)),
+        }
+        if depth is not None:
+            changes |= {"prune": "none", "ccp_alpha": None, "validate_splits": False}
+            changes |= {"max_depth": depth or None, "max_leaf_nodes": None}
+        else:
+            others = tree.n_leaves - tree.shape.leaves_below(node)
+            changes["max_depth"] = limits.max_depth and max(
+                1, limits.max_depth - len(tree.shape.way_to(node))
+            )
+            changes["max_leaf_nodes"] = limits.max_leaves and max(2, limits.max_leaves - others)
+            changes["ccp_alpha"] = (
+                params.ccp_alpha and params.ccp_alpha * tree.counts.weight[0] / sample.weights.sum()
+            )
+        held = self.pruning_rows
+        if held is not None:
+            held = held.take(np.flatnonzero(tree.shape.below(node)[leaves(tree, held.table)]))
+        return Learner(sample, params.replace(**changes), held or None, self.fills)
+
+    @property
+    def sorted_table(self) -> SortedTable:
+        return SortedTable.kept(self.training.table)
+
+    @property
+    def by_folds(self) -> bool:
+        pruning = self.plan.pruning
+        return pruning == "depth_cv" or (pruning == "cost_complexity" and self.params.ccp_alpha is None)
+
+    def grown(self, rows: Array | None, progress: Progress) -> Grown:
+        """The tree on a mask of rows, before any pruning after growth."""
+        plan = self.plan
+        if self.params.algorithm == "guided":
+            from trees.core.tree.guided import grow_guided  # scikit-learn takes a second to import
+
+            progress(0, _("Fitting the guide"))
+            grown = grow_guided(self.training, plan.splitting, plan.limits, rows, self.params.random_state)
+        else:
+            once = self.one_off and not self.by_folds
+            data = SortedTable.of(self.training.table, disposable=True) if once else self.sorted_table
+            grown = grow(data, self.training, plan.splitting, plan.limits, rows, progress)
+        if self.fills:
+            grown = replace(grown, shape=blanks.following(grown.shape, self.fills))
+        if self.pruning_rows is not None and self.params.validate_splits:
+            grown = validated.while_improving(grown, self._steered(self.pruning_rows))
+        return pessimistic.collapsed(grown) if plan.splitting.quinlan else grown
+
+    def pruned(self, folds: list[Fold] | None, progress: Progress) -> tuple[Grown, PruningCurve | None]:
+        params, plan = self.params, self.plan
+        by_folds = self.by_folds
+        first = 1 / (1 + params.cv) if by_folds else 0.9
+        progress(0, _("Sorting the columns"))
+        grown = self.grown(None, part(progress, 0, first))
+        progress(first, _("Pruning"))
+        if not by_folds or grown.shape.n_nodes == 1:
+            return self._pruned_directly(grown), None
+        folds = folds or k_folds(shuffled(self.sample, params.random_state), params.cv)
+        trials = self._trials(folds, part(progress, first, 1))
+        chooser = Chooser(grown, self.training, plan.scoring, params.cv_rule == "one_se")
+        return (
+            chooser.by_depth(trials) if plan.pruning == "depth_cv" else chooser.by_alpha(trials, plan.measure)
+        )
+
+    def tree(self, grown: Grown) -> Tree:
+        target, values, counts = self.sample.target, grown.values, grown.counts
+        if (self.steering != 1).any():
+            values = values / self.steering
+            values /= values.sum(axis=1, keepdims=True)
+        features = tuple(column.feature for column in self.sample.table)
+        whole = replace(counts, rows=counts.rows.astype(np.int64))
+        tree = Tree(features, target, grown.shape, whole, values, self.answers(values), self.plan.measure)
+        weighted = self.sample.weight is not None or self.training.weight is not None
+        if weighted or self.params.algorithm in ("c45", "guided"):
+            return replace(tree, counts=node_counts(tree, self.sample))
+        return tree
+
+    def answers(self, values: Array) -> Array:
+        target = self.sample.target
+        return values[:, 0] if target.is_numeric else target.vote(values * self.class_weights)
+
+    def _trials(self, folds: list[Fold], progress: Progress) -> Iterator[tuple[Grown, Sample]]:
+        for i, (train, test) in enumerate(folds):
+            step = _("Cross-validating, fold {number} of {count}").format(number=i + 1, count=len(folds))
+            yield (
+                self.grown(train, part(progress, i / len(folds), (i + 1) / len(folds), step)),
+                self.training.take(test),
+            )
+
+    def _pruned_directly(self, grown: Grown) -> Grown:
+        params, plan = self.params, self.plan
+        if plan.pruning == "cost_complexity" and params.ccp_alpha:
+            return grown.pruned(alpha_path(grown.shape, grown.counts, plan.measure).keep(params.ccp_alpha))
+        if plan.pruning == "reduced_error" and self.pruning_rows is not None:
+            return validated.reduced_error(grown, self._steered(self.pruning_rows), on_ties=params.prune_ties)
+        if plan.pruning != "pessimistic":
+            return grown
+        if not (plan.splitting.quinlan and params.subtree_raising):
+            return pessimistic.pessimistic(grown, params.confidence)
+        grown = pessimistic.pessimistic_with_raising(grown, self.training, params.confidence)
+        return replace(grown, shape=blanks.following(grown.shape, self.fills)) if self.fills else grown
+
+    def _steered(self, sample: Sample) -> Sample:
+        """With class weights applied, and all weights scaled to a mean of 1."""
+        weight = sample.weight
+        if (self.steering != 1).any():
+            weight = sample.weights * self.steering[sample.y.astype(np.intp)]
+        if weight is None or (weight == weight[0]).all():
+            return replace(sample, weight=None)
+        return replace(sample, weight=weight / weight.mean())
+
+
+def _hold_back(sample: Sample, rows: Array, params: TreeParams) -> tuple[Array, Array]:
+    if len(rows) < 2:
+        raise RulewoodError(_("Pruning on validation rows needs at least two rows."))
+    train, held = held_out(shuffled(sample.take(rows), params.random_state), params.pruning_share)
+    return rows[train], rows[held]
+
+
+def _class_weights(sample: Sample, params: TreeParams) -> Array:
+    classes, asked = sample.target.classes, params.class_weight
+    if asked == "balanced":
+        totals = sample.count(np.zeros(len(sample), np.intp), 1).sums[0]
+        return totals.sum() / np.where(totals > 0, totals, totals.sum()) / len(totals)
+    if not isinstance(asked, dict):
+        return np.ones(max(1, len(classes)))
+    if strangers := [name for name in asked if name not in classes]:
+        raise unknown("class", strangers[0], classes)
+    return np.array([asked.get(name, 1.0) for name in classes])
+
+
+def _why_bare(tree: Tree, params: TreeParams) -> list[str]:
+    if tree.shape.n_nodes > 1:
+        return []
+    if tree.impurity[0] == 0:
+        return [
+            _("The tree has no split, because every row has the same “{target}”.").format(
+                target=tree.target.name
+            )
+        ]
+    if params.algorithm == "c45":
+        return [
+            _(
+                "C4.5 kept no split. It keeps one only if it clearly lowers the number of wrong answers, "
+                "which seldom happens with few rows or a rare class. CART judges rates instead, and may "
+                "find segments."
+            )
+        ]
+    return [_("The tree has no split: none met the limits and held up under pruning.")]

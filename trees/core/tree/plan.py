@@ -1,0 +1,109 @@
+"""ID3, C4.5, CART and guided trees as settings of the one grower."""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.data.sample import Target
+from trees.core.engine.arrays import Splitting
+from trees.core.engine.grow import GrowthLimits
+from trees.core.models.tree.model import Measure
+from trees.core.tree.params import Pruning, Scoring, TreeParams, label
+
+TOO_FEW_TO_PRUNE = 50  # rows; cross-validation on fewer is mostly chance
+GUIDED_LEAVES = 24
+
+_OWN_CRITERION = {"cart": "gini", "id3": "entropy", "c45": "gain_ratio", "guided": "entropy"}
+_MEASURES: dict[str, Measure] = {
+    "gini": "gini",
+    "entropy": "entropy",
+    "gain_ratio": "entropy",
+    "error": "error",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """TreeParams with every default settled for one sample."""
+
+    splitting: Splitting
+    limits: GrowthLimits
+    measure: Measure
+    pruning: Pruning
+    scoring: Scoring
+    notes: tuple[str, ...]
+
+
+def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
+    check_fits_target(params, target)
+    criterion = params.criterion or _OWN_CRITERION[params.algorithm]
+    measure: Measure = "variance" if target.is_numeric else _MEASURES[criterion]
+    pruning, notes = params.pruning, []
+    cross_validated = pruning == "cost_complexity" and params.ccp_alpha is None
+    if cross_validated and params.prune == "auto" and n_rows < TOO_FEW_TO_PRUNE:
+        pruning, cross_validated = "none", False
+        notes.append(
+            _("Not pruned: cross-validation needs at least {too_few_to_prune} rows.").format(
+                too_few_to_prune=TOO_FEW_TO_PRUNE
+            )
+        )
+    own_leaf = (
+        2 if params.algorithm == "c45" else _sensible_leaf(n_rows, target, params) if cross_validated else 1
+    )
+    splitting = Splitting(
+        measure=getattr(layout, measure.upper()),
+        by_ratio=criterion == "gain_ratio",
+        multiway=params.algorithm in ("id3", "c45"),
+        quinlan=params.algorithm == "c45",
+        min_leaf=_rows(params.min_samples_leaf or own_leaf, n_rows),
+        seed=params.random_state if params.splitter == "random" else -1,
+    )
+    leaves = params.max_leaf_nodes or (GUIDED_LEAVES if params.algorithm == "guided" else None)
+    limits = GrowthLimits(
+        params.max_depth, leaves, _rows(params.min_samples_split or 2, n_rows), params.min_gain
+    )
+    own_scoring: Scoring = "accuracy" if pruning == "depth_cv" else "log_loss"
+    scoring = "squared_error" if target.is_numeric else params.scoring or own_scoring
+    return Plan(splitting, limits, measure, pruning, scoring, tuple(notes))
+
+
+def check_fits_target(params: TreeParams, target: Target) -> None:
+    if not target.is_numeric:
+        if params.scoring == "squared_error":
+            raise RulewoodError(
+                _("Squared error scores a numeric target, and “{target}” holds classes.").format(
+                    target=target.name
+                )
+            )
+        return
+    for_classes = {
+        label(params.algorithm): params.algorithm in ("id3", "c45"),
+        _("The criterion “{criterion}”").format(criterion=params.criterion): params.criterion is not None,
+        _("Pessimistic pruning"): params.prune == "pessimistic",
+        _("Class weighting"): params.class_weight is not None,
+        _("The score “{scoring}”").format(scoring=params.scoring): params.scoring
+        not in (None, "squared_error"),
+    }
+    for name, chosen in for_classes.items():
+        if chosen:
+            raise RulewoodError(
+                _(
+                    "{name} needs classes, but “{target}” is taken as a number. Use CART as it comes, or "
+                    "take the target as classes."
+                ).format(name=name, target=target.name)
+            )
+
+
+def _sensible_leaf(n_rows: int, target: Target, params: TreeParams) -> int:
+    """Enough rows for a usable rate, yet an ever smaller share of a larger table.
+
+    Small classes among many, and the tail of a numeric target, need smaller leaves, and a guide's scores
+    are smooth enough to allow them.
+    """
+    noisy = len(target.classes) == 2 and params.algorithm != "guided"
+    return max(1, round(sqrt(n_rows) * (0.8 if noisy else 0.25)))
+
+
+def _rows(size: float, n_rows: int) -> float:
+    return float(ceil(size * n_rows - 1e-9) if size < 1 else size)

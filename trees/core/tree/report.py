@@ -1,0 +1,139 @@
+"""A tree with the evidence of how good it is, as the app and the commands report it."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, part, silent
+from trees.core.data.folds import k_folds, shuffled
+from trees.core.data.sample import Counts, Sample
+from trees.core.engine.route import rolled_up
+from trees.core.evaluation.metrics import Outcomes, Quality, quality
+from trees.core.models.tree.model import Tree
+from trees.core.tree.edit import TreeEditor
+from trees.core.tree.fit import Learner, learn
+from trees.core.tree.params import TreeParams, label
+from trees.core.tree.prune.crossval import PruningCurve
+from trees.core.validation import Parts, k_fold_words
+
+
+@dataclass(frozen=True, eq=False)
+class TreeReport:
+    tree: Tree
+    training: Quality
+    validation: Quality | None
+    validation_counts: Counts | None  # at each node; k-fold validation has none
+    validated_on: str
+    untouched: bool  # false if the validation rows chose the pruning
+    curve: PruningCurve | None
+    notes: list[str]
+
+    def report(self) -> dict[str, Any]:
+        """All but the tree, as JSON."""
+        counts = self.validation_counts
+        plain = {name: getattr(self, name) for name in ("validated_on", "untouched", "notes")}
+        nested = {"training": self.training, "validation": self.validation, "curve": self.curve}
+        plain["validation_counts"] = counts and counts.to_json()
+        return plain | {name: value and asdict(value) for name, value in nested.items()}
+
+
+def fit_and_report(parts: Parts, params: TreeParams, progress: Progress = silent) -> TreeReport:
+    pruning_rows, step = _pruning_rows(parts, params), 1 / (1 + len(parts.folds))
+    learned = learn(parts.training, params, pruning_rows=pruning_rows, progress=part(progress, 0, step))
+    notes = [*parts.notes, *learned.notes]
+    if pruning_rows is not None:
+        notes.append(_("The validation rows chose the pruning, so their figures are not an untouched test."))
+    grown_on = parts.training if learned.rows is None else parts.training.take(learned.rows)
+    found = _measured(learned.tree, Outcomes.of_tree(learned.tree, grown_on), parts, notes)
+    if parts.folds:
+        tested = [outcome for outcome, _leaves in _trials(parts, params, part(progress, step, 1))]
+        found = replace(found, validation=quality(*tested))
+    return replace(found, untouched=pruning_rows is None, curve=learned.curve)
+
+
+def learner_of(parts: Parts, params: TreeParams) -> Learner:
+    """The learner that `fit_and_report` used."""
+    return Learner.prepare(parts.training, params, _pruning_rows(parts, params))
+
+
+def report_on_edit(editor: TreeEditor, parts: Parts) -> TreeReport:
+    tree, notes = editor.tree, list(parts.notes)
+    if parts.folds:
+        notes.append(
+            _("Edited by hand. Cross-validation tests a way of fitting, so it cannot test this tree.")
+        )
+    elif parts.validation is not None:
+        notes.append(
+            _("Edited by hand with the validation figures in view, so they are not an untouched test.")
+        )
+    found = _measured(
+        tree, Outcomes(tree.values, tree.answers, editor.ends, editor.learner.sample), parts, notes
+    )
+    return replace(found, untouched=False)
+
+
+def _pruning_rows(parts: Parts, params: TreeParams) -> Sample | None:
+    if not (parts.named and params.needs_pruning_rows):
+        return None
+    # If the named rows are gone, no training rows may be held back in their place.
+    return parts.validation or parts.training.take(parts.training_rows[:0])
+
+
+def _measured(tree: Tree, training: Outcomes, parts: Parts, notes: list[str]) -> TreeReport:
+    tested = parts.validation and Outcomes.of_tree(tree, parts.validation)
+    return TreeReport(
+        tree,
+        training=quality(training),
+        validation=quality(tested) if tested else None,
+        validation_counts=rolled_up(tree.shape, tested.counts, tree.target) if tested else None,
+        validated_on=parts.description,
+        untouched=True,
+        curve=None,
+        notes=notes,
+    )
+
+
+def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[str, Any]:
+    """What readability costs: each kind of tree, as it comes, beside two ensembles on the same rows."""
+    from trees.core.guide.ensembles import booster, forest  # scikit-learn takes a second to import
+
+    if parts.validation is None and not parts.folds:
+        folds = k_folds(shuffled(parts.training, seed), 5)
+        parts = replace(parts, folds=folds, description=k_fold_words(folds))
+    algorithms = ["cart", "guided"] if parts.training.target.is_numeric else ["id3", "c45", "cart", "guided"]
+    yardsticks = {_("Random forest"): forest, _("Gradient boosting"): booster}
+    step = 1 / (len(algorithms) + len(yardsticks))
+    models: list[dict[str, Any]] = []
+    for algorithm in algorithms:
+        own = part(
+            progress,
+            len(models) * step,
+            (len(models) + 1) * step,
+            _("Fitting {algorithm}").format(algorithm=label(algorithm)),
+        )
+        outcomes, sizes = zip(
+            *_trials(parts, TreeParams.of(algorithm=algorithm, random_state=seed), own), strict=True
+        )
+        leaves = round(sum(sizes) / len(sizes))
+        models.append({"name": label(algorithm), "leaves": leaves, "figures": quality(*outcomes).figures})
+    for name, fit in yardsticks.items():
+        progress(len(models) * step, _("Fitting {algorithm}").format(algorithm=name.lower()))
+        scored = [Outcomes.of_rows(fit(train, seed)(test.table), test) for train, test in parts.trials()]
+        models.append({"name": name, "leaves": None, "figures": quality(*scored).figures})
+    return {"validated_on": parts.description, "models": models}
+
+
+def _trials(parts: Parts, params: TreeParams, progress: Progress) -> list[tuple[Outcomes, int]]:
+    """Each trial's outcomes on its test rows, with its number of leaves. Pruning is redone in each."""
+    found: list[tuple[Outcomes, int]] = []
+    count = len(parts.folds) or 1
+    for i, (train, test) in enumerate(parts.trials()):
+        own = part(
+            progress,
+            i / count,
+            (i + 1) / count,
+            _("Validating, fold {number} of {count}").format(number=i + 1, count=count),
+        )
+        tree = learn(train, params, progress=own).tree
+        found.append((Outcomes.of_tree(tree, test), tree.n_leaves))
+    return found

@@ -1,0 +1,134 @@
+"""The edits of one column's bins. Each form gives the changed bins, and a line for the history."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from trees.core import binning as core
+from trees.core.base.errors import RulewoodError
+from trees.core.data.cuts import typed_cuts
+from trees.core.data.table import Kind
+from trees.core.models.bins.model import Binning
+from trees.forms.bins.start import BinSettingsForm
+from trees.forms.checked import checked
+from trees.forms.settings import initial_from
+from trees.services.bins.bin_edits import BinEditor
+
+
+class ValuesField(forms.CharField):
+    """Numbers or dates, with commas, semicolons or spaces between them."""
+
+    def __init__(self, kind: Kind, **more: Any) -> None:
+        super().__init__(required=False, **more)
+        self.kind = kind
+
+    def clean(self, value: Any) -> list[float]:
+        try:
+            return typed_cuts(super().clean(value), self.kind)
+        except RulewoodError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class PositionsField(forms.TypedMultipleChoiceField):
+    def __init__(self, count: int, missing: str) -> None:
+        super().__init__(coerce=int, error_messages={"required": missing})
+        self.count = count
+
+    def valid_value(self, value: str) -> bool:
+        return value.isdecimal() and len(value) < 9 and int(value) < self.count
+
+
+class EditForm(forms.Form):
+    def __init__(self, data: Any, bench: BinEditor) -> None:
+        super().__init__(data)
+        self.bench = bench
+        self.add_fields()
+
+    def add_fields(self) -> None:
+        """Add the fields that depend on the column."""
+
+    def change(self, **values: Any) -> tuple[Binning, str]:
+        raise NotImplementedError
+
+    def result(self) -> tuple[Binning, str]:
+        binning, summary = self.change(**checked(self))
+        return binning, summary.format(column=self.bench.feature.name)
+
+
+class CutsForm(EditForm):
+    def add_fields(self) -> None:
+        self.fields["cuts"] = ValuesField(self.bench.feature.kind)
+
+    def change(self, **values: Any) -> tuple[Binning, str]:
+        binning = core.set_cuts(self.bench.binning, self.bench.tally, values["cuts"])
+        return binning, _("Changed the cuts of “{column}”")
+
+
+class SnapForm(EditForm):
+    def change(self, **values: Any) -> tuple[Binning, str]:
+        return core.snap_cuts(self.bench.binning, self.bench.tally), _("Rounded the cuts of “{column}”")
+
+
+class MergeForm(EditForm):
+    def add_fields(self) -> None:
+        self.fields["bins"] = PositionsField(len(self.bench.binning.labels), _("Tick the bins to merge."))
+
+    def change(self, **values: Any) -> tuple[Binning, str]:
+        binning = core.merge_bins(self.bench.binning, self.bench.tally, *values["bins"])
+        return binning, _("Merged bins of “{column}”")
+
+
+class MoveForm(EditForm):
+    to = forms.IntegerField(required=False)  # without one, a bin of their own
+
+    def add_fields(self) -> None:
+        count = len(core.movable(self.bench.feature))
+        self.fields["values"] = PositionsField(count, _("Tick the values to move."))
+
+    def change(self, **values: Any) -> tuple[Binning, str]:
+        bench, movable = self.bench, core.movable(self.bench.feature)
+        binning = core.move_values(
+            bench.binning, bench.tally, [movable[i] for i in values["values"]], values["to"]
+        )
+        return binning, _("Moved values of “{column}” to another bin")
+
+
+class RenameForm(EditForm):
+    bin = forms.IntegerField()
+    name = forms.CharField(required=False, max_length=200)
+
+    def change(self, **values: Any) -> tuple[Binning, str]:
+        return core.rename_bin(self.bench.binning, values["bin"], values["name"]), _(
+            "Renamed a bin of “{column}”"
+        )
+
+
+EDITS: dict[str, type[EditForm]] = {
+    "cuts": CutsForm,
+    "snap": SnapForm,
+    "merge": MergeForm,
+    "move": MoveForm,
+    "rename": RenameForm,
+}
+
+
+class BinAgainForm(BinSettingsForm):
+    """Starts from the settings that last found the column's bins."""
+
+    def __init__(self, data: Any, bench: BinEditor) -> None:
+        feature, stored = bench.feature, bench.limits.model_dump() if bench.limits else {}
+        special = ", ".join(map(feature.show, feature.special))
+        super().__init__(data, initial=initial_from(stored) | {"special": special})
+        self.target = bench.bins.target
+        self.add_bin_settings()
+        del self.fields["min_category_rows" if feature.kind.ordered else "monotonic"]
+        if len(self.target.classes) != 2:
+            del self.fields["woe_sign"]
+        if feature.kind is Kind.NUMBER:
+            about = gettext_lazy("Numbers such as -999 that are codes, not amounts.")
+            self.fields["special"] = ValuesField(feature.kind, label=_("Special codes"), help_text=about)
+
+    def clean(self) -> None:
+        self.clean_params(self.target)

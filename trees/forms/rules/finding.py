@@ -1,0 +1,123 @@
+"""Forms around the rule table."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from trees import access
+from trees.core.base.errors import RulewoodError
+from trees.core.data.sample import Target
+from trees.core.rulesets.listing import Sift
+from trees.core.rulesets.mine import MineParams
+from trees.forms.tables.source import SourceForm
+from trees.services.rules.origins import Origin
+
+_FOLDED = (
+    (_("Columns and weights"), "columns weight"),
+    (_("Validation"), "validation holdout split_by training_label second split_seed"),
+    (_("Mining in detail"), "trees max_rules max_overlap random_state"),
+)
+
+
+def _named(title: Any, **more: str) -> dict[str, Any]:
+    return {"placeholder": title, "aria-label": title, **more}
+
+
+class SiftForm(forms.Form):
+    words = forms.CharField(
+        required=False, max_length=200, widget=forms.SearchInput(_named(_("Search the conditions")))
+    )
+    outcome = forms.ChoiceField(required=False, widget=forms.Select({"aria-label": _("Outcome")}))
+    least_rows = forms.IntegerField(
+        required=False, min_value=0, max_value=10**12, widget=forms.NumberInput(_named(_("Least rows")))
+    )
+    sound = forms.BooleanField(required=False, label=_("Hide flagged rules"))
+    inner = forms.BooleanField(required=False, label=_("Show inner nodes"))
+    empty = forms.BooleanField(required=False, label=_("Show empty leaves"))
+    sort = forms.CharField(required=False)
+
+    def __init__(self, data: Any, target: Target) -> None:
+        super().__init__(data)
+        self.fields["outcome"].choices = [("", _("Any outcome")), *((c, c) for c in target.classes)]  # type: ignore[attr-defined]
+
+    def sift(self) -> Sift:
+        """A filter that makes no sense is marked in the form and left out."""
+        self.is_valid()
+        return Sift(**{name: value for name, value in self.cleaned_data.items() if value})
+
+
+def outcome_field(label: Any, *, required: bool = True, **more: Any) -> forms.CharField:
+    attributes = {"list": "outcomes", "size": 12, "autocomplete": "off"}
+    return forms.CharField(
+        label=label, required=required, max_length=200, widget=forms.TextInput(attributes), **more
+    )
+
+
+class BudgetForm(forms.Form):
+    share = forms.FloatField(
+        label=_("Most rows (%)"),
+        initial=10,
+        min_value=0.01,
+        max_value=99,
+        widget=forms.NumberInput({"step": "any"}),
+    )
+    most = forms.IntegerField(label=_("Most rules"), initial=8, min_value=1, max_value=50)
+    outcome = outcome_field(_("Their outcome"), initial=_("decline"))
+    default = outcome_field(_("Otherwise"), initial=_("accept"))
+    mine_too = forms.BooleanField(
+        required=False, initial=True, label=_("Also mine the table for better rules")
+    )
+
+    def clean_share(self) -> float:
+        return self.cleaned_data["share"] / 100
+
+
+class PickForm(forms.Form):
+    """Rules go into a rule set, or start one: on their own table, or on any if they came without."""
+
+    into = forms.ChoiceField(label=_("Add the ticked rules to"))
+    outcome = outcome_field(_("with the outcome"), required=False)
+
+    def __init__(self, data: Any, origin: Origin, into: str | None = None) -> None:
+        super().__init__(data, initial={"into": into}, auto_id="pick_%s")
+        self.origin, team = origin, origin.team
+        tables = [] if origin.has_rows else access.datasets(team).exclude(current=None)
+        sets = access.models(team).filter(kind="rules").exclude(snapshot=None)
+        self.fields["into"].choices = [  # type: ignore[attr-defined]
+            *([("new", _("A new rule set"))] if origin.has_rows else []),
+            *((f"set:{one.pk}", one.name) for one in sets),
+            *((f"table:{one.pk}", _("A new rule set on {table}").format(table=one.name)) for one in tables),
+        ]
+        self.fields["outcome"].widget.attrs["placeholder"] = _("each rule’s own")
+
+    def positions(self) -> list[int]:
+        """Of the ticked rules, in the order in which the page showed them."""
+        places = {str(key): i for i, key in enumerate(self.origin.listing.keys.tolist())}
+        if not (found := [places[key] for key in dict.fromkeys(self.data.getlist("keys")) if key in places]):  # type: ignore[attr-defined]
+            raise RulewoodError(_("Tick at least one rule first."))
+        return found
+
+
+class ChangeForm(forms.Form):
+    """One rule's removal, its new place or its new outcome."""
+
+    number = forms.IntegerField()
+    place = forms.IntegerField(required=False)
+    remove = forms.BooleanField(required=False)
+    outcome = outcome_field(_("Outcome"), required=False)
+
+
+class MineForm(SourceForm):
+    params: MineParams
+    sections = _FOLDED
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.add_settings(MineParams)
+        self.without_folds()
+
+    def clean(self) -> None:
+        super().clean()
+        if params := self.settings(MineParams):
+            self.params = params

@@ -1,0 +1,53 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from trees.core.base.errors import RulewoodError
+from trees.core.tree.params import TreeParams
+from trees.core.tree.plan import check_fits_target
+from trees.forms.tables.source import SourceForm
+from trees.models.library import NAME_LENGTH
+
+ALGORITHMS = {
+    "cart": _(
+        "Two-way splits, pruned by cross-validation. A good first choice, also for rare events and numbers."
+    ),
+    "c45": _("A branch for each category, chosen by gain ratio. The same tree as Weka’s J48."),
+    "id3": _("A branch for each category, chosen by information gain. The textbook tree, unpruned."),
+    "guided": _("A small CART that imitates a boosted model. Slower, and often more accurate."),
+}
+_FOLDED = (
+    (_("Columns and weights"), "columns weight class_weight missing"),
+    (_("Validation"), "validation holdout folds split_by training_label second split_seed"),
+    (_("Growing"), "criterion min_samples_split min_gain splitter random_state validate_splits"),
+    (
+        _("Pruning in detail"),
+        "ccp_alpha cv cv_rule scoring confidence pruning_share subtree_raising prune_ties",
+    ),
+)
+
+
+class FitForm(SourceForm):
+    params: TreeParams
+    sections = _FOLDED
+
+    name = forms.CharField(label=_("Name"), required=False, max_length=NAME_LENGTH)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.add_settings(TreeParams)
+
+    def clean(self) -> None:
+        super().clean()
+        if params := self.settings(TreeParams):
+            self.params = params
+            try:
+                if self.outcome:
+                    check_fits_target(params, self.outcome)
+            except RulewoodError as error:
+                self.add_error(None, str(error))
+
+    @property
+    def algorithms(self) -> dict[str, Any]:
+        return ALGORITHMS

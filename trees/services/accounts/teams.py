@@ -1,0 +1,69 @@
+"""A team's members, and the invitations that bring them."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from trees.core.base.errors import RulewoodError
+from trees.models import Invitation, Membership, Role, Team
+from trees.models.sharing import digest_of, new_secret
+from trees.services.library import changes, trash
+
+
+def invite(team: Team, *, user: Any, role: Role, days: int, note: str = "") -> str:
+    """Gives the link's secret, which is stored nowhere."""
+    secret, expires_at = new_secret(), timezone.now() + timedelta(days=days)
+    Invitation.objects.create(
+        team=team, created_by=user, role=role, note=note, expires_at=expires_at, digest=digest_of(secret)
+    )
+    return secret
+
+
+@transaction.atomic
+def accept(invitation: Invitation, *, user: Any) -> None:
+    """A member who opens the link, as its maker may, leaves it unused."""
+    if invitation.team.memberships.filter(user=user).exists():
+        return
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise RulewoodError(_("This invitation has been used or withdrawn. Ask for another."))
+    Membership.objects.create(team=invitation.team, user=user, role=invitation.role)
+    summary = _("Joined with the role {role}").format(role=invitation.get_role_display())
+    changes.record(invitation.team, summary, user=user)
+
+
+@transaction.atomic
+def set_role(member: Membership, role: Role | None, *, user: Any) -> None:
+    """None removes the member. Links that they could no longer make go too, as they may have kept them."""
+    team = Team.objects.select_for_update().get(pk=member.team_id)
+    if role != Role.OWNER and not team.memberships.filter(role=Role.OWNER).exclude(pk=member.pk).exists():
+        raise RulewoodError(_("A team needs an owner. Make someone else an owner first."))
+    if role != Role.OWNER:
+        team.invitations.filter(created_by=member.user).delete()
+    if role in (None, Role.VIEWER):
+        team.sharelinks.filter(created_by=member.user).delete()
+    if role is None:
+        member.delete()
+        summary = _("Removed {name}").format(name=member.user)
+    else:
+        team.memberships.filter(pk=member.pk).update(role=role)
+        summary = _("Gave {name} the role {role}").format(name=member.user, role=role.label)
+    changes.record(team, summary, user=user)
+
+
+@transaction.atomic
+def rename(team: Team, name: str, *, user: Any) -> None:
+    summary = _("Renamed from {name}").format(name=team.name)
+    team.name = name
+    team.save(update_fields=["name"])
+    changes.record(team, summary, user=user)
+
+
+@transaction.atomic
+def delete(team: Team) -> None:
+    if team.datasets.exists() or team.savedmodels.exists():
+        raise RulewoodError(_("Delete the team’s tables and models and empty its trash first."))
+    with trash.removing_files():
+        team.delete()

@@ -1,0 +1,121 @@
+"""Applying a binning to a table, for a download or as a new table."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.progress import Progress, part
+from trees.core.binning import Output, transform
+from trees.core.data.roles import Roles
+from trees.core.data.table import BLANK_CODE, Column, Kind, Table
+from trees.core.ingest import ReadOptions, ScoringInput, read_for_scoring
+from trees.core.models.bins.model import BinSet
+from trees.core.models.protocol import Names
+from trees.core.scoring import Scored, new_categories, write_csv
+from trees.models import Dataset, Job, Revision, SavedModel, Snapshot
+from trees.services import jobs
+from trees.services.library import revision_jobs
+from trees.services.library.source import Source
+from trees.services.tables import snapshots, uploads
+
+_SUFFIXES = {"label": "bin", "index": "index", "woe": "woe"}  # as in the SQL
+
+
+def snapshot_for(model: SavedModel, dataset: Dataset) -> Snapshot:
+    """A table as the binning first saw it, or else as it is now."""
+    for snapshot in (model.snapshot, model.second):
+        if snapshot and snapshot.dataset_id == dataset.pk:
+            return snapshot
+    return snapshots.current_of(dataset)
+
+
+def start_applying(revision: Revision, dataset: Dataset, output: Output, *, user: Any, as_table: bool) -> Job:
+    model, snapshot = revision.model, snapshot_for(revision.model, dataset)
+    title = _("Applying {bins} to {table}").format(bins=model.name, table=dataset.name)
+    arguments = {"output": output, "as_table": as_table}
+    more = {"user": user, "cells": snapshot.cells, "dataset": dataset}
+    return revision_jobs.submit("apply_bins", revision, title, "apply_bins", arguments, **more)
+
+
+def run_applying(job: Job, progress: Progress) -> None:
+    revision = revision_jobs.revision_of(job)
+    if job.dataset is None:
+        raise jobs.Lost
+    name = _("{table}, binned").format(table=job.dataset.name)
+    store = _store_table if job.arguments["as_table"] else _store_csv
+    store(job, revision, snapshot_for(revision.model, job.dataset), name, progress)
+
+
+def _store_table(job: Job, revision: Revision, snapshot: Snapshot, name: str, progress: Progress) -> None:
+    bins, is_own = storage.content_of(revision), snapshot == revision.model.snapshot
+    rows = storage.table_of(snapshot) if is_own else _read(snapshot, bins, progress).table
+    table, roles = _with_bins(revision.model, snapshot, _binned(job, bins, rows, progress))
+    uploads.finish_with_table(job, table, name=name, roles=roles)
+
+
+def _store_csv(job: Job, revision: Revision, snapshot: Snapshot, name: str, progress: Progress) -> None:
+    bins, suffix = storage.content_of(revision), _SUFFIXES[job.arguments["output"]]
+    reading = _read(snapshot, bins, progress)
+    results = {f"{c.name}_{suffix}": c.to_arrow() for c in _binned(job, bins, reading.table, progress)}
+    scored = Scored(pa.table(results), new_categories(bins.used_features, reading.table))
+    with storage.Batch() as batch:
+        file = batch.write("results", partial(write_csv, reading.cells, scored, bom=True))
+        with jobs.finishing(job):
+            job.file, job.result = file, {"filename": f"{name}.csv", "notes": [*reading.notes, *scored.notes]}
+
+
+def _binned(job: Job, bins: BinSet, rows: Table, progress: Progress) -> Table:
+    progress(0.4, _("Putting the rows into bins"))
+    binned = transform(bins, rows, job.arguments["output"])
+    progress(0.5, _("Storing the table"))
+    return binned
+
+
+def _read(snapshot: Snapshot, bins: BinSet, progress: Progress) -> ScoringInput:
+    """The table's own file, read with the binning's types rather than those guessed for it."""
+    with storage.local_path(snapshot.dataset.original) as path:
+        options = ReadOptions.of(**snapshot.options)
+        return read_for_scoring(
+            path, bins.used_features, options, limits=uploads.limits(), progress=part(progress, 0, 0.4)
+        )
+
+
+def _with_bins(model: SavedModel, snapshot: Snapshot, binned: Table) -> tuple[Table, Roles | None]:
+    """The table with bins in place of the binned columns, and the roles to fit a tree on it with."""
+    table, own = storage.table_of(snapshot), snapshot.dataset.roles
+    # A derived column can no longer be computed from its sources, which may be bins now.
+    fixed = {c.name: replace(c, notation=replace(c.notation, recipe=None)) for c in table}
+    columns = (fixed | {column.name: column for column in binned}).values()
+    if snapshot != model.snapshot:
+        return Table.of(columns), _carried(Roles.of(**own), table, binned) if own else None
+    source = Source.of(model)
+    marks = _sample_column(source, Names(table.names).add("sample"))
+    # The choice of columns is the table's. The binning's was only of those to bin.
+    choice = {name: own.get(name, ()) for name in ("ignore", "include")}
+    roles = _carried(source.roles.replace(**choice), table, binned)
+    ignore = [*roles.ignore, *filter(None, [roles.split_by])]
+    return Table.of([*columns, marks]), roles.replace(split_by=marks.name, ignore=ignore)
+
+
+def _carried(roles: Roles, table: Table, binned: Table) -> Roles:
+    untouched = {*table.names} - {*binned.names}
+    return roles.replace(
+        ignore=[name for name in roles.ignore if name in untouched],
+        include=[name for name in roles.include if name in untouched],
+        special={name: codes for name, codes in roles.special.items() if name in untouched},
+    )
+
+
+def _sample_column(source: Source, name: str) -> Column:
+    """Which rows trained the bins, so that a tree is validated on the others."""
+    parts, marks = source.parts(), np.full(source.snapshot.rows, BLANK_CODE, np.int32)
+    marks[parts.training_rows] = 0
+    if parts.validation_rows is not None and source.second is None:
+        marks[parts.validation_rows] = 1
+    levels = pa.array(["train", "validation"], pa.large_string())
+    return Column(name, Kind.CATEGORY, marks, levels).without_unused()

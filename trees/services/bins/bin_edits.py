@@ -1,0 +1,128 @@
+"""Changing a binning by hand. Bins are counted from prefix counts, so an edit reads no rows."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from trees import storage
+from trees.core import binning as core
+from trees.core.base.errors import RulewoodError
+from trees.core.data.table import Feature
+from trees.core.models.bins.model import Binning, BinSet
+from trees.models import Revision
+from trees.services.bins.bin_reports import BinReport, Judged
+from trees.services.library import revisions
+from trees.services.library.source import Source
+
+
+@dataclass
+class BinEditor:
+    """One column of one revision, with what it takes to change its bins."""
+
+    revision: Revision
+    bins: BinSet
+    binning: Binning
+
+    @classmethod
+    def of(cls, revision: Revision, column: str) -> "Bench | None":
+        bins = storage.content_of(revision)
+        return next((cls(revision, bins, one) for one in bins.binnings if one.feature.name == column), None)
+
+    @property
+    def feature(self) -> Feature:
+        return self.binning.feature
+
+    @property
+    def has_rows(self) -> bool:
+        return self.revision.model.snapshot_id is not None
+
+    @cached_property
+    def source(self) -> Source:
+        return Source.of(self.revision.model)
+
+    @cached_property
+    def report(self) -> BinReport:
+        return BinReport.of(self.revision)
+
+    @cached_property
+    def limits(self) -> core.BinParams | None:
+        return self.report.limits(self.feature.name, self.revision.model.setup)
+
+    @property
+    def tally(self) -> "core.Tally":
+        return self.tallies(self.feature)[0]
+
+    def tallies(self, feature: Feature) -> "list[core.Tally]":
+        """Of the training rows, then of the validation rows if there are any."""
+
+        def count() -> "list[core.Tally]":
+            parts = self.source.parts()
+            return [core.tally_of(sample, feature) for sample in (parts.training, parts.validation) if sample]
+
+        return storage.kept(self._key(feature), count, lambda found: sum(tally.n_bytes for tally in found))
+
+    def curve(self, low: float, high: float) -> "core.CutCurve":
+        key = (*self._key(self.feature), low, high)
+        return storage.kept(key, lambda: core.cut_curve(self.tally, low, high), lambda c: 4 * c.cuts.nbytes)
+
+    def judge(self, binning: Binning) -> Judged:
+        """The figures of the column's bins, or of a change to them."""
+        if binning.counts is self.binning.counts or not self.report.validation_counts:
+            return self.report.judge(binning, self.bins.target)
+        validation = self.tallies(binning.feature)[1:]
+        return Judged.of(binning, self.bins.target, validation[0].recount(binning) if validation else None)
+
+    def breaches(self, judged: Judged) -> list[core.Breach]:
+        limits, events = self.limits, None
+        if limits and limits.min_events and self.has_rows:
+            events = self.tally.event_rows(judged.binning)
+        elif limits and self.revision.model.setup.get("roles", {}).get("weight"):
+            limits = limits.replace(min_events=0)  # the bins hold the events' weight, not their number
+        return core.broken_limits(judged.training, limits, events)
+
+    def _key(self, feature: Feature) -> tuple[Any, ...]:
+        return "tally", self.revision.model_id, self.source.key, feature.name, feature.special
+
+
+def save(
+    bench: BinEditor, binning: Binning, *, user: Any, summary: str, params: core.BinParams | None = None
+) -> Revision:
+    """Store a column's changed bins, with the settings that found them if they were searched for."""
+    name, report = bench.feature.name, bench.report
+    if validation := bench.judge(binning).validation:
+        report = report.with_counts({name: validation.counts})
+    else:  # it never had validation rows, or they have been deleted
+        report = replace(report, validation_counts={}, validated_on="")
+    if params:
+        report = replace(report, params=report.params | {name: params.model_dump(mode="json")})
+    binnings = tuple(binning if one is bench.binning else one for one in bench.bins.binnings)
+    return _revise(bench.revision, replace(bench.bins, binnings=binnings), report, user, summary)
+
+
+def bin_again(bench: BinEditor, params: core.BinParams, special: Collection[float], *, user: Any) -> Revision:
+    """Search for one column's bins afresh, with other settings or special codes."""
+    feature = replace(bench.feature, special=tuple(sorted(set(special))))
+    binning = core.fit_column(bench.tallies(feature)[0], params)
+    summary = _("Binned “{column}” again").format(column=feature.name)
+    return save(bench, binning, user=user, summary=summary, params=params)
+
+
+def keep_columns(revision: Revision, columns: Collection[str], *, user: Any) -> Revision:
+    """Leave every other column out of the binning."""
+    bins, report = storage.content_of(revision), BinReport.of(revision)
+    kept = tuple(binning for binning in bins.binnings if binning.feature.name in columns)
+    if not kept:
+        raise RulewoodError(_("Tick at least one column to keep."))
+    counts = {name: stored for name, stored in report.validation_counts.items() if name in columns}
+    summary = ngettext("Kept {count:,} column", "Kept {count:,} columns", len(kept)).format(count=len(kept))
+    report = replace(report, validation_counts=counts)
+    return _revise(revision, replace(bins, binnings=kept), report, user, summary)
+
+
+def _revise(base: Revision, bins: BinSet, report: BinReport, user: Any, summary: str) -> Revision:
+    with storage.Batch() as batch:
+        return revisions.revise(base, report.draft(batch, bins), user=user, summary=summary)

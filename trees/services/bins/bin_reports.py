@@ -1,0 +1,95 @@
+"""What a binning's rows said of it, kept with each revision so that its pages read no rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from trees import storage
+from trees.core.binning import BinParams, BinTable, bin_table, psi_parts
+from trees.core.data.sample import Counts, Target
+from trees.core.data.table import Array
+from trees.core.ingest.report import Report
+from trees.core.models.bins.model import Binning, BinSet
+from trees.models import Revision
+from trees.services.library import revisions
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """One column's bins on the training rows and, where there are any, on the validation rows."""
+
+    training: BinTable
+    validation: BinTable | None
+
+    @classmethod
+    def of(cls, binning: Binning, target: Target, validation: Counts | None) -> "Judged":
+        return cls(bin_table(binning, target), bin_table(binning, target, validation) if validation else None)
+
+    @property
+    def binning(self) -> Binning:
+        return self.training.binning
+
+    @property
+    def name(self) -> str:
+        return self.binning.feature.name
+
+    @property
+    def samples(self) -> list[tuple[str, BinTable]]:
+        named = (_("Training"), self.training), (_("Validation"), self.validation)
+        return [(title, table) for title, table in named if table]
+
+    @property
+    def psi_parts(self) -> Array | None:
+        return psi_parts(self.training.counts.rows, self.validation.counts.rows) if self.validation else None
+
+    @property
+    def psi(self) -> float | None:
+        return None if (parts := self.psi_parts) is None else float(parts.sum())
+
+
+@dataclass(frozen=True)
+class BinReport:
+    """A revision's `report`. That of an imported binning is empty."""
+
+    notes: list[str] = field(default_factory=list)
+    validated_on: str = ""
+    validation_counts: dict[str, dict[str, list[Any]]] = field(default_factory=dict)  # by column
+    params: dict[str, dict[str, Any]] = field(default_factory=dict)  # of columns that were binned again
+    from_tree: bool = False
+
+    @classmethod
+    def of(cls, revision: Revision) -> "Report":
+        return cls(**{f.name: revision.report[f.name] for f in fields(cls) if f.name in revision.report})
+
+    def with_counts(self, counted: Mapping[str, Counts]) -> "Report":
+        plain = {name: counts.to_json() for name, counts in counted.items()}
+        return replace(self, validation_counts=self.validation_counts | plain)
+
+    def judge(self, binning: Binning, target: Target) -> Judged:
+        stored = self.validation_counts.get(binning.feature.name)
+        return Judged.of(binning, target, Counts.from_json(stored) if stored else None)
+
+    def ranked(self, bins: BinSet) -> list[Judged]:
+        """The strongest column first."""
+        judged = (self.judge(binning, bins.target) for binning in bins.binnings)
+        return sorted(judged, key=lambda column: -column.training.strength[1])
+
+    def limits(self, column: str, setup: dict[str, Any]) -> BinParams | None:
+        """The settings that found a column's bins. A tree's cuts and imported bins had none."""
+        stored = self.params.get(column) or (None if self.from_tree else setup.get("params"))
+        return BinParams.of(**stored) if stored else None
+
+    def draft(self, batch: storage.Batch, bins: BinSet) -> revisions.Draft:
+        return revisions.draft(batch, bins, headline=self._headline(bins), report=vars(self))
+
+    def _headline(self, bins: BinSet) -> str:
+        count, (sample, best) = len(bins.binnings), self.ranked(bins)[0].samples[-1]
+        figure, value = best.strength
+        return ngettext(
+            "{count:,} column · {figure} {value:.3f} ({sample})",
+            "{count:,} columns · strongest: {figure} {value:.3f} ({sample})",
+            count,
+        ).format(count=count, figure=_(figure), value=value, sample=sample.lower())

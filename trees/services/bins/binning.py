@@ -1,0 +1,84 @@
+"""Finding bins on a worker, by search or from a tree's cuts."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.progress import Progress, part
+from trees.core.base.threads import in_parallel
+from trees.core.binning import BinParams, check_validation, count_bins, fit_bins, from_tree
+from trees.core.models.bins.model import BinSet
+from trees.core.validation import Parts
+from trees.models import Job, Revision
+from trees.services import jobs
+from trees.services.bins.bin_reports import BinReport
+from trees.services.library import revision_jobs, revisions
+from trees.services.library.source import Source
+
+
+def start_binning(source: Source, params: BinParams, *, user: Any, name: str = "") -> Job:
+    """Bin every column that the source's roles leave in."""
+    check_validation(source.validation)
+    name = name or _("Bins for {target}").format(target=source.roles.target)
+    arguments, team = source.arguments(params) | {"name": name}, source.snapshot.dataset.team
+    job = jobs.submit("bin", team=team, user=user, arguments=arguments, **_about(source, name))
+    job.back_url = f"{reverse('bin', args=[source.snapshot.dataset_id])}?job={job.pk}"
+    job.save(update_fields=["back_url"])
+    return job
+
+
+def run_binning(job: Job, progress: Progress) -> None:
+    progress(0, _("Loading the table"))
+    source, params = Source.from_arguments(job.arguments), BinParams.of(**job.arguments["params"])
+    parts = source.parts()
+    bins = fit_bins(parts.training, params, part(progress, 0.1, 0.85))
+    progress(0.85, _("Counting the validation rows"))
+    _store(job, source, params, bins, _report(bins, parts), _("Binned"))
+
+
+def start_from_tree(tree: Revision, columns: list[str], *, user: Any, name: str = "") -> Job:
+    """Take a tree's cuts of these columns as bins, on the tree's own training and validation rows."""
+    name = name or _("Bins from {tree}").format(tree=tree.model.name)
+    arguments, about = {"name": name, "columns": columns}, _about(Source.of(tree.model), name)
+    return revision_jobs.submit("tree_bins", tree, tab="tree_bins", arguments=arguments, user=user, **about)
+
+
+def run_from_tree(job: Job, progress: Progress) -> None:
+    progress(0, _("Loading the table"))
+    tree = revision_jobs.revision_of(job)
+    source = Source.of(tree.model)
+    if source.validation.validation == "kfold":  # the tree itself learned from all the rows
+        source = replace(source, validation=source.validation.replace(validation="none"))
+    parts = source.parts()
+    bins = from_tree(storage.content_of(tree), parts.training, job.arguments["columns"])
+    summary = _("Took the cuts of {tree}, revision {number}").format(tree=tree.model.name, number=tree.number)
+    _store(job, source, BinParams.of(), bins, replace(_report(bins, parts), from_tree=True), summary)
+
+
+def _about(source: Source, name: str) -> dict[str, Any]:
+    """What a job says of itself."""
+    title = _("Making {name}").format(name=name)
+    return {"title": title, "cells": source.snapshot.cells, "dataset": source.snapshot.dataset}
+
+
+def _report(bins: BinSet, parts: Parts) -> BinReport:
+    report = BinReport(notes=parts.notes, validated_on=parts.description)
+    if (sample := parts.validation) is not None:
+        cells = len(sample) * len(bins.binnings)
+        counts = in_parallel(lambda binning: count_bins(binning, sample), bins.binnings, cells)
+        report = report.with_counts(dict(zip((f.name for f in bins.used_features), counts, strict=True)))
+    return report
+
+
+def _store(
+    job: Job, source: Source, params: BinParams, bins: BinSet, report: BinReport, summary: str
+) -> None:
+    with storage.Batch() as batch:
+        first, name = report.draft(batch, bins), job.arguments["name"]
+        with jobs.finishing(job):
+            fields = source.fields(params)
+            job.model = revisions.create(first, user=job.created_by, name=name, summary=summary, **fields)
+            job.result_url = job.model.get_absolute_url()

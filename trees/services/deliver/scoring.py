@@ -1,0 +1,91 @@
+"""Scoring a table or a file on a worker."""
+
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+from django.core.files import File
+from django.db import transaction
+from django.db.models.fields.files import FieldFile
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.base.progress import Progress, part
+from trees.core.evaluation import drift
+from trees.core.ingest import Question, ReadOptions, ScoringInput, read_for_scoring
+from trees.core.models.protocol import Model
+from trees.core.scoring import score, write_csv
+from trees.models import Dataset, Job, Revision
+from trees.services import jobs
+from trees.services.library import revision_jobs
+from trees.services.tables import snapshots, uploads
+
+
+def score_table(revision: Revision, dataset: Dataset, *, user: Any) -> Job:
+    """Its original file is read again, so that the model's own types apply."""
+    snapshot = snapshots.current_of(dataset)
+    arguments = {"options": snapshot.options}
+    return _submit(revision, dataset.name, arguments, user=user, cells=snapshot.cells, dataset=dataset)
+
+
+def score_file(revision: Revision, file: "File[Any]", *, user: Any) -> Job:
+    """The job holds the upload as its `file`, until the scores take its place."""
+    uploads.limits().check(bytes=file.size)
+    name = PurePath((file.name or "").removesuffix(".gz")).stem or _("table")
+    with storage.Batch() as batch:
+        stored = batch.save("uploads", file)
+        return _submit(revision, name, {"options": {}}, user=user, cells=file.size // 4, file=stored)
+
+
+def _submit(revision: Revision, name: str, arguments: dict[str, Any], **more: Any) -> Job:
+    title = _("Scoring {table} with {model}").format(table=name, model=revision.model.name)
+    return revision_jobs.submit("score", revision, title, "score", arguments | {"name": name}, **more)
+
+
+def run_score(job: Job, progress: Progress) -> None:
+    revision, upload = revision_jobs.revision_of(job), job.file.name
+    if not (file := job.dataset.original if job.dataset else job.file):
+        raise RulewoodError(_("The table was deleted before this could start."))
+    model, weight = storage.content_of(revision), revision.model.setup.get("roles", {}).get("weight")
+    reading = _read(file, ReadOptions.of(**job.arguments["options"]), model, weight, part(progress, 0, 0.6))
+    progress(0.6, _("Scoring the rows"))
+    scored = score(model, reading.table, reading.cells.column_names)
+    job.result = {
+        "filename": _("{table}, scored").format(table=job.arguments["name"]) + ".csv",
+        "rows": reading.table.n_rows,
+        "has_target": model.target.name in reading.table,
+        "new_categories": scored.new_categories,
+        "unreadable": reading.unreadable,
+        "notes": reading.notes,
+        "groups": drift.counted(model, scored.groups, reading.table, weight),
+    }
+    progress(0.7, _("Writing the file"))
+    with storage.Batch() as batch:
+        scores = batch.write("results", partial(write_csv, reading.cells, scored, bom=True))
+        with jobs.finishing(job):
+            job.file, job.result_url = scores, reverse("scored", args=[job.pk])
+            transaction.on_commit(partial(storage.remove, filter(None, [upload])))
+
+
+def clean_up_score(job: Job) -> None:
+    """After a scoring that failed or was cancelled, its upload goes."""
+    if upload := job.file.name:
+        Job.objects.filter(pk=job.pk).update(file="")
+        storage.remove([upload])
+
+
+def _read(
+    file: FieldFile, options: ReadOptions, model: Model, weight: str | None, progress: Progress
+) -> ScoringInput:
+    more: dict[str, Any] = {
+        "limits": uploads.limits(),
+        "optional": drift.outcome_columns(model.target, weight),
+    }
+    try:
+        with storage.local_path(file) as path:
+            return read_for_scoring(path, model.used_features, options, progress=progress, **more)
+    except Question as question:
+        advice = _("{question} To settle this, add the file as a table, then score that table.")
+        raise RulewoodError(advice.format(question=question)) from None

@@ -1,0 +1,116 @@
+"""Storing models. Each change makes a new revision, and none is ever overwritten."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.export import as_file, export, kind_of
+from trees.core.models.protocol import Model
+from trees.models import Revision, SavedModel
+from trees.models.library import NAME_LENGTH
+from trees.services.library import changes
+
+
+class Outdated(RulewoodError):
+    """The change was made on a revision that is no longer the latest."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A revision's stored file and figures, before it has a place in a history."""
+
+    kind: str
+    file: str
+    headline: str
+    report: dict[str, Any]
+
+
+def draft(batch: storage.Batch, content: Model, *, headline: str, report: dict[str, Any]) -> Draft:
+    """Writes the file, so call it before the transaction that stores the revision."""
+    text = as_file(export(content, "json"), "json")
+    name = batch.save("models", ContentFile(text))
+    storage.kept(name, lambda: (content, len(text)), lambda _: 2 * len(text))
+    return Draft(kind_of(content), name, headline, report)
+
+
+@transaction.atomic
+def create(first: Draft, *, user: Any, name: str, summary: str, **fields: Any) -> SavedModel:
+    """A new model. `fields` are its team, and its snapshot, second and setup if it has rows."""
+    model = SavedModel.objects.create(kind=first.kind, name=name[:NAME_LENGTH], created_by=user, **fields)
+    _append(model, first, 1, user=user, summary=summary)
+    return model
+
+
+def revise(base: Revision, change: Draft, *, user: Any, summary: str) -> Revision:
+    """Add a revision made from `base`, which must still be the latest."""
+    return _after(base, change, user=user, summary=summary, undo=base)
+
+
+def restore(base: Revision, earlier: Revision, *, user: Any) -> Revision:
+    return revise(
+        base,
+        _again(earlier),
+        user=user,
+        summary=_("Restored revision {number}").format(number=earlier.number),
+    )
+
+
+def undo(base: Revision, *, user: Any) -> Revision:
+    if (earlier := base.undo) is None:
+        raise RulewoodError(_("There is nothing to undo."))
+    summary = _("Undo, back to revision {number}").format(number=earlier.number)
+    return _after(base, _again(earlier), user=user, summary=summary, undo=earlier.undo, redo=base)
+
+
+def redo(base: Revision, *, user: Any) -> Revision:
+    if (later := base.redo) is None:
+        raise RulewoodError(_("There is nothing to redo."))
+    summary = _("Redo, on to revision {number}").format(number=later.number)
+    return _after(base, _again(later), user=user, summary=summary, undo=later.undo, redo=later.redo)
+
+
+def check_latest(base: Revision, latest: Revision | None) -> None:
+    if latest and latest.pk != base.pk:
+        message = _(
+            "{user} changed this model after you opened it ({summary}). Your change was not saved. "
+            "Reload to see revision {number}, then try again."
+        )
+        raise Outdated(
+            message.format(
+                user=latest.created_by or _("Someone"), summary=latest.summary, number=latest.number
+            )
+        )
+
+
+def _again(revision: Revision) -> Draft:
+    return Draft(revision.model.kind, str(revision.file.name), revision.headline, revision.report)
+
+
+@transaction.atomic
+def _after(base: Revision, change: Draft, **fields: Any) -> Revision:
+    model = SavedModel.objects.select_for_update().get(pk=base.model_id)
+    check_latest(base, model.current)
+    return _append(model, change, base.number + 1, **fields)
+
+
+def _append(
+    model: SavedModel, change: Draft, number: int, *, user: Any, summary: str, **links: Any
+) -> Revision:
+    model.current = Revision.objects.create(
+        model=model,
+        number=number,
+        file=change.file,
+        report=change.report,
+        headline=change.headline[:200],
+        summary=summary[:300],
+        created_by=user,
+        **links,
+    )
+    model.save(update_fields=["current", "updated_at"])
+    changes.record(model, summary, user=user)
+    return model.current

@@ -1,0 +1,86 @@
+"""Letting a model leave its team. What leaves is made from the trimmed model alone, never from rows."""
+
+import threading
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.export import FORMATS, Format, as_file, export, kind_of
+from trees.core.export.disclosure import trimmed
+from trees.core.models.protocol import Model
+from trees.models import Revision, SavedModel, ShareLink, Team
+from trees.services import jobs
+from trees.services.library import changes, revisions
+
+# Named one by one, so that a new format is not shared until someone has thought about it.
+_SHARED = ("text", "markdown", "csv", "xlsx", "json", "sql", "python", "pmml", "dot", "svg", "png", "pdf")
+_one_export = threading.Lock()
+_LONGEST_WAIT = 5  # seconds
+
+
+def content_of(revision: Revision) -> Model:
+    return trimmed(storage.content_of(revision))
+
+
+def formats_of(content: Model) -> dict[str, Format]:
+    return {name: FORMATS[name] for name in _SHARED if kind_of(content) in FORMATS[name].kinds}
+
+
+def exported(revision: Revision, format: str, dialect: str | None = None) -> bytes:
+    """Anyone may ask, so these are made one at a time and kept, and nobody waits long for their turn."""
+    key = "shared", revision.file.name, format, dialect, translation.get_language()
+
+    def make() -> bytes:
+        return as_file(export(content_of(revision), format, dialect=dialect), format)
+
+    if (made := storage.cache.get(key)) is not None:
+        return made
+    if not _one_export.acquire(timeout=_LONGEST_WAIT):
+        raise jobs.TooMany(_("The server is busy with other downloads. Try again in a moment."))
+    try:
+        return storage.kept(key, make, len)  # the one before may have made it
+    finally:
+        _one_export.release()
+
+
+@transaction.atomic
+def create_link(revision: Revision, *, user: Any, title: str, days: int | None) -> ShareLink:
+    changes.record(
+        revision.model, _("Made a link to revision {number}").format(number=revision.number), user=user
+    )
+    return ShareLink.objects.create(
+        team_id=revision.model.team_id,
+        created_by=user,
+        revision=revision,
+        title=title,
+        expires_at=timezone.now() + timedelta(days=days) if days else None,
+    )
+
+
+@transaction.atomic
+def revoke(link: ShareLink, *, user: Any) -> None:
+    link.delete()
+    summary = _("Revoked a link to revision {number}").format(number=link.revision.number)
+    changes.record(link.revision.model, summary, user=user)
+
+
+def copy(revision: Revision, team: Team, *, user: Any) -> SavedModel:
+    """As if it had been imported there: without rows, history or comments."""
+    model = revision.model
+    with storage.Batch() as batch:
+        first = revisions.draft(batch, content_of(revision), headline=revision.headline, report={})
+        with transaction.atomic():
+            summary = _("Copied revision {number} to {team}").format(number=revision.number, team=team)
+            changes.record(model, summary, user=user)
+            return revisions.create(
+                first,
+                user=user,
+                name=model.name,
+                summary=_("Copied from another team"),
+                team=team,
+                description=model.description,
+            )

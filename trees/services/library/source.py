@@ -1,0 +1,103 @@
+"""The rows behind a model: which it learned from, and which validate it."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.base.settings import Settings
+from trees.core.data.roles import Roles
+from trees.core.tree.params import Validation
+from trees.core.validation import Parts, divide
+from trees.models import SavedModel, Snapshot
+from trees.storage import memory_cache
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table with its roles and its validation. The same source always gives the same parts."""
+
+    snapshot: Snapshot
+    roles: Roles
+    validation: Validation
+    second: Snapshot | None = None
+    second_lost: bool = False  # a model's second table was deleted; the same rows still train it
+
+    @classmethod
+    def of(cls, model: SavedModel) -> "Source":
+        if model.snapshot is None:
+            raise RulewoodError(_("This model has no table here, so there are no rows to count."))
+        source = cls._with(model.setup, model.snapshot, model.second)
+        return replace(source, second_lost=source.validation.validation == "table" and not model.second)
+
+    @classmethod
+    def from_arguments(cls, arguments: dict[str, Any]) -> "Source":
+        """The reverse of `arguments`."""
+        ids = [arguments["snapshot"], arguments["second"]]
+        found = {str(snapshot.pk): snapshot for snapshot in Snapshot.objects.filter(pk__in=filter(None, ids))}
+        if any(pk and pk not in found for pk in ids):
+            raise RulewoodError(_("The table was deleted before this could start."))
+        return cls._with(arguments, found[ids[0]], found.get(ids[1]))
+
+    @classmethod
+    def _with(cls, setup: dict[str, Any], snapshot: Snapshot, second: Snapshot | None) -> "Source":
+        return cls(snapshot, Roles.of(**setup["roles"]), Validation.of(**setup["validation"]), second)
+
+    def arguments(self, params: Settings) -> dict[str, Any]:
+        """For a job."""
+        return self._setup(params) | {
+            "snapshot": str(self.snapshot.pk),
+            "second": self.second and str(self.second.pk),
+        }
+
+    def fields(self, params: Settings) -> dict[str, Any]:
+        """For a SavedModel."""
+        team = self.snapshot.dataset.team
+        return {"team": team, "snapshot": self.snapshot, "second": self.second, "setup": self._setup(params)}
+
+    def parts(self) -> Parts:
+        """Their rows are kept once, and their words once for each language."""
+        divided = cache(self._divided)
+        rows = storage.kept(self.key, divided, _blocks_of)
+        description, notes = storage.kept(
+            (self.key, get_language()), lambda: (divided().description, divided().notes), lambda words: 0
+        )
+        return replace(rows, description=description, notes=notes)
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        tables = self.snapshot.pk, self.second and self.second.pk, self.second_lost
+        return *tables, self.roles.model_dump_json(), self.validation.model_dump_json()
+
+    def _divided(self) -> Parts:
+        table = storage.table_of(self.snapshot)
+        if self.second_lost:
+            return replace(divide(table, self.roles, self.validation.replace(validation="none")), named=True)
+        second = storage.table_of(self.second) if self.second else None
+        return divide(table, self.roles, self.validation, second)
+
+    def _setup(self, params: Settings) -> dict[str, Any]:
+        named = {"roles": self.roles, "validation": self.validation, "params": params}
+        return {name: settings.model_dump(mode="json") for name, settings in named.items()}
+
+
+def drop_second(model: SavedModel) -> None:
+    """Without the table, "auto" would go on to hold out some of the training rows."""
+    if model.setup["validation"]["validation"] == "auto":
+        model.setup["validation"]["validation"] = "table"
+    model.second = None
+    model.save(update_fields=["second", "setup"])
+
+
+def _blocks_of(parts: Parts) -> memory_cache.Blocks:
+    folds = (rows for fold in parts.folds for rows in fold)
+    return (
+        memory_cache.of_sample(parts.training)
+        | memory_cache.of_fitted(parts.training.table.without_unused())
+        | memory_cache.of_sample(parts.validation)
+        | memory_cache.of_arrays(parts.training_rows, parts.validation_rows, *folds)
+    )

@@ -1,0 +1,108 @@
+"""Where rules can be picked from: a revision of a tree, or a mining run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.data.sample import Counts
+from trees.core.rulesets.listing import Listing
+from trees.core.rulesets.waterfall import tallies_from_json
+from trees.models import Job, Revision, SavedModel, Team
+from trees.services.library.source import Source
+from trees.services.rules import rule_sets
+from trees.services.rules.rule_sets import Entry, Policy, outcome_text
+
+_BYTES_A_RULE = 1_000
+
+
+@dataclass(frozen=True)
+class Origin:
+    row: Revision | Job
+
+    @classmethod
+    def referred_to(cls, reference: dict[str, Any]) -> "Origin":
+        among = Job.objects.all() if reference["mined"] else Revision.objects.all()
+        if (row := among.filter(pk=reference["id"]).first()) is None:
+            raise RulewoodError(_("The rules were deleted before this could start."))
+        return cls(row)
+
+    @property
+    def reference(self) -> dict[str, Any]:
+        return {"mined": isinstance(self.row, Job), "id": str(self.row.pk)}
+
+    @property
+    def team(self) -> Team:
+        return self.row.team if isinstance(self.row, Job) else self.row.model.team
+
+    @property
+    def name(self) -> str:
+        return _("the mined rules") if isinstance(self.row, Job) else self.row.model.name
+
+    @property
+    def url(self) -> str:
+        if isinstance(self.row, Job):
+            return self.row.result_url
+        return f"{reverse('tree_rules', args=[self.row.model_id])}?rev={self.row.number}"
+
+    @property
+    def has_rows(self) -> bool:
+        return isinstance(self.row, Job) or self.row.model.snapshot_id is not None
+
+    @property
+    def source(self) -> Source:
+        row = self.row
+        return Source.from_arguments(row.arguments) if isinstance(row, Job) else Source.of(row.model)
+
+    @property
+    def listing(self) -> Listing:
+        return storage.kept(
+            ("rules", self.row.file.name), self._listed, lambda made: _BYTES_A_RULE * len(made.keys)
+        )
+
+    def _listed(self) -> Listing:
+        content = storage.content_of(self.row)
+        if isinstance(self.row, Job):
+            return Listing.of_mined(content, [*map(tallies_from_json, self.row.result["tallies"])])
+        stored = self.row.report.get("validation_counts")
+        return Listing.of_tree(content, Counts.from_json(stored) if stored else None)
+
+
+@dataclass(frozen=True)
+class Picked:
+    """Some of a listing's rules. Without an `outcome`, each keeps its own."""
+
+    listing: Listing
+    positions: list[int]
+    outcome: str = ""
+
+    def start(self, source: Source, *, user: Any, summary: str) -> SavedModel:
+        return rule_sets.create(
+            Policy(self._entries(source), self._default()), source, user=user, summary=summary
+        )
+
+    def add_to(self, model: SavedModel, *, user: Any) -> SavedModel:
+        assert model.current
+        rule_sets.add(model.current, self._entries(Source.of(model)), user=user)
+        return model
+
+    def _entries(self, source: Source) -> tuple[Entry, ...]:
+        listing = self.listing
+        rule_sets.check_applies((listing.rules[i] for i in self.positions), listing.features, source)
+        return tuple(
+            (listing.rules[i], self.outcome or outcome_text(listing.outcome(i))) for i in self.positions
+        )
+
+    def _default(self) -> str:
+        """After words, "accept"; after classes, the commonest other one; after numbers, the overall mean."""
+        target, overall = self.listing.target, self.listing.counted[0][1]
+        if self.outcome and self.outcome not in target.classes:
+            return _("accept")
+        if target.is_numeric:
+            return outcome_text(float(f"{overall.rates(target)[0, 0]:.6g}"))
+        given = {self.outcome or self.listing.outcome(i) for i in self.positions}
+        ranked = zip(overall.sums[0], target.classes, strict=True)
+        return max((name not in given, weight, name) for weight, name in ranked)[2]

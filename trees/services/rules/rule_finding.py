@@ -1,0 +1,138 @@
+"""Jobs that find rules: simplifying a tree, mining a table, and choosing within a budget."""
+
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.progress import Progress, part
+from trees.core.data.sample import Sample
+from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.export import as_file, export
+from trees.core.models.rules.model import RuleSet
+from trees.core.models.tree.model import Tree
+from trees.core.rulesets.budget import aim_of, shortlist, within_budget
+from trees.core.rulesets.mine import MineParams, mine
+from trees.core.rulesets.simplify import check_simplifiable, simplify
+from trees.core.rulesets.waterfall import answers_in
+from trees.models import Job, Revision
+from trees.services import jobs
+from trees.services.library import revision_jobs
+from trees.services.library.source import Source
+from trees.services.rules import rule_sets
+from trees.services.rules.origins import Origin
+from trees.services.rules.rule_sets import Policy
+
+_COST = 5  # times a fit's, roughly; it only picks the queue
+
+
+def start_simplify(revision: Revision, *, user: Any) -> Job:
+    check_simplifiable(storage.content_of(revision))
+    title = _("Simplifying the rules of {name}").format(name=revision.model.name)
+    cells = Source.of(revision.model).snapshot.cells * _COST
+    return revision_jobs.submit("simplify", revision, title, "tree_rules", user=user, cells=cells)
+
+
+def run_simplify(job: Job, progress: Progress) -> None:
+    revision = revision_jobs.revision_of(job)
+    model, tree, source = revision.model, storage.content_of(revision), Source.of(revision.model)
+    parts, confidence = source.parts(), model.setup["params"].get("confidence", 0.25)
+    found = simplify(tree, parts.training, confidence=confidence, progress=part(progress, 0, 0.9))
+    notes = [*_compared(tree, found.rules, parts.validation, parts.training), *found.notes]
+    name = _("{name}, simplified").format(name=model.name)
+    _finish(
+        job, Policy.of(found.rules), source, name, _("Simplified from {name}").format(name=model.name), notes
+    )
+
+
+def start_mining(source: Source, params: MineParams, *, user: Any) -> Job:
+    dataset = source.snapshot.dataset
+    return jobs.submit(
+        "mine",
+        team=dataset.team,
+        user=user,
+        title=_("Mining rules for {target}").format(target=source.roles.target),
+        cells=source.snapshot.cells * _COST,
+        arguments=source.arguments(params),
+        dataset=dataset,
+        back_url=reverse("mine", args=[dataset.pk]),
+    )
+
+
+def run_mining(job: Job, progress: Progress) -> None:
+    """The job's file holds the rules as a rule set, and its result their counts."""
+    progress(0, _("Loading the table"))
+    parts = Source.from_arguments(job.arguments).parts()
+    mined = mine(parts.training, MineParams.of(**job.arguments["params"]), part(progress, 0.05, 0.9))
+    classes = parts.training.target.classes
+    outcomes = (*(classes[rule.focus] for rule in mined), "") if classes else None
+    rules = RuleSet.of(parts.training, [rule.conditions for rule in mined], outcomes)
+    job.result = rule_sets.report_of(rules, parts) | {
+        "rules": len(mined),
+        "filename": "rules.json",
+    }
+    with storage.Batch() as batch:
+        file = batch.save("results", ContentFile(as_file(export(rules, "json"), "json")))
+        with jobs.finishing(job):
+            job.file, job.result_url = file, reverse("mined", args=[job.pk])
+
+
+def start_budget(origin: Origin, *, user: Any, **choices: Any) -> Job:
+    """`choices` are the share, the most rules, their outcome, the default, and whether to mine_too."""
+    aim_of(origin.listing.target)
+    snapshot = origin.source.snapshot
+    return jobs.submit(
+        "budget",
+        team=origin.team,
+        user=user,
+        title=_("Choosing rules from {name}").format(name=origin.name),
+        cells=snapshot.cells * _COST,
+        arguments=choices | {"origin": origin.reference},
+        dataset=snapshot.dataset,
+        back_url=origin.url,
+    )
+
+
+def run_budget(job: Job, progress: Progress) -> None:
+    asked, origin = job.arguments, Origin.referred_to(job.arguments["origin"])
+    source, share = origin.source, asked["share"]
+    parts, rules = source.parts(), shortlist(origin.listing, share)
+    if asked["mine_too"]:
+        params = MineParams.of(min_coverage=min(0.01, share / 5), min_lift=1.1)
+        rules += [rule.conditions for rule in mine(parts.training, params, part(progress, 0, 0.7))]
+    chosen = within_budget(
+        rules,
+        parts.training,
+        parts.validation,
+        share=share,
+        most=asked["most"],
+        progress=part(progress, 0.7, 1),
+    )
+    policy = Policy(tuple((rule, asked["outcome"]) for rule in chosen), asked["default"])
+    name = _("Rules for {target} within {share:g}%").format(target=source.roles.target, share=100 * share)
+    _finish(job, policy, source, name, _("Chosen from {name}").format(name=origin.name), [])
+
+
+def _finish(job: Job, policy: Policy, source: Source, name: str, summary: str, notes: list[str]) -> None:
+    with storage.Batch() as batch:
+        first = rule_sets.measured(batch, policy, source, notes)
+        with jobs.finishing(job):
+            job.model = rule_sets.store(first, source, user=job.created_by, name=name, summary=summary)
+            job.result_url = job.model.get_absolute_url()
+
+
+def _compared(tree: Tree, rules: RuleSet, validation: Sample | None, training: Sample) -> list[str]:
+    sample, leaves = validation or training, tree.shape.is_leaf & (tree.counts.rows > 0)
+    outcomes = (
+        Outcomes.of_tree(tree, sample),
+        Outcomes(rules.values, answers_in(rules), rules.match(sample.table), sample),
+    )
+    before, after = (quality(one).figures["accuracy"] for one in outcomes)
+    size = _("The tree’s {leaves:,} rules became {rules:,}, with {conditions:,} conditions in all.")
+    accuracy = _("Accuracy ({sample}) is {after:.1%}; the tree’s is {before:.1%}.")
+    return [
+        size.format(leaves=leaves.sum(), rules=len(rules.rules), conditions=sum(map(len, rules.rules))),
+        accuracy.format(sample=_("validation") if validation else _("training"), before=before, after=after),
+    ]

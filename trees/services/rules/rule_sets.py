@@ -1,0 +1,220 @@
+"""Making and changing rule sets. Every change is counted again on the set's rows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from trees import storage
+from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.settings import Settings
+from trees.core.data.roles import Roles, feature_names
+from trees.core.data.sample import Target
+from trees.core.data.table import Array, Feature, Table, number_text
+from trees.core.models.rules.model import MOST_RULES, Conjunction, RuleSet, first_matches
+from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
+from trees.core.scoring import check_columns
+from trees.core.stats.groups import common_focus
+from trees.core.tree.params import Validation
+from trees.core.validation import Parts
+from trees.models import Dataset, Revision, SavedModel
+from trees.services.library import revisions
+from trees.services.library.source import Source
+
+Entry = tuple[Conjunction, str]  # a rule and its outcome
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A rule set as its analyst wrote it, apart from any counts."""
+
+    entries: tuple[Entry, ...]
+    default: str
+
+    @classmethod
+    def of(cls, rules: RuleSet) -> "Policy":
+        *outcomes, default = map(outcome_text, rules.outcomes)
+        return cls(tuple(zip(rules.rules, outcomes, strict=True)), default)
+
+    def spliced(self, start: int, stop: int, *entries: Entry) -> "Policy":
+        return replace(self, entries=(*self.entries[:start], *entries, *self.entries[stop:]))
+
+    def counted(self, source: Source) -> tuple[RuleSet, Parts]:
+        if len(self.entries) > MOST_RULES:
+            raise RulewoodError(_("A rule set can have at most {count} rules.").format(count=MOST_RULES))
+        rules = [rule for rule, _outcome in self.entries]
+        parts = _with_columns(source, rules).parts()
+        outcomes = [*(outcome for _rule, outcome in self.entries), self.default]
+        return RuleSet.of(parts.training, rules, _typed(outcomes, parts.training.target)), parts
+
+    def waterfalls(self, source: Source) -> list[Waterfall]:
+        rules, parts = self.counted(source)
+        return waterfalls(rules, report_of(rules, parts))
+
+
+def outcome_text(outcome: str | float) -> str:
+    return outcome if isinstance(outcome, str) else number_text(outcome)
+
+
+def report_of(rules: RuleSet, parts: Parts, notes: Sequence[str] = ()) -> dict[str, Any]:
+    samples = [sample for sample in (parts.training, parts.validation) if sample]
+    tallies = [tallies_to_json(tally(rules, sample)) for sample in samples]
+    return {"tallies": tallies, "validated_on": parts.description, "notes": [*parts.notes, *notes]}
+
+
+def tallies_of(rules: RuleSet, report: dict[str, Any]) -> list[Tallies]:
+    """For training, then any validation. An imported set has only the counts in its file."""
+    return [*map(tallies_from_json, report.get("tallies", ()))] or [{"added": rules.counts}]
+
+
+def waterfalls(rules: RuleSet, report: dict[str, Any]) -> list[Waterfall]:
+    return [Waterfall.of(rules, tallies) for tallies in tallies_of(rules, report)]
+
+
+def draft_of(batch: storage.Batch, rules: RuleSet, report: dict[str, Any]) -> revisions.Draft:
+    count, falls = len(rules.rules), waterfalls(rules, report)
+    headline = ngettext("{count:,} rule", "{count:,} rules", count).format(count=count)
+    hit = falls[-1].so_far.at(max(0, count - 1))
+    if count and hit["caught"] is not None and common_focus(rules.target) is not None:
+        figures = _("{coverage:.1%} hit, {caught:.1%} caught ({sample})")
+        sample = _("validation") if len(falls) > 1 else _("training")
+        headline += " · " + figures.format(sample=sample, **hit)
+    return revisions.draft(batch, rules, headline=headline, report=report)
+
+
+def measured(
+    batch: storage.Batch, policy: Policy, source: Source, notes: Sequence[str] = ()
+) -> revisions.Draft:
+    rules, parts = policy.counted(source)
+    return draft_of(batch, rules, report_of(rules, parts, notes))
+
+
+def store(first: revisions.Draft, source: Source, *, user: Any, name: str, summary: str) -> SavedModel:
+    return revisions.create(first, user=user, name=name, summary=summary, **source.fields(Settings()))
+
+
+def create(policy: Policy, source: Source, *, user: Any, name: str = "", summary: str) -> SavedModel:
+    name = name or _("Rules for {target}").format(target=source.roles.target)
+    with storage.Batch() as batch:
+        return store(measured(batch, policy, source), source, user=user, name=name, summary=summary)
+
+
+def source_on(dataset: Dataset, target: Target) -> Source:
+    """A table's rows, for rules that came without any."""
+    if dataset.current is None or target.name not in storage.table_of(dataset.current):
+        message = _("“{table}” has no column “{target}” to measure the rules by.")
+        raise RulewoodError(message.format(table=dataset.name, target=target.name))
+    event = None if target.event is None else target.classes[target.event]
+    task = "regression" if target.is_numeric else "classification"
+    roles = Roles.of(**dataset.roles | {"target": target.name, "task": task, "event": event})
+    return Source(dataset.current, roles, Validation.of())
+
+
+def check_applies(rules: Iterable[Conjunction], features: Iterable[Feature], source: Source) -> None:
+    """Rules from elsewhere need their columns here, and of the same kinds."""
+    names = _tested(rules)
+    check_columns((f for f in features if f.name in names), storage.table_of(source.snapshot))
+
+
+def rows_under(
+    rule: Conjunction,
+    earlier: Sequence[Conjunction],
+    features: Sequence[Feature],
+    source: Source,
+    *,
+    validation: bool,
+) -> tuple[Table, Array]:
+    """A table, and the positions in it of the rows that pass a rule and none of the earlier ones."""
+    rules = [*earlier, rule]
+    parts = _with_columns(source, rules).parts()
+    sample, rows = (
+        (parts.validation, parts.validation_rows) if validation else (parts.training, parts.training_rows)
+    )
+    if sample is None or rows is None:
+        raise RulewoodError(_("No rows were held out to validate these rules."))
+    table = storage.table_of(source.second if validation and source.second else source.snapshot)
+    return table, rows[first_matches(rules, features, sample.table) == len(earlier)]
+
+
+def add(base: Revision, entries: Iterable[Entry], *, user: Any) -> Revision:
+    """At the end, passing over those that the set has."""
+    policy = _policy(base)
+    present = {frozenset(rule) for rule, _outcome in policy.entries}
+    if not (fresh := [entry for entry in entries if frozenset(entry[0]) not in present]):
+        raise RulewoodError(_("The rule set already has these rules."))
+    summary = ngettext("Added {count} rule", "Added {count} rules", len(fresh)).format(count=len(fresh))
+    return _revise(base, replace(policy, entries=(*policy.entries, *fresh)), user, summary)
+
+
+def rewrite(base: Revision, number: int, entry: Entry, *, user: Any) -> Revision:
+    summary = _("Edited rule {number}").format(number=number)
+    return _revise(base, _policy(base, number).spliced(number - 1, number, entry), user, summary)
+
+
+def remove(base: Revision, number: int, *, user: Any) -> Revision:
+    summary = _("Removed rule {number}").format(number=number)
+    return _revise(base, _policy(base, number).spliced(number - 1, number), user, summary)
+
+
+def move(base: Revision, number: int, place: int, *, user: Any) -> Revision:
+    policy = _policy(base, number, place)
+    moved = policy.spliced(number - 1, number).spliced(place - 1, place - 1, policy.entries[number - 1])
+    return _revise(
+        base, moved, user, _("Moved rule {number} to place {place}").format(number=number, place=place)
+    )
+
+
+def set_outcome(base: Revision, number: int, outcome: str, *, user: Any) -> Revision:
+    """The default has the number after the last rule's."""
+    policy = _policy(base)
+    if number == len(policy.entries) + 1:
+        summary = _("Set the default to “{outcome}”").format(outcome=outcome)
+        return _revise(base, replace(policy, default=outcome), user, summary)
+    rule, _old = _policy(base, number).entries[number - 1]
+    summary = _("Set rule {number} to “{outcome}”").format(number=number, outcome=outcome)
+    return _revise(base, policy.spliced(number - 1, number, (rule, outcome)), user, summary)
+
+
+def _policy(base: Revision, *numbers: int) -> Policy:
+    policy = Policy.of(storage.content_of(base))
+    for number in numbers:
+        if not 1 <= number <= len(policy.entries):
+            raise RulewoodError(_("There is no rule {number}.").format(number=number))
+    return policy
+
+
+def _revise(base: Revision, policy: Policy, user: Any, summary: str) -> Revision:
+    with storage.Batch() as batch:
+        return revisions.revise(
+            base, measured(batch, policy, Source.of(base.model)), user=user, summary=summary
+        )
+
+
+def _tested(rules: Iterable[Conjunction]) -> set[str]:
+    return {condition.column for rule in rules for condition in rule}
+
+
+def _with_columns(source: Source, rules: Iterable[Conjunction]) -> Source:
+    """The same rows, with columns that their roles had left out."""
+    roles = source.roles
+    offered = feature_names(storage.table_of(source.snapshot), roles)
+    if not (wanted := sorted(_tested(rules) - {*offered})):
+        return source
+    if barred := {roles.target, roles.weight, roles.split_by}.intersection(wanted):
+        message = _("A rule cannot test {columns}, which is this set’s target, weight or sample column.")
+        raise RulewoodError(message.format(columns=listed(map(str, barred))))
+    ignore = [name for name in roles.ignore if name not in wanted]
+    return replace(source, roles=roles.replace(ignore=ignore, include=[*roles.include, *wanted]))
+
+
+def _typed(outcomes: list[str], target: Target) -> tuple[str, ...] | tuple[float, ...]:
+    """For a numeric target, outcomes that are all numbers are exported as numbers."""
+    try:
+        numbers = tuple(map(float, outcomes))
+    except ValueError:
+        return tuple(outcomes)
+    return (
+        numbers if target.is_numeric and all(abs(number) < 1e300 for number in numbers) else tuple(outcomes)
+    )

@@ -1,0 +1,154 @@
+"""Adding and removing derived columns."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.progress import Progress, silent
+from trees.core.data.roles import with_codes
+from trees.core.data.table import Column, Table
+from trees.core.derive import STEPS, Step, derive, recipe_of
+from trees.core.derive.leaks import fingerprint
+from trees.core.export import export
+from trees.core.ingest import Limits, Report
+from trees.core.ingest.header import name_key
+from trees.core.models.bins.model import BinSet
+from trees.models import Dataset, Job, SavedModel, Snapshot
+from trees.services import jobs
+from trees.services.library import changes
+from trees.services.library.source import Source
+from trees.services.tables import snapshots
+
+PREVIEW_ROWS = 10_000
+AT_ONCE = 500_000  # cells; a larger table goes to a worker
+
+Steps = dict[str, Step]  # each derived column's, in the table's order
+
+
+def steps_of(snapshot: Snapshot | None) -> Steps:
+    columns = snapshots.outline(snapshot) if snapshot else ()
+    return {column.name: recipe.step for column in columns if (recipe := recipe_of(column))}
+
+
+def with_steps(table: Table, steps: Steps, special: dict[str, Any]) -> Table:
+    """The file's columns, then these derived ones."""
+    table = Table.of(column for column in table if not column.notation.recipe)
+    for name, step in steps.items():
+        try:
+            check_name(name, table)
+            made = derive(with_codes(table, special), name, step)
+        except RulewoodError as error:
+            text = _("The derived column “{name}” cannot be made. {cause}")
+            raise RulewoodError(text.format(name=name, cause=error)) from None
+        table = Table.of([*table, made])
+    return table
+
+
+def check_name(name: str, table: Table) -> None:
+    """Scoring and SQL would confuse names that differ only in case or spacing."""
+    if twin := next((other for other in table.names if name_key(other) == name_key(name)), None):
+        raise RulewoodError(_("The table already has a column “{name}”.").format(name=twin))
+
+
+def preview(dataset: Dataset, snapshot: Snapshot, step: Step) -> tuple[Table, Column]:
+    """The first rows of the step's sources, and what it makes of them."""
+    sources = snapshots.rows_of(snapshot, 0, PREVIEW_ROWS, step.inputs)
+    return sources, derive(with_codes(sources, dataset.roles.get("special", {})), "", step)
+
+
+def binning_fields(model: SavedModel, column: str, dataset: Dataset) -> dict[str, Any]:
+    """What a step needs to apply a binning as it now is, whatever becomes of that model later."""
+    bins = storage.content_of(model.current) if model.current else None
+    if not bins or not (own := [b for b in bins.binnings if b.feature.name == column]):
+        raise RulewoodError(_("The binning has no bins for “{column}”.").format(column=column))
+    feature = replace(own[0].feature, notation=replace(own[0].feature.notation, recipe=None))
+    alone = BinSet(bins.target, (replace(own[0], feature=feature),))
+    fields = {"bins": json.loads(export(alone, "json")), "binning": model.name}
+    if model.snapshot and model.snapshot.dataset_id == dataset.pk:
+        parts = Source.of(model).parts()
+        fields["learned_on"] = fingerprint(parts.training, parts.training_rows)
+    return fields
+
+
+def add(dataset: Dataset, name: str, step: Step, *, user: Any, limits: Limits) -> Job | None:
+    snapshot = snapshots.current_of(dataset)
+    check_name(name, snapshots.outline(snapshot))
+    limits.check(columns=snapshot.columns + 1)
+    summary = _("Derived the column “{name}”").format(name=name)
+    return _start(dataset, steps_of(snapshot) | {name: step}, column_url(dataset, name), summary, user)
+
+
+def column_url(dataset: Dataset, name: str) -> str:
+    return f"{reverse('column', args=[dataset.pk])}?{urlencode({'name': name})}"
+
+
+def remove(dataset: Dataset, name: str, *, user: Any) -> Job | None:
+    steps = steps_of(dataset.current)
+    if steps.pop(name, None) is None:
+        raise RulewoodError(_("There is no derived column “{name}”.").format(name=name))
+    if name in map(dataset.roles.get, ("target", "weight", "split_by")):
+        raise RulewoodError(_("“{name}” has a role in this table. Change the roles first.").format(name=name))
+    if users := [other for other, step in steps.items() if name in step.inputs]:
+        text = _("“{name}” is needed by {columns}. Remove those first.")
+        raise RulewoodError(text.format(name=name, columns=listed(users)))
+    summary = _("Removed the derived column “{name}”").format(name=name)
+    return _start(dataset, steps, reverse("derive", args=[dataset.pk]), summary, user)
+
+
+def follow_codes(dataset: Dataset, *, user: Any) -> Job | None:
+    """Compute the derived columns again if their sources' special codes have changed."""
+    special = dataset.roles.get("special", {})
+    recipes = filter(None, map(recipe_of, snapshots.outline(snapshots.current_of(dataset))))
+    sources = (source for recipe in recipes if recipe.step.kind == "arithmetic" for source in recipe.sources)
+    if all({*source.special} == {*special.get(source.name, ())} for source in sources):
+        return None
+    summary = _("Derived the columns again, with the new special codes")
+    return _start(dataset, steps_of(dataset.current), dataset.get_absolute_url(), summary, user)
+
+
+def run_derive(job: Job, progress: Progress) -> None:
+    if (dataset := job.dataset) is None:
+        raise jobs.Lost
+    if str(dataset.current_id) != job.arguments["snapshot"]:
+        raise snapshots.outdated()
+    job.result_url = job.arguments["url"]
+    steps = {name: STEPS[step["kind"]].of(**step) for name, step in job.arguments["steps"]}
+    _store(dataset, steps, job.arguments["summary"], job.created_by, progress, job)
+
+
+def _start(dataset: Dataset, steps: Steps, url: str, summary: str, user: Any) -> Job | None:
+    snapshot = snapshots.current_of(dataset)
+    if snapshot.cells <= AT_ONCE:
+        _store(dataset, steps, summary, user, silent, None)
+        return None
+    listed_steps = [(name, step.model_dump(mode="json")) for name, step in steps.items()]
+    return jobs.submit(
+        "derive",
+        team=dataset.team,
+        user=user,
+        title=_("Deriving columns of {name}").format(name=dataset.name),
+        cells=snapshot.cells,
+        arguments={"snapshot": str(snapshot.pk), "steps": listed_steps, "url": url, "summary": summary},
+        dataset=dataset,
+        back_url=reverse("derive", args=[dataset.pk]),
+    )
+
+
+def _store(
+    dataset: Dataset, steps: Steps, summary: str, user: Any, progress: Progress, job: Job | None
+) -> None:
+    base = snapshots.current_of(dataset)
+    progress(0, _("Loading the table"))
+    table = with_steps(storage.table_of(base), steps, dataset.roles.get("special", {}))
+    progress(0.5, _("Storing the table"))
+    with storage.Batch() as batch:
+        snapshot = snapshots.draft(batch, table, Report.model_validate(base.report), base.options)
+        with snapshots.changing(dataset, job) as latest:
+            snapshots.make_current(latest, snapshot, table)
+            changes.record(latest, summary, user=user)

@@ -1,0 +1,147 @@
+"""A table's figures. Each is kept, or for a large table made by a job, so that its page stays quick."""
+
+import hashlib
+from dataclasses import asdict
+from typing import Any
+
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.base.progress import Progress, part, silent
+from trees.core.data.roles import Roles, likely_target, with_codes
+from trees.core.data.table import Array, Table
+from trees.core.explore import pairs
+from trees.core.explore.screening import screen, shapes_of, summary_of
+from trees.core.stats.histogram import Groups, Outcome, figures_of, groups_of, outcome_of, total_of
+from trees.models import Dataset, Job, Snapshot
+from trees.services import jobs
+from trees.services.tables import snapshots
+
+SCREEN_AT_ONCE = 500_000  # cells
+_COLUMN_COST = 2_000  # cells; what a column costs however short it is
+CHART_GROUPS = 30
+CROSS_GROUPS = 10
+CROSS_CATEGORIES = 30
+
+
+class TableProfile:
+    """A table's current columns with its roles. Until a target is chosen, the likeliest one stands in."""
+
+    def __init__(self, dataset: Dataset, snapshot: Snapshot) -> None:
+        self.dataset, self.snapshot, self.outline = dataset, snapshot, snapshots.outline(snapshot)
+        self.roles = Roles.of(**dataset.roles or {"target": likely_target(self.outline)})
+
+    def screening(self, *, user: Any, may_wait: bool, again: bool = False) -> dict[str, Any] | Job | None:
+        """The figures, or the job that makes them, or None if they take longer than the caller may wait."""
+        roles = self.roles.replace(ignore=(), order=())
+        key = hashlib.sha256(f"{self.snapshot.pk} {roles.model_dump_json()}".encode()).hexdigest()
+        cost = self.snapshot.cells + _COLUMN_COST * self.snapshot.columns
+        if cost <= SCREEN_AT_ONCE:
+            table = self.snapshot
+            return (
+                self._kept(key, lambda: _screening(storage.table_of(table), roles, silent))
+                if may_wait
+                else None
+            )
+        job = self.dataset.jobs.filter(kind="screen", arguments__key=key).first()
+        if job is None or (again and job.state in (Job.State.FAILED, Job.State.CANCELLED)):
+            job = jobs.submit(
+                "screen",
+                team=self.dataset.team,
+                user=user,
+                title=_("Screening the columns of {name}").format(name=self.dataset.name),
+                cells=cost,
+                arguments={
+                    "key": key,
+                    "snapshot": str(self.snapshot.pk),
+                    "roles": roles.model_dump(mode="json"),
+                },
+                dataset=self.dataset,
+                back_url=self.dataset.get_absolute_url(),
+            )
+        return job.result if job.state == Job.State.DONE else job
+
+    def column(self, name: str, *, follow: str | None, equal_counts: bool) -> dict[str, Any]:
+        """One column's summary, and the target over its groups."""
+
+        def make() -> dict[str, Any]:
+            table, outcome, about = self._with_outcome([name], follow)
+            groups = groups_of(
+                table[name], CROSS_GROUPS if equal_counts else CHART_GROUPS, equal_counts=equal_counts
+            )
+            figures = figures_of(groups.codes, len(groups.labels), outcome)
+            total = total_of(table.n_rows, outcome)
+            bars = [{"label": label, **asdict(f)} for label, f in zip(groups.labels, figures, strict=True)]
+            return about | {
+                "summary": summary_of(table[name]),
+                "bars": bars,
+                "ordinary": groups.ordinary,
+                "total": total,
+            }
+
+        return self._kept(("profile", name, follow, equal_counts), make)
+
+    def cross_table(self, down: str, across: str, *, follow: str | None) -> dict[str, Any]:
+        def grouped(table: Table, name: str) -> Groups:
+            most = CROSS_GROUPS if table[name].kind.ordered else CROSS_CATEGORIES
+            return groups_of(table[name], most, equal_counts=True)
+
+        def make() -> dict[str, Any]:
+            table, outcome, about = self._with_outcome([down, across], follow)
+            return about | {"cross": pairs.cross_table(grouped(table, down), grouped(table, across), outcome)}
+
+        return self._kept(("cross", down, across, follow), make)
+
+    def correlations(self, names: list[str], measure: str) -> Array:
+        return self._kept(
+            ("pairs", *names, measure), lambda: pairs.correlations(self._columns(names), measure)
+        )
+
+    def _columns(self, names: list[Any]) -> Table:
+        return with_codes(snapshots.columns_of(self.snapshot, names), self.roles.special)
+
+    def _with_outcome(
+        self, names: list[str], follow: str | None
+    ) -> tuple[Table, Outcome | None, dict[str, Any]]:
+        """A target that cannot be followed still leaves the rows to count."""
+        table = self._columns([*names, self.roles.target, self.roles.weight])
+        try:
+            outcome = outcome_of(table, self.roles, follow)
+        except RulewoodError as error:
+            return table, None, {"problem": str(error)}
+        return (
+            table,
+            outcome,
+            {"target": outcome.target, "followed": outcome.followed, "weighted": outcome.weighted},
+        )
+
+    def _kept(self, what: Any, make: Any) -> Any:
+        roles = self.roles.replace(ignore=(), order=()).model_dump_json()
+        return storage.kept((self.snapshot.pk, roles, get_language(), what), make, lambda _found: 100_000)
+
+
+def run_screen(job: Job, progress: Progress) -> None:
+    if (snapshot := Snapshot.objects.filter(pk=job.arguments["snapshot"]).first()) is None:
+        raise snapshots.outdated()
+    progress(0, _("Loading the table"))
+    job.result = _screening(storage.table_of(snapshot), Roles.of(**job.arguments["roles"]), progress)
+    with jobs.finishing(job):
+        job.result_url = job.back_url
+
+
+def _screening(table: Table, roles: Roles, progress: Progress) -> dict[str, Any]:
+    found: dict[str, Any] = {"shapes": shapes_of(with_codes(table, roles.special)), "strengths": {}}
+    try:
+        outcome = outcome_of(table, roles)
+        strengths = screen(table, roles, part(progress, 0.15, 1))
+    except RulewoodError as error:
+        return found | {"problem": str(error)}
+    target = outcome.target
+    return found | {
+        "strengths": {name: asdict(strength) for name, strength in strengths.items()},
+        "classes": len(target.classes),
+        "event": None if target.event is None else target.classes[target.event],
+        "rate": total_of(table.n_rows, outcome).rate,
+    }

@@ -1,0 +1,169 @@
+"""Uploading and reading tables."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.progress import Progress, part, silent
+from trees.core.data.roles import Roles
+from trees.core.data.table import Table
+from trees.core.ingest import Limits, Question, ReadOptions, Report, read_table
+from trees.core.ingest.formats import extent_of
+from trees.models import Dataset, Job, Team
+from trees.models.library import NAME_LENGTH
+from trees.samples import SampleTable
+from trees.services import jobs
+from trees.services.library import changes
+from trees.services.tables import deriving, snapshots
+
+READ_AT_ONCE = 1 << 20  # bytes when unpacked; a file that may be larger goes to a worker
+
+
+def limits() -> Limits:
+    return Limits.of(**settings.TABLE_LIMITS)
+
+
+def upload(*, team: Team, user: Any, file: "File[Any]", name: str = "") -> Dataset | Job:
+    """Store a file and read it, or give the job that will. A file that cannot be read is not kept."""
+    limits().check(bytes=file.size)
+    filename = PurePath(file.name or "table").name
+    with storage.Batch() as batch:
+        dataset = Dataset.objects.create(
+            team=team,
+            created_by=user,
+            name=(name or PurePath(filename.removesuffix(".gz")).stem or filename)[:NAME_LENGTH],
+            original=batch.save("originals", file),
+            filename=filename[-255:],
+            size=file.size,
+        )
+    try:
+        return read(dataset, user=user, options=ReadOptions.of())
+    except Exception:
+        discard(dataset)
+        raise
+
+
+def add_sample(*, team: Team, user: Any, sample: SampleTable) -> Dataset | Job:
+    with sample.path.open("rb") as file:
+        added = upload(team=team, user=user, file=File(file), name=str(sample.title))
+    if isinstance(added, Dataset):
+        set_roles(added, Roles.of(target=sample.target))
+    return added
+
+
+def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None = None) -> Dataset:
+    """End a job by storing a table that it made as a new Dataset, in place of `jobs.finishing`."""
+    name = name[:NAME_LENGTH]
+    with storage.Batch() as batch:
+        snapshot = snapshots.draft(batch, table, Report(format="parquet", rows=table.n_rows), {})
+        with snapshot.file.open("rb") as stored:
+            original = batch.save("originals", File(stored))
+        with jobs.finishing(job):
+            dataset = Dataset.objects.create(
+                team=job.team,
+                created_by=job.created_by,
+                name=name,
+                original=original,
+                filename=f"{name}.parquet",
+                size=snapshot.file.size,
+                roles=roles.model_dump(mode="json") if roles else {},
+            )
+            snapshots.make_current(dataset, snapshot, table)
+            dataset.save()
+            job.dataset, job.result_url = dataset, dataset.get_absolute_url()
+    return dataset
+
+
+def read(dataset: Dataset, *, user: Any, options: ReadOptions) -> Dataset | Job:
+    """Read the original file again, and derive the same columns. Models keep their own reading."""
+    with storage.local_path(dataset.original) as path:
+        extent = extent_of(path, READ_AT_ONCE)
+    if max(dataset.size, extent.most) <= READ_AT_ONCE:
+        _read(dataset, options, user, silent, None)
+        return dataset
+    return jobs.submit(
+        "read",
+        team=dataset.team,
+        user=user,
+        title=_("Reading {name}").format(name=dataset.name),
+        cells=extent.likely // 8,
+        arguments=options.model_dump(mode="json"),
+        dataset=dataset,
+        back_url="" if _is_new(dataset) else reverse("reading", args=[dataset.pk]),
+    )
+
+
+def run_read(job: Job, progress: Progress) -> None:
+    if (dataset := job.dataset) is None:
+        raise jobs.Lost
+    job.result_url = reverse("reading", args=[dataset.pk])
+    _read(dataset, ReadOptions.of(**job.arguments), job.created_by, progress, job)
+
+
+def clean_up_read(job: Job) -> None:
+    """After a reading that failed or was cancelled."""
+    if job.dataset and _is_new(job.dataset):
+        discard(job.dataset)
+
+
+def give_up_reading(dataset: Dataset) -> bool:
+    """Leave the open questions unanswered. Gives whether the table stays, with its earlier reading."""
+    if dataset.current is None:
+        for job in dataset.jobs.filter(state__in=Job.UNFINISHED):
+            jobs.cancel(job)
+        discard(dataset)
+        return False
+    dataset.options, dataset.questions = dataset.current.options, []
+    dataset.save(update_fields=["options", "questions"])
+    return True
+
+
+def set_roles(dataset: Dataset, roles: Roles) -> None:
+    dataset.roles = roles.model_dump(mode="json")
+    dataset.save(update_fields=["roles", "updated_at"])
+
+
+def change_roles(dataset: Dataset, roles: Roles, *, user: Any) -> None:
+    set_roles(dataset, roles)
+    changes.record(dataset, _("Changed the roles"), user=user)
+
+
+def discard(dataset: Dataset) -> None:
+    """Remove an upload that was never read."""
+    dataset.original.delete(save=False)
+    dataset.delete()
+
+
+def _is_new(dataset: Dataset) -> bool:
+    return dataset.current_id is None and not dataset.questions
+
+
+def _read(dataset: Dataset, options: ReadOptions, user: Any, progress: Progress, job: Job | None) -> None:
+    stored_options = options.model_dump(mode="json")
+    try:
+        with storage.local_path(dataset.original) as path:
+            reading = read_table(path, options, limits=limits(), progress=part(progress, 0, 0.85))
+    except Question as question:
+        with snapshots.changing(dataset, job) as latest:
+            latest.options = stored_options
+            latest.questions = [
+                {"text": str(one), "choices": [vars(choice) for choice in one.choices]}
+                for one in question.questions
+            ]
+        return
+    progress(0.85, _("Storing the table"))
+    steps = deriving.steps_of(dataset.current)
+    table = deriving.with_steps(reading.table, steps, dataset.roles.get("special", {}))
+    with storage.Batch() as batch:
+        snapshot = snapshots.draft(batch, table, reading.report, stored_options)
+        with snapshots.changing(dataset, job) as latest:
+            latest.options, latest.questions = stored_options, []
+            changes.record(
+                latest, _("Read the file again") if latest.current_id else _("Uploaded"), user=user
+            )
+            snapshots.make_current(latest, snapshot, table)

@@ -1,0 +1,140 @@
+"""Editing a tree. Each edit is a new revision with all its figures recounted."""
+
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.base.progress import Progress
+from trees.core.data.phrases import conjunction, phrase
+from trees.core.data.table import Array
+from trees.core.models.tree.model import Tree
+from trees.core.models.tree.paths import conditions_at
+from trees.core.tree.edit import TreeEditor
+from trees.core.tree.fit import Learner
+from trees.core.tree.hand_splits import Proposal
+from trees.core.tree.params import TreeParams
+from trees.core.tree.report import learner_of, report_on_edit
+from trees.models import Job, Revision, SavedModel
+from trees.services import jobs
+from trees.services.library import revisions
+from trees.services.library.source import Source
+from trees.services.tree import fitting
+from trees.storage import memory_cache
+
+
+def editor_of(revision: Revision) -> TreeEditor:
+    learner = _learner(revision.model)
+    tree, marks = storage.content_of(revision), dict(revision.report.get("marks", ()))
+    ends = storage.kept(
+        _ends_key(revision.file.name), lambda: TreeEditor.of(tree, learner).ends, lambda a: a.nbytes
+    )
+    return TreeEditor(tree, learner, ends, marks)
+
+
+def prune(base: Revision, keep: Array, *, user: Any, summary: str) -> None:
+    """Keep only the splits of the marked nodes."""
+    if base.model.snapshot:
+        _save(base, editor_of(base).pruned(keep), user, summary)
+    else:
+        _save_as_is(base, storage.content_of(base).pruned(keep)[0], user, summary)
+
+
+def split(base: Revision, node: int, proposal: Proposal, *, keep_below: bool, user: Any) -> None:
+    editor = editor_of(base).split(node, proposal.split, keep_below=keep_below)
+    edges, feature = editor.tree.branches(node), editor.tree.features[proposal.split.feature]
+    how = " | ".join(phrase(edge, feature, named=False) for edge in edges[:5])[:120]
+    summary = _("Split by {column} ({branches}) at {place}")
+    _save(
+        base,
+        editor,
+        user,
+        summary.format(column=feature.name, branches=how, place=place_of(editor.tree, node)),
+    )
+
+
+def name_leaf(base: Revision, leaf: int, name: str, *, user: Any) -> None:
+    tree = storage.content_of(base)
+    if not tree.shape.is_leaf[leaf]:
+        raise RulewoodError(_("Only a leaf can have a name."))
+    summary = _("Named rule {rule} “{name}”") if name else _("Took the name off rule {rule}")
+    summary = summary.format(rule=tree.rule_ids[leaf], name=name)
+    _save_as_is(base, tree.named(leaf, name), user, summary, base.headline, base.report)
+
+
+def start_regrow(base: Revision, node: int, depth: int | None, *, user: Any) -> Job:
+    model = base.model
+    revisions.check_latest(base, model.current)
+    return jobs.submit(
+        "regrow",
+        team=model.team,
+        user=user,
+        title=_("Regrowing a branch of {name}").format(name=model.name),
+        cells=Source.of(model).snapshot.cells,
+        arguments={"revision": base.number, "node": node, "depth": depth},
+        model=model,
+        back_url=f"{reverse('tree', args=[model.pk])}?node={node}",
+    )
+
+
+def run_regrow(job: Job, progress: Progress) -> None:
+    if job.model is None:
+        raise jobs.Lost
+    base, node = job.model.revisions.get(number=job.arguments["revision"]), job.arguments["node"]
+    editor = editor_of(base).regrown(node, job.arguments["depth"], progress)
+    summary = _("Regrew the branch at {place}").format(place=place_of(editor.tree, node))
+    with storage.Batch() as batch:
+        change = _draft(batch, base, editor)
+        with jobs.finishing(job):
+            revisions.revise(base, change, user=job.created_by, summary=summary)
+            job.result_url = f"{job.back_url}&unfold=1"
+
+
+def place_of(tree: Tree, node: int) -> str:
+    """A node in words that stay true when later edits renumber it."""
+    features = {feature.name: feature for feature in tree.features}
+    return conjunction(conditions_at(tree, node), features) if node else _("the root")
+
+
+def _learner(model: SavedModel) -> Learner:
+    source, params = Source.of(model), TreeParams.of(**model.setup["params"])
+    key = source.key, params.model_dump_json()
+    return storage.kept(key, lambda: learner_of(source.parts(), params), _blocks_of)
+
+
+def _blocks_of(learner: Learner) -> memory_cache.Blocks:
+    blocks = memory_cache.of_fitted(learner.training.table)
+    for sample in (learner.sample, learner.training, learner.pruning_rows):
+        blocks |= memory_cache.of_sample(sample)
+    return blocks
+
+
+def _ends_key(file: str | None) -> tuple[str, str | None]:
+    return "ends", file
+
+
+def _draft(batch: storage.Batch, base: Revision, editor: TreeEditor) -> revisions.Draft:
+    found = report_on_edit(editor, Source.of(base.model).parts())
+    change = fitting.draft_of(batch, found, marks=list(editor.marks.items()), edited=True)
+    storage.kept(_ends_key(change.file), lambda: editor.ends, lambda ends: ends.nbytes)
+    return change
+
+
+def _save(base: Revision, editor: TreeEditor, user: Any, summary: str) -> None:
+    with storage.Batch() as batch:
+        revisions.revise(base, _draft(batch, base, editor), user=user, summary=summary)
+
+
+def _save_as_is(
+    base: Revision,
+    tree: Tree,
+    user: Any,
+    summary: str,
+    headline: str = "",
+    report: dict[str, Any] | None = None,
+) -> None:
+    with storage.Batch() as batch:
+        change = revisions.draft(batch, tree, headline=headline or fitting.size_of(tree), report=report or {})
+        revisions.revise(base, change, user=user, summary=summary)

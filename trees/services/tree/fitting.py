@@ -1,0 +1,105 @@
+"""Fitting trees on a worker."""
+
+from itertools import chain, count
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from trees import storage
+from trees.core.base.progress import Progress, part
+from trees.core.models.tree.model import Tree
+from trees.core.tree.params import TreeParams, label
+from trees.core.tree.report import TreeReport, compare, fit_and_report
+from trees.models import Job, SavedModel
+from trees.services import jobs
+from trees.services.library import revisions
+from trees.services.library.source import Source
+
+_ENSEMBLE_COST = 20  # times a tree's, roughly; it only picks the queue
+
+
+def start_fit(source: Source, params: TreeParams, *, user: Any, name: str = "") -> Job:
+    dataset = source.snapshot.dataset
+    name = name or _default_name(source, params)
+    job = jobs.submit(
+        "fit",
+        team=dataset.team,
+        user=user,
+        title=_("Fitting {name}").format(name=name),
+        cells=_cost(source, params),
+        arguments=source.arguments(params) | {"name": name},
+        dataset=dataset,
+    )
+    job.back_url = f"{reverse('fit', args=[dataset.pk])}?job={job.pk}"
+    job.save(update_fields=["back_url"])
+    return job
+
+
+def _default_name(source: Source, params: TreeParams) -> str:
+    """Numbered from the second on, so that refits of a table can be told apart in a list."""
+    name = _("{algorithm} tree for {target}").format(
+        algorithm=label(params.algorithm), target=source.roles.target
+    )
+    siblings = SavedModel.objects.filter(snapshot__dataset=source.snapshot.dataset)
+    taken = set(siblings.values_list("name", flat=True))
+    return next(one for one in chain([name], (f"{name} ({n})" for n in count(2))) if one not in taken)
+
+
+def _cost(source: Source, params: TreeParams) -> int:
+    """In cells of a fit with the default folds."""
+    fits = source.validation.folds if source.validation.validation == "kfold" else 1
+    fits *= max(1, params.cv // TreeParams.of().cv) * (_ENSEMBLE_COST if params.algorithm == "guided" else 1)
+    return source.snapshot.cells * fits
+
+
+def run_fit(job: Job, progress: Progress) -> None:
+    progress(0, _("Loading the table"))
+    source, params = Source.from_arguments(job.arguments), TreeParams.of(**job.arguments["params"])
+    found = fit_and_report(source.parts(), params, part(progress, 0.05, 0.95))
+    with storage.Batch() as batch:
+        first = draft_of(batch, found)
+        with jobs.finishing(job):
+            job.model = revisions.create(
+                first,
+                user=job.created_by,
+                name=job.arguments["name"],
+                summary=_("Fitted"),
+                **source.fields(params),
+            )
+            job.result_url = job.model.get_absolute_url()
+
+
+def draft_of(batch: storage.Batch, found: TreeReport, **more: Any) -> revisions.Draft:
+    headline = size_of(found.tree)
+    figures = (found.validation or found.training).figures
+    name, score = ("R²", figures["r2"]) if "r2" in figures else ("AUC", figures["auc"])
+    if score is not None:
+        sample = _("validation") if found.validation else _("training")
+        headline += f" · {name} {score:.3f} ({sample})"
+    return revisions.draft(batch, found.tree, headline=headline, report=found.report() | more)
+
+
+def size_of(tree: Tree) -> str:
+    return ngettext("{count:,} leaf", "{count:,} leaves", tree.n_leaves).format(count=tree.n_leaves)
+
+
+def start_compare(model: SavedModel, *, user: Any) -> Job:
+    return jobs.submit(
+        "compare",
+        team=model.team,
+        user=user,
+        title=_("Comparing learners for {name}").format(name=model.name),
+        cells=Source.of(model).snapshot.cells * _ENSEMBLE_COST,
+        model=model,
+        back_url=reverse("quality", args=[model.pk]),
+    )
+
+
+def run_compare(job: Job, progress: Progress) -> None:
+    if job.model is None:
+        raise jobs.Lost
+    job.result = compare(Source.of(job.model).parts(), progress=progress)
+    with jobs.finishing(job):
+        job.result_url = f"{job.back_url}#readability"

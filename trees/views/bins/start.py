@@ -1,0 +1,57 @@
+"""Starting a binning: from a table, or from a tree's cuts."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+
+from trees import access, storage
+from trees.core.binning import cuts_in_tree
+from trees.forms.bins.start import BinForm, TreeBinsForm
+from trees.models import Role
+from trees.services.bins import binning
+from trees.services.tables import uploads
+from trees.views.pages import ModelPage, table_page
+from trees.views.tables.loading import earlier_setup
+
+
+def bin_columns(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = access.dataset(request.user, pk, Role.EDITOR)
+    if dataset.current is None:
+        return redirect(dataset)
+    form = BinForm(
+        request.POST or None,
+        dataset=dataset,
+        snapshot=dataset.current,
+        setup=earlier_setup(request, dataset, "bins", "bin"),
+        columns=_ticked(request),
+    )
+    if not form.is_valid():
+        return table_page(request, dataset, "bins/form.html", form=form)
+    uploads.set_roles(dataset, form.table_roles())
+    name = form.cleaned_data["name"]
+    return redirect(binning.start_binning(form.source, form.params, user=request.user, name=name))
+
+
+def _ticked(request: HttpRequest) -> list[str]:
+    """The columns that the link names, or those that an earlier binning still has."""
+    if pk := request.GET.get("model"):
+        revision = access.revision(access.model(request.user, pk, kind="bins"), None)
+        return [feature.name for feature in storage.content_of(revision).used_features]
+    return request.GET.getlist("column")
+
+
+def tree_bins(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, "tree", Role.EDITOR if request.method == "POST" else Role.VIEWER)
+    columns = cuts_in_tree(page.content)
+    form = TreeBinsForm(request.POST or None, columns=[column.feature.name for column in columns])
+    if form.is_valid():
+        return redirect(binning.start_from_tree(page.revision, user=request.user, **form.cleaned_data))
+    return page.render("bins/from_tree.html", "tree_bins", form=form, columns=columns)
+
+
+urlpatterns = [
+    path("tables/<uuid:pk>/bin/", bin_columns, name="bin"),
+    path("models/<uuid:pk>/cuts/", tree_bins, name="tree_bins"),
+]

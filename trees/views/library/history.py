@@ -1,0 +1,58 @@
+"""A model's revisions, and moving among them."""
+
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from trees.models import Role
+from trees.services.library import revisions
+from trees.views.pages import ModelPage
+
+
+def history(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk)
+    listed = page.model.revisions.select_related("created_by").defer("report")
+    return page.render(
+        "library/history.html", "history", revisions=Paginator(listed, 100).get_page(request.GET.get("page"))
+    )
+
+
+@require_POST
+def undo(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, need=Role.EDITOR)
+    revisions.undo(page.revision, user=request.user)
+    return _back(page)
+
+
+@require_POST
+def redo(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, need=Role.EDITOR)
+    revisions.redo(page.revision, user=request.user)
+    return _back(page)
+
+
+@require_POST
+def restore(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
+    page = ModelPage.of(request, pk, need=Role.EDITOR)
+    revisions.restore(
+        page.revision, get_object_or_404(page.model.revisions, number=number), user=request.user
+    )
+    return _back(page)
+
+
+def _back(page: ModelPage) -> HttpResponse:
+    url = page.request.POST.get("next", "")
+    return redirect(url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else page.model)
+
+
+urlpatterns = [
+    path("models/<uuid:pk>/history/", history, name="history"),
+    path("models/<uuid:pk>/undo/", undo, name="undo"),
+    path("models/<uuid:pk>/redo/", redo, name="redo"),
+    path("models/<uuid:pk>/restore/<int:number>/", restore, name="restore"),
+]

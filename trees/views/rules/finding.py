@@ -1,0 +1,97 @@
+"""From a tree's or a table's rules to a rule set: by hand, by simplifying, by mining, or within a budget."""
+
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from trees import access
+from trees.forms.checked import checked
+from trees.forms.rules.finding import BudgetForm, MineForm, PickForm
+from trees.models import Job, Role
+from trees.services.rules import rule_finding, rule_sets
+from trees.services.rules.origins import Origin, Picked
+from trees.services.tables import uploads
+from trees.views.pages import ModelPage, table_page
+from trees.views.rules.listing import rule_table
+from trees.views.tables.loading import earlier_setup
+
+_RUNS = 20
+
+
+def mine(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = access.dataset(request.user, pk, Role.EDITOR)
+    if dataset.current is None:
+        return redirect(dataset)
+    setup = earlier_setup(request, dataset, "rules", "mine")
+    form = MineForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
+    if not form.is_valid():
+        runs = dataset.jobs.filter(kind="mine", state=Job.State.DONE)[:_RUNS]
+        return table_page(request, dataset, "rules/mine.html", form=form, runs=runs)
+    if not dataset.roles:
+        uploads.set_roles(dataset, form.source.roles)
+    if "by_hand" in request.POST:
+        policy = rule_sets.Policy((), _("accept"))
+        model = rule_sets.create(policy, form.source, user=request.user, summary=_("Started by hand"))
+        return redirect("new_rule", model.pk)
+    return redirect(rule_finding.start_mining(form.source, form.params, user=request.user))
+
+
+def mined(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = mining_run(request, pk, Role.VIEWER)
+    table = rule_table(request, Origin(job), access.may(request.user, job.team, Role.EDITOR))
+    for line in table["lines"]:
+        url = reverse("mined_rows", args=[pk, line["number"]])
+        line["rows_urls"] = url, f"{url}?sample=validation"
+    return table_page(request, job.dataset, "rules/mined.html", job=job, **table)  # type: ignore[arg-type]
+
+
+@require_POST
+def simplify(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, "tree", Role.EDITOR)
+    return redirect(rule_finding.start_simplify(page.revision, user=request.user))
+
+
+@require_POST
+def budget(request: HttpRequest, pk: UUID, is_job: bool = False) -> HttpResponse:
+    origin = _origin(request, pk, is_job)
+    return redirect(rule_finding.start_budget(origin, user=request.user, **checked(BudgetForm(request.POST))))
+
+
+@require_POST
+def pick(request: HttpRequest, pk: UUID, is_job: bool = False) -> HttpResponse:
+    origin, user = _origin(request, pk, is_job), request.user
+    form, listing = PickForm(request.POST, origin), origin.listing
+    outcome, (kind, _colon, chosen) = checked(form)["outcome"], form.cleaned_data["into"].partition(":")
+    picked = Picked(listing, form.positions(), outcome)
+    if kind == "set":
+        return redirect(picked.add_to(access.model(user, chosen, Role.EDITOR, "rules"), user=user))
+    source = rule_sets.source_on(access.dataset(user, chosen), listing.target) if chosen else origin.source
+    return redirect(picked.start(source, user=user, summary=_("Picked from {name}").format(name=origin.name)))
+
+
+def _origin(request: HttpRequest, pk: UUID, is_job: bool) -> Origin:
+    if is_job:
+        return Origin(mining_run(request, pk, Role.EDITOR))
+    return Origin(ModelPage.of(request, pk, "tree", Role.EDITOR).revision)
+
+
+def mining_run(request: HttpRequest, pk: UUID, need: Role) -> Job:
+    job = access.job(request.user, pk, need)
+    if job.kind != "mine" or job.state != Job.State.DONE or job.dataset is None:
+        raise Http404
+    return job
+
+
+urlpatterns = [
+    path("tables/<uuid:pk>/mine/", mine, name="mine"),
+    path("jobs/<uuid:pk>/rules/", mined, name="mined"),
+    path("jobs/<uuid:pk>/pick/", pick, {"is_job": True}, name="pick_mined"),
+    path("jobs/<uuid:pk>/budget/", budget, {"is_job": True}, name="budget_mined"),
+    path("models/<uuid:pk>/pick/", pick, name="pick_rules"),
+    path("models/<uuid:pk>/budget/", budget, name="budget_rules"),
+    path("models/<uuid:pk>/simplify/", simplify, name="simplify"),
+]

@@ -1,0 +1,90 @@
+"""The rule table, and a tree's Rules tab."""
+
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+
+from trees.core.data.sample import Target
+from trees.core.export.palette import class_colour
+from trees.core.rulesets.listing import SORTABLE
+from trees.core.stats.groups import FEW_ROWS, common_focus
+from trees.forms.rules.finding import BudgetForm, PickForm, SiftForm
+from trees.services.rules.origins import Origin
+from trees.views.bins.bin_table import event_name, rate_title
+from trees.views.pages import ModelPage
+
+_A_PAGE = 50
+
+
+def tree_rules(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, "tree")
+    table = rule_table(request, Origin(page.revision), page.may_edit)
+    explorer = reverse("tree", args=[pk]) + (f"{page.query}&" if page.query else "?")
+    for line in table["lines"]:
+        line["url"] = f"{explorer}node={line['key']}"
+        line["name"] = page.content.names.get(line["key"])
+        rows = f"{line['url']}&panel=rows"
+        line["rows_urls"] = page.model.snapshot and (rows, f"{rows}&sample=validation")
+    if page.revision.report.get("untouched") is False and len(table["samples"]) > 1:
+        table["samples"][1]["title"] = _("Pruning rows")
+    return page.render("rules/tree.html", "tree_rules", **table)
+
+
+def rule_table(request: HttpRequest, origin: Origin, may_edit: bool) -> dict[str, Any]:
+    """What rules/table.html and rules/budget.html need."""
+    listing = origin.listing
+    form, target = SiftForm(request.GET, listing.target), listing.target
+    sift = form.sift()
+    pages = Paginator(listing.sifted(sift).tolist(), _A_PAGE).get_page(request.GET.get("page"))
+    lines = listing.lines(pages)
+    for line in lines:
+        line["colour"] = target.classes and class_colour(line["answer"])
+    titles = {"training": _("Training")} | ({"validation": _("Validation")} if listing.validation else {})
+    return terms(target) | {
+        "sift": form,
+        "picking": may_edit and PickForm(None, origin, request.GET.get("into")),
+        "budget": may_edit and origin.has_rows and common_focus(target) is not None and BudgetForm(),
+        "carried": [(name, request.GET[name]) for name in ("rev", "sort", "into") if name in request.GET],
+        "has_inner": not listing.numbers.all(),
+        "has_empty": not listing.training.rows.all(),
+        "weighted": (listing.training.weight != listing.training.rows).any(),
+        "samples": [{"title": t, "columns": _columns(name, target, sift.sort)} for name, t in titles.items()],
+        "pages": pages,
+        "lines": lines,
+    }
+
+
+def terms(target: Target, outcomes: Iterable[str | float] = ()) -> dict[str, Any]:
+    """What a page needs in order to name and explain a rule's figures."""
+    event = event_name(target)
+    return {
+        "target": target,
+        "event": event or None,
+        "rate_title": rate_title(target) if event or target.is_numeric else _("Confidence"),
+        "usual_outcomes": [
+            *dict.fromkeys([*outcomes, _("decline"), _("review"), _("accept"), *target.classes])
+        ][:30],
+        "few_rows": FEW_ROWS,
+    }
+
+
+def _columns(sample: str, target: Target, sort: str) -> list[dict[str, Any]]:
+    titles = _("Rows"), _("Coverage"), terms(target)["rate_title"], _("Lift"), _("Caught")
+    keys = [f"{sample}.{name}" for name in SORTABLE]
+    return [
+        {
+            "key": key.replace(".", "-"),
+            "title": title,
+            "sort": key if sort == f"-{key}" else f"-{key}",
+            "order": {key: "ascending", f"-{key}": "descending"}.get(sort),
+        }
+        for key, title in zip(keys, titles, strict=True)
+    ]
+
+
+urlpatterns = [path("models/<uuid:pk>/leaves/", tree_rules, name="tree_rules")]

@@ -1,0 +1,184 @@
+"""A rule set's waterfall, and changing its rules."""
+
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from trees import access
+from trees.core.base.errors import RulewoodError
+from trees.core.models.rules.model import RuleSet
+from trees.core.rulesets.listing import worded
+from trees.core.rulesets.waterfall import Waterfall, by_outcome
+from trees.core.stats.groups import FEW_ROWS, common_focus
+from trees.forms.checked import checked
+from trees.forms.deliver.scoring import TableForm
+from trees.forms.rules.finding import ChangeForm
+from trees.forms.rules.writing import RuleForm
+from trees.models import Job, Role, SavedModel
+from trees.services.library.source import Source
+from trees.services.rules import rule_sets
+from trees.services.rules.rule_sets import Policy, outcome_text
+from trees.views.pages import ModelPage
+from trees.views.rules.listing import terms
+
+_A_PAGE = 100
+_ORIGINS = 10  # of each kind, in the menu
+
+
+def show(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, "rules")
+    rules, model, report = page.content, page.model, page.revision.report
+    falls = rule_sets.waterfalls(rules, report)
+    pages = Paginator(range(len(rules.outcomes)), _A_PAGE).get_page(request.GET.get("page"))
+    editing = page.may_edit and page.is_latest and model.snapshot is not None
+    return page.render(
+        "rules/set.html",
+        "rules",
+        **terms(rules.target, rules.outcomes),
+        **(_origins(model) if editing else {}),
+        editing=editing,
+        report=report,
+        titles=[_("Training"), _("Validation")][: len(falls)],
+        by_outcome=_totals(rules, report, falls),
+        weighted=(rules.counts.weight != rules.counts.rows).any(),
+        count=len(rules.rules),
+        pages=pages,
+        lines=_lines(rules, falls, pages.object_list),
+        tables=page.may_edit and model.snapshot is None and TableForm(None, team=model.team),
+    )
+
+
+@require_POST
+def change(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page, asked = ModelPage.of(request, pk, "rules", Role.EDITOR), checked(ChangeForm(request.POST))
+    base, number, place = page.revision, asked["number"], asked["place"]
+    if asked["remove"]:
+        rule_sets.remove(base, number, user=request.user)
+    elif place is not None:
+        rule_sets.move(base, number, place, user=request.user)
+        return _at(page.model, place, "up" if place < number else "down")
+    elif asked["outcome"]:
+        rule_sets.set_outcome(base, number, asked["outcome"], user=request.user)
+    else:
+        raise RulewoodError(_("An outcome cannot be empty."))
+    return _at(page.model, number)
+
+
+def write(request: HttpRequest, pk: UUID, number: int | None = None) -> HttpResponse:
+    """Edit a rule, or write a new last one. Until it is saved, each post gives the form and its figures."""
+    page = ModelPage.of(request, pk, "rules", Role.EDITOR)
+    policy, source = Policy.of(page.content), Source.of(page.model)
+    if number is not None and not 1 <= number <= len(policy.entries):
+        raise Http404
+    place, usual = (
+        number or len(policy.entries) + 1,
+        policy.entries[-1][1] if policy.entries else _("decline"),
+    )
+    form = RuleForm(
+        request.POST, page.content.features, *(policy.entries[number - 1] if number else ((), usual))
+    )
+    if "save" in request.POST and _saved(page, form, number):
+        return _at(page.model, place)
+    falls = form.rule and policy.spliced(place - 1, len(policy.entries), (form.rule, usual)).waterfalls(
+        source
+    )
+    return page.render(
+        "rules/write.html",
+        "rules",
+        **terms(page.content.target, page.content.outcomes),
+        form=form,
+        number=number,
+        place=place,
+        saving="save" in request.POST,
+        conditions=worded(form.rule or (), {feature.name: feature for feature in form.features}),
+        samples=[
+            *zip([_("Training"), _("Validation")], [f.at(place - 1) for f in falls or ()], strict=False)
+        ],
+    )
+
+
+@require_POST
+def measure(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """A copy of the set, counted on one of the team's tables."""
+    page = ModelPage.of(request, pk, "rules", Role.EDITOR)
+    rules, dataset = page.content, checked(TableForm(request.POST, team=page.model.team))["table"]
+    source, names = (
+        rule_sets.source_on(dataset, rules.target),
+        {"name": page.model.name, "table": dataset.name},
+    )
+    rule_sets.check_applies(rules.rules, rules.features, source)
+    name, summary = _("{name} on {table}").format(**names), _("Copied from {name}").format(**names)
+    return redirect(rule_sets.create(Policy.of(rules), source, user=request.user, name=name, summary=summary))
+
+
+def _saved(page: ModelPage, form: RuleForm, number: int | None) -> bool:
+    try:
+        if not form.conditions:
+            raise RulewoodError(_("Add at least one condition."))
+        if not (form.is_valid() and form.rule):
+            return False
+        entry = form.rule, form.cleaned_data["outcome"]
+        if number:
+            rule_sets.rewrite(page.revision, number, entry, user=page.request.user)
+        else:
+            rule_sets.add(page.revision, [entry], user=page.request.user)
+    except RulewoodError as error:
+        form.add_error(None, str(error))
+        return False
+    return True
+
+
+def _at(model: SavedModel, number: int, control: str = "rule") -> HttpResponse:
+    """The page at a rule, so that the keyboard stays where it was."""
+    page = f"?page={(number - 1) // _A_PAGE + 1}" * (number > _A_PAGE)
+    return redirect(f"{model.get_absolute_url()}{page}#{control}-{number}")
+
+
+def _totals(rules: RuleSet, report: dict[str, Any], falls: list[Waterfall]) -> list[tuple[str | None, Any]]:
+    """Each outcome's figures in each sample; then, under None, those of all rows."""
+    samples = [by_outcome(rules, tallies["added"]) for tallies in rule_sets.tallies_of(rules, report)]
+    named = [(outcome_text(name), [one[name] for one in samples]) for name in [*samples[0]][:_A_PAGE]]
+    overall = [(None, [fall.so_far.at(-1) for fall in falls])]
+    return [*named, *overall * (common_focus(rules.target) is not None)]
+
+
+def _lines(rules: RuleSet, falls: list[Waterfall], positions: Any) -> list[dict[str, Any]]:
+    features, added = {feature.name: feature for feature in rules.features}, [fall.added for fall in falls]
+    unstable = added[0].differs(added[-1])
+    return [
+        {
+            "number": i + 1,
+            "is_default": i == len(rules.rules),
+            "conditions": worded(rules.rules[i], features) if i < len(rules.rules) else [],
+            "outcome": outcome_text(rules.outcomes[i]),
+            "samples": [fall.at(i) for fall in falls],
+            "tiny": 0 < added[0].rows[i] < FEW_ROWS,
+            "idle": not added[0].rows[i],
+            "unstable": unstable[i],
+        }
+        for i in positions
+    ]
+
+
+def _origins(model: SavedModel) -> dict[str, Any]:
+    """The latest trees and mining runs of the set's table. Any other tree's Rules tab can add to it too."""
+    dataset = Source.of(model).snapshot.dataset
+    return {
+        "trees": access.models(model.team).filter(kind="tree", snapshot__dataset=dataset)[:_ORIGINS],
+        "runs": dataset.jobs.filter(kind="mine", state=Job.State.DONE).defer("result")[:_ORIGINS],
+    }
+
+
+urlpatterns = [
+    path("models/<uuid:pk>/rules/", show, name="rules"),
+    path("models/<uuid:pk>/rules/change/", change, name="change_rule"),
+    path("models/<uuid:pk>/rules/new/", write, name="new_rule"),
+    path("models/<uuid:pk>/rules/<int:number>/", write, name="edit_rule"),
+    path("models/<uuid:pk>/rules/measure/", measure, name="measure_rules"),
+]

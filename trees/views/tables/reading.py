@@ -1,0 +1,129 @@
+"""Getting a file in, and saying how it is read."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from trees import access, storage
+from trees.core.base.errors import RulewoodError
+from trees.core.data.table import Kind
+from trees.core.ingest import Choice, ReadOptions, Report
+from trees.core.ingest.formats import first_lines
+from trees.forms.tables.reading import ReadingForm
+from trees.http import download
+from trees.models import Dataset, Job, Role
+from trees.samples import SAMPLES
+from trees.services.tables import snapshots, uploads
+from trees.views.pages import table_page
+
+_COLUMNS_A_PAGE = 100
+_EXAMPLES = 4
+
+
+@require_POST
+def upload(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """A script that shows the progress asks for JSON, and is told where to go next."""
+    team = access.team(request.user, pk, Role.EDITOR)
+    by_script = request.headers.get("Accept") == "application/json"
+    try:
+        if (file := request.FILES.get("file")) is None:
+            raise RulewoodError(_("Choose a file to upload."))
+        url = _next_url(uploads.upload(team=team, user=request.user, file=file))
+    except RulewoodError as error:
+        if by_script:
+            raise
+        messages.error(request, str(error))
+        return redirect(team)
+    return JsonResponse({"url": url}) if by_script else redirect(url)
+
+
+@require_POST
+def add_sample(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
+    team = access.team(request.user, pk, Role.EDITOR)
+    if slug not in SAMPLES:
+        raise Http404
+    return redirect(uploads.add_sample(team=team, user=request.user, sample=SAMPLES[slug]))
+
+
+def reading(request: HttpRequest, pk: UUID) -> HttpResponse:
+    posted = request.method == "POST"
+    dataset = access.dataset(request.user, pk, Role.EDITOR if posted else Role.VIEWER)
+    if job := dataset.jobs.filter(kind="read", state__in=Job.UNFINISHED).first():
+        return redirect(job)
+    options = ReadOptions.of(**dataset.options)
+    report = Report.model_validate(dataset.current.report) if dataset.current else None
+    lines = _lines(dataset, options, report)
+    form = ReadingForm(request.POST if posted else None, earlier=options, report=report, is_text=bool(lines))
+    if form.is_valid():
+        try:
+            return redirect(
+                _next_url(uploads.read(dataset, user=request.user, options=form.options), request)
+            )
+        except RulewoodError as error:
+            form.add_error(None, str(error))
+    shown = {"form": form, "report": report, "lines": lines, "kinds": [*Kind]}
+    columns = _columns(request, dataset, options, report) if report else {}
+    return table_page(request, dataset, "tables/reading.html", "reading", **shown, **columns)
+
+
+@require_POST
+def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = access.dataset(request.user, pk, Role.EDITOR)
+    if "give_up" in request.POST:
+        team = dataset.team
+        return redirect(_next_url(dataset) if uploads.give_up_reading(dataset) else team)
+    options = ReadOptions.of(**dataset.options)
+    for number, question in enumerate(dataset.questions):
+        for place, choice in enumerate(question["choices"]):
+            if request.POST.get(f"question-{number}") == str(place):
+                options = Choice(**choice).apply(options)
+    return redirect(_next_url(uploads.read(dataset, user=request.user, options=options)))
+
+
+def original(request: HttpRequest, pk: UUID) -> HttpResponseBase:
+    dataset = access.dataset(request.user, pk)
+    return download(dataset.original.open("rb"), dataset.filename, "application/octet-stream")
+
+
+def _next_url(read: Dataset | Job, request: HttpRequest | None = None) -> str:
+    """With the request of a form, its page of columns is kept."""
+    if isinstance(read, Job):
+        return read.get_absolute_url()
+    query = request.GET.urlencode() if request else ""
+    return reverse("reading", args=[read.pk]) + (query and f"?{query}")
+
+
+def _lines(dataset: Dataset, options: ReadOptions, report: Report | None) -> list[str]:
+    with storage.local_path(dataset.original) as file:
+        return first_lines(file, options.encoding or (report.encoding if report else None), uploads.limits())
+
+
+def _columns(request: HttpRequest, dataset: Dataset, options: ReadOptions, report: Report) -> dict[str, Any]:
+    assert dataset.current
+    outline, query = snapshots.outline(dataset.current), request.GET.get("q", "").strip().casefold()
+    read = [c for c in report.columns if not outline[c.name].notation.recipe and query in c.name.casefold()]
+    pages = Paginator(read, _COLUMNS_A_PAGE).get_page(request.GET.get("page"))
+    head = snapshots.rows_of(dataset.current, 0, _EXAMPLES, [about.name for about in pages])
+    columns = [
+        {"about": about, "cells": head[about.name].texts(), "remarks": [*about.remarks()]}
+        | {name: getattr(options, name).get(about.name, "") for name in ("types", "case", "unreadable")}
+        for about in pages
+    ]
+    return {"pages": pages, "columns": columns, "wide": len(report.columns) > _COLUMNS_A_PAGE}
+
+
+urlpatterns = [
+    path("teams/<uuid:pk>/upload/", upload, name="upload"),
+    path("teams/<uuid:pk>/samples/<slug:slug>/", add_sample, name="add_sample"),
+    path("tables/<uuid:pk>/file/", reading, name="reading"),
+    path("tables/<uuid:pk>/answer/", answer, name="answer"),
+    path("tables/<uuid:pk>/original/", original, name="original"),
+]

@@ -1,0 +1,120 @@
+"""The explorer's page, and the nodes that its canvas draws."""
+
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from trees.core.data.sample import Counts
+from trees.core.export.palette import class_colour
+from trees.core.models.tree.model import Tree, impurity
+from trees.core.tree import visible_nodes
+from trees.core.tree.params import label
+from trees.core.tree.visible_nodes import View
+from trees.views.pages import ModelPage
+from trees.views.tree.node_page import said, validation_counts, whole_number
+
+_MOST_MATCHES = 500
+
+
+def explorer(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, "tree")
+    tree, report = page.content, page.revision.report
+    target, rates = tree.target, tree.counts.rates(tree.target)
+    followed = 0 if target.is_numeric else target.event
+    about = {
+        "id": str(page.model.pk),
+        "revision": page.revision.number,
+        "classes": [{"name": name, "colour": class_colour(k)} for k, name in enumerate(target.classes)],
+        "target": target.name,
+        "event": target.event,
+        "measure": label(tree.measure),
+        "depth": tree.depth,
+        "range": None if followed is None else [np.nanmin(rates[:, followed]), np.nanmax(rates[:, followed])],
+    }
+    return page.render(
+        "tree/explorer.html",
+        "tree",
+        about=about,
+        target=target,
+        validated=bool(report.get("validation_counts")),
+        notes=[] if report.get("edited") else report.get("notes"),
+        offer_cart=tree.shape.n_nodes == 1 and page.model.setup.get("params", {}).get("algorithm") == "c45",
+    )
+
+
+@require_POST
+def nodes(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """The nodes in view, in reading order. A POST only because the list of what is unfolded can be long."""
+    page = ModelPage.of(request, pk, "tree")
+    view = _view(page.content, request.POST)
+    samples = {"training": page.content.counts, "validation": validation_counts(page.revision)}
+    return JsonResponse({"nodes": list(_described(view, samples)), "full": view.full})
+
+
+def search(request: HttpRequest, pk: UUID) -> HttpResponse:
+    tree, text = ModelPage.of(request, pk, "tree").content, request.GET.get("q", "").strip()
+    found = visible_nodes.search(tree, text) if text else np.zeros(0, int)
+    found = found[np.argsort(-tree.counts.rows[found], kind="stable")]
+    return JsonResponse({"nodes": found[:_MOST_MATCHES].tolist(), "count": len(found)})
+
+
+def _view(tree: Tree, asked: QueryDict) -> View:
+    """Unfolded nodes come as paths of branches, such as 0.2.1, which mean the same after an edit."""
+    view = View(tree, with_empty="empty" in asked)
+    if (node := whole_number(asked.get("reveal"))) < tree.shape.n_nodes:
+        view.reveal(node)
+        view.to_depth(whole_number(asked.get("below")), node)
+    if "lines" in asked:
+        view.to_fit(whole_number(asked.get("lines")), whole_number(asked.get("columns")))
+    view.to_depth(whole_number(asked.get("depth")))
+    for way in asked.get("open", "").split()[: visible_nodes.MOST_SHOWN]:
+        view.unfold(view.follow(map(whole_number, way.split(".")[1:])))
+    return view
+
+
+def _described(view: View, samples: dict[str, Counts | None]) -> Iterator[dict[str, Any]]:
+    tree, shape = view.tree, view.tree.shape
+    leaves_below, is_leaf = shape.rolled_up(shape.is_leaf.astype(int)), shape.is_leaf
+    impurities = {name: impurity(counts, tree.measure) for name, counts in samples.items() if counts}
+    waiting: list[tuple[int, dict[str, Any]]] = [(0, {"parent": None, "path": "r"})]
+    while waiting:
+        node, way_in = waiting.pop()
+        children, shown = shape.children(node), view.children.get(node, [])
+        yield way_in | {
+            "id": node,
+            "leaves": int(leaves_below[node]) if children else 0,
+            "unshown": int(np.count_nonzero(tree.counts.rows[children])) - len(shown) if shown else 0,
+            "answer": tree.answers[node].item(),
+            "fitted": tree.values[node].tolist(),
+            "rule": int(tree.rule_ids[node]) if is_leaf[node] else None,
+            "name": tree.names.get(node),
+            **{name: _figures(counts, impurities[name], node) for name, counts in samples.items() if counts},
+        }
+        if shown:
+            feature, edges = tree.features[shape.feature[node]], tree.branches(node)
+            for child in reversed(shown):
+                branch = child - children.start
+                edge = said(edges[branch], feature) | {"column": feature.name}
+                waiting.append((child, {"parent": node, "path": f"{way_in['path']}.{branch}", "edge": edge}))
+
+
+def _figures(counts: Counts, impurities: Any, node: int) -> dict[str, Any]:
+    sums, weight = counts.sums[node].tolist(), float(counts.weight[node])
+    return {
+        "rows": int(counts.rows[node]),
+        "weight": weight,
+        "sums": sums,
+        "impurity": float(impurities[node]),
+    }
+
+
+urlpatterns = [
+    path("models/<uuid:pk>/tree/", explorer, name="tree"),
+    path("models/<uuid:pk>/tree/nodes/", nodes, name="tree_nodes"),
+    path("models/<uuid:pk>/tree/search/", search, name="tree_search"),
+]

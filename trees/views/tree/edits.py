@@ -1,0 +1,147 @@
+"""Pruning and editing. A POST answers with the node to show in the new revision."""
+
+import json
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from trees.core.base.errors import RulewoodError
+from trees.core.data.sample import Counts
+from trees.core.data.table import Array
+from trees.core.models.tree.model import Tree, conditions_of
+from trees.core.tree.hand_splits import OWN, Proposal
+from trees.core.tree.params import Scoring, label
+from trees.core.tree.prune.complexity import alpha_path
+from trees.core.tree.prune.losses import counted_losses, losses_by_size
+from trees.forms.tree.splitting import SplitForm
+from trees.models import Role
+from trees.services.tree import editing
+from trees.views.tree.node_page import NodePage, said, validation_counts, whole_number
+
+_MOST_PREVIEWED = 30  # branches
+_NAME_LENGTH = 80
+
+
+def edit_panel(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+    at = NodePage.of(request, pk, node, Role.EDITOR)
+    below = at.tree.shape.leaves_below(node)
+    context: dict[str, Any] = {"name": at.tree.names.get(node, ""), "leaves_below": below}
+    if at.has_rows and at.tree.counts.rows[node]:
+        form, width = SplitForm(at.editor, node, request.GET.dict()), 2
+        try:
+            proposal = form.proposal()
+            width = len(proposal.split.highs)
+            context |= {"proposal": proposal, "branches": _branches(at.tree, proposal)}
+        except RulewoodError as error:
+            context["error"] = str(error)
+        used = {int(one.place) for one in form.listed.values() if one.place.isdecimal()}
+        numbers = sorted({*range(min(width + 1, _MOST_PREVIEWED)), *used})
+        places = [(str(n), _("Branch {number}").format(number=n + 1)) for n in numbers]
+        places += [(str(OWN), _("Own branch")), ("", _("Heaviest"))]
+        context |= {"form": form, "features": at.tree.features, "places": places}
+    return at.render("edit", **context)
+
+
+def _branches(tree: Tree, proposal: Proposal) -> list[dict[str, Any]]:
+    feature, counts = tree.features[proposal.split.feature], proposal.counts
+    edges, rates = conditions_of(proposal.split, feature)[:_MOST_PREVIEWED], counts.rates(tree.target)
+    return [said(edge, feature) | {"rows": counts.rows[b], "rates": rates[b]} for b, edge in enumerate(edges)]
+
+
+@require_POST
+def split(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+    at = NodePage.of(request, pk, node, Role.EDITOR)
+    form = SplitForm(at.editor, node, request.POST.dict())
+    editing.split(at.page.revision, node, form.proposal(), keep_below=form.keep_below, user=request.user)
+    return JsonResponse({"node": node, "unfold": 1})
+
+
+@require_POST
+def prune(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+    at = NodePage.of(request, pk, node, Role.EDITOR)
+    if at.tree.shape.is_leaf[node]:
+        raise RulewoodError(_("This node is a leaf already."))
+    summary = _("Pruned at {place}").format(place=editing.place_of(at.tree, node))
+    editing.prune(
+        at.page.revision, np.arange(at.tree.shape.n_nodes) != node, user=request.user, summary=summary
+    )
+    return JsonResponse({"node": node})
+
+
+@require_POST
+def regrow(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+    at = NodePage.of(request, pk, node, Role.EDITOR)
+    depth = whole_number(request.POST["depth"]) if request.POST.get("depth") else None
+    return JsonResponse(
+        {"url": editing.start_regrow(at.page.revision, node, depth, user=request.user).get_absolute_url()}
+    )
+
+
+@require_POST
+def name(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+    at, typed = NodePage.of(request, pk, node, Role.EDITOR), request.POST.get("name", "").strip()
+    if len(typed) > _NAME_LENGTH or not typed.isprintable():
+        raise RulewoodError(_("A name is one line of at most {most} characters.").format(most=_NAME_LENGTH))
+    editing.name_leaf(at.page.revision, node, typed, user=request.user)
+    return JsonResponse({"node": node})
+
+
+def path_panel(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """The pruning path. Step 0 is the tree as it is, and each later one has fewer leaves."""
+    at = NodePage.of(request, pk, 0)
+    tree = at.tree
+    steps, gone = _steps(tree)
+    samples = {_("Training"): tree.counts, _("Validation"): validation_counts(at.page.revision)}
+    scorings: list[Scoring] = ["squared_error"] if tree.target.is_numeric else ["log_loss", "accuracy"]
+    limits = -np.arange(gone.max() + 1)
+
+    def scores(counts: Counts, scoring: Scoring) -> list[float]:
+        losses = losses_by_size(tree.shape, counted_losses(tree, counts, tree.target, scoring), -gone, limits)
+        return (1 - losses if scoring == "accuracy" else losses).tolist()
+
+    added = (np.diff(tree.shape.first_child) - 1).clip(0)
+    data = {
+        "gone": gone.tolist(),
+        "alphas": steps.tolist(),
+        "leaves": (1 + added.sum() - np.cumsum(np.bincount(gone, added))).astype(int).tolist(),
+        "scores": {label(s): {title: scores(c, s) for title, c in samples.items() if c} for s in scorings},
+    }
+    return at.render("path", path=json.dumps(data), last=len(limits) - 1, scorings=data["scores"])
+
+
+@require_POST
+def prune_to_step(request: HttpRequest, pk: UUID) -> HttpResponse:
+    at, step = NodePage.of(request, pk, 0, Role.EDITOR), whole_number(request.POST.get("step"))
+    alphas, gone = _steps(at.tree)
+    if not 0 < step < len(alphas):
+        raise RulewoodError(_("Move the slider to a smaller tree first."))
+    summary = _("Pruned along the path, to alpha {alpha:.4g}").format(alpha=alphas[step])
+    editing.prune(at.page.revision, gone > step, user=request.user, summary=summary)
+    return JsonResponse({"node": 0})
+
+
+def _steps(tree: Tree) -> tuple[Array, Array]:
+    """Each step's alpha, and for each node the step at which its split goes (0 for a leaf)."""
+    found = alpha_path(tree.shape, tree.counts, tree.measure)
+    # Splits that gain nothing go at alpha 0, in a step of their own.
+    alphas = (
+        np.append(0, found.alphas) if (found.node_alphas[~tree.shape.is_leaf] == 0).any() else found.alphas
+    )
+    gone = np.searchsorted(alphas[1:], found.node_alphas) + 1
+    return alphas, np.where(tree.shape.is_leaf, 0, gone)
+
+
+urlpatterns = [
+    path("models/<uuid:pk>/tree/<int:node>/edit/", edit_panel, name="node_edit"),
+    path("models/<uuid:pk>/tree/<int:node>/split/", split, name="node_split"),
+    path("models/<uuid:pk>/tree/<int:node>/prune/", prune, name="node_prune"),
+    path("models/<uuid:pk>/tree/<int:node>/regrow/", regrow, name="node_regrow"),
+    path("models/<uuid:pk>/tree/<int:node>/name/", name, name="node_name"),
+    path("models/<uuid:pk>/tree/path/", path_panel, name="tree_path"),
+    path("models/<uuid:pk>/tree/prune/", prune_to_step, name="tree_prune"),
+]

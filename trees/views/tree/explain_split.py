@@ -1,0 +1,134 @@
+"""The panel that shows why a split won."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from trees.core.binning import cut_curve, tally_of
+from trees.core.data.table import Kind
+from trees.core.engine.tree_structure import LEAF
+from trees.core.models.tree.model import conditions_of, impurity
+from trees.core.tree.explain_leaf import search_at
+from trees.core.tree.explain_split import Rival, SplitSearch
+from trees.views.tree.node_page import NodePage, said, whole_number
+
+_MOST_COLUMNS = 60
+_MOST_BRANCHES = 12  # in the arithmetic
+_VERDICTS = {
+    "best": gettext_lazy("Best"),
+    "tie": gettext_lazy("Ties with the best, which is the earlier column"),
+    "lower": "",
+    "below_average": gettext_lazy("Ruled out: its gain is below the average"),
+    "no_gain": gettext_lazy("Ruled out: it gains nothing, or has too many values"),
+    "cut_costs_more": gettext_lazy("Ruled out: no allowed cut gains more than its MDL charge"),
+    "too_few_rows": gettext_lazy("Ruled out: a branch would have too few rows"),
+    "one_value": gettext_lazy("Only one value here"),
+}
+
+
+def working(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+    at = NodePage.of(request, pk, node)
+    if (found := search_at(at.editor, node)) is None:
+        return at.render("explain_split")
+    actual, ranking = int(at.tree.shape.feature[node]), found.ranking()
+    picked = whole_number(request.GET.get("column"), ranking[0] if actual == LEAF else actual) % len(ranking)
+    listed = list(dict.fromkeys([*ranking[:_MOST_COLUMNS], picked]))
+    rivals = dict(zip(listed, found.rivals(listed), strict=True))
+    rival = rivals[picked]
+    return at.render(
+        "explain_split",
+        rivals=[_row(i, one, actual) for i, one in rivals.items()],
+        unlisted=len(ranking) - len(listed),
+        picked=picked,
+        rival=rival,
+        judged_by="ratio" if found.splitting.by_ratio else at.tree.measure,
+        average=found.average_gain,
+        remarks=list(_remarks(at, found, actual)),
+        steps=rival.split and not at.tree.target.is_numeric and _arithmetic(at, rival),
+    )
+
+
+def gain_curve(request: HttpRequest, pk: UUID, node: int, column: int) -> HttpResponse:
+    """Apart from the working, which need not wait for it."""
+    at = NodePage.of(request, pk, node)
+    feature = at.tree.features[column % len(at.tree.features)]
+    curve = cut_curve(tally_of(at.editor.sample_at(node, [feature.name]), feature))
+    chart = {name: getattr(curve, name).tolist() for name in ("cuts", "gain", "gain_ratio")}
+    chart |= {"labels": [*map(feature.show, curve.cuts)], "dates": feature.kind is Kind.DATE}
+    return at.render("gain_curve", chart=len(curve.cuts) and json.dumps(chart), column=feature.name)
+
+
+def _row(i: int, rival: Rival, actual: int) -> dict[str, Any]:
+    edges = conditions_of(rival.split, rival.feature) if rival.split else []
+    if len(edges) > 2:
+        split = _("{count} branches").format(count=len(edges))
+    else:
+        split = said(edges[0], rival.feature)["text"] if edges else ""
+    figures = {} if rival.branches.sums.shape[1] == 1 else {"entropy": rival.after("entropy")}
+    return {
+        "column": i,
+        "rival": rival,
+        "split": split,
+        "verdict": _VERDICTS[rival.verdict],
+        "used": i == actual,
+    } | figures
+
+
+def _remarks(at: NodePage, found: SplitSearch, actual: int) -> Iterator[str]:
+    learner = at.editor.learner
+    if at.editor.marks.get(at.node) == "split":
+        yield _("This node’s split was set by hand. Below is what the learner would find here.")
+    elif learner.params.algorithm == "guided":
+        yield _(
+            "A guided tree splits on its guide’s scores. Below, the columns are judged on the real answers."
+        )
+    elif learner.params.splitter == "random":
+        yield _("This tree tried one random cut in each column. Below are the best cuts.")
+    elif actual not in (LEAF, found.chosen):
+        yield _(
+            "The split in the tree was chosen on other rows, and came here by pruning or by an edit above."
+        )
+    if learner.training.weight is not None:
+        yield _("Counts are weights, scaled to a mean of 1.")
+    if len(found.level.share) and (found.level.share[: found.level.starts[1]] < 1).any():
+        yield _("C4.5 shared out rows with a blank above this node, so some counts are fractions.")
+
+
+def _arithmetic(at: NodePage, rival: Rival) -> dict[str, Any]:
+    """The sums behind a rival's figures, with the real counts in them."""
+    assert rival.split
+    branches, whole = rival.branches, rival.known
+    edges = conditions_of(rival.split, rival.feature)
+    entropies, ginis = (impurity(branches, measure) for measure in ("entropy", "gini"))
+    filled = np.flatnonzero(branches.weight > 0)
+    shown = [
+        {
+            "condition": said(edges[b], rival.feature)["text"],
+            "weight": branches.weight[b],
+            "sums": branches.sums[b][: len(at.tree.target.classes)],
+            "entropy": entropies[b],
+            "gini": ginis[b],
+        }
+        for b in filled[:_MOST_BRANCHES]
+    ]
+    weight, event = whole.weight[0], at.tree.target.event
+    corrected = at.editor.learner.plan.splitting.quinlan and at.tree.measure == "entropy"
+    return {
+        "weight": weight,
+        "all_weight": weight + rival.blank_weight,
+        "sums": [amount for amount in whole.sums[0] if amount > 0],
+        "branches": shown,
+        "more": len(filled) - len(shown),
+        "entropy": (rival.before("entropy"), rival.after("entropy")),
+        "gini": (rival.before("gini"), rival.after("gini")),
+        "error": rival.before("error"),
+        "charge": round(rival.gain - rival.own_gain, 9) if corrected and rival.own_gain else 0,
+        "share": whole.sums[0, event or 0] / weight if len(at.tree.target.classes) == 2 else None,
+        "event": at.tree.target.classes[event or 0],
+    }

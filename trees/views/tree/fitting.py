@@ -1,0 +1,51 @@
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from trees import access
+from trees.core.data.roles import Roles
+from trees.core.tree.params import TreeParams, Validation
+from trees.forms.tree.fitting import FitForm
+from trees.models import Role
+from trees.services.library.source import Source
+from trees.services.tables import uploads
+from trees.services.tree import fitting
+from trees.views.pages import table_page
+from trees.views.tables.loading import earlier_setup
+
+
+def fit(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = access.dataset(request.user, pk, Role.EDITOR)
+    if dataset.current is None:
+        return redirect(dataset)
+    if "defaults" in request.POST and dataset.roles:
+        source = Source(dataset.current, Roles.of(**dataset.roles), Validation.of(), None)
+        return redirect(fitting.start_fit(source, TreeParams.of(), user=request.user))
+    setup = earlier_setup(request, dataset, "tree", "fit")
+    if algorithm := request.GET.get("algorithm"):
+        setup["params"] = {"algorithm": algorithm}
+    form = FitForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
+    if not form.is_valid():
+        return table_page(request, dataset, "tree/fit.html", form=form)
+    uploads.set_roles(dataset, form.source.roles)
+    return redirect(
+        fitting.start_fit(form.source, form.params, user=request.user, name=form.cleaned_data["name"])
+    )
+
+
+def target_fields(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """The target's fields again, for a newly chosen target."""
+    dataset = access.dataset(request.user, pk, Role.EDITOR)
+    if dataset.current is None:
+        raise Http404
+    roles = {name: request.GET.get(name) for name in ("target", "task")}
+    form = FitForm(None, dataset=dataset, snapshot=dataset.current, setup={"roles": roles})
+    return render(request, "parts/target.html", {"form": form, "dataset": dataset})
+
+
+urlpatterns = [
+    path("tables/<uuid:pk>/fit/", fit, name="fit"),
+    path("tables/<uuid:pk>/target/", target_fields, name="target_fields"),
+]

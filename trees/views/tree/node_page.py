@@ -1,0 +1,82 @@
+"""What the explorer's views share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from trees.core.data.conditions import Condition
+from trees.core.data.phrases import phrase, unsaid
+from trees.core.data.sample import Counts
+from trees.core.data.table import Feature
+from trees.core.models.tree.model import Tree
+from trees.core.tree.edit import TreeEditor
+from trees.models import Revision, Role
+from trees.services.tree import editing
+from trees.views.pages import ModelPage
+
+_LONGEST_CONDITION = 300  # characters
+
+
+@dataclass
+class NodePage:
+    """One node of a tree's revision."""
+
+    page: ModelPage
+    node: int
+
+    @classmethod
+    def of(cls, request: HttpRequest, pk: UUID, node: int, need: Role = Role.VIEWER) -> "NodePage":
+        page = ModelPage.of(request, pk, "tree", need)
+        if node >= page.content.shape.n_nodes:
+            raise Http404
+        return cls(page, node)
+
+    @property
+    def tree(self) -> Tree:
+        return self.page.content
+
+    @property
+    def has_rows(self) -> bool:
+        return self.page.model.snapshot is not None
+
+    @cached_property
+    def editor(self) -> TreeEditor:
+        return editing.editor_of(self.page.revision)
+
+    def render(self, template: str, **context: Any) -> HttpResponse:
+        page, tree = self.page, self.tree
+        common = {
+            "page": page,
+            "model": page.model,
+            "revision": page.revision,
+            "node": self.node,
+            "target": tree.target,
+            "is_leaf": tree.shape.is_leaf[self.node],
+            "has_rows": self.has_rows,
+            "may_edit": page.may_edit,
+            "editable": page.may_edit and page.is_latest,
+        }
+        return render(page.request, f"tree/{template}.html", common | context)
+
+
+def validation_counts(revision: Revision) -> Counts | None:
+    stored = revision.report.get("validation_counts")
+    return Counts.from_json(stored) if stored else None
+
+
+def said(edge: Condition, feature: Feature, *, named: bool = False) -> dict[str, str]:
+    """A condition, and apart from it what else it takes that training never saw."""
+    words = phrase(edge, feature, named=named)
+    extra = unsaid(edge, feature)
+    return {
+        "text": words if len(words) <= _LONGEST_CONDITION else f"{words[:_LONGEST_CONDITION]}…",
+        "also": extra and f"+ {extra}",
+    }
+
+
+def whole_number(text: str | None, default: int = 0) -> int:
+    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 10 else default

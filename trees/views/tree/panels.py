@@ -1,0 +1,176 @@
+"""The panels that examine a node. Each is a piece of HTML that the explorer puts beside the canvas."""
+
+import json
+from math import isfinite
+from tempfile import TemporaryFile
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+import pyarrow as pa
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.data.table import Array, Kind, Table
+from trees.core.engine.route import leaves
+from trees.core.export.reports.csv import write_table
+from trees.core.models.tree.model import impurity
+from trees.core.models.tree.paths import conditions_at
+from trees.core.spread import spread
+from trees.core.tree.explain_leaf import why_leaf
+from trees.core.tree.hand_splits import path_of, typed_value
+from trees.core.tree.params import label
+from trees.http import download
+from trees.services.library.source import Source
+from trees.views.pages import page_of
+from trees.views.tree.explain_split import gain_curve, working
+from trees.views.tree.node_page import NodePage, said, validation_counts, whole_number
+
+_MOST_OFFERED = 200  # categories, in a list to pick from
+
+
+def figures(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+    at = NodePage.of(request, pk, node)
+    tree, target = at.tree, at.tree.target
+    features = {feature.name: feature for feature in tree.features}
+    counted = {_("Training"): tree.counts, _("Validation"): validation_counts(at.page.revision)}
+    samples = [
+        {
+            "title": title,
+            "rows": counts.rows[node],
+            "share": counts.rows[node] / counts.rows[0],
+            "weight": counts.weight[node],
+            "sums": counts.sums[node],
+            "rates": counts.take(np.array([node])).rates(target)[0],
+            "impurity": impurity(counts, tree.measure)[node] if counts.rows[node] else None,
+        }
+        for title, counts in counted.items()
+        if counts
+    ]
+    fitted, is_leaf = tree.values[node], tree.shape.is_leaf[node]
+    return at.render(
+        "node",
+        conditions=[said(c, features[c.column], named=True) for c in conditions_at(tree, node)],
+        answer=tree.answer(node),
+        rule=tree.rule_ids[node],
+        name=tree.names.get(node),
+        samples=samples,
+        weighted=(tree.counts.weight != tree.counts.rows).any(),
+        classes=[
+            (name, [(s["sums"][k], s["rates"][k]) for s in samples], fitted[k])
+            for k, name in enumerate(target.classes)
+        ],
+        fitted=not np.allclose(fitted, samples[0]["rates"], atol=5e-4),
+        measure=label(tree.measure),
+        stopped=is_leaf and at.has_rows and why_leaf(at.editor, node),
+        spread=not is_leaf and at.has_rows and _spread(at),
+    )
+
+
+def _spread(at: NodePage) -> dict[str, Any]:
+    split = at.tree.shape.split(at.node)
+    assert split
+    feature, cuts = at.tree.features[split.feature], [high for high in split.highs if isfinite(high)]
+    sample = at.editor.sample_at(at.node, [feature.name])
+    found = spread(sample, sample.table[feature.name], cuts)
+    chart: dict[str, Any] = {"sums": found.counts.sums.tolist(), "weights": found.counts.weight.tolist()}
+    chart |= {"cuts": [(cut, feature.show(cut)) for cut in cuts], "dates": feature.kind is Kind.DATE}
+    if found.edges is not None:
+        chart["edges"] = found.edges.tolist()
+    elif found.values is not None and feature.kind.ordered:
+        chart |= {"values": found.values.tolist(), "labels": [*map(feature.show, found.values)]}
+    elif found.values is not None:
+        # Categories stand by branch, so that the split shows as lines between them.
+        branches = np.array([split.routes.get(code, split.other) for code in found.values.tolist()], int)
+        order = np.argsort(branches, kind="stable")
+        chart = {name: np.array(chart[name])[order].tolist() for name in ("sums", "weights")}
+        chart |= {"labels": [feature.categories[code] for code in found.values[order]]}
+        chart |= {
+            "values": branches[order].tolist(),
+            "cuts": [(b + 0.5, "") for b in np.unique(branches)[:-1].tolist()],
+        }
+    return {"column": feature.name, "others": found.others, "chart": json.dumps(chart)}
+
+
+def node_rows(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+    at = NodePage.of(request, pk, node)
+    table, positions, own = _rows(at)
+    listing = page_of(table, positions, request.GET.get("page"), 25)
+    return at.render(
+        "rows", listing=listing, row_link=own and "?panel=case&row=", validation=_on_validation(at)
+    )
+
+
+def node_rows_file(request: HttpRequest, pk: UUID, node: int) -> HttpResponseBase:
+    at = NodePage.of(request, pk, node)
+    table, positions, _own = _rows(at)
+    file = TemporaryFile()  # noqa: SIM115 - the response closes it
+    write_table(pa.table([c.take(positions).to_arrow() for c in table], names=table.names), file, bom=True)
+    file.seek(0)
+    return download(file, f"{at.page.model.name} {node}.csv", "text/csv")
+
+
+def _on_validation(at: NodePage) -> bool:
+    asked = at.page.request.GET.get("sample") == "validation"
+    return asked and bool(validation_counts(at.page.revision)) and not Source.of(at.page.model).second_lost
+
+
+def _rows(at: NodePage) -> tuple[Table, Array, bool]:
+    """A table, where the node's rows are in it, and whether it is the table that the tree was fitted to."""
+    source = Source.of(at.page.model)
+    parts, learner = source.parts(), at.editor.learner
+    if _on_validation(at) and parts.validation and parts.validation_rows is not None:
+        inside = at.tree.shape.below(at.node)[leaves(at.tree, parts.validation.table)]
+        return (
+            storage.table_of(source.second or source.snapshot),
+            parts.validation_rows[inside],
+            not source.second,
+        )
+    grown_on = parts.training_rows if learner.rows is None else parts.training_rows[learner.rows]
+    return storage.table_of(source.snapshot), grown_on[at.editor.inside(at.node)], True
+
+
+def case(request: HttpRequest, pk: UUID) -> HttpResponse:
+    at = NodePage.of(request, pk, 0)
+    tree, features = at.tree, at.tree.used_features
+    typed = [request.GET.get(f"value-{i}", "") for i in range(len(features))]
+    context: dict[str, Any] = {}
+    try:
+        if request.GET.get("row"):
+            typed = _typed_from_row(at, whole_number(request.GET["row"]))
+        if any(name.startswith(("value-", "row")) for name in request.GET):
+            way = path_of(
+                tree, {f.name: typed_value(text, f) for f, text in zip(features, typed, strict=True)}
+            )
+            context = {
+                "way": json.dumps(way),
+                "leaf": way[-1],
+                "rule": tree.rule_ids[way[-1]],
+                "answer": tree.answer(way[-1]),
+                "shares": list(zip(tree.target.classes, tree.values[way[-1]], strict=False)),
+            }
+    except RulewoodError as error:
+        context = {"error": str(error)}
+    fields = [(f, text, f.categories[:_MOST_OFFERED]) for f, text in zip(features, typed, strict=True)]
+    return at.render("case", fields=fields, row=request.GET.get("row", ""), **context)
+
+
+def _typed_from_row(at: NodePage, number: int) -> list[str]:
+    table = storage.table_of(Source.of(at.page.model).snapshot)
+    if not 1 <= number <= table.n_rows:
+        raise RulewoodError(_("Give a row number from 1 to {rows:,}.").format(rows=table.n_rows))
+    return [table[feature.name].texts(np.array([number - 1]))[0] for feature in at.tree.used_features]
+
+
+urlpatterns = [
+    path("models/<uuid:pk>/tree/<int:node>/node/", figures, name="node"),
+    path("models/<uuid:pk>/tree/<int:node>/working/", working, name="node_working"),
+    path("models/<uuid:pk>/tree/<int:node>/working/<int:column>/", gain_curve, name="node_gain_curve"),
+    path("models/<uuid:pk>/tree/<int:node>/rows/", node_rows, name="node_rows"),
+    path("models/<uuid:pk>/tree/<int:node>/rows.csv", node_rows_file, name="node_rows_file"),
+    path("models/<uuid:pk>/tree/case/", case, name="tree_case"),
+]

@@ -1,0 +1,97 @@
+"""A tree's Quality tab."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from trees.core.evaluation.metrics import FIGURES
+from trees.core.models.tree.model import Tree
+from trees.core.tree.params import label
+from trees.models import Job, Role
+from trees.services.tree import fitting
+from trees.views.pages import ModelPage
+
+_MOST_CLASSES = 30  # in a confusion matrix
+_MOST_COLUMNS = 25
+
+
+def quality(request: HttpRequest, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, "tree")
+    tree, report = page.content, page.revision.report
+    titles = {
+        "training": _("Training"),
+        "validation": _("Validation")
+        if report.get("untouched") or report.get("edited")
+        else _("Pruning rows"),
+    }
+    samples = [{"title": title, **report[name]} for name, title in titles.items() if report.get(name)]
+    comparison = page.model.jobs.filter(kind="compare", state=Job.State.DONE).first()
+    curve = report.get("curve")
+    return page.render(
+        "tree/quality.html",
+        "quality",
+        report=report,
+        target=tree.target,
+        event=tree.target.event is not None and tree.target.classes[tree.target.event],
+        samples=samples,
+        figures=figure_rows([sample["figures"] for sample in samples]),
+        classes=[(name, [s["by_class"][k] for s in samples]) for k, name in enumerate(tree.target.classes)],
+        matrices=[
+            _matrix(tree, sample) for sample in samples if 0 < len(sample["confusion"]) <= _MOST_CLASSES
+        ],
+        deciles=list(zip(*(sample["deciles"] for sample in samples if sample["deciles"]), strict=True)),
+        importances=_importances(tree),
+        charts={
+            "samples": [{"title": sample["title"], "curve": sample["curve"]} for sample in samples],
+            "pruning": curve and curve | {"scoring": label(curve["scoring"])},
+        },
+        comparison=comparison and comparison.result,
+        compared=comparison and figure_rows([model["figures"] for model in comparison.result["models"]]),
+    )
+
+
+@require_POST
+def compare(request: HttpRequest, pk: UUID) -> HttpResponse:
+    return redirect(
+        fitting.start_compare(ModelPage.of(request, pk, "tree", Role.EDITOR).model, user=request.user)
+    )
+
+
+def figure_rows(columns: list[dict[str, float | None]]) -> list[dict[str, Any]]:
+    """A row for each figure, with its value in each column."""
+    return [
+        {
+            "key": key,
+            "name": _(name),
+            "meaning": _(meaning),
+            "values": [column.get(key) for column in columns],
+        }
+        for key, (name, meaning) in FIGURES.items()
+        if any(key in column for column in columns)
+    ]
+
+
+def _matrix(tree: Tree, sample: dict[str, Any]) -> dict[str, Any]:
+    rows = [
+        (name, [(cell, round(45 * cell / (sum(cells) or 1))) for cell in cells])
+        for name, cells in zip(tree.target.classes, sample["confusion"], strict=True)
+    ]
+    return {"title": sample["title"], "rows": rows}
+
+
+def _importances(tree: Tree) -> list[tuple[str, float, int]]:
+    shares = sorted(zip(tree.importances.tolist(), tree.features, strict=True), key=lambda pair: -pair[0])
+    return [
+        (f.name, share, round(100 * share / shares[0][0])) for share, f in shares[:_MOST_COLUMNS] if share
+    ]
+
+
+urlpatterns = [
+    path("models/<uuid:pk>/quality/", quality, name="quality"),
+    path("models/<uuid:pk>/readability/", compare, name="compare_learners"),
+]
