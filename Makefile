@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench messages
+.PHONY: run test test-kernels lint bench messages
 
 run: .venv/has-rulewood
 	$(BIN)/rulewood serve $(ARGS)
 
 test: .venv/has-test
 	$(BIN)/pytest $(ARGS)
+
+# As plain Python, and compiled with bounds checks. The second needs a cache of its own.
+KERNEL_TESTS := tests/core/tree/test_grower.py tests/core/tree/test_j48.py tests/core/binning/test_search.py \
+	-k "not adult and not hmeq and not refined" -W ignore::RuntimeWarning
+test-kernels: .venv/has-test
+	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(KERNEL_TESTS) $(ARGS)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest $(KERNEL_TESTS) $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

@@ -13,11 +13,11 @@ import pandas as pd
 from trees.core.data.roles import Roles
 from trees.core.evaluation.metrics import Outcomes, quality
 from trees.core.ingest import read_table
-from trees.core.models.tree.paths import rules_of
+from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.simplify import simplify
 from trees.core.tree.fit import learn
-from trees.core.tree.params import TreeParams, Validation
-from trees.core.validation import divide
+from trees.core.tree.params import TreeParams
+from trees.core.validation import Validation, divide
 
 TARGETS = {
     "adult": "income",
@@ -51,7 +51,7 @@ def results(path, seed=0):
             "tree accuracy": 100 * quality(Outcomes.of_tree(tree, test)).figures["accuracy"],
             "rules": len(rules.rules),
             "conditions": sum(map(len, rules.rules)),
-            "accuracy": 100 * np.mean(answers[rules.match(test.table)] == test.y),
+            "accuracy": 100 * np.mean(answers[rules.assign(test.table)] == test.y),
             "seconds": seconds,
         }
 

@@ -19,11 +19,11 @@ from babel.messages.pofile import read_po, write_po
 from django.utils.translation import templatize
 
 from trees.core.base.errors import count_forms
+from trees.core.base.labels import LABELS, label
 from trees.core.base.options import options_of
 from trees.core.base.settings import Settings
 from trees.core.data.table import Kind
 from trees.core.models.bins.figures import Trend
-from trees.core.tree.params import LABELS, label
 
 ROOT = Path(__file__).resolve().parents[1]
 CATALOGUES = sorted((ROOT / "trees/locale").glob("*/LC_MESSAGES/*.po"))
@@ -67,7 +67,7 @@ def _settings(path: Path) -> Iterator[Call]:
         is_class = isinstance(kind, type) and not get_args(kind) and kind.__module__ == module.__name__
         for option in options_of(kind) if is_class and issubclass(kind, Settings) else ():
             if option.title != option.name:
-                texts = [option.title, option.description, *map(label, option.choices)]
+                texts = [option.title, option.description, *option.choices.values()]
                 yield from (("_", [text]) for text in texts if re.search("[A-Za-z]", text))
 
 
@@ -82,7 +82,7 @@ _SOURCES = {
         "dtsite/*.py": _python,
         "templates/**/*.*": _template,
         "trees/core/**/*.py": _settings,
-        "trees/core/params.py": _labels,
+        "trees/core/base/labels.py": _labels,
     },
     "djangojs": {"static/js/**/*.js": _script},
 }

@@ -3,7 +3,7 @@
 An outsider gets 404, so that nothing says whether the object exists. A member without the role gets 403.
 """
 
-from typing import Any, TypeVar
+from typing import TypeVar
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -12,7 +12,18 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from trees.models import Dataset, Invitation, Job, Membership, Revision, Role, SavedModel, ShareLink, Team
+from trees.models import (
+    Dataset,
+    Invitation,
+    Job,
+    Membership,
+    Revision,
+    Role,
+    SavedModel,
+    ShareLink,
+    Team,
+    User,
+)
 from trees.models.sharing import digest_of
 
 Found = TypeVar("Found", Dataset, Job, SavedModel, Team)
@@ -25,19 +36,19 @@ class InTrash(Http404):
         self.item = item
 
 
-def teams(user: Any, need: Role = Role.VIEWER) -> QuerySet[Team]:
+def teams(user: User, need: Role = Role.VIEWER) -> QuerySet[Team]:
     if not user.is_active:
         return Team.objects.none()
     return Team.objects.filter(memberships__user=user.pk, memberships__role__gte=need)
 
 
-def role_in(user: Any, team: Team) -> Role | None:
+def role_in(user: User, team: Team) -> Role | None:
     roles = Membership.objects.filter(user=user.pk, team=team, user__is_active=True)
     role = roles.values_list("role", flat=True).first()
     return Role(role) if role else None
 
 
-def may(user: Any, team: Team, need: Role) -> bool:
+def may(user: User, team: Team, need: Role) -> bool:
     return (role_in(user, team) or 0) >= need
 
 
@@ -53,26 +64,26 @@ def models(team: Team, *, trashed: bool = False) -> QuerySet[SavedModel]:
     return related.defer("current__report", "published__report", "snapshot__report")
 
 
-def team(user: Any, pk: UUID | str, need: Role = Role.VIEWER) -> Team:
+def team(user: User, pk: UUID | str, need: Role = Role.VIEWER) -> Team:
     return _checked(user, Team.objects.all(), pk, need)
 
 
-def dataset(user: Any, pk: UUID | str, need: Role = Role.VIEWER) -> Dataset:
+def dataset(user: User, pk: UUID | str, need: Role = Role.VIEWER) -> Dataset:
     return _checked(user, Dataset.objects.select_related("team", "current"), pk, need)
 
 
-def model(user: Any, pk: UUID | str, need: Role = Role.VIEWER, kind: str | None = None) -> SavedModel:
+def model(user: User, pk: UUID | str, need: Role = Role.VIEWER, kind: str | None = None) -> SavedModel:
     found = SavedModel.objects.select_related("team", "current", "snapshot__dataset").defer(
         "snapshot__report"
     )
     return _checked(user, found.filter(kind=kind) if kind else found, pk, need)
 
 
-def item(user: Any, pk: UUID, need: Role = Role.VIEWER) -> Dataset | SavedModel:
+def item(user: User, pk: UUID, need: Role = Role.VIEWER) -> Dataset | SavedModel:
     return dataset(user, pk, need) if Dataset.objects.filter(pk=pk).exists() else model(user, pk, need)
 
 
-def trashed(user: Any, pk: UUID, need: Role = Role.VIEWER) -> Dataset | SavedModel:
+def trashed(user: User, pk: UUID, need: Role = Role.VIEWER) -> Dataset | SavedModel:
     """An item whether it is in the trash or not."""
     try:
         return item(user, pk, need)
@@ -105,11 +116,11 @@ def invitation(secret: str) -> Invitation:
     return get_object_or_404(live, digest=digest_of(secret))
 
 
-def job(user: Any, pk: UUID | str, need: Role = Role.VIEWER) -> Job:
+def job(user: User, pk: UUID | str, need: Role = Role.VIEWER) -> Job:
     return _checked(user, Job.objects.select_related("team", "dataset", "model"), pk, need)
 
 
-def _checked(user: Any, among: QuerySet[Found], pk: UUID | str, need: Role) -> Found:
+def _checked(user: User, among: QuerySet[Found], pk: UUID | str, need: Role) -> Found:
     try:
         found = among.filter(pk=pk).first()
     except ValidationError:

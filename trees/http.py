@@ -1,13 +1,22 @@
 """What pages and the API both need of requests and responses."""
 
 from io import BytesIO
+from mimetypes import guess_type
 from typing import IO
 
-from django.http import FileResponse
+from django.http import FileResponse, Http404, HttpRequest
 
 from trees.core.base.errors import RulewoodError
+from trees.core.export import FORMATS, as_file
+from trees.models import Job, User
 from trees.services.jobs import TooMany
 from trees.services.library.revisions import Outdated
+
+
+class Request(HttpRequest):
+    """One that has passed the sign-in or shown a token."""
+
+    user: User
 
 
 def download(content: bytes | IO[bytes], name: str, media_type: str) -> FileResponse:
@@ -21,3 +30,16 @@ def download(content: bytes | IO[bytes], name: str, media_type: str) -> FileResp
 
 def status_of(error: RulewoodError) -> int:
     return 409 if isinstance(error, Outdated) else 429 if isinstance(error, TooMany) else 400
+
+
+def job_download(job: Job) -> FileResponse:
+    """A finished job's file, under the name in its result."""
+    if not job.has_download:
+        raise Http404
+    name = job.result.get("filename", "result")
+    return download(job.file.open("rb"), name, guess_type(name)[0] or "application/octet-stream")
+
+
+def export_download(content: str | bytes, name: str, format: str) -> FileResponse:
+    chosen = FORMATS[format]
+    return download(as_file(content, format), f"{name}.{chosen.extension}", chosen.media_type)

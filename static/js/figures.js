@@ -1,9 +1,13 @@
-// Figures as the pages write them; see trees/templatetags/figures.py.
+// Figures as the pages write them; see trees/core/base/formatting.py.
 
 const written = (write) => (value, ...more) => (Number.isFinite(value) ? write(value, ...more) : "–");
 
 export const count = written((value) => value.toLocaleString("en", { maximumFractionDigits: 2 }));
-export const percent = written((value, places = 1) => `${(100 * value).toFixed(places)}%`);
+export const percent = written((value, places = 1) => {
+  const distance = 100 * Math.min(value, 1 - value);
+  const needed = distance > 1e-9 ? Math.min(8, Math.ceil(-Math.log10(distance) - 1e-6)) : 0;
+  return `${(100 * value).toFixed(Math.max(places, needed))}%`;
+});
 export const fixed = written((value, places = 3) => value.toFixed(places));
 export const amount = written((value) =>
   Math.abs(value) >= 1000 ? count(Math.round(value)) : String(Number(value.toPrecision(4))),

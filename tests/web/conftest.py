@@ -7,7 +7,8 @@ from django.urls import reverse
 
 from trees import storage
 from trees.core.data.roles import Roles
-from trees.core.tree.params import TreeParams, Validation
+from trees.core.tree.params import TreeParams
+from trees.core.validation import Validation
 from trees.models import Job, Membership, Role, User
 from trees.samples import SAMPLES
 from trees.services import jobs

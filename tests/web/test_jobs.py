@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from trees.core.base.errors import RulewoodError
 from trees.core.data.roles import Roles
-from trees.core.tree.params import TreeParams, Validation
+from trees.core.tree.params import TreeParams
+from trees.core.validation import Validation
 from trees.models import Dataset, Job, Revision, SavedModel, Snapshot
 from trees.services import jobs
 from trees.services.library import trash

@@ -18,7 +18,7 @@ from trees import samples, storage
 from trees.core.base.child import in_child
 from trees.core.base.errors import RulewoodError
 from trees.core.export import export, load_model
-from trees.core.models.bins.slots import shown_labels
+from trees.core.models.bins.model import shown_labels
 from trees.core.tree.params import TreeParams
 
 # Names and abbreviations that Chinese keeps, and the names that the tests give to things.

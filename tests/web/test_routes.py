@@ -14,7 +14,7 @@ from django.urls import get_resolver, reverse
 from tests.web.routes import FIELDS_WITH_IDS, ROUTES
 from trees import storage
 from trees.core.binning import BinParams
-from trees.core.models.tree.paths import rules_of
+from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.mine import MineParams
 from trees.models import Comment, Invitation, Membership, Role, Token
 from trees.services.accounts import teams, users

@@ -1,27 +1,26 @@
 from uuid import UUID
 
-from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from ninja import Router
 
 from trees import access
 from trees.api.auth import writer
 from trees.api.schemas import JobOut
+from trees.http import Request, job_download
 from trees.models import Job, Role
 from trees.services import jobs
-from trees.views import jobs as pages
 
 router = Router(tags=["Jobs"])
 
 
 @router.get("/jobs/{uuid:job}", response=JobOut)
-def get_job(request: HttpRequest, job: UUID) -> Job:
+def get_job(request: Request, job: UUID) -> Job:
     """Ask until the `state` is `done`, `failed` or `cancelled`."""
     return access.job(request.user, job)
 
 
 @router.post("/jobs/{uuid:job}/cancel", response=JobOut, auth=writer)
-def cancel_job(request: HttpRequest, job: UUID) -> Job:
+def cancel_job(request: Request, job: UUID) -> Job:
     """A job that has already ended stays as it is."""
     found = access.job(request.user, job, Role.EDITOR)
     jobs.cancel(found)
@@ -29,5 +28,5 @@ def cancel_job(request: HttpRequest, job: UUID) -> Job:
 
 
 @router.get("/jobs/{uuid:job}/file")
-def job_file(request: HttpRequest, job: UUID) -> HttpResponseBase:
-    return pages.job_file(request, job)
+def job_file(request: Request, job: UUID) -> HttpResponseBase:
+    return job_download(access.job(request.user, job))

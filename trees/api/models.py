@@ -1,12 +1,9 @@
 """Models: their revisions, rules and exports, and scoring with them."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
 from typing import Annotated, Any
 from uuid import UUID
 
-import numpy as np
-from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -17,17 +14,12 @@ from ninja.pagination import paginate
 from trees import access, storage
 from trees.api.auth import writer
 from trees.api.schemas import JobOut, ModelOut, RevisionOut, Rows, RuleOut, Scores
-from trees.core.data.conditions import Condition
-from trees.core.data.phrases import conjunction, phrase
-from trees.core.data.sample import Counts, Target
-from trees.core.export import FORMATS, as_file
+from trees.core.export import FORMATS
 from trees.core.ingest.rows import read_rows
-from trees.core.models.bins.model import BinSet
 from trees.core.models.files.writing import condition_part
-from trees.core.models.protocol import Model, outcomes, positions
-from trees.core.models.sheets import OTHERWISE, conjunctions
+from trees.core.models.protocol import Lookup, Model
 from trees.core.scoring import score
-from trees.http import download
+from trees.http import Request, export_download
 from trees.models import Revision, Role, SavedModel
 from trees.services.deliver import exports, scoring
 from trees.services.library import items
@@ -39,7 +31,7 @@ _BYTES_A_RULE = 2_000
 Named = Annotated[str, Path(description="A number, `latest` or `published`.")]
 
 
-def _revision(request: HttpRequest, model: UUID, asked: str, need: Role = Role.VIEWER) -> Revision:
+def _revision(request: Request, model: UUID, asked: str, need: Role = Role.VIEWER) -> Revision:
     found = access.model(request.user, model, need)
     if asked == "published" and found.published_id is None:
         raise HttpError(404, _("No revision is published."))
@@ -48,23 +40,23 @@ def _revision(request: HttpRequest, model: UUID, asked: str, need: Role = Role.V
 
 @router.get("/teams/{uuid:team}/models", response=list[ModelOut])
 @paginate
-def list_models(request: HttpRequest, team: UUID, q: str = "") -> Any:
+def list_models(request: Request, team: UUID, q: str = "") -> Any:
     return items.matching(access.models(access.team(request.user, team)), q)
 
 
 @router.get("/models/{uuid:model}", response=ModelOut)
-def get_model(request: HttpRequest, model: UUID) -> SavedModel:
+def get_model(request: Request, model: UUID) -> SavedModel:
     return access.model(request.user, model)
 
 
 @router.get("/models/{uuid:model}/revisions", response=list[RevisionOut])
 @paginate
-def list_revisions(request: HttpRequest, model: UUID) -> Any:
+def list_revisions(request: Request, model: UUID) -> Any:
     return access.model(request.user, model).revisions.select_related("created_by").defer("report")
 
 
 @router.post(f"{_REVISION}/publish", response=ModelOut, auth=writer)
-def publish(request: HttpRequest, model: UUID, revision: Named) -> SavedModel:
+def publish(request: Request, model: UUID, revision: Named) -> SavedModel:
     found = _revision(request, model, revision, Role.EDITOR)
     items.publish(found.model, found, user=request.user)
     return found.model
@@ -72,7 +64,7 @@ def publish(request: HttpRequest, model: UUID, revision: Named) -> SavedModel:
 
 @router.get(f"{_REVISION}/rules", response=list[RuleOut])
 @paginate
-def list_rules(request: HttpRequest, model: UUID, revision: Named) -> Any:
+def list_rules(request: Request, model: UUID, revision: Named) -> Any:
     """A tree's or a rule set's rules, or a binning's bins, with their training figures."""
     found = _revision(request, model, revision)
     key = "api rules", found.file.name, get_language()
@@ -83,7 +75,7 @@ def list_rules(request: HttpRequest, model: UUID, revision: Named) -> Any:
 
 @router.get(f"{_REVISION}/export/{{format}}", description=f"The formats are {', '.join(FORMATS)}.")
 def export(
-    request: HttpRequest,
+    request: Request,
     model: UUID,
     revision: Named,
     format: str,
@@ -92,12 +84,12 @@ def export(
     depth: int | None = None,
 ) -> HttpResponseBase:
     found = _revision(request, model, revision)
-    content = as_file(exports.exported(found, format, dialect=dialect, table=table, depth=depth), format)
-    return download(content, f"{found.model.name}.{FORMATS[format].extension}", FORMATS[format].media_type)
+    content = exports.exported(found, format, dialect=dialect, table=table, depth=depth)
+    return export_download(content, found.model.name, format)
 
 
 @router.post(f"{_REVISION}/score", response=Scores)
-def score_rows(request: HttpRequest, model: UUID, revision: Named, asked: Rows) -> Scores:
+def score_rows(request: Request, model: UUID, revision: Named, asked: Rows) -> Scores:
     """Answers at once, in the order of the rows, and stores nothing. A read-only token is enough."""
     found = _revision(request, model, revision)
     content = storage.content_of(found)
@@ -112,39 +104,27 @@ def score_rows(request: HttpRequest, model: UUID, revision: Named, asked: Rows) 
 
 
 @router.post(f"{_REVISION}/score-file", response={202: JobOut}, auth=writer)
-def score_file(request: HttpRequest, model: UUID, revision: Named, file: File[UploadedFile]) -> Any:
+def score_file(request: Request, model: UUID, revision: Named, file: File[UploadedFile]) -> Any:
     """When the job is done, its `file` is a CSV of the file's columns and then the results."""
     found = _revision(request, model, revision, Role.EDITOR)
     return Status(202, scoring.score_file(found, file, user=request.user))
 
 
 def _rules(model: Model) -> Iterator[RuleOut]:
-    if isinstance(model, BinSet):
-        for binning in model.binnings:
-            for place, condition in enumerate(binning.conditions):
-                yield RuleOut(
-                    **_rule(place, (condition,), binning.counts, model.target),
-                    text=phrase(condition, binning.feature),
-                    outcome=binning.labels[place],
-                    woe=None if binning.woe is None else binning.woe[place],
-                )
-        return
-    features, counts = (
-        {feature.name: feature for feature in model.features},
-        model.counts.take(positions(model)),
-    )
-    for place, (rule, outcome) in enumerate(zip_longest(conjunctions(model), outcomes(model))):
-        text = _(OTHERWISE) if rule is None else conjunction(rule, features)
-        yield RuleOut(**_rule(place, rule or (), counts, model.target), text=text, outcome=outcome)
-
-
-def _rule(place: int, conditions: tuple[Condition, ...], counts: Counts, target: Target) -> dict[str, Any]:
-    own = counts.take(np.array([place]))
-    rates = zip(target.classes or ["mean"], own.rates(target)[0].tolist(), strict=True)
-    return {
-        "id": place + 1,
-        "conditions": [condition_part(condition) for condition in conditions],
-        "rows": int(own.rows[0]),
-        "weight": own.weight[0],
-        "rates": dict(rates) if own.weight[0] else {},
+    woes = {
+        one.decision: one.cells for one in model.outputs() if isinstance(one, Lookup) and one.purpose == "woe"
     }
+    for decision in model.decisions():
+        counts, rates = decision.counts, decision.counts.rates(model.target).tolist()
+        for group, text in enumerate(decision.wordings()):
+            named = zip(model.target.classes or ["mean"], rates[group], strict=True)
+            yield RuleOut(
+                id=group + 1,
+                text=text,
+                conditions=[*map(condition_part, decision.conjunctions[group])],
+                outcome=decision.outcomes[group],
+                rows=int(counts.rows[group]),
+                weight=counts.weight[group],
+                rates=dict(named) if counts.weight[group] else {},
+                woe=woes[decision][group] if decision in woes else None,
+            )

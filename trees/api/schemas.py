@@ -13,18 +13,20 @@ from trees.core.data.roles import Roles
 from trees.core.ingest import ColumnReport, Report
 from trees.core.ingest.rows import Cell
 from trees.core.models.files.parts import ConditionPart
-from trees.core.tree.params import TreeParams, Validation
+from trees.core.models.kinds import KINDS
+from trees.core.tree.params import TreeParams
+from trees.core.validation import Validation
 from trees.models import Dataset, Job
 from trees.models.library import NAME_LENGTH
 
 MOST_ROWS = 10_000
 
 
-class Request(BaseModel):
+class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Learning(Request):
+class Learning(Body):
     name: str = Field("", max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")
     roles: Roles | None = Field(None, description="Laid over the roles that the table has.")
     validation: Validation = Field(default_factory=Validation.of)
@@ -40,7 +42,7 @@ class Binning(Learning):
     columns: list[str] = Field([], description="Those to bin. By default, all that the roles leave in.")
 
 
-class Rows(Request):
+class Rows(Body):
     rows: list[dict[str, Cell]] = Field(min_length=1, max_length=MOST_ROWS)
 
 
@@ -99,7 +101,7 @@ class TableDetail(TableOut):
 
 
 class ModelOut(ItemOut):
-    kind: Literal["tree", "bins", "rules"]
+    kind: Literal[*KINDS]  # type: ignore[valid-type]
     table: UUID | None = Field(None, validation_alias="snapshot.dataset_id")
     headline: str = Field(validation_alias="current.headline")
     latest: int = Field(validation_alias="current.number")

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import Http404, HttpRequest
+from django.http import Http404
 from django.utils.translation import gettext as _
 from ninja import File, Router, Status, UploadedFile
 from ninja.pagination import paginate
@@ -14,6 +14,7 @@ from trees.api.schemas import Binning, Fitting, JobOut, Learning, TableDetail, T
 from trees.core.base.errors import RulewoodError
 from trees.core.data.roles import Roles
 from trees.core.ingest import ReadOptions
+from trees.http import Request
 from trees.models import Dataset, Job, Role
 from trees.services.bins import binning
 from trees.services.library.items import matching
@@ -26,30 +27,30 @@ router = Router(tags=["Tables"])
 
 @router.get("/teams", response=list[TeamOut])
 @paginate
-def list_teams(request: HttpRequest) -> Any:
+def list_teams(request: Request) -> Any:
     return access.teams(request.user)
 
 
 @router.get("/teams/{uuid:team}/tables", response=list[TableOut])
 @paginate
-def list_tables(request: HttpRequest, team: UUID, q: str = "") -> Any:
+def list_tables(request: Request, team: UUID, q: str = "") -> Any:
     return matching(access.datasets(access.team(request.user, team)), q)
 
 
 @router.post("/teams/{uuid:team}/tables", response={201: TableDetail}, auth=writer)
-def upload(request: HttpRequest, team: UUID, file: File[UploadedFile]) -> Any:
+def upload(request: Request, team: UUID, file: File[UploadedFile]) -> Any:
     """A small file is read at once. For a large one, wait for the `job`."""
     added = uploads.upload(team=access.team(request.user, team, Role.EDITOR), user=request.user, file=file)
     return Status(201, added.dataset if isinstance(added, Job) else added)
 
 
 @router.get("/tables/{uuid:table}", response=TableDetail)
-def get_table(request: HttpRequest, table: UUID) -> Dataset:
+def get_table(request: Request, table: UUID) -> Dataset:
     return access.dataset(request.user, table)
 
 
 @router.post("/tables/{uuid:table}/read", response=TableDetail, auth=writer)
-def read_again(request: HttpRequest, table: UUID, options: ReadOptions) -> Dataset:
+def read_again(request: Request, table: UUID, options: ReadOptions) -> Dataset:
     """Read the original file with these options, which is also how its `questions` are settled."""
     dataset = access.dataset(request.user, table, Role.EDITOR)
     uploads.read(dataset, user=request.user, options=options)
@@ -57,20 +58,20 @@ def read_again(request: HttpRequest, table: UUID, options: ReadOptions) -> Datas
 
 
 @router.post("/tables/{uuid:table}/fit", response={202: JobOut}, auth=writer)
-def fit_tree(request: HttpRequest, table: UUID, asked: Fitting) -> Any:
+def fit_tree(request: Request, table: UUID, asked: Fitting) -> Any:
     """When the job is done, its `model` is the tree."""
     source = _source(request, table, asked)
     return Status(202, fitting.start_fit(source, asked.params, user=request.user, name=asked.name))
 
 
 @router.post("/tables/{uuid:table}/bin", response={202: JobOut}, auth=writer)
-def bin_columns(request: HttpRequest, table: UUID, asked: Binning) -> Any:
+def bin_columns(request: Request, table: UUID, asked: Binning) -> Any:
     """When the job is done, its `model` is the binning."""
     source = _source(request, table, asked, asked.columns)
     return Status(202, binning.start_binning(source, asked.params, user=request.user, name=asked.name))
 
 
-def _source(request: HttpRequest, table: UUID, asked: Learning, only: list[str] | None = None) -> Source:
+def _source(request: Request, table: UUID, asked: Learning, only: list[str] | None = None) -> Source:
     dataset = access.dataset(request.user, table, Role.EDITOR)
     second = access.dataset(request.user, asked.second) if asked.second else None
     if second and second.team != dataset.team:

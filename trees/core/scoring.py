@@ -12,11 +12,7 @@ from trees.core.base.i18n import _
 from trees.core.data.table import NEW_CATEGORY, Array, Feature, Table
 from trees.core.derive import with_derived
 from trees.core.export.reports.csv import write_table
-from trees.core.models.bins.apply import bin_indexes
-from trees.core.models.bins.model import Binning
-from trees.core.models.protocol import Model, Names, decisions
-from trees.core.models.rules.model import RuleSet
-from trees.core.models.tree.model import Tree
+from trees.core.models.protocol import Decision, Logistic, Lookup, Model, Names, Output, Sum, named_outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +35,24 @@ def score(model: Model, table: Table, columns: Iterable[str] = ()) -> Scored:
     """The table needs the model's used features or their sources. No result takes its names or `columns`."""
     table = with_derived(table, model.used_features)
     check_columns(model.used_features, table)
-    results, found = {}, []
-    for decision in decisions(model, [*table.names, *columns]):
-        found.append(_groups(decision.source, table))
-        groups = pa.array(found[-1])
-        for name, cells in decision.results.items():
-            results[name] = pa.array(cells, pa.large_string() if isinstance(cells[0], str) else None).take(
-                groups
+    groups = {decision: decision.assign(table) for decision in model.decisions()}
+    outputs = named_outputs(model, [*table.names, *columns])
+    results = pa.table({name: _computed(output, groups) for name, output in outputs.items()})
+    return Scored(results, new_categories(model.used_features, table), [*groups.values()])
+
+
+def _computed(output: Output, groups: dict[Decision, Array]) -> pa.Array:
+    match output:
+        case Lookup(cells=cells):
+            kind = pa.large_string() if isinstance(cells[0], str) else None
+            return pa.array(cells, kind).take(groups[output.decision])
+        case Sum():
+            return pa.array(
+                sum((np.array(t.cells)[groups[t.decision]] for t in output.terms), output.constant)
             )
-    return Scored(pa.table(results), new_categories(model.used_features, table), found)
+        case Logistic():
+            odds = output.intercept + output.slope * _computed(output.total, groups).to_numpy()
+            return pa.array(1 / (1 + np.exp(-odds)))
 
 
 def new_categories(features: Iterable[Feature], table: Table) -> dict[str, int]:
@@ -76,13 +81,3 @@ def check_columns(features: Iterable[Feature], table: Table) -> None:
                     feature=feature.name, expected=_(feature.kind), kind=_(kind)
                 )
             )
-
-
-def _groups(source: Tree | RuleSet | Binning, table: Table) -> Array:
-    if isinstance(source, Binning):
-        return bin_indexes(source, table)
-    if isinstance(source, RuleSet):
-        return source.match(table)
-    from trees.core.engine.route import leaves  # only trees need numba, which is slow to load
-
-    return source.rule_ids[leaves(source, table)] - 1

@@ -2,22 +2,46 @@
 
 from collections.abc import Iterator, Sized
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from trees.core.base.errors import RulewoodError, counted, listed, unknown
+from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
+from trees.core.base.settings import Settings
 from trees.core.data.folds import Fold, held_out, k_folds, shuffled
 from trees.core.data.roles import Roles, Selection, select
 from trees.core.data.sample import Sample
-from trees.core.data.table import DAY, Array, Column, Kind, Table
+from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.derive import with_derived
 from trees.core.derive.leaks import leak_notes
-from trees.core.tree.params import Validation
 
 TOO_FEW_TO_HOLD_OUT = 100  # rows
 
 _TRAINING_LABELS = {"train", "training", "dev", "develop", "development", "learn", "训练", "训练集", "建模"}
+
+
+class Validation(Settings):
+    validation: Literal["auto", "none", "holdout", "kfold", "column", "table"] = Field(
+        "auto",
+        title="Validation",
+        description="Which rows test the model. Automatic uses the date or sample column if there is one, "
+        "else a stratified holdout; tiny tables use all their rows.",
+    )
+    holdout: float = Field(
+        0.3, gt=0, lt=1, title="Share to validate on", description="For a holdout, or the latest dates."
+    )
+    folds: int = Field(5, ge=2, le=100, title="Validation folds", description="For k-fold validation.")
+    training_label: str | None = Field(
+        None,
+        title="Training label",
+        description="The sample column's value for training rows. “train” and the like are recognised.",
+    )
+    split_seed: int = Field(
+        0, ge=0, lt=2**32, title="Split seed", description="For the holdout or the folds."
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,10 @@ import pyarrow as pa
 from trees.core.binning import BinParams, fit_bins, transform
 from trees.core.data.roles import Roles
 from trees.core.data.table import Column, Kind, Table
-from trees.core.tree.params import TreeParams, Validation
+from trees.core.tree.algorithms import ALGORITHMS
+from trees.core.tree.params import TreeParams
 from trees.core.tree.report import fit_and_report
-from trees.core.validation import divide
+from trees.core.validation import Validation, divide
 
 
 def warm_up() -> None:
@@ -25,7 +26,9 @@ def warm_up() -> None:
     )
     parts = divide(table, Roles.of(target="y"), Validation.of())
     fit_and_report(parts, TreeParams.of(missing="commonest"))
-    fit_and_report(parts, TreeParams.of(algorithm="c45"))
+    for name, algorithm in ALGORITHMS.items():
+        if not algorithm.guided:  # it needs no kernel of its own
+            fit_and_report(parts, TreeParams.of(algorithm=name))
     for method in get_args(BinParams.model_fields["method"].annotation):
         for trend in ("none", "auto"):
             transform(fit_bins(parts.training, BinParams.of(method=method, monotonic=trend)), table)

@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.binning import BinParams, bin_table, count_bins, cuts_of, fit_bins, transform
-from trees.core.binning.params import check_output
 from trees.core.data.table import Column, Kind
 from trees.core.export import export
+from trees.core.models.bins.apply import check_output
 from trees.core.models.bins.model import Binning
 from trees.estimators import inputs
 

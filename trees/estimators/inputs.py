@@ -9,10 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import number_text
 from trees.core.data.frames import column_of, table_like, table_of
 from trees.core.data.roles import Roles, Selection, select
 from trees.core.data.sample import Target
-from trees.core.data.table import Column, Feature, Kind, Table, number_text
+from trees.core.data.table import Column, Feature, Kind, Table
 
 
 def for_fitting(estimator: BaseEstimator, X: Any) -> Table:

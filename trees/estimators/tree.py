@@ -14,7 +14,6 @@ from sklearn.utils.validation import check_is_fitted
 from trees.core.data.folds import Fold
 from trees.core.data.roles import Selection
 from trees.core.data.table import Array, Table
-from trees.core.engine.route import leaves
 from trees.core.export import export
 from trees.core.tree.fit import folds_within, learn, pruning_path
 from trees.core.tree.params import TreeParams
@@ -50,7 +49,7 @@ class _Tree(BaseEstimator):
     def apply(self, X: Any) -> Array:
         """The node of `tree_` at which each row ends."""
         check_is_fitted(self, "tree_")
-        return leaves(self.tree_, inputs.for_predicting(self, X, self.tree_.used_features))
+        return self.tree_.leaves_of(inputs.for_predicting(self, X, self.tree_.used_features))
 
     def get_n_leaves(self) -> int:
         check_is_fitted(self, "tree_")

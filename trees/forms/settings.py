@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from trees.core.base.errors import RulewoodError
 from trees.core.base.options import Option, options_of
 from trees.core.base.settings import BadSetting, Settings
-from trees.core.tree.params import label
 
 Chosen = TypeVar("Chosen", bound=Settings)
 
@@ -85,5 +84,5 @@ def _field(option: Option) -> forms.Field:
         return (forms.IntegerField if option.type is int else forms.FloatField)(**_wording(option))
     if option.choices and option.type is str:
         own = [("", _("Automatic"))] if option.default is None else []
-        return forms.ChoiceField(choices=[*own, *((c, label(c)) for c in option.choices)], **_wording(option))
+        return forms.ChoiceField(choices=[*own, *option.choices.items()], **_wording(option))
     return forms.CharField(**_wording(option))

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import one_line
 from trees.core.base.options import Option, options_of
 from trees.core.base.settings import Settings
 from trees.core.data.roles import Roles, feature_names
@@ -20,9 +21,8 @@ from trees.core.data.table import Feature, Table
 from trees.core.export import load_model
 from trees.core.ingest import Limits, Question, ReadOptions, ScoringInput, read_for_scoring, read_table
 from trees.core.ingest.header import name_key
-from trees.core.models.protocol import Model, one_line
-from trees.core.tree.params import Validation
-from trees.core.validation import Parts, divide
+from trees.core.models.protocol import Model
+from trees.core.validation import Parts, Validation, divide
 
 Chosen = TypeVar("Chosen", bound=Settings)
 Options = Mapping[str, Any]

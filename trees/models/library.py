@@ -4,11 +4,17 @@ import uuid
 
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from trees.core.models.kinds import KINDS
 from trees.models.teams import Owned, User
 
 NAME_LENGTH = 200
+
+
+def kind_choices() -> dict[str, str]:
+    return {name: gettext(kind.title) for name, kind in KINDS.items()}
 
 
 class Item(Owned):
@@ -61,14 +67,9 @@ class Snapshot(models.Model):
 
 
 class SavedModel(Item):
-    """A tree, a binning or a rule set, with its history."""
+    """A model of any kind, with its history."""
 
-    class Kind(models.TextChoices):
-        TREE = "tree", _("Tree")
-        BINS = "bins", _("Binning")
-        RULES = "rules", _("Rule set")
-
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10, choices=kind_choices)
     # The rows that it was fitted to, and the second table if one validated it. An imported model has none.
     snapshot = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="fitted")
     second = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="validated")

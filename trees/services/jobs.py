@@ -24,7 +24,7 @@ from django.utils.translation import gettext_noop
 from dtsite.celery import QUICK, SLOW, app
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress
-from trees.models import Job, Team, Worker
+from trees.models import Job, Team, User, Worker
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def submit(
     kind: str,
     *,
     team: Team,
-    user: Any,
+    user: User,
     title: str,
     cells: int,
     arguments: dict[str, Any] | None = None,
@@ -99,7 +99,7 @@ def can_retry(job: Job) -> bool:
     return not any(item and item.trashed_at for item in (job.dataset, job.model))
 
 
-def retry(job: Job, *, user: Any) -> None:
+def retry(job: Job, *, user: User) -> None:
     if not can_retry(job):
         raise RulewoodError(_("This job cannot be tried again. Start a new one."))
     _check_room(job.team)

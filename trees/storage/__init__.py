@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, overload
 
 from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
@@ -22,12 +22,14 @@ from trees.core import parquet
 from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Table
 from trees.core.export import load_model
+from trees.core.models.protocol import Model
 from trees.models import Job, Revision, Snapshot
 from trees.storage import memory_cache, s3_cache
 
 log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
+Content = TypeVar("Content", bound=Model)
 
 cache = memory_cache.Cache(memory_cache.cache_limit())
 
@@ -126,12 +128,18 @@ def table_of(snapshot: Snapshot) -> Table:
     return kept(snapshot.file.name, load, memory_cache.of_table)
 
 
-def content_of(revision: Revision | Job) -> Any:
-    """A revision's Tree, BinSet or RuleSet, or the RuleSet that a mining job found."""
+@overload
+def content_of(revision: Revision) -> Model: ...
+@overload
+def content_of(revision: Revision | Job, kind: type[Content]) -> Content: ...
+def content_of(revision: Revision | Job, kind: type[Model] = Model) -> Model:
+    """A revision's model, or the RuleSet that a mining job found."""
 
-    def load() -> tuple[Any, int]:
+    def load() -> tuple[Model, int]:
         with default_storage.open(str(revision.file.name)) as file:
             text = file.read()
         return load_model(text), len(text)
 
-    return kept(revision.file.name, load, lambda found: 2 * found[1])[0]
+    content = kept(revision.file.name, load, lambda found: 2 * found[1])[0]
+    assert isinstance(content, kind)
+    return content

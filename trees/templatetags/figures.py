@@ -1,45 +1,34 @@
 """How figures are written on pages. One that does not exist is a dash."""
 
 import re
+from collections.abc import Callable
+from functools import wraps
 from math import isfinite
 from typing import Any
 
 from django import template
 
+from trees.core.base.formatting import amount_text, count_text, fixed_text, percent_text
+from trees.core.base.labels import label
 from trees.core.export.palette import class_colour
-from trees.core.tree.params import label
 
 register = template.Library()
 register.filter("class_colour", class_colour)
 register.filter("label", label)
 
 
-def _exists(value: Any) -> bool:
-    return value is not None and value != "" and isfinite(value)
+def _or_dash(write: Callable[..., str]) -> Callable[..., str]:
+    @wraps(write)
+    def written(value: Any, *more: int, **named: int) -> str:
+        return write(value, *more, **named) if value is not None and value != "" and isfinite(value) else "–"
+
+    return written
 
 
-@register.filter
-def count(value: Any) -> str:
-    """Rows, or a sum of weights: 1,234 or 10.5."""
-    return f"{value:,.2f}".rstrip("0").rstrip(".") if _exists(value) else "–"
-
-
-@register.filter
-def percent(value: Any, places: int = 1) -> str:
-    return f"{value:.{places}%}" if _exists(value) else "–"
-
-
-@register.filter
-def fixed(value: Any, places: int = 3) -> str:
-    return f"{value:z,.{places}f}" if _exists(value) else "–"
-
-
-@register.filter
-def amount(value: Any) -> str:
-    """A figure of unknown size, such as a mean: about four digits, and never an exponent for large ones."""
-    if not _exists(value):
-        return "–"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+count = register.filter("count", _or_dash(count_text))
+percent = register.filter("percent", _or_dash(percent_text))
+fixed = register.filter("fixed", _or_dash(fixed_text))
+amount = register.filter("amount", _or_dash(amount_text))
 
 
 @register.filter

@@ -1,9 +1,8 @@
-from mimetypes import guess_type
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import BooleanField, ExpressionWrapper, Q
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -12,14 +11,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees import access
-from trees.http import download
+from trees.http import Request, job_download
 from trees.models import Job, Role
 from trees.services import jobs
 from trees.views.pages import paged, team_page
 
 
 @never_cache
-def listing(request: HttpRequest, pk: UUID) -> HttpResponse:
+def listing(request: Request, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk)
     found = team.jobs.select_related("created_by", "dataset", "model").defer("arguments", "result")
     ended = ExpressionWrapper(~Q(state__in=Job.UNFINISHED), BooleanField())
@@ -34,7 +33,7 @@ def listing(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @never_cache
-def show(request: HttpRequest, pk: UUID) -> HttpResponse:
+def show(request: Request, pk: UUID) -> HttpResponse:
     job = access.job(request.user, pk)
     if job.state == Job.State.DONE and job.result_url:
         return redirect(job.result_url)
@@ -44,36 +43,31 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @never_cache
-def status(request: HttpRequest, pk: UUID) -> HttpResponse:
+def status(request: Request, pk: UUID) -> HttpResponse:
     job = access.job(request.user, pk)
     return JsonResponse({"unfinished": job.unfinished, "progress": job.progress, "step": _step(job)})
 
 
 @require_POST
-def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
+def cancel(request: Request, pk: UUID) -> HttpResponse:
     job = access.job(request.user, pk, Role.EDITOR)
     jobs.cancel(job)
     return _back(request, job)
 
 
 @require_POST
-def retry(request: HttpRequest, pk: UUID) -> HttpResponse:
+def retry(request: Request, pk: UUID) -> HttpResponse:
     job = access.job(request.user, pk, Role.EDITOR)
     jobs.retry(job, user=request.user)
     return _back(request, job)
 
 
-def _back(request: HttpRequest, job: Job) -> HttpResponse:
+def _back(request: Request, job: Job) -> HttpResponse:
     return redirect("jobs", job.team_id) if "listed" in request.POST else redirect(job)
 
 
-def job_file(request: HttpRequest, pk: UUID) -> HttpResponseBase:
-    """A finished job's file, under the name in its result."""
-    job = access.job(request.user, pk)
-    if not job.has_download:
-        raise Http404
-    name = job.result.get("filename", "result")
-    return download(job.file.open("rb"), name, guess_type(name)[0] or "application/octet-stream")
+def job_file(request: Request, pk: UUID) -> HttpResponseBase:
+    return job_download(access.job(request.user, pk))
 
 
 def _step(job: Job) -> str:

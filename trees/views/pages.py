@@ -1,13 +1,13 @@
-"""What the pages of one model, or of one table, have in common."""
+"""What the pages of one team, one table or one model have in common."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, cast
 from uuid import UUID
 
 from django.conf import settings
-from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.core.paginator import Page, Paginator
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -15,33 +15,20 @@ from django.utils.translation import pgettext_lazy
 
 from trees import access, storage
 from trees.core.data.table import Array, Table
+from trees.http import Request
 from trees.models import Dataset, Revision, Role, SavedModel, Team
-from trees.views.tables.loading import Page
+from trees.services.kinds import APP_KINDS
+from trees.storage import Content
 
 _MOST_COLUMNS = 100  # on a page of rows
 
-# For each kind of model, its tabs' URL names and titles.
-TABS = {
-    "tree": {
-        "tree": _("Tree"),
-        "tree_rules": _("Rules"),
-        "quality": _("Quality"),
-        "tree_compare": _("Compare"),
-        "tree_bins": pgettext_lazy("tab", "Bins"),
-        "export": _("Export"),
-        "score": _("Score"),
-        "history": _("History"),
-    },
-    "bins": {
-        "bins": pgettext_lazy("tab", "Bins"),
-        "apply_bins": _("Apply"),
-        "export": _("Export"),
-        "score": _("Score"),
-        "history": _("History"),
-    },
-    "rules": {"rules": _("Rules"), "export": _("Export"), "score": _("Score"), "history": _("History")},
+_MODEL_TABS = {  # after those of its kind
+    "export": _("Export"),
+    "score": _("Score"),
+    "history": _("History"),
+    "share": pgettext_lazy("tab", "Share"),
+    "about": _("About"),
 }
-_LAST_TABS = {"share": pgettext_lazy("tab", "Share"), "about": _("About")}  # of every model
 TABLE_TABS = {
     "table": pgettext_lazy("tab", "Columns"),
     "rows": pgettext_lazy("tab", "Rows"),
@@ -55,23 +42,24 @@ TABLE_TABS = {
 
 
 @dataclass
-class ModelPage:
+class ModelPage(Generic[Content]):
     """A model at the revision that the request names in `rev`, by default the latest."""
 
-    request: HttpRequest
+    request: Request
     model: SavedModel
     revision: Revision
 
-    @classmethod
-    def of(
-        cls, request: HttpRequest, pk: UUID, kind: str | None = None, need: Role = Role.VIEWER
-    ) -> "ModelPage":
-        model = access.model(request.user, pk, need, kind)
-        return cls(request, model, access.revision(model, request.POST.get("rev") or request.GET.get("rev")))
+    @staticmethod
+    def of(request: Request, pk: UUID, kind: type[Content], need: Role = Role.VIEWER) -> "ModelPage[Content]":
+        """`Model` stands for any kind."""
+        model = access.model(request.user, pk, need, getattr(kind, "kind", None))
+        return ModelPage(
+            request, model, access.revision(model, request.POST.get("rev") or request.GET.get("rev"))
+        )
 
     @cached_property
-    def content(self) -> Any:
-        return storage.content_of(self.revision)
+    def content(self) -> Content:
+        return cast(Content, storage.content_of(self.revision))
 
     @property
     def is_latest(self) -> bool:
@@ -90,7 +78,7 @@ class ModelPage:
         model = self.model
         tabs = [
             (reverse(name, args=[model.pk]) + self.query, title, name == tab)
-            for name, title in (TABS[model.kind] | _LAST_TABS).items()
+            for name, title in (APP_KINDS[model.kind].tabs | _MODEL_TABS).items()
         ]
         dataset = model.snapshot and model.snapshot.dataset
         common = {
@@ -104,7 +92,7 @@ class ModelPage:
 
 
 def table_page(
-    request: HttpRequest, dataset: Dataset, template: str, tab: str = "", **context: Any
+    request: Request, dataset: Dataset, template: str, tab: str = "", **context: Any
 ) -> HttpResponse:
     tabs = [(reverse(name, args=[dataset.pk]), title, name == tab) for name, title in TABLE_TABS.items()]
     may_edit = access.may(request.user, dataset.team, Role.EDITOR)
@@ -139,17 +127,17 @@ TEAM_TABS = {
 }
 
 
-def team_page(request: HttpRequest, team: Team, template: str, tab: str, **context: Any) -> HttpResponse:
+def team_page(request: Request, team: Team, template: str, tab: str, **context: Any) -> HttpResponse:
     tabs = [(reverse(name, args=[team.pk]), title, name == tab) for name, title in TEAM_TABS.items()]
     role = access.role_in(request.user, team) or 0
     common = {"team": team, "tabs": tabs, "may_edit": role >= Role.EDITOR, "is_owner": role >= Role.OWNER}
     return render(request, template, common | context)
 
 
-def paged(request: HttpRequest, rows: Any, size: int = 50) -> Page:
+def paged(request: Request, rows: Any, size: int = 50) -> Page:
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
-def full_url(request: HttpRequest, path: str) -> str:
+def full_url(request: Request, path: str) -> str:
     """An address to hand to someone else."""
     return settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path)

@@ -12,7 +12,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.datasets import ROOT, frame
 from trees.core.base.errors import RulewoodError
-from trees.core.binning import BinParams, Unlisted, from_tree, move_values, tally_of, transform
+from trees.core.binning import BinParams, from_tree, move_values, tally_of, transform
+from trees.core.binning.values import Unlisted
 from trees.core.data.frames import table_like, table_of
 from trees.core.export import export, load_model
 from trees.core.models.bins.model import BinSet

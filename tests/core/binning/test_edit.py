@@ -5,7 +5,6 @@ import pytest
 from tests.core.binning.cases import counted_sample, editable, noisy, sample_of
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import (
-    Unlisted,
     bin_indexes,
     count_bins,
     cuts_of,
@@ -15,8 +14,8 @@ from trees.core.binning import (
     set_cuts,
     snap_cuts,
     tally_of,
-    values_of,
 )
+from trees.core.binning.values import Unlisted, values_of
 from trees.core.data.frames import table_of
 from trees.core.export import export
 from trees.core.models.bins.model import BinSet

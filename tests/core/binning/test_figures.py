@@ -18,9 +18,9 @@ from trees.core.binning import (
     cut_curve,
     stability,
     tally_of,
-    woe_formula,
 )
 from trees.core.data.frames import column_of, table_of
+from trees.core.models.bins.figures import woe_formula
 
 
 def test_the_bin_table():

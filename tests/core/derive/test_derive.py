@@ -21,8 +21,8 @@ from trees.core.ingest import read_for_scoring, read_table
 from trees.core.parquet import load_table, save_table
 from trees.core.scoring import score
 from trees.core.tree.fit import learn
-from trees.core.tree.params import TreeParams, Validation
-from trees.core.validation import divide
+from trees.core.tree.params import TreeParams
+from trees.core.validation import Validation, divide
 from trees.core.verify import verify
 
 PEOPLE = 'name,y\n"Lee, Mr. A",0\n"Wu, Mr. B",0\n"Lee, Mrs. C",1\n"Wu, Miss. D",1\n'

@@ -14,10 +14,10 @@ from tests.server import COMMAND
 from trees.core.data.role_edits import in_order, moved_first
 from trees.core.data.roles import Roles
 from trees.core.data.table import Column, Kind, Table
+from trees.core.explore.groups import figures_of, groups_of, outcome_of
 from trees.core.explore.pairs import correlations, cross_table
 from trees.core.explore.screening import screen, summary_of
 from trees.core.ingest import read_table
-from trees.core.stats.histogram import figures_of, groups_of, outcome_of
 
 
 def sample(name):

@@ -8,8 +8,8 @@ import pandas as pd
 from tests import datasets
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles, select
-from trees.core.engine.route import ends, rolled_up
-from trees.core.engine.tree_structure import Shape, Split
+from trees.core.engine.route import ends
+from trees.core.engine.tree_structure import Shape, Split, counted_up
 from trees.core.models.tree.model import Tree
 
 
@@ -22,7 +22,7 @@ def tree_of(sample, splits):
     n_nodes = 1 + sum(len(split.highs) for split in splits if split)
     shape, target = Shape.of([*splits, *[None] * (n_nodes - len(splits))]), sample.target
     features = tuple(column.feature for column in sample.table)
-    counts = rolled_up(shape, sample.count(ends(shape, features, sample.table), n_nodes), target)
+    counts = counted_up(shape, sample.count(ends(shape, features, sample.table), n_nodes), target)
     values = counts.rates(target)
     for node in np.flatnonzero(counts.rows == 0):
         values[node] = values[shape.parents[node]]

@@ -15,7 +15,7 @@ from trees.core.binning import BinParams, fit_bins
 from trees.core.data.table import Kind, Table
 from trees.core.export import export, load_model
 from trees.core.models.rules.model import RuleSet
-from trees.core.models.tree.paths import rules_of
+from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.simplify import simplify
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams

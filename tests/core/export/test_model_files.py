@@ -12,7 +12,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.conditions import Condition
 from trees.core.data.table import Feature, Notation
-from trees.core.export import export, load_model
+from trees.core.export import export, load_model, schema
 from trees.core.models.files import parts
 from trees.core.models.rules.model import RuleSet
 from trees.core.tree.fit import learn
@@ -70,7 +70,7 @@ def test_the_documented_example_loads():
     page = (datasets.ROOT / "docs" / "model-files.md").read_text(encoding="utf-8")
     tree = load_model(page.split("```json")[1].split("```")[0])
     assert "1. IF age ≤ 36.5 THEN buys = no" in export(tree, "text")
-    assert "TreeFile" in parts.model_file().json_schema()["$defs"]
+    assert "TreeFile" in schema.model_file().json_schema()["$defs"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from tests import datasets
 from tests.core.export.models import balanced, cut, each_category, sample_of, staircase, tree_of, weather
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
-from trees.core.export import FORMATS, as_file, export, kind_of
+from trees.core.export import FORMATS, as_file, export, formats_for
 from trees.core.models.rules.model import RuleSet
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "{=1+1}", "<r><t>&</t></r>", "http://example.com"]
@@ -125,7 +125,7 @@ def test_every_format_serves_the_kinds_that_it_names(name, target):
     sample = sample_of(datasets.frame(name), target)
     for model in (tree_of(sample, []), RuleSet.of(sample, []), fit_bins(sample, BinParams())):
         for key, format in FORMATS.items():
-            if kind_of(model) in format.kinds:
+            if key in formats_for(model.kind):
                 assert isinstance(export(model, key), bytes if format.binary else str)
             else:
                 with pytest.raises(RulewoodError, match="cannot show"):
@@ -144,7 +144,7 @@ def test_pmml_names_the_character_that_xml_cannot_hold():
 
 
 @pytest.mark.parametrize(
-    ("module", "heavy"), [("export", "numpy"), ("export.layout", "numpy"), ("verify", "numba")]
+    ("module", "heavy"), [("export", "numpy"), ("export.pictures.render", "numpy"), ("verify", "numba")]
 )
 def test_imports_are_light(module, heavy):
     code = f"import sys, trees.core.{module}; print(*{{'{heavy}', 'pandas'}} & sys.modules.keys())"

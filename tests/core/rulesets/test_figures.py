@@ -6,7 +6,6 @@ from scipy import stats
 
 from tests.core.export.models import cut, sample_of, tree_of
 from trees.core.data.conditions import EVERYTHING, Condition
-from trees.core.engine.route import node_counts
 from trees.core.export import export, load_model
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.listing import Listing, Sift
@@ -16,7 +15,7 @@ from trees.core.stats.groups import GroupFigures, united, wilson
 
 def listed(training, validation=None, **roles):
     tree = tree_of(sample_of(training, **roles), [cut(0, 5)])
-    listing = Listing.of_tree(tree, validation and node_counts(tree, sample_of(validation, **roles)))
+    listing = Listing.of_tree(tree, validation and tree.count(sample_of(validation, **roles)))
     return listing.lines(listing.sifted(Sift()))
 
 
@@ -69,7 +68,7 @@ def test_the_gap_is_judged_by_the_pooled_test():
     samples = [sample_of(groups(pair, (1, 1)), event="1") for pair in ((80, 20), (33, 17))]
     counts = [sample.count(1 * (sample.table["x"].values > 5), 2) for sample in samples]
     one, other = (
-        GroupFigures.of(c, united(c, samples[0].target), samples[0].target, np.ones(2, int)) for c in counts
+        GroupFigures(c, united(c, samples[0].target), samples[0].target, np.ones(2, int)) for c in counts
     )
     expected = stats.chi2_contingency([[80, 20], [33, 17]], correction=False).statistic
     assert one.excess(other)[0][0] ** 2 == pytest.approx(expected)
@@ -108,4 +107,4 @@ def test_a_rule_may_name_a_category_that_the_table_lacks():
     rules = [[Condition.of("city", include=["Lima"])], [Condition.of("city", EVERYTHING, exclude=["Oslo"])]]
     loaded = load_model(export(RuleSet.of(sample, rules), "json"))
     later = sample_of({"city": ["Lima", "Bern", "Oslo"], "y": [0, 1, 0]})
-    assert loaded.match(later.table).tolist() == [0, 1, 2]
+    assert loaded.assign(later.table).tolist() == [0, 1, 2]

@@ -7,8 +7,7 @@ import pytest
 
 from tests.core.export.models import sample_of
 from trees.core.base.errors import RulewoodError
-from trees.core.data.conditions import Condition
-from trees.core.models.rules.model import hits
+from trees.core.data.conditions import Condition, hits
 from trees.core.rulesets.budget import within_budget
 from trees.core.rulesets.mine import MineParams, mine
 

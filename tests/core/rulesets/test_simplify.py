@@ -37,7 +37,7 @@ def test_a_repeated_subtree_becomes_one_rule(either):
     assert said(rules) == {("f > 0.5 and g > 0.5", "yes"), ("j > 0.5 and k > 0.5", "yes")} or said(rules) == {
         (f"{a} ≤ 0.5 and {b} ≤ 0.5", "no") for a in "fg" for b in "jk"
     }
-    assert np.array(rules.outcomes)[rules.match(sample.table)].tolist() == either.y.tolist()
+    assert np.array(rules.outcomes)[rules.assign(sample.table)].tolist() == either.y.tolist()
 
 
 def test_neither_row_order_nor_the_scale_of_weights_matters():
@@ -51,7 +51,7 @@ def test_neither_row_order_nor_the_scale_of_weights_matters():
 def test_a_rare_events_segment_survives():
     data = {"flag": [0] * 2000 + [1] * 200, "y": [1] * 40 + [0] * 1960 + [1] * 40 + [0] * 160}
     found = simplified(sample_of(data))
-    assert np.array(found.rules.outcomes)[found.rules.match(sample_of(data).table)[[0, -1]]].tolist() == [
+    assert np.array(found.rules.outcomes)[found.rules.assign(sample_of(data).table)[[0, -1]]].tolist() == [
         "0",
         "1",
     ]
@@ -65,7 +65,7 @@ def test_dropping_an_end_lets_no_special_code_in():
     tree = tree_of(sample, [Split(0, (3, 7, np.inf), 2, 2, {-999.0: 2})])
     rules = simplify(tree, sample).rules
     assert len(rules.rules) == 1
-    assert np.array(rules.outcomes)[rules.match(sample.table)[:4]].tolist() == ["1", "1", "0", "0"]
+    assert np.array(rules.outcomes)[rules.assign(sample.table)[:4]].tolist() == ["1", "1", "0", "0"]
 
 
 def test_large_inputs_are_cut_down_and_say_so(either, monkeypatch):

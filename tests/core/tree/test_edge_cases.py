@@ -7,7 +7,7 @@ import pytest
 from tests import datasets
 from trees.core.base.errors import RulewoodError
 from trees.core.data.phrases import conjunction
-from trees.core.models.tree.paths import rules_of
+from trees.core.models.tree.model import rules_of
 from trees.estimators import TreeClassifier, TreeRegressor
 
 ALGORITHMS = ["cart", "id3", "c45", "guided"]

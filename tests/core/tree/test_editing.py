@@ -15,7 +15,6 @@ from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles, select
 from trees.core.data.table import Kind
 from trees.core.export import export, load_model
-from trees.core.models.tree.paths import paths
 from trees.core.tree import diff, visible_nodes
 from trees.core.tree.edit import TreeEditor
 from trees.core.tree.explain_leaf import search_at, why_leaf
@@ -65,7 +64,7 @@ def random_edit(editor, rng):
 def check_sound(editor, frame):
     tree, rows = editor.tree, frame.astype(object).where(frame.notna(), None).to_dict("records")
     ends = []
-    for node, conditions in paths(tree):
+    for node, conditions in tree.paths():
         inside = np.array([all(c.holds(row[c.column]) for c in conditions) for row in rows])
         assert tree.counts.rows[node] == inside.sum()
         assert tree.counts.weight[node] == pytest.approx(frame["w"][inside].sum())
@@ -159,7 +158,7 @@ def test_a_leaf_says_why_it_stopped(params, reason):
 def test_the_working_below_a_c45_split_has_fractional_rows():
     # The book gives rows 8 and 10 a weight of 7/15 each under 纹理 = 清晰, beside 7 whole rows.
     editor = editor_of(datasets.frame("watermelon_2_alpha").drop(columns="编号"), algorithm="c45")
-    clear = next(node for node, edges in paths(editor.tree) if edges and edges[0].holds("清晰"))
+    clear = next(node for node, edges in editor.tree.paths() if edges and edges[0].holds("清晰"))
     rival = search_at(editor, clear).rival(0)
     assert rival.known.weight[0] + rival.blank_weight == pytest.approx(7 + 2 * 7 / 15)
 

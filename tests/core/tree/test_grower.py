@@ -12,7 +12,6 @@ from tests import naive
 from trees.core.data.cuts import cuts_between
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles, select
-from trees.core.models.tree.paths import paths
 from trees.core.tree.explain_split import SplitSearch
 from trees.core.tree.fit import Learner, learn
 from trees.core.tree.params import TreeParams
@@ -56,7 +55,7 @@ def reaching(rows, conditions):
 
 
 def check_every_node(tree, rows, splits, measure, min_leaf, special):
-    for node, conditions in paths(tree):
+    for node, conditions in tree.paths():
         here = reaching(rows, conditions)
         assert tree.counts.rows[node] == len(here)
         pure = len({y for _, y, _ in here}) < 2
@@ -96,7 +95,7 @@ def test_id3_makes_the_best_split_at_every_node(problem, min_leaf):
 def test_each_row_takes_the_one_path_that_its_conditions_say(problem, algorithm, splitter):
     model, X = fitted(*problem, algorithm=algorithm, splitter=splitter)
     tree = model.tree_
-    leaves = [(node, conditions) for node, conditions in paths(tree) if tree.shape.is_leaf[node]]
+    leaves = [(node, conditions) for node, conditions in tree.paths() if tree.shape.is_leaf[node]]
     for row, end in zip(problem[0], model.apply(X), strict=True):
         assert [node for node, conditions in leaves if reaching([row], conditions)] == [end]
     assert np.bincount(model.apply(X), minlength=tree.shape.n_nodes)[tree.shape.is_leaf].tolist() == (
@@ -109,7 +108,7 @@ def test_each_row_takes_the_one_path_that_its_conditions_say(problem, algorithm,
 def test_alpha_path_is_the_weakest_link_sequence(problem):
     rows, measure, _ = problem
     tree = fitted(*problem)[0].tree_
-    parts = {node: reaching(rows, conditions) for node, conditions in paths(tree)}
+    parts = {node: reaching(rows, conditions) for node, conditions in tree.paths()}
     total = naive.weight_of(rows)
     costs = {
         node: naive.impurity(part, measure) * naive.weight_of(part) / total for node, part in parts.items()

@@ -10,10 +10,10 @@ from tests import datasets
 from trees.core.base.errors import RulewoodError
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
-from trees.core.engine.route import leaves
-from trees.core.tree.params import TreeParams, Validation
-from trees.core.tree.report import compare, fit_and_report
-from trees.core.validation import divide
+from trees.core.tree.params import TreeParams
+from trees.core.tree.readability import compare
+from trees.core.tree.report import fit_and_report
+from trees.core.validation import Validation, divide
 
 
 def parts_of(frame, target="class", second=None, validation=None, **roles):
@@ -22,7 +22,7 @@ def parts_of(frame, target="class", second=None, validation=None, **roles):
 
 
 def held_out(found, parts):
-    ends = leaves(found.tree, parts.validation.table)
+    ends = found.tree.leaves_of(parts.validation.table)
     return parts.validation.y, found.tree.answers[ends], found.tree.values[ends], parts.validation.weight
 
 

@@ -15,7 +15,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, cuts_of
 from trees.core.data.roles import Roles
-from trees.core.tree.params import Validation
+from trees.core.validation import Validation
 from trees.models import Job
 from trees.services.bins import binning
 from trees.services.library.source import Source

@@ -12,11 +12,11 @@ from trees.core.data.table import Table
 from trees.core.derive import derive
 from trees.core.derive.steps import Group
 from trees.core.export import export, load_model
-from trees.core.export.disclosure import disclosure, trimmed
+from trees.core.export.disclosure import disclosure
 from trees.core.scoring import score
-from trees.core.tree.params import TreeParams, Validation
+from trees.core.tree.params import TreeParams
 from trees.core.tree.report import fit_and_report
-from trees.core.validation import divide
+from trees.core.validation import Validation, divide
 from trees.models import Membership, Role, SavedModel, ShareLink
 from trees.services.library import items, revisions, trash
 from trees.services.tables import deriving, uploads
@@ -122,7 +122,7 @@ def test_a_copy_scores_the_same_and_has_no_rows(owner, stranger, tree, django_ca
 def test_trimming_changes_no_answer(add_table, fit_tree):
     tree = fit_tree(add_table("credit-g"), max_depth=3, prune="none")
     whole, rows = storage.content_of(tree.current), storage.table_of(tree.snapshot)
-    small = load_model(export(trimmed(whole), "json"))
+    small = load_model(export(whole.trimmed(), "json"))
     assert 1 < len(small.features) < len(whole.features)
     assert score(small, rows).results == score(whole, rows).results
 

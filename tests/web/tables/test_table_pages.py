@@ -6,7 +6,7 @@ from django.urls import reverse
 from trees import storage
 from trees.core.binning import BinParams
 from trees.core.data.roles import Roles
-from trees.core.tree.params import Validation
+from trees.core.validation import Validation
 from trees.models import Job
 from trees.services.bins import binning
 from trees.services.library.source import Source

@@ -7,6 +7,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.base.labels import label
 from trees.core.base.settings import Settings
 
 
@@ -18,7 +19,7 @@ class Option:
     default: Any
     required: bool
     type: type  # of the whole value: bool, int, float, str, tuple or dict
-    choices: tuple[str, ...]  # for a dict, the words that may be given in place of pairs
+    choices: dict[str, str]  # with their titles; for a dict, the words that may be given in place of pairs
     lists: bool  # a dict whose values are lists
 
     def pairs(self, words: Iterable[str]) -> Any:
@@ -35,7 +36,7 @@ class Option:
 
 
 def options_of(settings: type[Settings]) -> list[Option]:
-    found = []
+    found, titles = [], settings.choice_titles
     for name, field in settings.model_fields.items():
         union = get_origin(field.annotation) in (Union, UnionType)
         kinds = [
@@ -43,7 +44,8 @@ def options_of(settings: type[Settings]) -> list[Option]:
             for kind in (get_args(field.annotation) if union else [field.annotation])
             if kind is not NoneType
         ]
-        choices = tuple(word for kind in kinds if get_origin(kind) is Literal for word in get_args(kind))
+        words = (word for kind in kinds if get_origin(kind) is Literal for word in get_args(kind))
+        choices = {word: _(titles[word]) if word in titles else label(word) for word in words}
         main = next((kind for kind in kinds if get_origin(kind) is not Literal), str)
         lists = get_origin(main) is dict and get_origin(get_args(main)[1]) is tuple
         about = (field.title or name, field.description or "", field.default, field.is_required())

@@ -1,7 +1,7 @@
 """The base of every set of options that the forms, the commands and the estimators share."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -52,6 +52,7 @@ class Settings(BaseModel):
     """A field's title and description are its label and help text in every interface."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    choice_titles: ClassVar[Mapping[str, str]] = {}  # where `labels.label` would not know a choice
 
     @classmethod
     def of(cls, **values: Any) -> Self:

@@ -7,11 +7,10 @@ import numpy as np
 
 from trees.core.binning.tally import Tally
 from trees.core.data.cuts import cuts_between
-from trees.core.data.sample import Counts
 from trees.core.data.table import Array
-from trees.core.engine.binning.kernels import ROWS, WEIGHT
+from trees.core.engine.binning.arrays import ROWS, WEIGHT
 from trees.core.models.bins.slots import check_ordered
-from trees.core.models.tree.model import Measure, impurity
+from trees.core.stats.impurity import Measure, gain_ratio, impurity, split_information
 
 _BLOCK = 2**14  # candidates weighed at once, which then stay in the processor's cache
 
@@ -59,8 +58,7 @@ def _gains(tally: Tally, below: Array, above: Array) -> Array:
     after = sum(impurity(tally.as_counts(side), measure) * side[:, WEIGHT] for side in (below, above))
     gain = (before - after / whole.weight).clip(0) / ((before or 1) if tally.target.is_numeric else 1)
     sides = np.array([below[:, WEIGHT], above[:, WEIGHT]]).T
-    split_information = impurity(Counts(whole.rows, whole.weight, sides), "entropy")
-    return np.array([gain, gain / np.where(split_information > 0, split_information, inf)])
+    return np.array([gain, gain_ratio(gain, split_information(sides))])
 
 
 def _thinned(gain: Array, ratio: Array, most: int) -> Array:

@@ -16,7 +16,7 @@ from trees.core.models.bins.slots import Slots
 
 def cuts_of(binning: Binning) -> list[float]:
     """Ascending; cut i lies between bins i and i + 1. Categories have none."""
-    return Slots.of(binning).cuts.tolist() if binning.feature.kind.ordered else []
+    return binning.slots.cuts.tolist() if binning.feature.kind.ordered else []
 
 
 def set_cuts(binning: Binning, tally: Tally, cuts: Iterable[float]) -> Binning:
@@ -25,7 +25,7 @@ def set_cuts(binning: Binning, tally: Tally, cuts: Iterable[float]) -> Binning:
     With as many cuts as before, every bin keeps its name and what was merged into it. Otherwise a name
     lasts while its interval does, and what was merged follows most of its bin's rows.
     """
-    old, new = _layout(binning), Slots.of_cuts(binning.feature, cuts).checked()
+    old, new = _named_slots(binning), Slots.of_cuts(binning.feature, cuts).checked()
     if len(new.cuts) == len(old.cuts):
         return _counted(replace(old, cuts=new.cuts), binning, tally)
     intervals = old.homes[: old.n_ordinary_slots]
@@ -47,52 +47,52 @@ def snap_cuts(binning: Binning, tally: Tally, share: float = 0.01) -> Binning:
         raise RulewoodError(
             _("The share of rows that may change bins must be from 0 to 1, not {share}.").format(share=share)
         )
-    return set_cuts(binning, tally, round_cuts(Slots.of(binning).cuts, tally, share))
+    return set_cuts(binning, tally, round_cuts(binning.slots.cuts, tally, share))
 
 
 def merge_bins(binning: Binning, tally: Tally, *bins: int) -> Binning:
     """Make one bin of several; intervals must be neighbours. It keeps the first name that they have."""
-    layout = _layout(binning)
-    if len({_check_bin(index, layout) for index in bins}) < 2:
+    slots = _named_slots(binning)
+    if len({_check_bin(index, slots) for index in bins}) < 2:
         raise RulewoodError(_("Choose at least two different bins to merge."))
-    into, own = min(bins), [layout.names[index] for index in bins if index in layout.names]
-    names = {i: name for i, name in layout.names.items() if i not in bins} | ({into: own[0]} if own else {})
-    cuts, homes = layout.cuts, np.where(np.isin(layout.homes, bins), into, layout.homes)
+    into, own = min(bins), [slots.names[index] for index in bins if index in slots.names]
+    names = {i: name for i, name in slots.names.items() if i not in bins} | ({into: own[0]} if own else {})
+    cuts, homes = slots.cuts, np.where(np.isin(slots.homes, bins), into, slots.homes)
     if binning.feature.kind.ordered:
-        slots = np.flatnonzero(homes[: layout.n_ordinary_slots] == into)
-        if (np.diff(slots) > 1).any():
+        places = np.flatnonzero(homes[: slots.n_ordinary_slots] == into)
+        if (np.diff(places) > 1).any():
             raise RulewoodError(_("Only neighbouring intervals can be merged."))
-        cuts, homes = np.delete(cuts, slots[:-1]), np.delete(homes, slots[:-1])
-    return _counted(replace(layout, cuts=cuts, homes=homes, names=names), binning, tally)
+        cuts, homes = np.delete(cuts, places[:-1]), np.delete(homes, places[:-1])
+    return _counted(replace(slots, cuts=cuts, homes=homes, names=names), binning, tally)
 
 
 def move_values(binning: Binning, tally: Tally, values: Iterable[Movable], to: int | None) -> Binning:
     """Put categories, special codes, the blanks or new categories into a bin; None is one of their own."""
-    layout = _layout(binning)
-    slots, homes = _places(layout, values), layout.homes.copy()
+    slots = _named_slots(binning)
+    places, homes = _places(slots, values), slots.homes.copy()
     if to is not None:
-        homes[slots] = _check_bin(to, layout)
-    elif slots and np.flatnonzero(homes == homes[slots[0]]).tolist() != slots:
-        homes[slots] = layout.n_bins
-    return _counted(replace(layout, homes=homes), binning, tally)
+        homes[places] = _check_bin(to, slots)
+    elif places and np.flatnonzero(homes == homes[places[0]]).tolist() != places:
+        homes[places] = slots.n_bins
+    return _counted(replace(slots, homes=homes), binning, tally)
 
 
 def rename_bin(binning: Binning, index: int, name: str) -> Binning:
     """An empty name brings back the automatic label."""
-    layout, name = _layout(binning), name.strip()
-    _check_bin(index, layout)
+    slots, name = _named_slots(binning), name.strip()
+    _check_bin(index, slots)
     if name in binning.labels and name != binning.labels[index]:
         message = _("Another bin of “{column}” is already called “{name}”.")
         raise RulewoodError(message.format(column=binning.feature.name, name=name))
-    return replace(binning, labels=replace(layout, names={**layout.names, index: name}).labels)
+    return replace(binning, labels=replace(slots, names={**slots.names, index: name}).labels)
 
 
-def _layout(binning: Binning) -> Slots:
-    return Slots.of(binning).named_as(binning.labels)
+def _named_slots(binning: Binning) -> Slots:
+    return binning.slots.named_as(binning.labels)
 
 
-def _counted(layout: Slots, binning: Binning, tally: Tally) -> Binning:
-    return tally.binning(layout.renumbered(), binning.woe_sign)
+def _counted(slots: Slots, binning: Binning, tally: Tally) -> Binning:
+    return tally.binning(slots.renumbered(), binning.woe_sign)
 
 
 def _heirs(old: Slots, new: Slots, tally: Tally) -> list[int]:
@@ -104,21 +104,21 @@ def _heirs(old: Slots, new: Slots, tally: Tally) -> list[int]:
     return [after[before == i][rows[before == i].argmax()] for i in range(old.n_ordinary_slots)]
 
 
-def _places(layout: Slots, values: Iterable[Movable]) -> list[int]:
-    feature, known = layout.feature, movable(layout.feature)
-    slots = {value: slot for slot, value in enumerate(known, len(layout.homes) - len(known))}
-    for value in (wanted := {*values}) - slots.keys():
+def _places(slots: Slots, values: Iterable[Movable]) -> list[int]:
+    feature, known = slots.feature, movable(slots.feature)
+    places = {value: slot for slot, value in enumerate(known, len(slots.homes) - len(known))}
+    for value in (wanted := {*values}) - places.keys():
         shown = value.value if isinstance(value, Unlisted) else feature.show(value)
         if not feature.kind.ordered:
             raise unknown("category", shown, feature.categories)
         raise RulewoodError(
             _("“{column}” has no special code “{code}”.").format(column=feature.name, code=shown)
         )
-    return sorted(slots[value] for value in wanted)
+    return sorted(places[value] for value in wanted)
 
 
-def _check_bin(index: int, layout: Slots) -> int:
-    if not 0 <= index < layout.n_bins:
+def _check_bin(index: int, slots: Slots) -> int:
+    if not 0 <= index < slots.n_bins:
         message = _("There is no bin {index}: the column’s bins are numbered from 0 to {last}.")
-        raise RulewoodError(message.format(index=index, last=layout.n_bins - 1))
+        raise RulewoodError(message.format(index=index, last=slots.n_bins - 1))
     return index

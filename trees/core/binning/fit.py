@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.base.threads import in_parallel, thread_count
@@ -16,7 +17,7 @@ from trees.core.binning.splits import cuts_in_tree
 from trees.core.binning.tally import Tally, tally_of
 from trees.core.data.cuts import cuts_between
 from trees.core.data.sample import Sample
-from trees.core.data.table import DAY, Array, Kind
+from trees.core.data.table import Array, Kind
 from trees.core.models.bins.model import Binning, BinSet
 from trees.core.models.bins.slots import Slots
 from trees.core.models.tree.model import Tree
@@ -48,12 +49,12 @@ def fit_column(tally: Tally, params: BinParams) -> Binning:
             message.format(column=feature.name, count=len(feature.categories), most=MAX_CATEGORIES)
         )
     if feature.name in params.cuts:
-        layout = Slots.of_cuts(feature, params.cuts[feature.name])
+        slots = Slots.of_cuts(feature, params.cuts[feature.name])
     elif feature.kind.ordered:
-        layout = Slots.of_cuts(feature, _cuts(tally, params).tolist())
+        slots = Slots.of_cuts(feature, _cuts(tally, params).tolist())
     else:
-        layout = Slots.of_groups(feature, category_groups(tally, params))
-    return tally.binning(layout, params.sign)
+        slots = Slots.of_groups(feature, category_groups(tally, params))
+    return tally.binning(slots, params.sign)
 
 
 def from_tree(
@@ -63,17 +64,17 @@ def from_tree(
 
     Categories share a bin when no split parts them.
     """
-    layouts = {layout.feature.name: layout for layout in cuts_in_tree(tree)}
-    names = list(layouts if columns is None else columns)
-    if unused := [name for name in names if name not in layouts]:
+    divisions = {slots.feature.name: slots for slots in cuts_in_tree(tree)}
+    names = list(divisions if columns is None else columns)
+    if unused := [name for name in names if name not in divisions]:
         message = _("The tree has no split on {columns}, so it has no cuts to use.")
         raise RulewoodError(message.format(columns=listed(unused)))
     if not names:
         raise RulewoodError(_("The tree has no splits, so it has no cuts to use."))
 
     def fit(name: str) -> Binning:
-        return tally_of(sample, layouts[name].feature).binning(
-            layouts[name].checked(), params.sign if params else 1
+        return tally_of(sample, divisions[name].feature).binning(
+            divisions[name].checked(), params.sign if params else 1
         )
 
     return BinSet(sample.target, _each(fit, names, len(sample), silent))

@@ -6,8 +6,7 @@ from trees.core.binning.params import BinParams
 from trees.core.binning.search import best_edges
 from trees.core.binning.tally import Tally
 from trees.core.data.table import Array
-from trees.core.engine.binning.kernels import ROWS, SUMS, WEIGHT
-from trees.core.models.bins.figures import has_woe, rate_of
+from trees.core.engine.binning.arrays import ROWS, SUMS, WEIGHT
 
 
 def category_groups(tally: Tally, params: BinParams) -> Array:
@@ -38,7 +37,7 @@ def _positions(pools: Array, tally: Tally) -> Array:
     if tally.target.is_numeric:
         return pools[:, SUMS] / pools[:, WEIGHT]
     counts = tally.as_counts(pools)
-    if has_woe(tally.target) and (rate := rate_of(counts, tally.target)) is not None:
+    if tally.target.is_binary and (rate := counts.rate(tally.target)) is not None:
         return rate
     # Many classes: the first principal component of the class shares.
     shares = counts.rates(tally.target)

@@ -11,8 +11,8 @@ from trees.core.base.i18n import _
 from trees.core.binning.params import BinParams
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
-from trees.core.models.bins.figures import BinTable, event_of, ordinary_bins
-from trees.core.tree.params import Validation
+from trees.core.models.bins.figures import BinTable, ordinary_bins
+from trees.core.validation import Validation
 
 Limit = Literal["max_bins", "empty", "min_share", "min_events", "monotonic"]
 
@@ -25,7 +25,7 @@ class Breach:
 
 
 def check_target(target: Target, params: BinParams) -> None:
-    no_event = event_of(target) is None
+    no_event = target.followed_class is None
     if target.is_numeric and params.method == "mdl":
         message = _("MDL needs classes, but “{target}” is a number. Choose another method.")
     elif no_event and params.min_events:

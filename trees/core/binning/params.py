@@ -2,24 +2,15 @@
 
 from datetime import date, datetime
 from math import ceil
-from typing import Annotated, Any, Literal, cast, get_args
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from trees.core.base.errors import unknown
+from trees.core.base.formatting import EPOCH
 from trees.core.base.settings import Settings
-from trees.core.data.table import EPOCH
 
 MAX_BINS = 100
-
-Output = Literal["woe", "label", "index"]
-
-
-def check_output(output: str) -> Output:
-    if output not in get_args(Output):
-        raise unknown("output", str(output), get_args(Output))
-    return cast(Output, output)
 
 
 def seconds_of(text: str) -> float:

@@ -6,9 +6,10 @@ from math import inf, nextafter
 
 import numpy as np
 
+from trees.core.base.formatting import DAY
 from trees.core.binning.tally import Tally
-from trees.core.data.table import DAY, Array, Kind
-from trees.core.engine.binning.kernels import ROWS
+from trees.core.data.table import Array, Kind
+from trees.core.engine.binning.arrays import ROWS
 
 
 def round_cuts(cuts: Array, tally: Tally, share: float) -> list[float]:

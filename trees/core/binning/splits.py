@@ -13,14 +13,14 @@ from trees.core.models.tree.model import Tree
 def cuts_in_tree(tree: Tree) -> list[Slots]:
     """For each column that the tree uses: its cuts, or its categories grouped where no split parts them."""
 
-    def layout(feature: Feature) -> Slots:
+    def slots(feature: Feature) -> Slots:
         nodes = np.flatnonzero(tree.shape.feature == tree.features.index(feature))
-        return _layout_of_splits(feature, filter(None, map(tree.shape.split, nodes.tolist())))
+        return _slots_of_splits(feature, filter(None, map(tree.shape.split, nodes.tolist())))
 
-    return [layout(feature) for feature in tree.used_features]
+    return [slots(feature) for feature in tree.used_features]
 
 
-def _layout_of_splits(feature: Feature, splits: Iterable[Split]) -> Slots:
+def _slots_of_splits(feature: Feature, splits: Iterable[Split]) -> Slots:
     if feature.kind.ordered:
         return Slots.of_cuts(feature, (high for split in splits for high in split.highs if np.isfinite(high)))
     groups = np.zeros(len(feature.categories), np.intp)

@@ -10,11 +10,11 @@ from trees.core.base.i18n import _
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array, Column, Feature
 from trees.core.engine.arrays import KEY_SHIFT, MEMBER
-from trees.core.engine.binning.kernels import EVENTS, ROWS, SUMS, WEIGHT, accumulate
-from trees.core.engine.sorting import sort_column
-from trees.core.models.bins.figures import event_of, evidence, has_woe, pooled
+from trees.core.engine.binning.arrays import EVENTS, ROWS, SUMS, WEIGHT
 from trees.core.models.bins.model import Binning
 from trees.core.models.bins.slots import Slots
+from trees.core.stats.groups import pooled
+from trees.core.stats.woe import evidence
 
 _MOST_CELLS = 2**28  # 2 GB
 _identity = attrgetter("name", "kind", "categories", "special")
@@ -22,7 +22,7 @@ _identity = attrgetter("name", "kind", "categories", "special")
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """`prefix[i]` adds up the rows before the i-th value; the kernels' module names its columns.
+    """`prefix[i]` adds up the rows before the i-th value; `engine.binning.arrays` names its columns.
 
     After the ordinary values come the special codes, the blanks and new categories, as in a Slots.
     """
@@ -46,21 +46,21 @@ class Tally:
         """The prefix counts of the ordinary values alone."""
         return self.prefix[: len(self.values) + 1]
 
-    def count(self, layout: Slots) -> Counts:
-        return pooled(self.as_counts(self.of_slots(layout)), self.target, layout.homes, layout.n_bins)
+    def count(self, slots: Slots) -> Counts:
+        return pooled(self.as_counts(self.of_slots(slots)), self.target, slots.homes, slots.n_bins)
 
     def recount(self, binning: Binning) -> Counts:
         """These rows in a Binning's bins: how validation figures follow an edit."""
-        return self.count(Slots.of(binning))
+        return self.count(binning.slots)
 
     def event_rows(self, binning: Binning) -> Array:
-        layout = Slots.of(binning)
-        return np.bincount(layout.homes, self.of_slots(layout)[:, EVENTS])
+        slots = binning.slots
+        return np.bincount(slots.homes, self.of_slots(slots)[:, EVENTS])
 
-    def binning(self, layout: Slots, woe_sign: int = 1) -> Binning:
-        counts = self.count(layout)
-        woe = evidence(counts, self.target, woe_sign)[0] if has_woe(self.target) else None
-        return Binning(layout.feature, layout.conditions, layout.labels, counts, woe, woe_sign)
+    def binning(self, slots: Slots, woe_sign: int = 1) -> Binning:
+        counts = self.count(slots)
+        woe = evidence(counts, self.target, woe_sign)[0] if self.target.is_binary else None
+        return Binning(slots.feature, slots.conditions, slots.labels, counts, woe, woe_sign)
 
     def as_counts(self, spans: Array) -> Counts:
         """Differences of prefix counts as Counts."""
@@ -71,23 +71,25 @@ class Tally:
             sums = np.column_stack([total + self.centre * weight, squares])
         return Counts(spans[:, ROWS].astype(np.int64), weight, sums)
 
-    def of_slots(self, layout: Slots) -> Array:
+    def of_slots(self, slots: Slots) -> Array:
         """The counts of each of a Slots's slots."""
-        if _identity(layout.feature) != _identity(self.feature):
+        if _identity(slots.feature) != _identity(self.feature):
             raise RulewoodError(
                 _("These counts were not made for the bins of “{feature}”.").format(
-                    feature=layout.feature.name
+                    feature=slots.feature.name
                 )
             )
         edges = self.prefix
         if self.feature.kind.ordered:
-            inner = np.searchsorted(self.values, layout.cuts, side="right")
+            inner = np.searchsorted(self.values, slots.cuts, side="right")
             edges = np.concatenate([edges[:1], edges[inner], edges[len(self.values) :]])
         return edges[1:] - edges[:-1]
 
 
 def tally_of(sample: Sample, column: str | Feature) -> Tally:
     """Count one column. Give a Binning's feature to count other rows as that Binning reads them."""
+    from trees.core.engine.binning.kernels import accumulate
+
     feature = sample.table[column].without_unused().feature if isinstance(column, str) else column
     target = sample.target
     slots_of = _ordered_slots if feature.kind.ordered else _category_slots
@@ -103,7 +105,7 @@ def tally_of(sample: Sample, column: str | Feature) -> Tally:
     centre = float(sample.y.mean()) if target.is_numeric and len(sample) else 0.0
     prefix = np.zeros((n_slots + 1, width))
     weight = _frozen(np.empty(0) if sample.weight is None else sample.weight)
-    event = -1 if (known := event_of(target)) is None else known
+    event = -1 if target.is_numeric or target.followed is None else target.followed
     accumulate(rows, slots, _frozen(sample.y), weight, target.is_numeric, centre, event, prefix)
     return Tally(feature, target, values, prefix, centre)
 
@@ -117,6 +119,8 @@ def _category_slots(column: Column, feature: Feature) -> tuple[Array, Array, Arr
 
 def _ordered_slots(column: Column, feature: Feature) -> tuple[Array, Array, Array]:
     """The distinct values, then the rows in the order of their slots, then those slots."""
+    from trees.core.engine.sorting import sort_column
+
     entries = np.empty(len(column), np.int64)
     first_special = sort_column(replace(column, special=feature.special), entries)
     rows, slots = entries & MEMBER, entries >> KEY_SHIFT

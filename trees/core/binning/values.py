@@ -7,9 +7,7 @@ import numpy as np
 
 from trees.core.binning.tally import Tally
 from trees.core.data.table import Array, Feature
-from trees.core.models.bins.figures import rate_of
 from trees.core.models.bins.model import Binning
-from trees.core.models.bins.slots import Slots
 
 
 class Unlisted(Enum):
@@ -45,6 +43,6 @@ def movable(feature: Feature) -> list[Movable]:
 
 
 def values_of(binning: Binning, tally: Tally) -> Values:
-    layout, values = Slots.of(binning), movable(binning.feature)
-    counts = tally.as_counts(tally.of_slots(layout)[-len(values) :])
-    return Values(values, layout.homes[-len(values) :], counts.rows, rate_of(counts, tally.target))
+    slots, values = binning.slots, movable(binning.feature)
+    counts = tally.as_counts(tally.of_slots(slots)[-len(values) :])
+    return Values(values, slots.homes[-len(values) :], counts.rows, counts.rate(tally.target))

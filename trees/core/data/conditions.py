@@ -1,12 +1,12 @@
 """A test on one column. Edges of trees, parts of rules and bins are all Conditions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
 
-from trees.core.data.table import Array, Column, Feature
+from trees.core.data.table import Array, Column, Feature, Table
 
 Value = float | str
 Span = tuple[float, float]
@@ -81,6 +81,9 @@ class Condition:
         return np.where(blank, self.blank, passed)
 
 
+Conjunction = tuple[Condition, ...]
+
+
 def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
     """The same conjunction with one Condition a column, in order of first mention."""
     by_column: dict[str, Condition] = {}
@@ -88,3 +91,19 @@ def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
         earlier = by_column.get(condition.column)
         by_column[condition.column] = earlier & condition if earlier else condition
     return tuple(by_column.values())
+
+
+def hits(rule: Conjunction, features: Iterable[Feature], table: Table) -> Array:
+    """Which rows pass all of a rule's conditions, whatever other rules say."""
+    by_name = {feature.name: feature for feature in features}
+    passed = np.ones(table.n_rows, bool)
+    for condition in rule:
+        passed &= condition.matches(table[condition.column], by_name[condition.column])
+    return passed
+
+
+def first_matches(rules: Sequence[Conjunction], features: Sequence[Feature], table: Table) -> Array:
+    found = np.full(table.n_rows, len(rules), np.int32)
+    for position in reversed(range(len(rules))):
+        found[hits(rules[position], features, table)] = position
+    return found

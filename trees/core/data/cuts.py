@@ -8,8 +8,9 @@ from unicodedata import normalize
 import numpy as np
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import DAY, EPOCH
 from trees.core.base.i18n import _
-from trees.core.data.table import DAY, EPOCH, Array, Kind
+from trees.core.data.table import Array, Kind
 
 _DIGITS = 15  # float64 keeps every decimal of this many digits
 _EXACT_POWERS = 22  # the largest power of ten that float64 holds exactly

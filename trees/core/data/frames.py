@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.formatting import number_text
 from trees.core.base.threads import in_parallel
-from trees.core.data.table import BLANK_CODE, Column, Feature, Kind, Notation, Table, number_text
+from trees.core.data.table import BLANK_CODE, Column, Feature, Kind, Notation, Table
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}

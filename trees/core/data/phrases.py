@@ -1,9 +1,10 @@
 """Conditions in plain words, the same on pages, in pictures and in text."""
 
+from collections.abc import Mapping
 from math import inf
 
 from trees.core.base.i18n import _
-from trees.core.data.conditions import EVERYTHING, Condition, Value
+from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Value
 from trees.core.data.table import Feature
 
 
@@ -49,12 +50,17 @@ def either(*parts: str) -> str:
     return _(" or ").join(filter(None, parts))
 
 
-def conjunction(conditions: tuple[Condition, ...], features: dict[str, Feature]) -> str:
+def conjunction(conditions: Conjunction, features: Mapping[str, Feature]) -> str:
     """A rule's conditions, joined by 'and'."""
     phrases = [phrase(condition, features[condition.column]) for condition in conditions]
     if len(phrases) > 1:
         phrases = [f"({said})" if _(" or ") in said else said for said in phrases]
     return _(" and ").join(phrases) or _("always")
+
+
+def worded(rule: Conjunction, features: Mapping[str, Feature]) -> list[tuple[str, str]]:
+    """Each condition in words, and what else it takes that training never saw."""
+    return [(phrase(c, features[c.column]), unsaid(c, features[c.column])) for c in rule]
 
 
 def _takes_all(condition: Condition) -> bool:

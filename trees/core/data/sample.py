@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from trees.core.data.table import Array, Notation, Table
+from trees.core.data.table import Array, Feature, Kind, Notation, Table
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,30 @@ class Target:
     @property
     def is_numeric(self) -> bool:
         return not self.classes
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.classes) == 2
+
+    @property
+    def followed(self) -> int | None:
+        """The column of `Counts.rates` that is a group's rate: the mean, or the event's share.
+
+        Two classes always have one. With more and no event, each rule follows its own class.
+        """
+        if self.is_numeric:
+            return 0
+        return 1 if self.event is None and self.is_binary else self.event
+
+    @property
+    def followed_class(self) -> str | None:
+        return None if self.is_numeric or self.followed is None else self.classes[self.followed]
+
+    @property
+    def feature(self) -> Feature:
+        """How to read the target from a file."""
+        kind = Kind.NUMBER if self.is_numeric else Kind.CATEGORY
+        return Feature(self.name, kind, self.classes, notation=self.notation)
 
     def vote(self, scores: Array) -> Array:
         """The winning class of each row of scores. A tie goes to the event, else to the first."""
@@ -50,6 +74,19 @@ class Counts:
     def take(self, groups: Array) -> "Counts":
         return Counts(self.rows[groups], self.weight[groups], self.sums[groups])
 
+    @property
+    def share(self) -> Array:
+        """Each group's share of the rows."""
+        return self.rows / max(1, self.rows.sum())
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool((self.weight != self.rows).any())
+
+    def rate(self, target: Target) -> Array | None:
+        """Each group's event rate or mean, if the target has one to follow."""
+        return None if target.followed is None else self.rates(target)[:, target.followed]
+
     def rates(self, target: Target) -> Array:
         """Each group's class shares, or its mean as a single column. NaN for an empty group."""
         sums = self.sums[:, :1] if target.is_numeric else self.sums
@@ -76,6 +113,11 @@ class Sample:
     def take(self, rows: Array) -> "Sample":
         weight = None if self.weight is None else self.weight[rows]
         return replace(self, table=self.table.take(rows), y=self.y[rows], weight=weight)
+
+    @property
+    def total(self) -> Counts:
+        """All the rows as one group."""
+        return self.count(np.zeros(len(self), np.intp), 1)
 
     def count(self, groups: Array, n_groups: int) -> Counts:
         """Count the rows, given the group of each."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
@@ -13,13 +12,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.core.base.errors import unknown
+from trees.core.base.formatting import date_text, number_text
 
 Array = NDArray[Any]
 
 BLANK_CODE = -1
 NEW_CATEGORY = -1.0
-DAY = 86_400
-EPOCH = datetime(1970, 1, 1)
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 
 
@@ -127,6 +125,12 @@ class Column:
         kind = self.kind if self.kind.ordered else Kind.CATEGORY
         return Feature(self.name, kind, self.categories, self.special, bool(self.blank.any()), self.notation)
 
+    def commonest(self, most: int | None = None) -> tuple[Array, Array]:
+        """The positions of the categories that have rows, the commonest first, and their rows."""
+        rows = np.bincount(self.values + 1, minlength=1)[1:]
+        found = np.argsort(-rows, kind="stable")[: np.count_nonzero(rows)][:most]
+        return found, rows[found]
+
     def take(self, rows: Array | slice) -> "Column":
         return replace(self, values=self.values[rows])
 
@@ -211,15 +215,3 @@ class Table:
     def take(self, rows: Array) -> "Table":
         """The rows at these positions."""
         return Table(tuple(column.take(rows) for column in self), len(rows))
-
-
-def number_text(value: float) -> str:
-    """The shortest digits that read back as the same number, without an exponent at everyday sizes."""
-    if value == 0 or 1e-12 <= abs(value) < 1e21:
-        return np.format_float_positional(value + 0.0, trim="-")
-    return repr(float(value))
-
-
-def date_text(seconds: float) -> str:
-    moment = EPOCH + timedelta(seconds=float(seconds))
-    return moment.date().isoformat() if seconds % DAY == 0 else moment.isoformat(sep=" ")

@@ -9,9 +9,10 @@ import pyarrow as pa
 from pydantic import Field, model_validator
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
-from trees.core.data.table import Column, Feature, Kind, Notation, Table, number_text
+from trees.core.data.table import Column, Feature, Kind, Notation, Table
 from trees.core.derive.steps import AnyStep, Step, relabelled
 
 MAX_STEPS = 30  # in one column, with those of the derived columns that it is made from

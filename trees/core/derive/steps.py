@@ -10,9 +10,12 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.base.settings import Settings
-from trees.core.data.table import BLANK_CODE, DAY, Array, Column, Kind, Table
+from trees.core.data.table import BLANK_CODE, Array, Column, Kind, Table
+from trees.core.models.bins.apply import transform
+from trees.core.models.bins.file import read_alone
 from trees.core.models.bins.model import BinSet
 
 _OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
@@ -177,13 +180,13 @@ class Binned(Step):
     binning: str = ""  # that model's name
     learned_on: str = ""  # `leaks.fingerprint` of its training rows, if they are this table's
 
-    def compute(self, table: Table) -> Column:
-        # Late, because the model files' reader checks recipes.
-        from trees.core.export import load_model
-        from trees.core.models.bins.apply import transform
+    @property
+    def binset(self) -> BinSet:
+        return read_alone(json.dumps(self.bins))
 
-        bins = load_model(json.dumps(self.bins))
-        if not isinstance(bins, BinSet) or [f.name for f in bins.used_features] != [self.column]:
+    def compute(self, table: Table) -> Column:
+        bins = self.binset
+        if [feature.name for feature in bins.used_features] != [self.column]:
             raise RulewoodError(_("The binning has no bins for “{column}”.").format(column=self.column))
         if bins.used_features[0].kind is not table[self.column].feature.kind:
             text = _("“{column}” has another type here than in the binning.")

@@ -58,7 +58,7 @@ def _inner(function: Callable[..., Any], **options: Any) -> Any:
 
 @cache
 def _sources_digest() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]
 
 

@@ -5,34 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from trees.core.base.threads import in_parallel
-from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array, Feature, Table
 from trees.core.engine.jit import inlined, kernel
 from trees.core.engine.tree_structure import LEAF, Shape
-from trees.core.models.tree.model import Tree
 
 _BLOCK_CELLS = 2**18  # a block of rows that stays in the processor's cache
-
-
-def leaves(tree: Tree, table: Table) -> Array:
-    """The node at which each row ends. The table needs the tree's used features, by name."""
-    return ends(tree.shape, tree.features, table)
-
-
-def node_counts(tree: Tree, sample: Sample) -> Counts:
-    """A sample's rows counted at every node."""
-    at_leaves = sample.count(leaves(tree, sample.table), tree.shape.n_nodes)
-    return rolled_up(tree.shape, at_leaves, sample.target)
-
-
-def rolled_up(shape: Shape, at_leaves: Counts, target: Target) -> Counts:
-    """Counts at every node, from those at the leaves."""
-    counts = Counts(*(shape.rolled_up(part) for part in (at_leaves.rows, at_leaves.weight, at_leaves.sums)))
-    if target.is_numeric:
-        means = np.nan_to_num(counts.rates(target)[:, 0])
-        between = counts.weight * (means - means[shape.parents]) ** 2
-        counts.sums[:, 1] += shape.rolled_up(np.bincount(shape.parents, between, shape.n_nodes))
-    return counts
 
 
 def ends(shape: Shape, features: Sequence[Feature], table: Table) -> Array:

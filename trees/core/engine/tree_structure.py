@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
 
 LEAF = -1
@@ -211,3 +212,13 @@ def _runs(starts: Array, sizes: Array) -> Array:
     """The numbers of several runs, one run after another."""
     ends = offsets(sizes)
     return np.repeat(starts - ends[:-1], sizes) + np.arange(ends[-1])
+
+
+def counted_up(shape: Shape, at_leaves: Counts, target: Target) -> Counts:
+    """Counts at every node, from those at the leaves."""
+    counts = Counts(*(shape.rolled_up(part) for part in (at_leaves.rows, at_leaves.weight, at_leaves.sums)))
+    if target.is_numeric:
+        means = np.nan_to_num(counts.rates(target)[:, 0])
+        between = counts.weight * (means - means[shape.parents]) ** 2
+        counts.sums[:, 1] += shape.rolled_up(np.bincount(shape.parents, between, shape.n_nodes))
+    return counts

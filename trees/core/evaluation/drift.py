@@ -1,102 +1,129 @@
-"""How new rows fall under a model's rules or bins, beside its training rows."""
+"""How other rows fall into a decision's groups, beside its training rows, and from month to month."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.sample import Counts, Sample, Target
-from trees.core.data.table import NEW_CATEGORY, Array, Feature, Kind, Table
-from trees.core.models.bins.figures import psi_parts
-from trees.core.models.bins.model import BinSet
-from trees.core.models.protocol import Model, positions
-from trees.core.models.rules.model import RuleSet
-from trees.core.rulesets.waterfall import focus_in
-from trees.core.stats.groups import GroupFigures, focus_of, united
+from trees.core.data.table import NEW_CATEGORY, Array, Column, Kind, Table
+from trees.core.models.protocol import Decision, Model
+from trees.core.stats.groups import GroupFigures, focus_of
+from trees.core.stats.psi import psi_parts
 
 
 @dataclass(frozen=True, eq=False)
 class Drift:
-    """Of a tree's or a set's rules, or of one column's bins. Shares count rows, and rates use weights."""
+    """Shares count rows, and rates use weights."""
 
-    training: GroupFigures
-    rows: Array
-    answered: GroupFigures | None  # the new rows that have a target
+    decision: Decision
+    rows: Array  # the other rows in each group
+    answered: Counts | None = None  # those of them that have a target
+    new_categories: dict[str, int] = field(default_factory=dict)  # with their rows, the commonest first
+
+    @classmethod
+    def from_json(cls, decision: Decision, stored: dict[str, Any]) -> "Drift":
+        return cls(
+            decision, np.array(stored["rows"]), stored["answered"] and Counts.from_json(stored["answered"])
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {"rows": self.rows.tolist(), "answered": self.answered and self.answered.to_json()}
 
     @property
-    def psi_parts(self) -> Array:
-        return psi_parts(self.training.rows, self.rows)
+    def share(self) -> Array:
+        return self.rows / max(1, self.rows.sum())
 
-    def lines(self, groups: Iterable[int]) -> list[dict[str, Any]]:
-        shares = [rows / max(1, rows.sum()) for rows in (self.training.rows, self.rows)]
-        moved = self.training.differs(self.answered) if self.answered else np.zeros(len(self.rows), bool)
-        parts = self.psi_parts
-        return [
-            {
-                "group": int(i),
-                "shares": [float(share[i]) for share in shares],
-                "rows": int(self.rows[i]),
-                "psi": float(parts[i]),
-                "rates": [self.training.at(i), self.answered.at(i)] if self.answered else [],
-                "moved": bool(moved[i]),
-            }
-            for i in groups
-        ]
+    @cached_property
+    def parts(self) -> Array:
+        """Each group's part of the PSI."""
+        return psi_parts(self.decision.counts.rows, self.rows)
 
+    @property
+    def psi(self) -> float:
+        return float(self.parts.sum())
 
-def outcome_columns(target: Target, weight: str | None) -> list[Feature]:
-    """How to read the target and the weights from a file that has them."""
-    kind = Kind.NUMBER if target.is_numeric else Kind.CATEGORY
-    answers = Feature(target.name, kind, target.classes, notation=target.notation)
-    return [answers, *([Feature(weight, Kind.NUMBER)] if weight else [])]
+    def rates(self, target: Target) -> list[GroupFigures]:
+        """In training and now, if the other rows have a target."""
+        focus = focus_of(target, self.decision.classes(target))
+        samples = (self.decision.counts, self.answered) if self.answered else ()
+        return [GroupFigures.of_partition(counts, target, focus) for counts in samples]
 
 
-def counted(model: Model, groups: list[Array], table: Table, weight: str | None) -> list[dict[str, Any]]:
-    """As JSON, for each of the model's decisions: its groups' rows, and their counts if there is a target."""
+@dataclass(frozen=True, eq=False)
+class Months:
+    """Arrays are [month, group]. Months without rows are left out."""
+
+    months: tuple[str, ...]  # as 2024-03
+    rows: Array
+    rate: Array | None  # NaN where there are no rows; None for classes without an event
+    psi: Array  # of each month, against the training rows
+    undated: int  # rows left out for a blank date
+
+    @property
+    def share(self) -> Array:
+        return self.rows / self.rows.sum(axis=1, keepdims=True)
+
+
+def stability(decision: Decision, table: Table) -> Drift:
+    """Compare another table, which needs no target, with the training rows."""
+    if not table.n_rows:
+        raise RulewoodError(_("There are no rows to compare with the training rows."))
+    new: Counter[str] = Counter()
+    for feature in decision.used_features:
+        if not feature.kind.ordered:
+            column = table[feature.name]
+            codes, rows = column.take(column.coded_as(feature) == NEW_CATEGORY).commonest()
+            new.update({column.categories[code]: int(count) for code, count in zip(codes, rows, strict=True)})
+    return Drift(decision, _rows(decision, decision.assign(table)), new_categories=dict(new))
+
+
+def drifts(model: Model, groups: list[Array], table: Table, weight: str | None) -> list[Drift]:
+    """Of each decision, given the groups of a scored table's rows."""
     rows, sample = _answered(table, model.target, weight)
-    sizes = [len(counts.rows) for counts, _focus in _trained(model)]
     return [
-        {
-            "rows": np.bincount(group, minlength=size).tolist(),
-            "answered": sample.count(group[rows], size).to_json() if len(rows) else None,
-        }
-        for group, size in zip(groups, sizes, strict=True)
+        Drift(one, _rows(one, own), sample.count(own[rows], len(one.counts.rows)) if len(rows) else None)
+        for one, own in zip(model.decisions(), groups, strict=True)
     ]
 
 
-def drifts(model: Model, stored: list[dict[str, Any]]) -> list[Drift]:
-    """From what `counted` gave."""
-
-    def figures(counts: Counts, focus: Array) -> GroupFigures:
-        return GroupFigures.of(counts, united(counts, model.target), model.target, focus)
-
-    return [
-        Drift(
-            figures(counts, focus),
-            np.array(new["rows"]),
-            new["answered"] and figures(Counts.from_json(new["answered"]), focus),
+def by_month(decision: Decision, sample: Sample, dates: Column) -> Months:
+    """Each group's rows and rate in each month. `dates` has one date for each row of the sample."""
+    if dates.kind is not Kind.DATE:
+        raise RulewoodError(
+            _("Months need a date column, and “{column}” is not one.").format(column=dates.name)
         )
-        for (counts, focus), new in zip(_trained(model), stored, strict=True)
-    ]
+    dated = ~dates.blank
+    months, positions = np.unique(
+        dates.values[dated].astype("datetime64[s]").astype("datetime64[M]").astype(np.int64),
+        return_inverse=True,
+    )
+    n_groups, month = len(decision.counts.rows), np.full(len(sample), len(months))
+    month[dated] = positions
+    counts = sample.count(month * n_groups + decision.assign(sample.table), (len(months) + 1) * n_groups)
+    rows, rate = counts.rows.reshape(-1, n_groups), counts.rate(sample.target)
+    return Months(
+        tuple(map(str, months.astype("datetime64[M]"))),
+        rows[:-1],
+        None if rate is None else rate.reshape(-1, n_groups)[:-1],
+        psi_parts(decision.counts.rows, rows[:-1]).sum(axis=1),
+        int(rows[-1].sum()),
+    )
 
 
-def _trained(model: Model) -> list[tuple[Counts, Array]]:
-    """Each decision's training counts, and its groups' focus."""
-    target = model.target
-    if isinstance(model, BinSet):
-        return [(one.counts, focus_of(target, target.vote(one.counts.sums))) for one in model.binnings]
-    if isinstance(model, RuleSet):
-        return [(model.counts, focus_in(model))]
-    leaves = positions(model)
-    return [(model.counts.take(leaves), focus_of(target, model.answers[leaves]))]
+def _rows(decision: Decision, groups: Array) -> Array:
+    return np.bincount(groups, minlength=len(decision.counts.rows))
 
 
 def _answered(table: Table, target: Target, weight: str | None) -> tuple[Array, Sample]:
     """The rows with an answer that the model knows, and with a weight if the table has those."""
     y = np.full(table.n_rows, np.nan)
     if target.name in table:
-        y = table[target.name].coded_as(outcome_columns(target, None)[0])
+        y = table[target.name].coded_as(target.feature)
     weights = table[weight].values if weight and weight in table else None
     known = ~np.isnan(y) if target.is_numeric else y > NEW_CATEGORY
     rows = np.flatnonzero(known if weights is None else known & (weights > 0))

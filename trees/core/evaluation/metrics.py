@@ -9,7 +9,6 @@ import numpy as np
 from trees.core.base.i18n import gettext_noop
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array
-from trees.core.engine.route import leaves
 from trees.core.models.tree.model import Tree
 
 # Each figure's name, and what it means.
@@ -37,7 +36,7 @@ class Outcomes:
 
     @classmethod
     def of_tree(cls, tree: Tree, sample: Sample) -> "Outcomes":
-        return cls(tree.values, tree.answers, leaves(tree, sample.table), sample)
+        return cls(tree.values, tree.answers, tree.leaves_of(sample.table), sample)
 
     @classmethod
     def of_rows(cls, scores: Array, sample: Sample) -> "Outcomes":
@@ -92,8 +91,8 @@ def _of_classes(scores: Array, answers: Array, counts: Counts, target: Target) -
     areas = {k: float(np.trapezoid(curve[1], curve[2])) for k, curve in curves.items()}
     figures = {"accuracy": _ratio(right.sum(), actual.sum()), "auc": _ratio(sum(areas.values()), len(areas))}
     curve, deciles = [], []
-    if target.event in curves:
-        shares, events, others = ranked = curves[target.event]
+    if target.followed in curves:
+        shares, events, others = ranked = curves[target.followed]
         gaps = np.abs(events - others)
         figures["ks"] = float(gaps.max())
         shown = np.union1d(

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from trees.core.data.table import Array, Table
-from trees.core.stats.histogram import Figures, Groups, Outcome, figures_of, groups_of, total_of
+from trees.core.explore.groups import Bar, Groups, Outcome, figures_of, groups_of, total_of
 
 MOST_ROWS = 100_000  # that a correlation is computed on; its standard error is then about 0.003
 _DECILES = 10
@@ -19,7 +19,7 @@ class CrossTable:
 
     down: list[str]
     across: list[str]
-    cells: list[list[Figures]]
+    cells: list[list[Bar]]
 
 
 def cross_table(down: Groups, across: Groups, outcome: Outcome | None) -> CrossTable:

@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import date_text
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.base.threads import in_parallel
 from trees.core.data.roles import Roles, select, with_codes
 from trees.core.data.sample import Sample
-from trees.core.data.table import Column, Kind, Table, date_text
+from trees.core.data.table import Column, Kind, Table
 from trees.core.derive import recipe_of
-from trees.core.stats.histogram import groups_of
+from trees.core.explore.groups import groups_of
+from trees.core.stats.histogram import known_values
+from trees.core.stats.impurity import impurity, mean_impurity
 
 if TYPE_CHECKING:
     from trees.core.tree.explain_split import Rival
@@ -42,7 +45,7 @@ def summary_of(column: Column) -> dict[str, Any]:
     summary: dict[str, Any] = {"name": column.name, "type": column.kind.value, "missing": int(blank.sum())}
     summary["distinct"] = len(np.unique(column.values[~blank]))
     if column.kind.ordered:
-        known = (amounts := column.amounts)[~np.isnan(amounts)]
+        known = known_values(column)
         shown = date_text if column.kind is Kind.DATE else float
         figures = {"min": np.min, "max": np.max} | ({"mean": _mean} if column.kind is Kind.NUMBER else {})
         summary |= {name: shown(figure(known)) if len(known) else None for name, figure in figures.items()}
@@ -77,23 +80,24 @@ def screen(table: Table, roles: Roles, progress: Progress = silent) -> dict[str,
 def _screened(sample: Sample) -> dict[str, Strength]:
     # Late, so that describing a file without a target never loads numba.
     from trees.core.binning import BinParams, bin_table, fit_column, tally_of
-    from trees.core.models.tree.model import impurity
     from trees.core.tree.explain_split import rivals
 
     measure: Any = "variance" if sample.target.is_numeric else "gini"
-    before = float(impurity(sample.count(np.zeros(len(sample), np.intp), 1), measure)[0])
+    before = float(impurity(sample.total, measure)[0])
 
     def strength(rival: "Rival") -> Strength:
         column = sample.table[rival.feature.name]
         by_split, iv = min(1.0, _fall(rival, sample) / before) if before and rival.split else 0.0, None
-        explained = [by_split * (np.count_nonzero(rival.branches.rows) * _ROWS_A_GROUP <= len(sample))]
+        explained = [
+            by_split if np.count_nonzero(rival.branches.rows) * _ROWS_A_GROUP <= len(sample) else 0.0
+        ]
         try:
             binning = fit_column(tally_of(sample, column.name), BinParams())
         except RulewoodError:  # too many categories to bin
             pass
         else:
             bins = bin_table(binning, sample.target)
-            iv, left = bins.total_iv, np.average(impurity(bins.counts, measure), weights=bins.counts.weight)
+            iv, left = bins.total_iv, mean_impurity(bins.counts, measure)
             if before and len(binning.labels) * _ROWS_A_GROUP <= len(sample):
                 explained.append(1 - left / before)
         leak = bool(max(*explained, _linear(column, sample)) >= LEAK) or _from_target(column, sample)

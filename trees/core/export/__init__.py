@@ -4,16 +4,13 @@ import inspect
 from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _, english, gettext_noop
 
 if TYPE_CHECKING:
     from trees.core.models.protocol import Model
-
-ModelKind = Literal["tree", "bins", "rules"]
-_NOUNS = {"tree": gettext_noop("a tree"), "bins": gettext_noop("bins"), "rules": gettext_noop("a rule set")}
 
 
 @dataclass(frozen=True)
@@ -24,11 +21,11 @@ class Format:
     media_type: str
     writer: str  # "module.function" in this package
     binary: bool = False
-    kinds: tuple[ModelKind, ...] = ("tree", "bins", "rules")
+    only: str = ""  # the one kind of model that it can show, if not all
 
 
 def _picture(name: str, description: str, media_type: str, *, binary: bool = True) -> Format:
-    return Format(name.upper(), description, name, media_type, f"pictures.draw.{name}", binary, ("tree",))
+    return Format(name.upper(), description, name, media_type, f"pictures.draw.{name}", binary, "tree")
 
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -63,7 +60,7 @@ FORMATS = {
         True,
     ),
     "json": Format(
-        "JSON", gettext_noop("The whole model. It imports again."), "json", "application/json", "json.write"
+        "JSON", gettext_noop("The whole model. It imports again."), "json", "application/json", "schema.write"
     ),
     "sql": Format(
         "SQL", gettext_noop("One SELECT that scores a table."), "sql", "application/sql", "code.sql.write"
@@ -85,7 +82,7 @@ FORMATS = {
         "text/vnd.graphviz",
         "pictures.dot.write",
         False,
-        ("tree",),
+        "tree",
     ),
     "svg": _picture(
         "svg", gettext_noop("A picture that stays sharp at any size."), "image/svg+xml", binary=False
@@ -94,6 +91,8 @@ FORMATS = {
     "pdf": _picture("pdf", gettext_noop("A picture for printing."), "application/pdf"),
 }
 _FOR_PROGRAMS = ("json", "sql", "python", "pmml")
+
+
 DIALECTS = {
     "sqlite": "SQLite",
     "postgresql": "PostgreSQL",
@@ -106,17 +105,21 @@ DIALECTS = {
 }
 
 
+def formats_for(kind: str) -> dict[str, Format]:
+    return {name: format for name, format in FORMATS.items() if format.only in ("", kind)}
+
+
 def export(model: "Model", format: str, **options: Any) -> str | bytes:
     """Bytes for a binary format, else text. An option that is None takes its default."""
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
-    chosen, kind = FORMATS[format], kind_of(model)
-    if kind not in chosen.kinds:
-        others = ", ".join(name for name, other in FORMATS.items() if kind in other.kinds)
+    chosen, offered = FORMATS[format], formats_for(model.kind)
+    if format not in offered:
+        from trees.core.models.kinds import KINDS
+
+        message = _("{format} cannot show {kind}. Choose from: {others}.")
         raise RulewoodError(
-            _("{format} cannot show {kind}. Choose from: {others}.").format(
-                format=_(chosen.label), kind=_(_NOUNS[kind]), others=others
-            )
+            message.format(format=_(chosen.label), kind=_(KINDS[model.kind].noun), others=", ".join(offered))
         )
     module, function = chosen.writer.rsplit(".", 1)
     writer = getattr(import_module(f"{__name__}.{module}"), function)
@@ -138,13 +141,6 @@ def as_file(content: str | bytes, format: str) -> bytes:
 
 def load_model(source: str | bytes) -> "Model":
     """Read a model file, checking all of it."""
-    from trees.core.models.files.reading import load
+    from trees.core.export.schema import read
 
-    return load(source)
-
-
-def kind_of(model: "Model") -> ModelKind:
-    from trees.core.models.bins.model import BinSet
-    from trees.core.models.tree.model import Tree
-
-    return "tree" if isinstance(model, Tree) else "bins" if isinstance(model, BinSet) else "rules"
+    return read(source)

@@ -1,22 +1,12 @@
 """What a model gives away about the rows that it learned from."""
 
-import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from trees.core.base.i18n import _
-from trees.core.data.phrases import conjunction
-from trees.core.data.table import Feature, Kind
+from trees.core.data.table import Feature
 from trees.core.derive import recipe_of
 from trees.core.derive.steps import Binned, Group
-from trees.core.engine.tree_structure import LEAF
-from trees.core.export import load_model
-from trees.core.models.bins.model import BinSet
-from trees.core.models.protocol import Model, positions
-from trees.core.models.sheets import conjunctions
-from trees.core.models.tree.model import Tree
+from trees.core.models.protocol import Decision, Model
 
 TINY = 10  # fewer rows than this may point at people
 
@@ -31,23 +21,10 @@ class Disclosure:
         self.values[column] = [*filter(None, dict.fromkeys([*self.values.get(column, ()), *texts]))]
 
 
-def trimmed(model: Model) -> Model:
-    """The same answers, without the names and categories of the columns that it never uses."""
-    if isinstance(model, BinSet):
-        return model
-    if not isinstance(model, Tree):
-        return replace(model, features=model.used_features)
-    old, inner = model.shape.feature, ~model.shape.is_leaf
-    new = np.where(inner, np.searchsorted(np.unique(old[inner]), old), LEAF).astype(old.dtype)
-    return replace(model, features=model.used_features, shape=model.shape._replace(feature=new))
-
-
 def disclosure(model: Model) -> Disclosure:
     """Of the model once it is trimmed."""
-    found, target = Disclosure({}, _tiny(model)), model.target
-    kind = Kind.NUMBER if target.is_numeric else Kind.CATEGORY
-    answers = Feature(target.name, kind, target.classes, notation=target.notation)
-    for feature in (answers, *model.used_features):
+    found = Disclosure({}, [group for decision in model.decisions() for group in _tiny(decision)])
+    for feature in (model.target.feature, *model.used_features):
         _add_column(found, feature)
     found.tiny.sort(key=lambda group: group[1])
     return found
@@ -67,24 +44,14 @@ def _add_column(found: Disclosure, feature: Feature) -> None:
         found.add(step.column, step.groups)
         found.add(feature.name, [*step.groups.values(), step.others])
     elif isinstance(step, Binned):
-        inner = disclosure(load_model(json.dumps(step.bins)))
+        inner = disclosure(step.binset)
         found.tiny.extend(inner.tiny)
         found.recipes.update(inner.recipes)
         for name, texts in inner.values.items():
             found.add(name, texts)
 
 
-def _tiny(model: Model) -> list[tuple[str, int]]:
-    if isinstance(model, BinSet):
-        return [
-            (f"{binning.feature.name}: {label}", int(rows))
-            for binning in model.binnings
-            for label, rows in zip(binning.labels, binning.counts.rows, strict=True)
-            if 0 < rows < TINY
-        ]
-    features, rules = {feature.name: feature for feature in model.features}, conjunctions(model)
-    return [
-        (conjunction(rules[place], features) if place < len(rules) else _("otherwise"), int(rows))
-        for place, rows in enumerate(model.counts.rows[positions(model)])
-        if 0 < rows < TINY
-    ]
+def _tiny(decision: Decision) -> list[tuple[str, int]]:
+    title, rows = decision.title, decision.counts.rows.tolist()
+    names = [f"{title}: {label}" for label in decision.outcomes] if title else decision.wordings()
+    return [(name, int(count)) for name, count in zip(names, rows, strict=True) if 0 < count < TINY]

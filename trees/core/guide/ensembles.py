@@ -52,7 +52,7 @@ def _fitted(model: Any, sample: Sample, *, native_categories: bool) -> Scorer:
     n_classes = len(sample.target.classes)
     encode, categorical = _encoder(sample)
     if not categorical or len(np.unique(sample.y)) == 1:
-        rates = sample.count(np.zeros(len(sample), np.intp), 1).rates(sample.target)
+        rates = sample.total.rates(sample.target)
         return lambda table: np.repeat(rates, table.n_rows, axis=0)
     if native_categories:
         model.set_params(categorical_features=categorical)
@@ -82,12 +82,10 @@ def _encoder(sample: Sample) -> tuple[Callable[[Table], Array], list[bool]]:
     numbering: dict[str, Array] = {}
     for column in columns:
         if not column.kind.ordered:
-            known = ~column.blank
-            rows = np.bincount(column.values[known], minlength=len(column.categories))
-            means = np.bincount(column.values[known], sample.y[known], len(rows)) / rows.clip(1)
-            common = np.argsort(-rows, kind="stable")[: min(_MOST_CATEGORIES, np.count_nonzero(rows))]
-            numbering[column.name] = np.full(len(rows) + 1, np.nan)
-            numbering[column.name][common[np.argsort(means[common], kind="stable")]] = np.arange(len(common))
+            known, (common, rows) = ~column.blank, column.commonest(_MOST_CATEGORIES)
+            means = np.bincount(column.values[known], sample.y[known])[common] / rows
+            numbering[column.name] = np.full(len(column.categories) + 1, np.nan)
+            numbering[column.name][common[np.argsort(means, kind="stable")]] = np.arange(len(means))
 
     def encode(table: Table) -> Array:
         matrix = np.empty((table.n_rows, len(columns)), order="F")

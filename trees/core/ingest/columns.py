@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.base.errors import counted, sentence
+from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _, gettext_noop
-from trees.core.data.table import Array, Column, Kind, Notation, number_text
+from trees.core.data.table import Array, Column, Kind, Notation
 from trees.core.ingest import identifiers, numbers
 from trees.core.ingest.cells import BLANK_WORDS, Cells, among
-from trees.core.ingest.conventions import STRAY, Source, decimal_of, order_of
+from trees.core.ingest.conventions import STRAY, Context, decimal_of, order_of
 from trees.core.ingest.dates import loses_detail, parse_dates
 from trees.core.ingest.grid import flags, matching
 from trees.core.ingest.questions import Choice, Question, as_categories
@@ -25,18 +26,18 @@ Typed = tuple[Column, ColumnReport]
 _MANY_ODD_CODES = 20
 
 
-def type_column(name: str, texts: pa.ChunkedArray, source: Source) -> Typed:
-    return _Typing(name, texts, source).typed()
+def type_column(name: str, texts: pa.ChunkedArray, context: Context) -> Typed:
+    return _Typing(name, texts, context).typed()
 
 
 @dataclass
 class _Typing:
     name: str
     texts: pa.ChunkedArray
-    source: Source
+    context: Context
 
     def __post_init__(self) -> None:
-        self.options = self.source.options
+        self.options = self.context.options
         self.asked = self.options.types.get(self.name)
         self.report = ColumnReport(name=self.name, type=Kind.CATEGORY)
         self.own_blanks = self.options.blank_spellings
@@ -72,11 +73,11 @@ class _Typing:
         values, words = plain
         if np.isnan(values).all() or identifiers.may_be_codes(self.texts, values):
             return None
-        if not self.source.trusts_points(self.name) and flags(pc.match_substring(self.texts, ".")).any():
+        if not self.context.trusts_points(self.name) and flags(pc.match_substring(self.texts, ".")).any():
             return None
         tally = pc.value_counts(words.filter(pc.not_equal(words, ""))).to_pylist()
         self.report.blank_words = {word["values"]: word["counts"] for word in tally}
-        return self._ordered(Kind.NUMBER, values, Notation(decimal=self.source.decimal or "."))
+        return self._ordered(Kind.NUMBER, values, Notation(decimal=self.context.decimal or "."))
 
     def _numbers(self) -> Column | None:
         texts, signed = numbers.without_bounds(self.cells.plain)
@@ -88,9 +89,9 @@ class _Typing:
             if reason := identifiers.digits_are_codes(self.cells, readable) or self._mixed_codes(readable):
                 return self._categories(reason)
         written = texts.filter(readable)
-        decimal = decimal_of(self.name, written, self.source)
+        decimal = decimal_of(self.name, written, self.context)
         if decimal == ",":
-            values = numbers.parse_numbers(texts, decimal, self.name in self.source.native)
+            values = numbers.parse_numbers(texts, decimal, self.name in self.context.native)
         self.report.decimal = decimal if matching(written, "," if decimal == "." else "[,.]").any() else None
         self.report.symbols = numbers.symbols(written)
         bounds, spellings = signed & readable, {}
@@ -130,7 +131,7 @@ class _Typing:
         report.blank_words = cells.tally(~self.filled & ~among(cells.plain, [""]))
         # Bounds come first, as they are what the analyst is asked about.
         rows = [np.flatnonzero((unreadable & odd)[cells.codes]) for odd in (bounds, ~bounds)]
-        report.note_unreadable(np.concatenate(rows), self.texts, self.source.lines)
+        report.note_unreadable(np.concatenate(rows), self.texts, self.context.lines)
         many = report.unreadable > STRAY * cells.rows(self.filled) and not self.asked
         if self.name not in self.options.unreadable and (many or bounds.any()):
             raise self._unreadable_question(kind, bool(bounds.any()))

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.base.formatting import date_text, number_text
 from trees.core.base.i18n import _
-from trees.core.data.table import Array, date_text, number_text
+from trees.core.data.table import Array
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.dates import Dates
@@ -22,7 +23,7 @@ _SAMPLE_CELLS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Context:
     """What a column needs to know of its file."""
 
     options: ReadOptions
@@ -32,7 +33,7 @@ class Source:
     decimal: Decimal | None  # the mark that the analyst set, or else the only one that the first rows show
 
     @classmethod
-    def of(cls, grid: Grid, options: ReadOptions) -> "Source":
+    def of(cls, grid: Grid, options: ReadOptions) -> "Context":
         rows = max(_SAMPLE_CELLS // len(grid.columns), 10)
         native = frozenset(compress(grid.names, grid.native))
         written = (column for column, real in zip(grid.columns, grid.native, strict=True) if not real)
@@ -48,21 +49,21 @@ class Source:
         return name in self.native or self.decimal == "." or (self.decimal is None and self.separator != ";")
 
 
-def decimal_of(name: str, texts: pa.Array, source: Source) -> Decimal:
-    if source.options.decimal:
-        return source.options.decimal
+def decimal_of(name: str, texts: pa.Array, context: Context) -> Decimal:
+    if context.options.decimal:
+        return context.options.decimal
     shown = numbers.decimals_shown(texts)
     if len(shown) == 1:
         return shown.pop()
-    doubtful = numbers.two_way(texts, name in source.native)
+    doubtful = numbers.two_way(texts, name in context.native)
     if not len(doubtful):
-        return source.decimal or "."
+        return context.decimal or "."
     if not shown:
         if numbers.implies_point(doubtful):
             return "."
-        if source.decimal:
-            return source.decimal
-        if source.separator == "," or (source.trusts_points(name) and not matching(doubtful, ",").any()):
+        if context.decimal:
+            return context.decimal
+        if context.separator == "," or (context.trusts_points(name) and not matching(doubtful, ",").any()):
             return "."
     marks: tuple[Decimal, ...] = (".", ",")
     readings = {mark: number_text(numbers.parse_numbers(doubtful[:1], mark)[0]) for mark in marks}

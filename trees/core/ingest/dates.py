@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.core.data.table import DAY, Array
+from trees.core.base.formatting import DAY
+from trees.core.data.table import Array
 from trees.core.ingest.grid import matching
 from trees.core.ingest.options import DateOrder
 

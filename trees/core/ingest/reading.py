@@ -11,7 +11,7 @@ from trees.core.base.progress import Progress, part, silent
 from trees.core.base.threads import in_parallel, thread_count
 from trees.core.data.table import Table
 from trees.core.ingest.columns import Typed, type_column
-from trees.core.ingest.conventions import Source
+from trees.core.ingest.conventions import Context
 from trees.core.ingest.formats import read_grid
 from trees.core.ingest.grid import Grid
 from trees.core.ingest.layout import lay_out
@@ -47,7 +47,7 @@ def read_table(
     for name in (*options.types, *options.case, *options.unreadable):
         if name not in grid.names:
             raise unknown("column", name, grid.names)
-    results = _type_columns(grid, Source.of(grid, options), part(progress, 0.5, 1))
+    results = _type_columns(grid, Context.of(grid, options), part(progress, 0.5, 1))
     if questions := [result for result in results if isinstance(result, Question)]:
         questions[0].others = questions[1:]
         raise questions[0]
@@ -56,7 +56,7 @@ def read_table(
     return Reading(Table.of(column for column, _ in typed), grid.report)
 
 
-def _type_columns(grid: Grid, source: Source, progress: Progress) -> list[Typed | Question]:
+def _type_columns(grid: Grid, source: Context, progress: Progress) -> list[Typed | Question]:
     """A few columns at a time, so that progress comes from the calling thread. Uses up the grid's text."""
 
     def typed(position: int) -> Typed | Question:

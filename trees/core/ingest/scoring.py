@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.base.threads import in_parallel
-from trees.core.data.table import Array, Column, Feature, Kind, Notation, Table, number_text
+from trees.core.data.table import Array, Column, Feature, Kind, Notation, Table
 from trees.core.derive import to_be_read, with_derived
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import BLANK_WORDS, Cells

@@ -1,38 +1,177 @@
-"""What a model says about a row, and under which names: the same in scores, SQL, Python and PMML.
+"""What every kind of model is: decisions, and outputs that follow from them.
 
-A model makes one or more decisions. Each puts a row in a group (a rule or a bin, counted from 0),
-and each result column has one value for every group.
+Scoring, the exports, Verify, drift and disclosure know only this, and never ask which kind they hold.
 """
 
-import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-import numpy as np
+from trees.core.base.i18n import _
+from trees.core.data.conditions import Condition, Conjunction, first_matches
+from trees.core.data.phrases import conjunction
+from trees.core.data.sample import Counts, Target
+from trees.core.data.table import Array, Feature, Table
 
-from trees.core.data.table import Array
-from trees.core.models.bins.model import Binning, BinSet
-from trees.core.models.rules.model import RuleSet
-from trees.core.models.tree.model import Tree
-
-Model = Tree | BinSet | RuleSet
 Cell = str | int | float | bool
+# Steps are tried in order. The last has no conditions. Each leads to a group or to further steps.
+Steps = list[tuple[Conjunction, "int | Steps"]]
+Fork = tuple[Conjunction, Sequence[Condition]]  # the way to a test, and what it chooses between
+Purpose = Literal["prediction", "probability", "rule_id", "woe", "other"]
 
 
-@dataclass(frozen=True)
 class Decision:
-    source: Tree | RuleSet | Binning
-    results: dict[str, list[Cell]]
+    """A partition of all rows into groups, counted from 0: a tree's leaves, a set's rules, a column's bins.
+
+    A row belongs to the first group whose conjunction it passes.
+    """
+
+    ends_in_default = False  # the last group has no conditions, and takes what the others leave
+
+    if TYPE_CHECKING:  # each kind has these as fields or as properties
+
+        @property
+        def used_features(self) -> tuple[Feature, ...]: ...
+        @property
+        def counts(self) -> Counts: ...  # of the training rows
+        @property
+        def conjunctions(self) -> Sequence[Conjunction]: ...
+        @property
+        def outcomes(self) -> Sequence[str] | Sequence[float]: ...  # classes, words, numbers or bins' labels
+
+    @property
+    def title(self) -> str:
+        """What it divides into named bins; empty for a list of rules."""
+        return ""
+
+    @cached_property
+    def by_name(self) -> dict[str, Feature]:
+        return {feature.name: feature for feature in self.used_features}
+
+    @property
+    def group_names(self) -> list[str]:
+        """What an analyst called each group, if any has a name."""
+        return []
+
+    def assign(self, table: Table) -> Array:
+        """Each row's group."""
+        return first_matches(self.conjunctions[:-1], self.used_features, table)
+
+    def conditions_of(self, group: int) -> Conjunction:
+        return self.conjunctions[group]
+
+    def is_default(self, group: int) -> bool:
+        return self.ends_in_default and group == len(self.counts.rows) - 1
+
+    def wordings(self) -> list[str]:
+        """Each group's conditions in words."""
+        rules = enumerate(self.conjunctions)
+        return [
+            _("otherwise") if self.is_default(i) else conjunction(rule, self.by_name) for i, rule in rules
+        ]
+
+    def classes(self, target: Target) -> Array:
+        """The position of the class that each group is given, or else of its likeliest."""
+        return target.vote(self.counts.sums)
+
+    def steps(self) -> Steps:
+        """How a program finds the group."""
+        return [(rule, group) for group, rule in enumerate([*self.conjunctions[:-1], ()])]
+
+    def forks(self) -> Iterable[Fork]:
+        """Where rows part, and so where an export could go wrong."""
+        return ((rule, [condition]) for rule in self.conjunctions for condition in rule)
 
 
-def decisions(model: Model, columns: Iterable[str] = (), fit: Callable[[str], str] = str) -> list[Decision]:
-    """Results are named apart from the model's own columns and from `columns`, once `fit` has had its say."""
-    features = model.used_features if isinstance(model, BinSet) else model.features
-    names = Names([*columns, model.target.name, *(feature.name for feature in features)])
-    if isinstance(model, BinSet):
-        found = [(binning, _bin_results(binning)) for binning in model.binnings]
-        return [Decision(b, {names.add(fit(name)): cells for name, cells in r.items()}) for b, r in found]
-    return [Decision(model, {names.add(fit(name)): cells for name, cells in _rule_results(model).items()})]
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """One cell for each group of a decision."""
+
+    name: str
+    decision: Decision
+    cells: list[Cell]
+    purpose: Purpose = "other"
+
+    @property
+    def terms(self) -> tuple["Lookup", ...]:
+        return (self,)
+
+
+@dataclass(frozen=True, eq=False)
+class Sum:
+    """The constant, to which each term is added in turn."""
+
+    name: str
+    terms: tuple[Lookup, ...]
+    constant: int | float = 0
+    purpose: Purpose = "other"
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    """1 / (1 + exp(-(intercept + slope * total)))."""
+
+    name: str
+    total: Sum
+    intercept: float
+    slope: float
+    purpose: Purpose = "probability"
+
+    @property
+    def terms(self) -> tuple[Lookup, ...]:
+        return self.total.terms
+
+
+Output = Lookup | Sum | Logistic
+
+
+class Model:
+    kind: ClassVar[str]  # its name in `kinds.KINDS`
+
+    if TYPE_CHECKING:
+
+        @property
+        def target(self) -> Target: ...
+        @property
+        def features(self) -> tuple[Feature, ...]: ...  # all that it was offered
+        @property
+        def used_features(self) -> tuple[Feature, ...]: ...  # those that it needs in order to score
+
+    def decisions(self) -> Sequence[Decision]:
+        raise NotImplementedError
+
+    def outputs(self) -> Sequence[Output]:
+        """What it says of a row: the same in scores, SQL, Python and PMML."""
+        raise NotImplementedError
+
+    def trimmed(self) -> Self:
+        """The same answers, without the names and categories of the columns that it never uses."""
+        return self
+
+
+def named_outputs(
+    model: Model, columns: Iterable[str] = (), fit: Callable[[str], str] = str
+) -> dict[str, Output]:
+    """Under names apart from the model's own columns and from `columns`, once `fit` has had its say."""
+    names = Names([*columns, model.target.name, *(feature.name for feature in model.features)])
+    return {names.add(fit(output.name)): output for output in model.outputs()}
+
+
+def rule_outputs(rules: Decision, target: Target, values: Array) -> list[Lookup]:
+    """Of a list of rules, whose `values` are each rule's class probabilities."""
+    answers: list[Cell] = [*rules.outcomes]
+    if {*answers} <= {*target.classes}:
+        natives = alike([*map(target.notation.native, target.classes)])
+        native: dict[Cell, Cell] = dict(zip(target.classes, natives, strict=True))
+        answers = [native[answer] for answer in answers]
+    outputs = [Lookup("prediction", rules, alike(answers), "prediction")]
+    for position, name in enumerate(target.classes):
+        outputs.append(Lookup(f"probability_{name}", rules, values[:, position].tolist(), "probability"))
+    outputs.append(Lookup("rule_id", rules, [*range(1, len(answers) + 1)], "rule_id"))
+    if names := rules.group_names:
+        outputs.append(Lookup("rule_name", rules, [name or str(i) for i, name in enumerate(names, 1)]))
+    return outputs
 
 
 class Names:
@@ -50,60 +189,8 @@ class Names:
         return name
 
 
-def positions(model: Tree | RuleSet) -> Array:
-    """Where each rule's figures are in the model's arrays, in the order of the rule numbers."""
-    if isinstance(model, RuleSet):
-        return np.arange(len(model.outcomes))
-    leaves = np.flatnonzero(model.shape.is_leaf)
-    return leaves[np.argsort(model.rule_ids[leaves])]
-
-
-def outcomes(model: Tree | RuleSet) -> list[str] | list[float]:
-    """Each rule's answer: a class or another word as text, or a number."""
-    if isinstance(model, RuleSet):
-        return list(model.outcomes)  # type: ignore[return-value]
-    answers = model.answers[positions(model)].tolist()
-    return answers if model.target.is_numeric else [model.target.classes[int(a)] for a in answers]
-
-
-def rule_names(model: Tree | RuleSet) -> list[str]:
-    """Once any leaf has a name, every rule's: its leaf's, or else its number."""
-    if isinstance(model, RuleSet) or not model.names:
-        return []
-    return [model.names.get(node, str(i)) for i, node in enumerate(positions(model).tolist(), 1)]
-
-
 def alike(cells: list[Cell]) -> list[Cell]:
     """A column has one type, so its numbers are all floats unless all are 64-bit integers."""
     if any(isinstance(cell, float) or (isinstance(cell, int) and abs(cell) >= 2**63) for cell in cells):
         return [float(cell) for cell in cells]
     return cells
-
-
-def one_line(text: str) -> str:
-    """Text with its line breaks and other control characters spelled out, as in \\n."""
-    if text.isprintable():
-        return text
-    return "".join(ascii(c)[1:-1] if _is_control(c) else c for c in text)
-
-
-def _is_control(character: str) -> bool:
-    return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in "\ufffe\uffff"
-
-
-def _rule_results(model: Tree | RuleSet) -> dict[str, list[Cell]]:
-    target, values = model.target, model.values[positions(model)]
-    answers: list[Cell] = [*outcomes(model)]
-    if {*answers} <= {*target.classes}:
-        natives = alike([*map(target.notation.native, target.classes)])
-        native: dict[Cell, Cell] = dict(zip(target.classes, natives, strict=True))
-        answers = [native[answer] for answer in answers]
-    shares = {f"probability_{name}": values[:, i].tolist() for i, name in enumerate(target.classes)}
-    results = {"prediction": alike(answers), **shares, "rule_id": list(range(1, len(values) + 1))}
-    return results | {"rule_name": [*names]} if (names := rule_names(model)) else results
-
-
-def _bin_results(binning: Binning) -> dict[str, list[Cell]]:
-    name = binning.feature.name
-    woe = {} if binning.woe is None else {f"{name}_woe": binning.woe.tolist()}
-    return {f"{name}_bin": [*binning.labels], **woe}

@@ -5,12 +5,11 @@ import numpy as np
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
+from trees.core.data.conditions import Conjunction
 from trees.core.data.sample import Sample, Target
 from trees.core.data.table import Array
-from trees.core.models.rules.model import Conjunction
 from trees.core.rulesets.cover import Cover
 from trees.core.rulesets.listing import Listing
-from trees.core.stats.groups import common_focus
 
 _MOST_CANDIDATES = 300
 _BARS = 10
@@ -20,7 +19,7 @@ _LEAST_ROWS = 5  # that a rule must add
 
 def aim_of(target: Target) -> int:
     """The focus that is to be caught."""
-    if (focus := common_focus(target)) is None:
+    if (focus := target.followed) is None:
         raise RulewoodError(_("To catch as many as possible, first choose an event class."))
     return focus
 

@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 from cachetools import LRUCache
 
-from trees.core.data.conditions import Condition
+from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.folds import shuffled
 from trees.core.data.sample import Counts, Sample
 from trees.core.data.table import Array, Feature
-from trees.core.models.rules.model import Conjunction
 from trees.core.stats.groups import GroupFigures
 
 _KEPT_BYTES = 2**27
@@ -64,7 +63,7 @@ class Cover:
         return Counts(rows, weight, sums)
 
     def figures(self, sets: Array, focus: Array | int) -> GroupFigures:
-        return GroupFigures.of(
+        return GroupFigures(
             self.count(sets), self.whole, self.sample.target, np.broadcast_to(focus, len(sets))
         )
 

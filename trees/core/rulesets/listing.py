@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from trees.core.data.conditions import Condition
-from trees.core.data.phrases import phrase, unsaid
+from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.phrases import phrase, worded
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature
-from trees.core.models.rules.model import Conjunction, RuleSet
+from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
-from trees.core.models.tree.paths import paths
-from trees.core.rulesets.waterfall import Tallies, answers_in
+from trees.core.rulesets.waterfall import Tallies
 from trees.core.stats.groups import FEW_ROWS, GroupFigures, focus_of, united
 
 SORTABLE = ("rows", "coverage", "rate", "lift", "caught")
@@ -46,7 +45,7 @@ class Listing:
     @classmethod
     def of_tree(cls, tree: Tree, validation: Counts | None = None) -> "Listing":
         """Every node, in reading order."""
-        order, rules = zip(*paths(tree), strict=True)
+        order, rules = zip(*tree.paths(), strict=True)
         nodes, root, target = np.array(order), np.array([0]), tree.target
         counted = [(counts.take(nodes), counts.take(root)) for counts in (tree.counts, validation) if counts]
         return cls(tree.features, target, rules, nodes, tree.rule_ids[nodes], tree.answers[nodes], counted)
@@ -56,13 +55,15 @@ class Listing:
         """Each rule with all the rows that pass it, whatever the others say."""
         keys, target = np.arange(len(mined.rules)), mined.target
         counted = [(tallies["hits"].take(keys), united(tallies["added"], target)) for tallies in samples]
-        answers = counted[0][0].rates(target)[:, 0] if target.is_numeric else answers_in(mined)[keys]
+        answers = (
+            counted[0][0].rates(target)[:, 0] if target.is_numeric else mined.classes(mined.target)[keys]
+        )
         return cls(mined.features, target, mined.rules, keys, keys + 1, answers, counted)
 
     @cached_property
     def figures(self) -> list[GroupFigures]:
         focus = focus_of(self.target, self.answers)
-        return [GroupFigures.of(counts, whole, self.target, focus) for counts, whole in self.counted]
+        return [GroupFigures(counts, whole, self.target, focus) for counts, whole in self.counted]
 
     @property
     def training(self) -> GroupFigures:
@@ -75,10 +76,6 @@ class Listing:
     @property
     def overall_rate(self) -> Array:
         return self.counted[0][1].rates(self.target)[0, focus_of(self.target, self.answers)]
-
-    @cached_property
-    def leaves(self) -> list[Conjunction]:
-        return [self.rules[i] for i in np.flatnonzero(self.numbers).tolist()]
 
     @cached_property
     def tiny(self) -> Array:
@@ -139,8 +136,3 @@ class Listing:
             return set().union(*map(found_in, self.rules[position])) == {*words}
 
         return np.fromiter(filter(has_all, positions), np.intp) if words else positions
-
-
-def worded(rule: Conjunction, features: dict[str, Feature]) -> list[tuple[str, str]]:
-    """Each condition in words, and what else it takes that training never saw."""
-    return [(phrase(c, features[c.column]), unsaid(c, features[c.column])) for c in rule]

@@ -10,17 +10,15 @@ from pydantic import Field
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.base.settings import Settings
-from trees.core.data.conditions import Condition
+from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.sample import Sample, Target
 from trees.core.data.table import Array, Table
 from trees.core.engine.grow import grow
-from trees.core.engine.route import node_counts
 from trees.core.engine.sorting import SortedTable
-from trees.core.models.rules.model import MOST_RULES, Conjunction
+from trees.core.models.rules.model import MOST_RULES
 from trees.core.models.tree.model import Tree
-from trees.core.models.tree.paths import paths
 from trees.core.rulesets.cover import Cover, at_most, others
-from trees.core.stats.groups import GroupFigures, Z, common_focus
+from trees.core.stats.groups import GroupFigures, Z
 from trees.core.tree.params import TreeParams
 from trees.core.tree.plan import plan_for
 
@@ -67,7 +65,7 @@ def mine(sample: Sample, params: MineParams, progress: Progress = silent) -> lis
     """The strongest first. Without an event, every class has its turn."""
     rows, random = at_most(sample, MOST_ROWS, params.random_state), np.random.default_rng(params.random_state)
     target, found = sample.target, dict[frozenset[Condition], Mined]()
-    event = common_focus(target)
+    event = target.followed
     for i in range(params.trees if len(rows) > 1 else 0):
         progress(
             0.8 * i / params.trees,
@@ -96,14 +94,14 @@ def _from_one_tree(
         )
     growing = random.permutation(len(sample)) % 2 == 0
     tree = _grown(sample.take(np.flatnonzero(growing)), params, random.choice(_STRICTNESS))
-    counts, shape = node_counts(tree, sample.take(np.flatnonzero(~growing))), tree.shape
-    unseen = GroupFigures.of(counts, counts, sample.target, np.full(shape.n_nodes, sample.target.event or 0))
+    counts, shape = tree.count(sample.take(np.flatnonzero(~growing))), tree.shape
+    unseen = GroupFigures(counts, counts, sample.target, np.full(shape.n_nodes, sample.target.event or 0))
     # With a rare event, the overall variance alone would make a few lucky rows look strong.
     variance = (unseen.variance + unseen.variance[0]) / 2
     with np.errstate(invalid="ignore", divide="ignore"):
         strength = (unseen.rate - unseen.rate[0]) * np.sqrt(unseen.rows / variance)
     good = _passes(unseen, params) & (strength > _LEAST_STRENGTH) & (unseen.rate > unseen.rate[shape.parents])
-    return (Mined(rule, focus, float(strength[node])) for node, rule in paths(tree) if good[node])
+    return (Mined(rule, focus, float(strength[node])) for node, rule in tree.paths() if good[node])
 
 
 def _grown(sample: Sample, params: MineParams, strictness: float) -> Tree:

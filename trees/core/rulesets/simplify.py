@@ -10,12 +10,11 @@ from scipy.special import betaln
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
-from trees.core.data.conditions import Condition, merged
+from trees.core.data.conditions import Condition, Conjunction, merged
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Feature
-from trees.core.models.rules.model import MOST_RULES, Conjunction, RuleSet
-from trees.core.models.tree.model import Tree
-from trees.core.models.tree.paths import rules_of
+from trees.core.models.rules.model import MOST_RULES, RuleSet
+from trees.core.models.tree.model import Tree, rules_of
 from trees.core.rulesets.cover import Cover, at_most, before, others
 from trees.core.tree.prune.pessimistic import estimated_errors
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.cover import Cover, before, others
-from trees.core.stats.groups import GroupFigures, focus_of, running, united
+from trees.core.stats.groups import GroupFigures, running, united
 
 Tallies = dict[str, Counts]
 
@@ -27,11 +26,11 @@ class Waterfall:
 
     @classmethod
     def of(cls, rules: RuleSet, tallies: Tallies) -> "Waterfall":
-        target, added, focus = rules.target, tallies["added"], focus_in(rules)
+        target, added, focus = rules.target, tallies["added"], rules.focus
         positions, whole = np.arange(len(focus)), united(added, target)
 
         def figures(counts: Counts | None) -> Any:
-            return counts and GroupFigures.of(counts, whole, target, focus)
+            return counts and GroupFigures(counts, whole, target, focus)
 
         return cls(
             added=figures(added),
@@ -55,27 +54,16 @@ def tally(rules: RuleSet, sample: Sample) -> Tallies:
 
 def by_outcome(rules: RuleSet, added: Counts) -> dict[str | float, dict[str, Any]]:
     """The figures of all the rows that get each outcome."""
-    target, focus, groups = rules.target, focus_in(rules), defaultdict[Any, list[int]](list)
+    target, focus, groups = rules.target, rules.focus, defaultdict[Any, list[int]](list)
     for position, outcome in enumerate(rules.outcomes):
         groups[outcome].append(position)
     whole = united(added, target)
     return {
-        outcome: GroupFigures.of(
+        outcome: GroupFigures(
             united(added.take(np.array(group)), target), whole, target, focus[group[:1]]
         ).at(0)
         for outcome, group in groups.items()
     }
-
-
-def answers_in(rules: RuleSet) -> Array:
-    """Each rule's class. One whose outcome is another word has its likeliest."""
-    classes, likeliest = rules.target.classes, rules.target.vote(rules.values)
-    pairs = zip(rules.outcomes, likeliest, strict=True)
-    return np.array([classes.index(outcome) if outcome in classes else k for outcome, k in pairs])
-
-
-def focus_in(rules: RuleSet) -> Array:
-    return focus_of(rules.target, answers_in(rules))
 
 
 def tallies_to_json(tallies: Tallies) -> dict[str, Any]:

@@ -1,10 +1,11 @@
-"""What a group of rows says about its rule.
+"""What the rows of a group say: of a leaf, a rule, a bin or a bar.
 
-A rule's *rate* is its share of one class, its *focus*: the event if there is one, else the class that
-the rule gives. For a numeric target it is the mean.
+A group's *rate* is its share of one class, its *focus*: the one that the target follows, or else the
+class that the group is given. For a numeric target it is the mean.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from scipy.special import stdtrit
 
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
-from trees.core.models.bins.figures import event_of
 
+_FIGURES = ("rows", "weight", "coverage", "rate", "low", "high", "lift", "caught", "variance")
 Z = 1.959964  # for 95% intervals and tests
 FEW_ROWS = 30
 _NOTABLE = 0.1  # standard deviations; on a large table, smaller gaps are significant but do not matter
@@ -21,37 +22,72 @@ _NOTABLE = 0.1  # standard deviations; on a large table, smaller gaps are signif
 
 @dataclass(frozen=True, eq=False)
 class GroupFigures:
-    """One entry a rule, NaN where a figure does not exist. Shares use weights, and intervals rows."""
+    """One entry a group, NaN where a figure does not exist. Shares use weights, and intervals rows."""
 
-    rows: Array
-    weight: Array
-    coverage: Array
-    rate: Array
-    low: Array
-    high: Array
-    lift: Array
-    caught: Array  # the share of the focus class, or of a numeric target's total
-    variance: Array
+    counts: Counts
+    whole: Counts  # all the rows as one group
+    target: Target
+    focus: Array
 
     @classmethod
-    def of(cls, counts: Counts, whole: Counts, target: Target, focus: Array) -> "GroupFigures":
-        """`whole` has all the rows as its one group."""
-        amount, total = counts.sums[np.arange(len(focus)), focus], whole.sums[0, focus]
-        with np.errstate(invalid="ignore", divide="ignore"):
-            rate, coverage = amount / counts.weight, counts.weight / whole.weight[0]
-            caught = np.where(total > 0, amount / total, np.nan)
-            if target.is_numeric:
-                variance = counts.sums[:, 1] / counts.weight
-                margin = stdtrit(counts.rows - 1, 0.975) * np.sqrt(variance / (counts.rows - 1))
-                low, high = rate - margin, rate + margin
-            else:
-                variance, (low, high) = (rate * (1 - rate)).clip(0), wilson(rate, counts.rows)
-            lift = caught / coverage
-        return cls(counts.rows, counts.weight, coverage, rate, low, high, lift, caught, variance)
+    def of_partition(cls, counts: Counts, target: Target, focus: Array | int) -> "GroupFigures":
+        """Of groups that hold every row once."""
+        return cls(counts, united(counts, target), target, np.broadcast_to(focus, len(counts.rows)))
+
+    @property
+    def rows(self) -> Array:
+        return self.counts.rows
+
+    @property
+    def weight(self) -> Array:
+        return self.counts.weight
+
+    @cached_property
+    def events(self) -> Array:
+        """The weight of the focus class, or a numeric target's total."""
+        return self.counts.sums[np.arange(len(self.focus)), self.focus]
+
+    @cached_property
+    def coverage(self) -> Array:
+        return _ratio(self.weight, self.whole.weight[0])
+
+    @cached_property
+    def rate(self) -> Array:
+        return _ratio(self.events, self.weight)
+
+    @cached_property
+    def caught(self) -> Array:
+        return _ratio(self.events, self.whole.sums[0, self.focus])
+
+    @cached_property
+    def lift(self) -> Array:
+        return _ratio(self.caught, self.coverage)
+
+    @cached_property
+    def variance(self) -> Array:
+        if self.target.is_numeric:
+            return _ratio(self.counts.sums[:, 1], self.weight)
+        return (self.rate * (1 - self.rate)).clip(0)
+
+    @property
+    def low(self) -> Array:
+        return self._interval[0]
+
+    @property
+    def high(self) -> Array:
+        return self._interval[1]
+
+    @cached_property
+    def _interval(self) -> tuple[Array, Array]:
+        if not self.target.is_numeric:
+            return wilson(self.rate, self.rows)
+
+        margin = stdtrit(self.rows - 1, 0.975) * np.sqrt(_ratio(self.variance, self.rows - 1))
+        return self.rate - margin, self.rate + margin
 
     def at(self, position: int) -> dict[str, Any]:
         """Plain numbers, ready for JSON."""
-        cells = {name: values[position].item() for name, values in vars(self).items()}
+        cells = {name: getattr(self, name)[position].item() for name in _FIGURES}
         return {name: cell if np.isfinite(cell) else None for name, cell in cells.items()}
 
     def excess(self, other: "GroupFigures") -> tuple[Array, Array]:
@@ -75,14 +111,8 @@ def wilson(rate: Array, rows: Array) -> tuple[Array, Array]:
     return low.clip(0, 1), high.clip(0, 1)
 
 
-def common_focus(target: Target) -> int | None:
-    """The focus of every rule, unless each has its own."""
-    return 0 if target.is_numeric else event_of(target)
-
-
 def focus_of(target: Target, answers: Array) -> Array:
-    focus = common_focus(target)
-    return answers.astype(np.intp) if focus is None else np.full(len(answers), focus)
+    return answers.astype(np.intp) if target.followed is None else np.full(len(answers), target.followed)
 
 
 def running(counts: Counts, target: Target) -> Counts:
@@ -102,4 +132,20 @@ def running(counts: Counts, target: Target) -> Counts:
 
 
 def united(counts: Counts, target: Target) -> Counts:
-    return running(counts, target).take(np.array([-1]))
+    return pooled(counts, target, np.zeros(len(counts.rows), np.intp), 1)
+
+
+def pooled(counts: Counts, target: Target, groups: Array, n_groups: int) -> Counts:
+    """Counts added up into fewer groups."""
+    rows = np.bincount(groups, counts.rows, n_groups).astype(np.int64)
+    weight = np.bincount(groups, counts.weight, n_groups)
+    sums = np.column_stack([np.bincount(groups, part, n_groups) for part in counts.sums.T])
+    merged = Counts(rows, weight, sums)
+    if target.is_numeric:
+        distance = np.nan_to_num(counts.rates(target) - merged.rates(target)[groups])[:, 0]
+        sums[:, 1] += np.bincount(groups, counts.weight * distance**2, n_groups)
+    return merged
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    return top / np.where(bottom > 0, bottom, np.nan)

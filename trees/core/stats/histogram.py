@@ -1,148 +1,90 @@
-"""A column's rows in a few groups, for a chart or a cross-table, and the target in each group."""
+"""A column's rows in a few bars: one for each of some values, or for each interval (low, high].
+
+Rows without a bar (blanks, special codes and unlisted categories) get the number after the last.
+"""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from math import floor, log10
 
 import numpy as np
 
-from trees.core.base.errors import RulewoodError
-from trees.core.base.i18n import _
-from trees.core.data.roles import Roles, checked_weights, target_of
-from trees.core.data.sample import Target
-from trees.core.data.table import DAY, Array, Column, Kind, Table
+from trees.core.base.formatting import DAY
+from trees.core.data.sample import Counts, Sample
+from trees.core.data.table import Array, Column, Kind
 
+_BARS = 30
+_PROBE = 20_000  # rows that settle the range of a histogram
 _TAILS = (0.005, 0.995)  # beyond these shares, a few far values would squeeze all others into one bar
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
-    """The `ordinary` groups come first, then pooled rare categories, special codes and blanks."""
+class Histogram:
+    """Bars between `edges`, the outer two taking the outliers; or for `values`."""
 
-    labels: list[str]
-    codes: Array  # each row's group
-    ordinary: int
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """What is followed across groups: a numeric target, or 1 for one class and 0 for the others."""
-
-    target: Target
-    followed: str | None  # that class
-    values: Array
-    weights: Array  # 0 where the target is blank
-    weighted: bool
+    counts: Counts
+    edges: Array | None
+    values: Array | None  # numbers, or positions of categories
+    others: int  # rows without a bar
 
 
-@dataclass(frozen=True)
-class Figures:
-    """Of one group. Without an Outcome it has only rows."""
-
-    rows: int
-    count: float | None = None  # the rows with a target, or their weight
-    sum: float | None = None
-    rate: float | None = None
-
-
-def outcome_of(table: Table, roles: Roles, follow: str | None = None) -> Outcome:
-    """Follows the class asked for, else the event, else the first."""
-    column = table[roles.target]
-    known = ~column.blank
-    if not known.any():
-        raise RulewoodError(_("The target “{name}” is blank in every row.").format(name=column.name))
-    target, y = target_of(column.take(known), roles.task, roles.event)
-    position = target.classes.index(follow) if follow in target.classes else target.event or 0
-    values = np.zeros(table.n_rows)
-    values[known] = y if target.is_numeric else y == position
-    weights = known * (checked_weights(table[roles.weight]) if roles.weight else 1.0)
-    return Outcome(
-        target, target.classes[position] if target.classes else None, values, weights, bool(roles.weight)
-    )
+def histogram(sample: Sample, column: Column, cuts: list[float]) -> Histogram:
+    """By class. Its range takes in the cuts, and one of its edges is the first of them."""
+    edges = None
+    values = few_values(column, _BARS) if column.kind.ordered else column.commonest(_BARS)[0]
+    if values is None:
+        edges = _even_edges(_probe(known_values(column)), cuts)
+        bars, n_bars = bars_between(column, edges[1:-1]), _BARS
+    else:
+        bars, n_bars = bars_of(column, values), len(values)
+    counts = sample.count(bars, n_bars + 1)
+    return Histogram(counts.take(np.arange(n_bars)), edges, values, int(counts.rows[-1]))
 
 
-def figures_of(codes: Array, n_groups: int, outcome: Outcome | None) -> list[Figures]:
-    rows = np.bincount(codes, minlength=n_groups).tolist()
-    if outcome is None:
-        return [*map(Figures, rows)]
-    counts = np.bincount(codes, outcome.weights, n_groups).tolist()
-    sums = np.bincount(codes, outcome.weights * outcome.values, n_groups).tolist()
-    rates = [total / count if count else None for total, count in zip(sums, counts, strict=True)]
-    return [*map(Figures, rows, counts, sums, rates)]
+def known_values(column: Column) -> Array:
+    amounts = column.amounts
+    return amounts[~np.isnan(amounts)]
 
 
-def total_of(n_rows: int, outcome: Outcome | None) -> Figures:
-    return figures_of(np.zeros(n_rows, np.intp), 1, outcome)[0]
+def few_values(column: Column, most: int) -> Array | None:
+    """The distinct numbers or dates, if there are no more than `most`."""
+    known = known_values(column)
+    if len(np.unique(_probe(known))) > most or len(distinct := np.unique(known)) > most:
+        return None
+    return distinct
 
 
-def groups_of(column: Column, most: int, *, equal_counts: bool = False) -> Groups:
-    """At most `most` ordinary groups: values, the commonest categories, periods or intervals (low, high]."""
-    labels, codes = (
-        _intervals(column, most, equal_counts) if column.kind.ordered else _commonest(column, most)
-    )
-    ordinary, blank = len(labels), column.blank
-    others = {
-        _("{code} (special code)").format(code=column.feature.show(c)): column.values == c
-        for c in column.special
-    }
-    if not column.kind.ordered and (rare := len(column.levels or ()) - ordinary):
-        others[_("({count:,} others)").format(count=rare)] = (codes == ordinary) & ~blank
-    for label, rows in (others | {_("(blank)"): blank}).items():
-        if rows.any():
-            codes[rows] = len(labels)
-            labels.append(label)
-    return Groups(labels, codes, ordinary)
+def bars_of(column: Column, values: Array) -> Array:
+    if column.kind.ordered:
+        return np.searchsorted(values, column.amounts)  # NaN sorts last
+    place = np.full(len(column.levels or ()) + 1, len(values))
+    place[values] = np.arange(len(values))
+    return place[column.values]
 
 
-def _commonest(column: Column, most: int) -> tuple[list[str], Array]:
-    """All categories in sorted order if they fit, else the commonest first."""
-    assert column.levels is not None
-    counts = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:]
-    shown = np.arange(len(counts)) if len(counts) <= most else np.argsort(-counts, kind="stable")[: most - 1]
-    place = np.full(len(counts) + 1, len(shown))
-    place[shown] = np.arange(len(shown))
-    return column.levels.take(shown).to_pylist(), place[column.values]
+def bars_between(column: Column, cuts: Array) -> Array:
+    return np.searchsorted(np.append(cuts, np.inf), column.amounts)
 
 
-def _intervals(column: Column, most: int, equal_counts: bool) -> tuple[list[str], Array]:
-    amounts, show = column.amounts, column.feature.show
-    known = np.sort(amounts[~np.isnan(amounts)])
-    distinct = np.concatenate([known[:1], known[1:][known[1:] != known[:-1]]])
-    if len(distinct) <= most:
-        return [*map(show, distinct)], np.searchsorted(distinct, amounts)
-    if column.kind is Kind.DATE and not equal_counts and (periods := _periods(amounts, known, most)):
-        return periods
-    cuts = _at(known, np.arange(1, most) / most) if equal_counts else _round_cuts(known, most, column.kind)
-    cuts = np.unique(cuts[(cuts >= known[0]) & (cuts < known[-1])])
-    if not len(cuts):  # nearly all rows have the highest value
-        cuts = distinct[-2:-1]
-    ends = [*map(show, cuts)]
-    labels = [f"≤ {ends[0]}", *(f"({low}, {high}]" for low, high in pairwise(ends)), f"> {ends[-1]}"]
-    return labels, np.searchsorted(cuts, amounts)
+def _probe(known: Array) -> Array:
+    return known[:: max(1, len(known) // _PROBE)]
 
 
-def _periods(dates: Array, ascending: Array, most: int) -> tuple[list[str], Array] | None:
-    """The shortest calendar periods of which few enough cover the dates, if more than one does."""
-    moments = np.nan_to_num(dates, nan=ascending[0]).astype("datetime64[s]")
-    for unit in ("D", "M", "3M", "Y"):
-        first, last = ascending[[0, -1]].astype("datetime64[s]").astype(f"datetime64[{unit}]")
-        if first < last < first + most:
-            starts = np.arange(first, last + 1)
-            labels = starts.astype(str).tolist()
-            if unit == "3M":
-                labels = [f"{label[:4]} Q{int(label[5:]) // 3 + 1}" for label in labels]
-            return labels, np.searchsorted(starts.astype("datetime64[s]"), moments, side="right") - 1
-    return None
+def _even_edges(probe: Array, cuts: list[float]) -> Array:
+    low, high = np.quantile(probe, _TAILS)
+    low, high = min([low, *cuts]), max([high, *cuts])
+    step = (high - low or abs(high) or 1.0) / (_BARS - 2)
+    anchor = cuts[0] if cuts else low
+    return anchor + step * (np.arange(_BARS + 1) - max(len(cuts[:1]), np.ceil((anchor - low) / step)))
 
 
-def _at(ascending: Array, shares: Array) -> Array:
+def quantiles(ascending: Array, shares: Array) -> Array:
     """The least value with at least this share of the values at or below it."""
     return ascending[np.ceil(shares * len(ascending) - 1e-9).astype(int).clip(1) - 1]
 
 
-def _round_cuts(ascending: Array, most: int, kind: Kind) -> Array:
+def round_edges(ascending: Array, most: int, kind: Kind) -> Array:
     """Equally far apart, at multiples of 1, 2 or 5 times a power of ten."""
-    low, high = _at(ascending, np.array(_TAILS)).tolist()
+    low, high = quantiles(ascending, np.array(_TAILS)).tolist()
     if low == high:
         low, high = ascending[0], ascending[-1]
     unit = DAY if kind is Kind.DATE and high - low >= most * DAY else 1

@@ -1,5 +1,6 @@
 """How two trees differ."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from trees.core.data.conditions import Condition
 from trees.core.data.table import Array, Table
-from trees.core.engine.route import leaves
 from trees.core.models.tree.model import Tree
 from trees.core.scoring import check_columns
 
@@ -38,13 +38,18 @@ def answers_on(tree: Tree, table: Table) -> Array:
     """Each row's answer: a class as text, or a number."""
     check_columns(tree.used_features, table)
     answers = tree.answers if tree.target.is_numeric else np.array(tree.target.classes, object)[tree.answers]
-    return answers[leaves(tree, table)]
+    return answers[tree.leaves_of(table)]
 
 
 def differing(mine: Array, theirs: Array) -> Array:
     """The rows whose answers are not the same."""
     both_numbers = mine.dtype != object and theirs.dtype != object
     return np.flatnonzero(~np.isclose(mine, theirs, rtol=1e-12, atol=0) if both_numbers else mine != theirs)
+
+
+def moves(before: Array, after: Array, most: int) -> list[tuple[tuple[str, str], int]]:
+    """The commonest changes of class, with their rows. Numbers have none."""
+    return Counter(zip(before, after, strict=True)).most_common(most) if after.dtype == object else []
 
 
 def _columns(edges: list[Condition]) -> list[str]:

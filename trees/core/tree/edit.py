@@ -12,8 +12,8 @@ from trees.core.base.progress import Progress, silent
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Table
 from trees.core.engine.grow import inherited
-from trees.core.engine.route import ends, rolled_up
-from trees.core.engine.tree_structure import Shape, Split
+from trees.core.engine.route import ends
+from trees.core.engine.tree_structure import Shape, Split, counted_up
 from trees.core.models.tree.model import Tree, carried
 from trees.core.tree.fit import Learner
 
@@ -30,7 +30,7 @@ class TreeEditor:
     marks: Mapping[int, Mark] = field(default_factory=dict)  # what the analyst did at which node
 
     @classmethod
-    def of(cls, tree: Tree, learner: Learner, marks: Mapping[int, Mark] | None = None) -> "Desk":
+    def of(cls, tree: Tree, learner: Learner, marks: Mapping[int, Mark] | None = None) -> "TreeEditor":
         return cls(tree, learner, ends(tree.shape, tree.features, learner.sample.table), marks or {})
 
     def inside(self, node: int) -> Array:
@@ -42,7 +42,7 @@ class TreeEditor:
         sample = sample if columns is None else replace(sample, table=sample.table.select(columns))
         return sample.take(np.flatnonzero(self.inside(node))) if node else sample
 
-    def pruned(self, keep: Array) -> "Desk":
+    def pruned(self, keep: Array) -> "TreeEditor":
         """Keep only the splits of the marked nodes."""
         tree, old = self.tree.pruned(keep)
         new = np.full(self.tree.shape.n_nodes, -1)
@@ -53,7 +53,7 @@ class TreeEditor:
         marks: dict[int, Mark] = {**carried(self.marks, old), **dict.fromkeys(cut, "pruned")}
         return TreeEditor(tree, self.learner, new[self.ends], marks)
 
-    def split(self, node: int, split: Split, *, keep_below: bool = False) -> "Desk":
+    def split(self, node: int, split: Split, *, keep_below: bool = False) -> "TreeEditor":
         """Give a node this split. With `keep_below`, each branch keeps the subtree that it has."""
         shape = self.tree.shape
         children = shape.children(node)
@@ -69,7 +69,7 @@ class TreeEditor:
             moved, tree=replace(moved.tree, names=self.tree.names), marks={**self.marks, node: "split"}
         )
 
-    def regrown(self, node: int, depth: int | None, progress: Progress = silent) -> "Desk":
+    def regrown(self, node: int, depth: int | None, progress: Progress = silent) -> "TreeEditor":
         """Grow a node's branch again: this many levels unpruned (0 for all), or with None as when fitting."""
         sample = self.sample_at(node)
         if not len(sample):
@@ -88,11 +88,11 @@ class TreeEditor:
 
     def _with(
         self, node: int, shape: Shape, old: Array, mark: Mark | None = None, fitted: Array | None = None
-    ) -> "Desk":
+    ) -> "TreeEditor":
         """The tree in a new shape. `old` has each node's earlier number, or -1 if its rows are new."""
         tree, fresh = self.tree, old < 0
         found = ends(shape, tree.features, self.learner.sample.table)
-        counts = rolled_up(shape, self.learner.sample.count(found, shape.n_nodes), tree.target)
+        counts = counted_up(shape, self.learner.sample.count(found, shape.n_nodes), tree.target)
         values = np.where(fresh[:, None], counts.rates(tree.target), tree.values[old])
         if fitted is None:
             values = inherited(shape, values, np.where(fresh, counts.weight, 1))

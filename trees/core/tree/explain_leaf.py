@@ -3,13 +3,13 @@
 import numpy as np
 
 from trees.core.base.i18n import _
+from trees.core.base.labels import label
 from trees.core.data.table import Array, Table
 from trees.core.engine.raising import Training, share_out
 from trees.core.engine.route import tested_columns
 from trees.core.engine.sorting import SortedTable
 from trees.core.tree.edit import TreeEditor
 from trees.core.tree.explain_split import SplitSearch
-from trees.core.tree.params import label
 
 
 def search_at(editor: TreeEditor, node: int, column: int | None = None) -> SplitSearch | None:

@@ -1,4 +1,4 @@
-"""A node's working: each column's best split, the textbook's figures for it, and why it won or lost."""
+"""A node's split details: each column's best split, the textbook's figures for it, and why it won or lost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from trees.core.engine.sorting import SortedTable
 from trees.core.engine.subsets import NO_GAIN
 from trees.core.engine.tally import tally_branches
 from trees.core.engine.tree_structure import LEAF, Split
-from trees.core.models.tree.model import Measure, impurity
+from trees.core.stats.impurity import Measure, gain_ratio, mean_impurity, split_information
 
 Verdict = Literal[
     "best", "tie", "lower", "below_average", "no_gain", "cut_costs_more", "too_few_rows", "one_value"
@@ -47,11 +47,11 @@ class Rival:
         return float(self.known.weight[0] / (self.known.weight[0] + self.blank_weight))
 
     def before(self, measure: Measure) -> float:
-        return float(impurity(self.known, measure)[0])
+        return mean_impurity(self.known, measure)
 
     def after(self, measure: Measure) -> float:
         """The branches' weighted mean impurity."""
-        return float(impurity(self.branches, measure) @ self.branches.weight / self.known.weight[0])
+        return mean_impurity(self.branches, measure)
 
     def fall(self, measure: Measure) -> float:
         """Scaled by the share of rows that have a branch, as C4.5 does."""
@@ -68,16 +68,15 @@ class Rival:
     @property
     def split_information(self) -> float:
         """The entropy of the branches' sizes, with the blanks that have none as one more."""
-        sizes = np.append(self.branches.weight, self.blank_weight)
-        return float(impurity(Counts(sizes[:1], sizes.sum(keepdims=True), sizes[None]), "entropy")[0])
+        return float(split_information(np.append(self.branches.weight, self.blank_weight)))
 
     @property
     def gain_ratio(self) -> float:
-        return self.gain / self.split_information if self.gain else 0.0
+        return float(gain_ratio(self.gain, self.split_information))
 
     @property
     def own_ratio(self) -> float:
-        return self.own_gain / self.split_information if self.own_gain else 0.0
+        return float(gain_ratio(self.own_gain, self.split_information))
 
 
 class SplitSearch:
@@ -93,9 +92,7 @@ class SplitSearch:
         decide.choose(self.level, splitting, _ROOT, averaged, self.found, chosen)
         self.chosen, self.valid = int(chosen[0]), self.found[:, 0, GAIN] > NO_GAIN
         self.gains, information = self.found[:, 0, GAIN].clip(0), self.found[:, 0, INFORMATION]
-        self.scores = (
-            self.gains / np.where(information > 0, information, np.inf) if splitting.by_ratio else self.gains
-        )
+        self.scores = gain_ratio(self.gains, information) if splitting.by_ratio else self.gains
         counted = self.gains[self.valid & averaged]
         self.average_gain = float(counted.mean()) if splitting.quinlan and len(counted) else None
 

@@ -13,7 +13,6 @@ from trees.core.data.folds import Fold, held_out, k_folds, shuffled
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.engine.grow import Grown, grow
-from trees.core.engine.route import leaves, node_counts
 from trees.core.engine.sorting import SortedTable
 from trees.core.models.tree.model import Tree
 from trees.core.tree import blanks
@@ -85,9 +84,7 @@ class Learner:
         self.sample, self.params, self.plan = sample, params, plan_for(params, sample.target, len(sample))
         self.class_weights = _class_weights(sample, params)
         # The guide's scores are rates, which class weights must not bend. They steer only its answers.
-        self.steering = (
-            np.ones_like(self.class_weights) if params.algorithm == "guided" else self.class_weights
-        )
+        self.steering = np.ones_like(self.class_weights) if params.method.guided else self.class_weights
         self.fills = fills or (
             blanks.commonest_values(sample.table) if params.missing == "commonest" else None
         )
@@ -137,7 +134,7 @@ class Learner:
             )
         held = self.pruning_rows
         if held is not None:
-            held = held.take(np.flatnonzero(tree.shape.below(node)[leaves(tree, held.table)]))
+            held = held.take(np.flatnonzero(tree.shape.below(node)[tree.leaves_of(held.table)]))
         return Learner(sample, params.replace(**changes), held or None, self.fills)
 
     @property
@@ -152,7 +149,7 @@ class Learner:
     def grown(self, rows: Array | None, progress: Progress) -> Grown:
         """The tree on a mask of rows, before any pruning after growth."""
         plan = self.plan
-        if self.params.algorithm == "guided":
+        if self.params.method.guided:
             from trees.core.tree.guided import grow_guided  # scikit-learn takes a second to import
 
             progress(0, _("Fitting the guide"))
@@ -192,8 +189,8 @@ class Learner:
         whole = replace(counts, rows=counts.rows.astype(np.int64))
         tree = Tree(features, target, grown.shape, whole, values, self.answers(values), self.plan.measure)
         weighted = self.sample.weight is not None or self.training.weight is not None
-        if weighted or self.params.algorithm in ("c45", "guided"):
-            return replace(tree, counts=node_counts(tree, self.sample))
+        if weighted or self.params.method.quinlan or self.params.method.guided:
+            return replace(tree, counts=tree.count(self.sample))
         return tree
 
     def answers(self, values: Array) -> Array:
@@ -241,7 +238,7 @@ def _hold_back(sample: Sample, rows: Array, params: TreeParams) -> tuple[Array, 
 def _class_weights(sample: Sample, params: TreeParams) -> Array:
     classes, asked = sample.target.classes, params.class_weight
     if asked == "balanced":
-        totals = sample.count(np.zeros(len(sample), np.intp), 1).sums[0]
+        totals = sample.total.sums[0]
         return totals.sum() / np.where(totals > 0, totals, totals.sum()) / len(totals)
     if not isinstance(asked, dict):
         return np.ones(max(1, len(classes)))
@@ -259,12 +256,4 @@ def _why_bare(tree: Tree, params: TreeParams) -> list[str]:
                 target=tree.target.name
             )
         ]
-    if params.algorithm == "c45":
-        return [
-            _(
-                "C4.5 kept no split. It keeps one only if it clearly lowers the number of wrong answers, "
-                "which seldom happens with few rows or a rare class. CART judges rates instead, and may "
-                "find segments."
-            )
-        ]
-    return [_("The tree has no split: none met the limits and held up under pruning.")]
+    return [_(params.method.why_bare)]

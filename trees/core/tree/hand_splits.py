@@ -63,6 +63,20 @@ def proposal(
     return Proposal(with_heaviest(heaviest), sample.count(branches, width), moved)
 
 
+def value_counts(editor: TreeEditor, node: int, feature: Feature) -> tuple[list[float], Counts]:
+    """The categories' positions or the special codes, with the rows of each and then of the blanks."""
+    sample = editor.sample_at(node, [feature.name])
+    values = sample.table[feature.name].coded_as(feature)
+    keys: list[float] = list(feature.special if feature.kind.ordered else range(len(feature.categories)))
+    groups = (
+        np.full(len(values), len(keys) + 1) if feature.kind.ordered else np.nan_to_num(values).astype(int)
+    )
+    for i, code in enumerate(feature.special):
+        groups[values == code] = i
+    groups[np.isnan(values)] = len(keys)
+    return keys, sample.count(groups, len(keys) + 2)
+
+
 def path_of(tree: Tree, case: Mapping[str, Value | None]) -> list[int]:
     """The nodes that a case passes, from the root to its leaf. A column that it lacks is blank."""
     path = [0]

@@ -7,44 +7,17 @@ from pydantic import Field, PositiveFloat, field_validator, model_validator
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.tree.algorithms import ALGORITHMS, Algorithm, Criterion, Pruning
 
-Algorithm = Literal["cart", "c45", "id3", "guided"]
-Criterion = Literal["gini", "entropy", "gain_ratio", "error"]
-Pruning = Literal["auto", "none", "cost_complexity", "pessimistic", "reduced_error", "depth_cv"]
 Scoring = Literal["accuracy", "brier", "log_loss", "squared_error"]
-
-# How the values of settings are shown to people.
-LABELS = {
-    "cart": "CART",
-    "c45": "C4.5",
-    "id3": "ID3",
-    "guided": "Guided",
-    "gini": "Gini",
-    "auto": "Automatic",
-    "cost_complexity": "Cost-complexity",
-    "reduced_error": "Reduced-error",
-    "depth_cv": "Depth by cross-validation",
-    "error": "Classification error",
-    "brier": "Brier score",
-    "one_se": "Smallest within one standard error",
-    "native": "Let the tree place them",
-    "drop": "Leave the row out",
-    "commonest": "Use the commonest value",
-    "classification": "Classes",
-    "regression": "A number",
-    "kfold": "K-fold cross-validation",
-    "column": "By the date or sample column",
-    "table": "A second table",
-    "mdl": "MDL",
-}
-
-
-def label(value: str) -> str:
-    return _(LABELS.get(value, value.replace("_", " ").capitalize()))
 
 
 class TreeParams(Settings):
-    algorithm: Algorithm = Field("cart", title="Algorithm", description="How the tree is grown.")
+    choice_titles = {name: algorithm.title for name, algorithm in ALGORITHMS.items()}
+
+    algorithm: Literal[*ALGORITHMS] = Field(  # type: ignore[valid-type]
+        "cart", title="Algorithm", description="How the tree is grown."
+    )
     prune: Pruning = Field(
         "auto",
         title="Pruning",
@@ -133,35 +106,16 @@ class TreeParams(Settings):
         return self
 
     @property
+    def method(self) -> Algorithm:
+        return ALGORITHMS[self.algorithm]
+
+    @property
     def pruning(self) -> Pruning:
         """The pruning that `prune` stands for."""
         if self.prune != "auto":
             return self.prune
-        if self.ccp_alpha is not None or self.algorithm in ("cart", "guided"):
-            return "cost_complexity"
-        return "pessimistic" if self.algorithm == "c45" else "none"
+        return self.method.pruning if self.ccp_alpha is None else "cost_complexity"
 
     @property
     def needs_pruning_rows(self) -> bool:
         return self.validate_splits or self.prune == "reduced_error"
-
-
-class Validation(Settings):
-    validation: Literal["auto", "none", "holdout", "kfold", "column", "table"] = Field(
-        "auto",
-        title="Validation",
-        description="Which rows test the model. Automatic uses the date or sample column if there is one, "
-        "else a stratified holdout; tiny tables use all their rows.",
-    )
-    holdout: float = Field(
-        0.3, gt=0, lt=1, title="Share to validate on", description="For a holdout, or the latest dates."
-    )
-    folds: int = Field(5, ge=2, le=100, title="Validation folds", description="For k-fold validation.")
-    training_label: str | None = Field(
-        None,
-        title="Training label",
-        description="The sample column's value for training rows. “train” and the like are recognised.",
-    )
-    split_seed: int = Field(
-        0, ge=0, lt=2**32, title="Split seed", description="For the holdout or the folds."
-    )

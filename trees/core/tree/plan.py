@@ -1,4 +1,4 @@
-"""ID3, C4.5, CART and guided trees as settings of the one grower."""
+"""A tree's settings as the one grower takes them."""
 
 from dataclasses import dataclass
 from math import ceil, sqrt
@@ -6,15 +6,15 @@ from math import ceil, sqrt
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.sample import Target
+from trees.core.engine import arrays
 from trees.core.engine.arrays import Splitting
 from trees.core.engine.grow import GrowthLimits
-from trees.core.models.tree.model import Measure
-from trees.core.tree.params import Pruning, Scoring, TreeParams, label
+from trees.core.stats.impurity import Measure
+from trees.core.tree.algorithms import Pruning
+from trees.core.tree.params import Scoring, TreeParams
 
 TOO_FEW_TO_PRUNE = 50  # rows; cross-validation on fewer is mostly chance
-GUIDED_LEAVES = 24
 
-_OWN_CRITERION = {"cart": "gini", "id3": "entropy", "c45": "gain_ratio", "guided": "entropy"}
 _MEASURES: dict[str, Measure] = {
     "gini": "gini",
     "entropy": "entropy",
@@ -37,7 +37,8 @@ class Plan:
 
 def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
     check_fits_target(params, target)
-    criterion = params.criterion or _OWN_CRITERION[params.algorithm]
+    method = params.method
+    criterion = params.criterion or method.criterion
     measure: Measure = "variance" if target.is_numeric else _MEASURES[criterion]
     pruning, notes = params.pruning, []
     cross_validated = pruning == "cost_complexity" and params.ccp_alpha is None
@@ -48,18 +49,16 @@ def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
                 too_few_to_prune=TOO_FEW_TO_PRUNE
             )
         )
-    own_leaf = (
-        2 if params.algorithm == "c45" else _sensible_leaf(n_rows, target, params) if cross_validated else 1
-    )
+    own_leaf = method.min_leaf or (_sensible_leaf(n_rows, target, params) if cross_validated else 1)
     splitting = Splitting(
-        measure=getattr(layout, measure.upper()),
+        measure=getattr(arrays, measure.upper()),
         by_ratio=criterion == "gain_ratio",
-        multiway=params.algorithm in ("id3", "c45"),
-        quinlan=params.algorithm == "c45",
+        multiway=method.multiway,
+        quinlan=method.quinlan,
         min_leaf=_rows(params.min_samples_leaf or own_leaf, n_rows),
         seed=params.random_state if params.splitter == "random" else -1,
     )
-    leaves = params.max_leaf_nodes or (GUIDED_LEAVES if params.algorithm == "guided" else None)
+    leaves = params.max_leaf_nodes or method.max_leaves
     limits = GrowthLimits(
         params.max_depth, leaves, _rows(params.min_samples_split or 2, n_rows), params.min_gain
     )
@@ -78,7 +77,7 @@ def check_fits_target(params: TreeParams, target: Target) -> None:
             )
         return
     for_classes = {
-        label(params.algorithm): params.algorithm in ("id3", "c45"),
+        _(params.method.title): params.method.multiway,
         _("The criterion “{criterion}”").format(criterion=params.criterion): params.criterion is not None,
         _("Pessimistic pruning"): params.prune == "pessimistic",
         _("Class weighting"): params.class_weight is not None,
@@ -101,7 +100,7 @@ def _sensible_leaf(n_rows: int, target: Target, params: TreeParams) -> int:
     Small classes among many, and the tail of a numeric target, need smaller leaves, and a guide's scores
     are smooth enough to allow them.
     """
-    noisy = len(target.classes) == 2 and params.algorithm != "guided"
+    noisy = target.is_binary and not params.method.guided
     return max(1, round(sqrt(n_rows) * (0.8 if noisy else 0.25)))
 
 

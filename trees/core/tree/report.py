@@ -5,16 +5,15 @@ from typing import Any
 
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
-from trees.core.data.folds import k_folds, shuffled
 from trees.core.data.sample import Counts, Sample
-from trees.core.engine.route import rolled_up
+from trees.core.engine.tree_structure import counted_up
 from trees.core.evaluation.metrics import Outcomes, Quality, quality
 from trees.core.models.tree.model import Tree
 from trees.core.tree.edit import TreeEditor
 from trees.core.tree.fit import Learner, learn
-from trees.core.tree.params import TreeParams, label
+from trees.core.tree.params import TreeParams
 from trees.core.tree.prune.crossval import PruningCurve
-from trees.core.validation import Parts, k_fold_words
+from trees.core.validation import Parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ def fit_and_report(parts: Parts, params: TreeParams, progress: Progress = silent
     grown_on = parts.training if learned.rows is None else parts.training.take(learned.rows)
     found = _measured(learned.tree, Outcomes.of_tree(learned.tree, grown_on), parts, notes)
     if parts.folds:
-        tested = [outcome for outcome, _leaves in _trials(parts, params, part(progress, step, 1))]
+        tested = [outcome for outcome, _leaves in trials(parts, params, part(progress, step, 1))]
         found = replace(found, validation=quality(*tested))
     return replace(found, untouched=pruning_rows is None, curve=learned.curve)
 
@@ -85,7 +84,7 @@ def _measured(tree: Tree, training: Outcomes, parts: Parts, notes: list[str]) ->
         tree,
         training=quality(training),
         validation=quality(tested) if tested else None,
-        validation_counts=rolled_up(tree.shape, tested.counts, tree.target) if tested else None,
+        validation_counts=counted_up(tree.shape, tested.counts, tree.target) if tested else None,
         validated_on=parts.description,
         untouched=True,
         curve=None,
@@ -93,37 +92,7 @@ def _measured(tree: Tree, training: Outcomes, parts: Parts, notes: list[str]) ->
     )
 
 
-def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[str, Any]:
-    """What readability costs: each kind of tree, as it comes, beside two ensembles on the same rows."""
-    from trees.core.guide.ensembles import booster, forest  # scikit-learn takes a second to import
-
-    if parts.validation is None and not parts.folds:
-        folds = k_folds(shuffled(parts.training, seed), 5)
-        parts = replace(parts, folds=folds, description=k_fold_words(folds))
-    algorithms = ["cart", "guided"] if parts.training.target.is_numeric else ["id3", "c45", "cart", "guided"]
-    yardsticks = {_("Random forest"): forest, _("Gradient boosting"): booster}
-    step = 1 / (len(algorithms) + len(yardsticks))
-    models: list[dict[str, Any]] = []
-    for algorithm in algorithms:
-        own = part(
-            progress,
-            len(models) * step,
-            (len(models) + 1) * step,
-            _("Fitting {algorithm}").format(algorithm=label(algorithm)),
-        )
-        outcomes, sizes = zip(
-            *_trials(parts, TreeParams.of(algorithm=algorithm, random_state=seed), own), strict=True
-        )
-        leaves = round(sum(sizes) / len(sizes))
-        models.append({"name": label(algorithm), "leaves": leaves, "figures": quality(*outcomes).figures})
-    for name, fit in yardsticks.items():
-        progress(len(models) * step, _("Fitting {algorithm}").format(algorithm=name.lower()))
-        scored = [Outcomes.of_rows(fit(train, seed)(test.table), test) for train, test in parts.trials()]
-        models.append({"name": name, "leaves": None, "figures": quality(*scored).figures})
-    return {"validated_on": parts.description, "models": models}
-
-
-def _trials(parts: Parts, params: TreeParams, progress: Progress) -> list[tuple[Outcomes, int]]:
+def trials(parts: Parts, params: TreeParams, progress: Progress) -> list[tuple[Outcomes, int]]:
     """Each trial's outcomes on its test rows, with its number of leaves. Pruning is redone in each."""
     found: list[tuple[Outcomes, int]] = []
     count = len(parts.folds) or 1

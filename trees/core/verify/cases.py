@@ -1,6 +1,6 @@
 """Made-up rows for the places where an export is likeliest to go wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from math import floor, inf, isfinite, nextafter
 from typing import Any
 
@@ -8,51 +8,49 @@ import numpy as np
 import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Value
-from trees.core.data.table import Column, Feature, Kind, Table, number_text
+from trees.core.data.table import Column, Feature, Kind, Table
 from trees.core.export.code.inputs import Input, inputs_of
-from trees.core.models.bins.model import BinSet
-from trees.core.models.protocol import Model, alike
-from trees.core.models.rules.model import Conjunction, RuleSet
-from trees.core.models.tree.model import Tree
-from trees.core.models.tree.paths import paths
+from trees.core.models.protocol import Decision, Model, alike
 from trees.core.scoring import score
 
 Cells = list[Value | None]
+Row = dict[str, Value | None]
 _UNNAMED = 3  # how many of the known categories that a split does not name are tried there
 
 
 def made_up_rows(model: Model) -> Table:
     """At and on both sides of every cut; every special code, category and spelling; blank; and new.
 
-    In a tree each row is made to reach the split that it tries.
+    Each row is made to reach the fork that it tries. Decisions on different columns share their rows.
     """
     inputs = inputs_of(model.used_features)
     probes = {name: _Probe(given) for name, given in inputs.items()}
-    if isinstance(model, BinSet):
-        tried = [probes[binning.feature.name].values(binning.conditions) for binning in model.binnings]
-        rows = [tuple(values[i % len(values)] for values in tried) for i in range(max(map(len, tried)))]
-    else:
-        rows = [*dict.fromkeys(_rows(model, probes))]
-    columns = (_column(given, [row[i] for row in rows]) for i, given in enumerate(inputs.values()))
+    rows: list[Row] = []
+    taken: set[str] = set()
+    start = 0
+    for decision in model.decisions():
+        if taken & decision.by_name.keys():
+            start, taken = len(rows), set()
+        taken |= decision.by_name.keys()
+        for place, row in enumerate(_rows(decision, probes), start):
+            if place == len(rows):
+                rows.append({})
+            rows[place] |= row
+    columns = (_column(given, [row.get(name) for row in rows]) for name, given in inputs.items())
     return Table(tuple(columns), len(rows))
 
 
-def _rows(model: Tree | RuleSet, probes: dict[str, "_Probe"]) -> Iterator[tuple[Value | None, ...]]:
-    usual = {name: probe.values([])[0] for name, probe in probes.items()}
-    yield (None,) * len(probes)
-    for path, tested in _places(model):
+def _rows(decision: Decision, probes: dict[str, "_Probe"]) -> Iterable[Row]:
+    usual = {name: probes[name].values([])[0] for name in decision.by_name}
+    rows: list[Row] = [dict.fromkeys(usual)]
+    for path, tested in decision.forks():
         row = usual | {condition.column: probes[condition.column].example(condition) for condition in path}
         name = tested[0].column
-        yield from (tuple((row | {name: value}).values()) for value in probes[name].values(tested))
-
-
-def _places(model: Tree | RuleSet) -> Iterator[tuple[Conjunction, Sequence[Condition]]]:
-    """The conditions that lead to a test, and those that it chooses between."""
-    if isinstance(model, RuleSet):
-        return ((rule, [condition]) for rule in model.rules for condition in rule)
-    return ((path, edges) for node, path in paths(model) if (edges := model.branches(node)))
+        rows += (row | {name: value} for value in probes[name].values(tested))
+    return {tuple(row.values()): row for row in rows}.values()
 
 
 class _Probe:
@@ -73,7 +71,7 @@ class _Probe:
             near = (
                 c
                 for text in self.feature.categories[:2]
-                for c in (text.swapcase(), text + " " * (not given.trimmed))
+                for c in (text.swapcase(), text if given.trimmed else f"{text} ")
             )
             self.new += [text for text in dict.fromkeys(near) if text not in known]
 

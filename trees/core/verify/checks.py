@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from trees.core.base.child import in_child
 from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
 from trees.core.data.table import Table
 from trees.core.export import export
-from trees.core.models.protocol import Model, one_line
+from trees.core.models.protocol import Logistic, Model, named_outputs
 from trees.core.verify.cases import answered, made_up_rows
 
 _EXPORTS = {"sql": "SQL (SQLite)", "python": "Python"}
@@ -87,7 +88,9 @@ def verify(model: Model, table: Table | None, *, seconds: float = 600) -> Verifi
             sources[format] = export(model, format)
         except RulewoodError as error:
             outcomes[format] = {"error": str(error)}
-    order = rows.replace_schema_metadata({"order": json.dumps({"inputs": names, "sources": sources})})
+    rough = [name for name, output in named_outputs(model).items() if isinstance(output, Logistic)]
+    asked = {"inputs": names, "sources": sources, "rough": rough}
+    order = rows.replace_schema_metadata({"order": json.dumps(asked)})
     stream = pa.BufferOutputStream()
     with pa.ipc.new_stream(stream, order.schema) as writer:
         writer.write_table(order)

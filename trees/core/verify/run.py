@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from math import isclose
 from typing import Any
 
 import pyarrow as pa
@@ -22,7 +23,8 @@ def run(payload: bytes) -> bytes:
     for format, source in order["sources"].items():
         runner = {"sql": _sql, "python": _python}[format]
         try:
-            outcomes[format] = _compared(runner(source, inputs, answers.column_names), inputs, answers)
+            found = runner(source, inputs, answers.column_names)
+            outcomes[format] = _compared(found, inputs, answers, order["rough"])
         except Exception as error:  # whatever a broken export raises is the finding
             outcomes[format] = {"error": f"{type(error).__name__}: {error}"}
     return json.dumps(outcomes).encode()
@@ -56,15 +58,19 @@ def _python(source: str, inputs: pa.Table, results: list[str]) -> Iterator[Row]:
         yield tuple(scored[name] for name in results)
 
 
-def _compared(found: Iterator[Row], inputs: pa.Table, answers: pa.Table) -> dict[str, Any]:
-    """Exactly: the exports write every number in full."""
+def _compared(found: Iterator[Row], inputs: pa.Table, answers: pa.Table, rough: list[str]) -> dict[str, Any]:
+    """Exactly, as the exports write every number in full. Only `exp` differs in its last digits: `rough`."""
+
+    def differs(name: str, ours: Any, theirs: Any) -> bool:
+        return not isclose(ours, theirs, rel_tol=1e-12) if name in rough else ours != theirs
+
     agreeing, differences = 0, list[dict[str, Any]]()
     for number, (theirs, ours) in enumerate(zip(found, _rows(answers), strict=True)):
-        if theirs == ours:
+        cells = () if theirs == ours else zip(answers.column_names, ours, theirs, strict=True)
+        if not (wrong := [cell for cell in cells if differs(*cell)]):
             agreeing += 1
         elif len(differences) < _EXAMPLES:
-            cells = zip(answers.column_names, ours, theirs, strict=True)
-            result, expected, got = next(cell for cell in cells if cell[1] != cell[2])
+            result, expected, got = wrong[0]
             row = {name: inputs[name][number].as_py() for name in inputs.column_names}
             differences.append(
                 {"row": number + 1, "inputs": row, "result": result, "expected": expected, "found": got}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from trees.forms.library.sharing import LIFETIMES
 from trees.models import Role, Team

@@ -48,7 +48,7 @@ class EmailForm(forms.Form):
     )
     password = forms.CharField(label=_("Your password"), strip=False, widget=forms.PasswordInput)
 
-    def __init__(self, user: Any, data: Any) -> None:
+    def __init__(self, user: User, data: Any) -> None:
         super().__init__(data, initial={"email": user.email})
         self.user = user
 

@@ -6,8 +6,9 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from trees.core import binning as core
 from trees.core.base.errors import RulewoodError
+from trees.core.binning.edit import merge_bins, move_values, rename_bin, set_cuts, snap_cuts
+from trees.core.binning.values import movable
 from trees.core.data.cuts import typed_cuts
 from trees.core.data.table import Kind
 from trees.core.models.bins.model import Binning
@@ -41,9 +42,9 @@ class PositionsField(forms.TypedMultipleChoiceField):
 
 
 class EditForm(forms.Form):
-    def __init__(self, data: Any, bench: BinEditor) -> None:
+    def __init__(self, data: Any, editor: BinEditor) -> None:
         super().__init__(data)
-        self.bench = bench
+        self.editor = editor
         self.add_fields()
 
     def add_fields(self) -> None:
@@ -54,29 +55,29 @@ class EditForm(forms.Form):
 
     def result(self) -> tuple[Binning, str]:
         binning, summary = self.change(**checked(self))
-        return binning, summary.format(column=self.bench.feature.name)
+        return binning, summary.format(column=self.editor.feature.name)
 
 
 class CutsForm(EditForm):
     def add_fields(self) -> None:
-        self.fields["cuts"] = ValuesField(self.bench.feature.kind)
+        self.fields["cuts"] = ValuesField(self.editor.feature.kind)
 
     def change(self, **values: Any) -> tuple[Binning, str]:
-        binning = core.set_cuts(self.bench.binning, self.bench.tally, values["cuts"])
+        binning = set_cuts(self.editor.binning, self.editor.tally, values["cuts"])
         return binning, _("Changed the cuts of “{column}”")
 
 
 class SnapForm(EditForm):
     def change(self, **values: Any) -> tuple[Binning, str]:
-        return core.snap_cuts(self.bench.binning, self.bench.tally), _("Rounded the cuts of “{column}”")
+        return snap_cuts(self.editor.binning, self.editor.tally), _("Rounded the cuts of “{column}”")
 
 
 class MergeForm(EditForm):
     def add_fields(self) -> None:
-        self.fields["bins"] = PositionsField(len(self.bench.binning.labels), _("Tick the bins to merge."))
+        self.fields["bins"] = PositionsField(len(self.editor.binning.labels), _("Tick the bins to merge."))
 
     def change(self, **values: Any) -> tuple[Binning, str]:
-        binning = core.merge_bins(self.bench.binning, self.bench.tally, *values["bins"])
+        binning = merge_bins(self.editor.binning, self.editor.tally, *values["bins"])
         return binning, _("Merged bins of “{column}”")
 
 
@@ -84,13 +85,13 @@ class MoveForm(EditForm):
     to = forms.IntegerField(required=False)  # without one, a bin of their own
 
     def add_fields(self) -> None:
-        count = len(core.movable(self.bench.feature))
+        count = len(movable(self.editor.feature))
         self.fields["values"] = PositionsField(count, _("Tick the values to move."))
 
     def change(self, **values: Any) -> tuple[Binning, str]:
-        bench, movable = self.bench, core.movable(self.bench.feature)
-        binning = core.move_values(
-            bench.binning, bench.tally, [movable[i] for i in values["values"]], values["to"]
+        editor, known = self.editor, movable(self.editor.feature)
+        binning = move_values(
+            editor.binning, editor.tally, [known[i] for i in values["values"]], values["to"]
         )
         return binning, _("Moved values of “{column}” to another bin")
 
@@ -100,7 +101,7 @@ class RenameForm(EditForm):
     name = forms.CharField(required=False, max_length=200)
 
     def change(self, **values: Any) -> tuple[Binning, str]:
-        return core.rename_bin(self.bench.binning, values["bin"], values["name"]), _(
+        return rename_bin(self.editor.binning, values["bin"], values["name"]), _(
             "Renamed a bin of “{column}”"
         )
 
@@ -117,11 +118,11 @@ EDITS: dict[str, type[EditForm]] = {
 class BinAgainForm(BinSettingsForm):
     """Starts from the settings that last found the column's bins."""
 
-    def __init__(self, data: Any, bench: BinEditor) -> None:
-        feature, stored = bench.feature, bench.limits.model_dump() if bench.limits else {}
+    def __init__(self, data: Any, editor: BinEditor) -> None:
+        feature, stored = editor.feature, editor.limits.model_dump() if editor.limits else {}
         special = ", ".join(map(feature.show, feature.special))
         super().__init__(data, initial=initial_from(stored) | {"special": special})
-        self.target = bench.bins.target
+        self.target = editor.bins.target
         self.add_bin_settings()
         del self.fields["min_category_rows" if feature.kind.ordered else "monotonic"]
         if len(self.target.classes) != 2:

@@ -7,7 +7,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from trees.core.base.errors import RulewoodError
-from trees.core.binning import BinParams, check_target
+from trees.core.binning import BinParams
+from trees.core.binning.limits import check_target
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Target
 from trees.forms.settings import SettingsForm
@@ -96,7 +97,7 @@ class ApplyForm(forms.Form):
             "label": (_("Labels"), _("The bin’s name, such as (30, 45]. For reading, and for ID3.")),
             "index": (_("Indexes"), _("The bin’s position in its table, from 0.")),
         }
-        if len(target.classes) == 2:
+        if target.is_binary:
             self.outputs["woe"] = (
                 _("WoE"),
                 _("The bin’s weight of evidence. For a scorecard or a regression."),

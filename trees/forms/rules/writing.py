@@ -8,10 +8,9 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from trees.core.base.errors import RulewoodError, unknown
-from trees.core.data.conditions import EVERYTHING, Condition
+from trees.core.data.conditions import EVERYTHING, Condition, Conjunction
 from trees.core.data.cuts import typed_number
 from trees.core.data.table import Feature, Kind
-from trees.core.models.rules.model import Conjunction
 from trees.forms.rules.finding import outcome_field
 
 _MOST_TICKS = 300  # with more categories, they are typed

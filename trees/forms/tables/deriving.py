@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from django import forms
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
@@ -14,8 +13,9 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Kind
 from trees.core.derive import STEPS, Step
 from trees.core.derive.steps import BIN_OUTPUTS, DATE_PARTS
+from trees.core.models.bins.model import BinSet
 from trees.forms.settings import SettingsForm
-from trees.models import Dataset, SavedModel, Snapshot
+from trees.models import Dataset, Snapshot
 from trees.services.tables import deriving, snapshots
 
 MOST_GROUPED = 200  # categories that the form lists; the rest are among "all others"
@@ -76,14 +76,14 @@ class DeriveForm(SettingsForm):
 
     def _add_binning(self) -> list[str]:
         """Offers the team's binnings, this table's first, and gives the chosen one's columns."""
-        models = access.models(self.dataset.team).filter(kind=SavedModel.Kind.BINS)
+        models = access.models(self.dataset.team).filter(kind=BinSet.kind)
         ordered = sorted(models, key=lambda m: not m.snapshot or m.snapshot.dataset_id != self.dataset.pk)
         by_id = {str(model.pk): model for model in ordered}
         self.fields["model"] = forms.ChoiceField(
             label=_("Binning"), choices=[(k, m.name) for k, m in by_id.items()]
         )
         self.model = by_id.get(self["model"].value()) or next(iter(ordered), None)
-        bins = storage.content_of(self.model.current) if self.model and self.model.current else None
+        bins = storage.content_of(self.model.current, BinSet) if self.model and self.model.current else None
         return (
             [feature.name for feature in bins.used_features if feature.name in self.outline] if bins else []
         )
@@ -106,9 +106,8 @@ class DeriveForm(SettingsForm):
 
         def count() -> list[tuple[str, int]]:
             column = snapshots.columns_of(self.snapshot, [name])[name]
-            rows = np.bincount(column.values[~column.blank])
             return [
-                (column.categories[i], int(rows[i])) for i in np.argsort(-rows, kind="stable")[:MOST_GROUPED]
+                (column.categories[i], int(n)) for i, n in zip(*column.commonest(MOST_GROUPED), strict=True)
             ]
 
         counted = storage.kept(("commonest", self.snapshot.pk, name), count, lambda found: 200 * len(found))

@@ -7,9 +7,10 @@ from django import forms
 from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import number_text
 from trees.core.data.cuts import typed_cuts
 from trees.core.data.role_edits import in_order, moved_first
-from trees.core.data.table import Kind, number_text
+from trees.core.data.table import Kind
 from trees.forms.tables.source import SourceForm
 
 

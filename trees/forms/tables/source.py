@@ -10,7 +10,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.roles import Roles, left_out_of, likely_target, target_of
 from trees.core.data.sample import Target
 from trees.core.data.table import Kind
-from trees.core.tree.params import Validation
+from trees.core.validation import Validation
 from trees.forms.settings import SettingsForm, initial_from
 from trees.forms.tables.choice import TableChoice
 from trees.models import Dataset, Snapshot
@@ -61,7 +61,7 @@ class SourceForm(SettingsForm):
         self.add_choice(Roles, "split_by", named(Kind.DATE, Kind.CATEGORY, Kind.NUMBER), _("None"))
         self.add_settings(Roles, leave_out=("event", "ignore", "include", "special", "order"))
         self.outcome = target = self._outcome()
-        own = _("None") if not target or target.event is None else target.classes[target.event]
+        own = (target and target.followed_class) or _("None")
         self.add_choice(
             Roles, "event", target.classes if target else (), _("Automatic: {name}").format(name=own)
         )

@@ -1,22 +1,16 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.tree.algorithms import ALGORITHMS
 from trees.core.tree.params import TreeParams
 from trees.core.tree.plan import check_fits_target
 from trees.forms.tables.source import SourceForm
 from trees.models.library import NAME_LENGTH
 
-ALGORITHMS = {
-    "cart": _(
-        "Two-way splits, pruned by cross-validation. A good first choice, also for rare events and numbers."
-    ),
-    "c45": _("A branch for each category, chosen by gain ratio. The same tree as Weka’s J48."),
-    "id3": _("A branch for each category, chosen by information gain. The textbook tree, unpruned."),
-    "guided": _("A small CART that imitates a boosted model. Slower, and often more accurate."),
-}
 _FOLDED = (
     (_("Columns and weights"), "columns weight class_weight missing"),
     (_("Validation"), "validation holdout folds split_by training_label second split_seed"),
@@ -49,5 +43,5 @@ class FitForm(SourceForm):
                 self.add_error(None, str(error))
 
     @property
-    def algorithms(self) -> dict[str, Any]:
-        return ALGORITHMS
+    def algorithms(self) -> list[tuple[str, str, str]]:
+        return [(name, gettext(one.title), gettext(one.about)) for name, one in ALGORITHMS.items()]

@@ -67,18 +67,10 @@ class SplitForm:
 
     @cached_property
     def listed(self) -> dict[float | None, Listed]:
-        feature, sample = self.feature, self.editor.sample_at(self.node, [self.feature.name])
-        values = sample.table[feature.name].coded_as(feature)
-        keys: list[float] = list(feature.special if feature.kind.ordered else range(len(feature.categories)))
-        groups = (
-            np.full(len(values), len(keys) + 1) if feature.kind.ordered else np.nan_to_num(values).astype(int)
-        )
-        for i, code in enumerate(feature.special):
-            groups[values == code] = i
-        groups[np.isnan(values)] = len(keys)
-        counts, target = sample.count(groups, len(keys) + 2), sample.target
-        followed = 0 if target.is_numeric else target.event
-        rates = [None] * len(counts.rows) if followed is None else counts.rates(target)[:, followed].tolist()
+        feature, target = self.feature, self.editor.tree.target
+        keys, counts = hand_splits.value_counts(self.editor, self.node, feature)
+        rate = counts.rate(target)
+        rates = [None] * len(counts.rows) if rate is None else rate.tolist()
         common = np.argsort(-counts.rows[: len(keys)], kind="stable")[:_MOST_LISTED]
         found: dict[float | None, Listed] = {}
         for i in [*sorted(i for i in common.tolist() if counts.rows[i] or feature.special), len(keys)]:

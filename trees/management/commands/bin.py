@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from dataclasses import replace
 
 from trees.core.base.errors import RulewoodError
-from trees.core.binning import BinParams, bin_table, check_validation, count_bins, fit_bins
+from trees.core.binning import BinParams, bin_table, count_bins, fit_bins
+from trees.core.binning.limits import check_validation
 from trees.core.export import export
-from trees.core.tree.params import Validation
+from trees.core.validation import Validation
 from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen, spelt_as
 
 

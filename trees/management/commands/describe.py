@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from trees.core.base.errors import RulewoodError, counted, listed
+from trees.core.base.formatting import number_text, one_line, padded
 from trees.core.data.roles import Roles, with_codes
-from trees.core.data.table import number_text
 from trees.core.explore.screening import Strength, screen, summary_of
-from trees.core.export.reports.text import padded
 from trees.core.ingest import ReadOptions
-from trees.core.models.protocol import one_line
 from trees.management.files import FileCommand, Options, add_flags, roles_in
 
 Row = dict[str, Any]

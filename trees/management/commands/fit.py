@@ -29,7 +29,7 @@ def _summary(found: TreeReport) -> Iterator[str]:
     if target.is_numeric:
         yield f"“{target.name}” is taken as a number (see --task)."
     else:
-        event = "" if target.event is None else f"; the event is “{target.classes[target.event]}”"
+        event = f"; the event is “{target.followed_class}”" if target.followed_class else ""
         yield f"“{target.name}” is taken as {len(target.classes)} classes{event} (see --task and --event)."
     yield f"Training: {_figures(found.training)}."
     if found.validation:

@@ -1,19 +1,18 @@
 """A team's members, and the invitations that bring them."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
-from trees.models import Invitation, Membership, Role, Team
+from trees.models import Invitation, Membership, Role, Team, User
 from trees.models.sharing import digest_of, new_secret
 from trees.services.library import changes, trash
 
 
-def invite(team: Team, *, user: Any, role: Role, days: int, note: str = "") -> str:
+def invite(team: Team, *, user: User, role: Role, days: int, note: str = "") -> str:
     """Gives the link's secret, which is stored nowhere."""
     secret, expires_at = new_secret(), timezone.now() + timedelta(days=days)
     Invitation.objects.create(
@@ -23,7 +22,7 @@ def invite(team: Team, *, user: Any, role: Role, days: int, note: str = "") -> s
 
 
 @transaction.atomic
-def accept(invitation: Invitation, *, user: Any) -> None:
+def accept(invitation: Invitation, *, user: User) -> None:
     """A member who opens the link, as its maker may, leaves it unused."""
     if invitation.team.memberships.filter(user=user).exists():
         return
@@ -35,7 +34,7 @@ def accept(invitation: Invitation, *, user: Any) -> None:
 
 
 @transaction.atomic
-def set_role(member: Membership, role: Role | None, *, user: Any) -> None:
+def set_role(member: Membership, role: Role | None, *, user: User) -> None:
     """None removes the member. Links that they could no longer make go too, as they may have kept them."""
     team = Team.objects.select_for_update().get(pk=member.team_id)
     if role != Role.OWNER and not team.memberships.filter(role=Role.OWNER).exclude(pk=member.pk).exists():
@@ -54,7 +53,7 @@ def set_role(member: Membership, role: Role | None, *, user: Any) -> None:
 
 
 @transaction.atomic
-def rename(team: Team, name: str, *, user: Any) -> None:
+def rename(team: Team, name: str, *, user: User) -> None:
     summary = _("Renamed from {name}").format(name=team.name)
     team.name = name
     team.save(update_fields=["name"])

@@ -1,7 +1,6 @@
 """The first account, and API tokens."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.core import signing
 from django.db import transaction
@@ -30,13 +29,13 @@ def setup_allowed(token: str) -> bool:
 
 
 @transaction.atomic
-def create_team(*, owner: Any, name: str = "") -> Team:
+def create_team(*, owner: User, name: str = "") -> Team:
     team = Team.objects.create(name=name or _("{user}’s team").format(user=owner.get_username()[:80]))
     Membership.objects.create(team=team, user=owner, role=Role.OWNER)
     return team
 
 
-def create_token(*, user: Any, name: str, can_write: bool) -> str:
+def create_token(*, user: User, name: str, can_write: bool) -> str:
     """Gives the secret, which is stored nowhere."""
     secret = f"rw_{new_secret()}"
     Token.objects.create(

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,14 +9,15 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.progress import Progress, part
-from trees.core.binning import Output, transform
+from trees.core.binning import transform
 from trees.core.data.roles import Roles
 from trees.core.data.table import BLANK_CODE, Column, Kind, Table
 from trees.core.ingest import ReadOptions, ScoringInput, read_for_scoring
+from trees.core.models.bins.apply import BinOutput
 from trees.core.models.bins.model import BinSet
 from trees.core.models.protocol import Names
 from trees.core.scoring import Scored, new_categories, write_csv
-from trees.models import Dataset, Job, Revision, SavedModel, Snapshot
+from trees.models import Dataset, Job, Revision, SavedModel, Snapshot, User
 from trees.services import jobs
 from trees.services.library import revision_jobs
 from trees.services.library.source import Source
@@ -34,7 +34,9 @@ def snapshot_for(model: SavedModel, dataset: Dataset) -> Snapshot:
     return snapshots.current_of(dataset)
 
 
-def start_applying(revision: Revision, dataset: Dataset, output: Output, *, user: Any, as_table: bool) -> Job:
+def start_applying(
+    revision: Revision, dataset: Dataset, output: BinOutput, *, user: User, as_table: bool
+) -> Job:
     model, snapshot = revision.model, snapshot_for(revision.model, dataset)
     title = _("Applying {bins} to {table}").format(bins=model.name, table=dataset.name)
     arguments = {"output": output, "as_table": as_table}
@@ -52,14 +54,14 @@ def run_applying(job: Job, progress: Progress) -> None:
 
 
 def _store_table(job: Job, revision: Revision, snapshot: Snapshot, name: str, progress: Progress) -> None:
-    bins, is_own = storage.content_of(revision), snapshot == revision.model.snapshot
+    bins, is_own = storage.content_of(revision, BinSet), snapshot == revision.model.snapshot
     rows = storage.table_of(snapshot) if is_own else _read(snapshot, bins, progress).table
     table, roles = _with_bins(revision.model, snapshot, _binned(job, bins, rows, progress))
     uploads.finish_with_table(job, table, name=name, roles=roles)
 
 
 def _store_csv(job: Job, revision: Revision, snapshot: Snapshot, name: str, progress: Progress) -> None:
-    bins, suffix = storage.content_of(revision), _SUFFIXES[job.arguments["output"]]
+    bins, suffix = storage.content_of(revision, BinSet), _SUFFIXES[job.arguments["output"]]
     reading = _read(snapshot, bins, progress)
     results = {f"{c.name}_{suffix}": c.to_arrow() for c in _binned(job, bins, reading.table, progress)}
     scored = Scored(pa.table(results), new_categories(bins.used_features, reading.table))

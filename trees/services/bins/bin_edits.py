@@ -9,11 +9,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from trees import storage
-from trees.core import binning as core
 from trees.core.base.errors import RulewoodError
+from trees.core.binning.curve import CutCurve, cut_curve
+from trees.core.binning.fit import fit_column
+from trees.core.binning.limits import Breach, broken_limits
+from trees.core.binning.params import BinParams
+from trees.core.binning.tally import Tally, tally_of
+from trees.core.data.roles import Roles, select
 from trees.core.data.table import Feature
+from trees.core.evaluation.drift import Months, by_month
 from trees.core.models.bins.model import Binning, BinSet
-from trees.models import Revision
+from trees.models import Revision, User
 from trees.services.bins.bin_reports import BinReport, Judged
 from trees.services.library import revisions
 from trees.services.library.source import Source
@@ -28,8 +34,8 @@ class BinEditor:
     binning: Binning
 
     @classmethod
-    def of(cls, revision: Revision, column: str) -> "Bench | None":
-        bins = storage.content_of(revision)
+    def of(cls, revision: Revision, column: str) -> "BinEditor | None":
+        bins = storage.content_of(revision, BinSet)
         return next((cls(revision, bins, one) for one in bins.binnings if one.feature.name == column), None)
 
     @property
@@ -49,25 +55,33 @@ class BinEditor:
         return BinReport.of(self.revision)
 
     @cached_property
-    def limits(self) -> core.BinParams | None:
+    def limits(self) -> BinParams | None:
         return self.report.limits(self.feature.name, self.revision.model.setup)
 
     @property
-    def tally(self) -> "core.Tally":
+    def tally(self) -> Tally:
         return self.tallies(self.feature)[0]
 
-    def tallies(self, feature: Feature) -> "list[core.Tally]":
+    def tallies(self, feature: Feature) -> list[Tally]:
         """Of the training rows, then of the validation rows if there are any."""
 
-        def count() -> "list[core.Tally]":
+        def count() -> list[Tally]:
             parts = self.source.parts()
-            return [core.tally_of(sample, feature) for sample in (parts.training, parts.validation) if sample]
+            return [tally_of(sample, feature) for sample in (parts.training, parts.validation) if sample]
 
         return storage.kept(self._key(feature), count, lambda found: sum(tally.n_bytes for tally in found))
 
-    def curve(self, low: float, high: float) -> "core.CutCurve":
+    def curve(self, low: float, high: float) -> CutCurve:
         key = (*self._key(self.feature), low, high)
-        return storage.kept(key, lambda: core.cut_curve(self.tally, low, high), lambda c: 4 * c.cuts.nbytes)
+        return storage.kept(key, lambda: cut_curve(self.tally, low, high), lambda c: 4 * c.cuts.nbytes)
+
+    def months(self, dates: str) -> Months:
+        """Over all the rows of the binning's own table that have an answer."""
+        table, roles, name = storage.table_of(self.source.snapshot), self.source.roles, self.feature.name
+        needed = table.select({name, roles.target, roles.weight or roles.target})
+        own = Roles(target=roles.target, weight=roles.weight, include=(name,))
+        chosen = select(needed, own, like=self.bins.target)
+        return by_month(self.binning, chosen.sample, table[dates].take(chosen.rows))
 
     def judge(self, binning: Binning) -> Judged:
         """The figures of the column's bins, or of a change to them."""
@@ -76,44 +90,44 @@ class BinEditor:
         validation = self.tallies(binning.feature)[1:]
         return Judged.of(binning, self.bins.target, validation[0].recount(binning) if validation else None)
 
-    def breaches(self, judged: Judged) -> list[core.Breach]:
+    def breaches(self, judged: Judged) -> list[Breach]:
         limits, events = self.limits, None
         if limits and limits.min_events and self.has_rows:
             events = self.tally.event_rows(judged.binning)
         elif limits and self.revision.model.setup.get("roles", {}).get("weight"):
             limits = limits.replace(min_events=0)  # the bins hold the events' weight, not their number
-        return core.broken_limits(judged.training, limits, events)
+        return broken_limits(judged.training, limits, events)
 
     def _key(self, feature: Feature) -> tuple[Any, ...]:
         return "tally", self.revision.model_id, self.source.key, feature.name, feature.special
 
 
 def save(
-    bench: BinEditor, binning: Binning, *, user: Any, summary: str, params: core.BinParams | None = None
+    editor: BinEditor, binning: Binning, *, user: User, summary: str, params: BinParams | None = None
 ) -> Revision:
     """Store a column's changed bins, with the settings that found them if they were searched for."""
-    name, report = bench.feature.name, bench.report
-    if validation := bench.judge(binning).validation:
+    name, report = editor.feature.name, editor.report
+    if validation := editor.judge(binning).validation:
         report = report.with_counts({name: validation.counts})
     else:  # it never had validation rows, or they have been deleted
         report = replace(report, validation_counts={}, validated_on="")
     if params:
         report = replace(report, params=report.params | {name: params.model_dump(mode="json")})
-    binnings = tuple(binning if one is bench.binning else one for one in bench.bins.binnings)
-    return _revise(bench.revision, replace(bench.bins, binnings=binnings), report, user, summary)
+    binnings = tuple(binning if one is editor.binning else one for one in editor.bins.binnings)
+    return _revise(editor.revision, replace(editor.bins, binnings=binnings), report, user, summary)
 
 
-def bin_again(bench: BinEditor, params: core.BinParams, special: Collection[float], *, user: Any) -> Revision:
+def bin_again(editor: BinEditor, params: BinParams, special: Collection[float], *, user: User) -> Revision:
     """Search for one column's bins afresh, with other settings or special codes."""
-    feature = replace(bench.feature, special=tuple(sorted(set(special))))
-    binning = core.fit_column(bench.tallies(feature)[0], params)
+    feature = replace(editor.feature, special=tuple(sorted(set(special))))
+    binning = fit_column(editor.tallies(feature)[0], params)
     summary = _("Binned “{column}” again").format(column=feature.name)
-    return save(bench, binning, user=user, summary=summary, params=params)
+    return save(editor, binning, user=user, summary=summary, params=params)
 
 
-def keep_columns(revision: Revision, columns: Collection[str], *, user: Any) -> Revision:
+def keep_columns(revision: Revision, columns: Collection[str], *, user: User) -> Revision:
     """Leave every other column out of the binning."""
-    bins, report = storage.content_of(revision), BinReport.of(revision)
+    bins, report = storage.content_of(revision, BinSet), BinReport.of(revision)
     kept = tuple(binning for binning in bins.binnings if binning.feature.name in columns)
     if not kept:
         raise RulewoodError(_("Tick at least one column to keep."))
@@ -123,6 +137,6 @@ def keep_columns(revision: Revision, columns: Collection[str], *, user: Any) -> 
     return _revise(revision, replace(bins, binnings=kept), report, user, summary)
 
 
-def _revise(base: Revision, bins: BinSet, report: BinReport, user: Any, summary: str) -> Revision:
+def _revise(base: Revision, bins: BinSet, report: BinReport, user: User, summary: str) -> Revision:
     with storage.Batch() as batch:
         return revisions.revise(base, report.draft(batch, bins), user=user, summary=summary)

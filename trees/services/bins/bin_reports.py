@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from trees import storage
-from trees.core.binning import BinParams, BinTable, bin_table, psi_parts
+from trees.core.binning import BinParams, bin_table
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import Array
-from trees.core.ingest.report import Report
+from trees.core.evaluation.drift import Drift
+from trees.core.export.reports.sheets import Validated
+from trees.core.models.bins.figures import BinTable
 from trees.core.models.bins.model import Binning, BinSet
 from trees.models import Revision
 from trees.services.library import revisions
@@ -42,12 +43,8 @@ class Judged:
         return [(title, table) for title, table in named if table]
 
     @property
-    def psi_parts(self) -> Array | None:
-        return psi_parts(self.training.counts.rows, self.validation.counts.rows) if self.validation else None
-
-    @property
-    def psi(self) -> float | None:
-        return None if (parts := self.psi_parts) is None else float(parts.sum())
+    def drift(self) -> Drift | None:
+        return Drift(self.binning, self.validation.counts.rows) if self.validation else None
 
 
 @dataclass(frozen=True)
@@ -61,10 +58,10 @@ class BinReport:
     from_tree: bool = False
 
     @classmethod
-    def of(cls, revision: Revision) -> "Report":
+    def of(cls, revision: Revision) -> "BinReport":
         return cls(**{f.name: revision.report[f.name] for f in fields(cls) if f.name in revision.report})
 
-    def with_counts(self, counted: Mapping[str, Counts]) -> "Report":
+    def with_counts(self, counted: Mapping[str, Counts]) -> "BinReport":
         plain = {name: counts.to_json() for name, counts in counted.items()}
         return replace(self, validation_counts=self.validation_counts | plain)
 
@@ -93,3 +90,8 @@ class BinReport:
             "{count:,} columns · strongest: {figure} {value:.3f} ({sample})",
             count,
         ).format(count=count, figure=_(figure), value=value, sample=sample.lower())
+
+
+def validation_of(bins: BinSet, report: dict[str, Any]) -> Validated:
+    stored = report.get("validation_counts", {})
+    return [Counts.from_json(stored[f.name]) if f.name in stored else None for f in bins.features]

@@ -9,17 +9,19 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.progress import Progress, part
 from trees.core.base.threads import in_parallel
-from trees.core.binning import BinParams, check_validation, count_bins, fit_bins, from_tree
+from trees.core.binning import BinParams, count_bins, fit_bins, from_tree
+from trees.core.binning.limits import check_validation
 from trees.core.models.bins.model import BinSet
+from trees.core.models.tree.model import Tree
 from trees.core.validation import Parts
-from trees.models import Job, Revision
+from trees.models import Job, Revision, User
 from trees.services import jobs
 from trees.services.bins.bin_reports import BinReport
 from trees.services.library import revision_jobs, revisions
 from trees.services.library.source import Source
 
 
-def start_binning(source: Source, params: BinParams, *, user: Any, name: str = "") -> Job:
+def start_binning(source: Source, params: BinParams, *, user: User, name: str = "") -> Job:
     """Bin every column that the source's roles leave in."""
     check_validation(source.validation)
     name = name or _("Bins for {target}").format(target=source.roles.target)
@@ -39,7 +41,7 @@ def run_binning(job: Job, progress: Progress) -> None:
     _store(job, source, params, bins, _report(bins, parts), _("Binned"))
 
 
-def start_from_tree(tree: Revision, columns: list[str], *, user: Any, name: str = "") -> Job:
+def start_from_tree(tree: Revision, columns: list[str], *, user: User, name: str = "") -> Job:
     """Take a tree's cuts of these columns as bins, on the tree's own training and validation rows."""
     name = name or _("Bins from {tree}").format(tree=tree.model.name)
     arguments, about = {"name": name, "columns": columns}, _about(Source.of(tree.model), name)
@@ -53,7 +55,7 @@ def run_from_tree(job: Job, progress: Progress) -> None:
     if source.validation.validation == "kfold":  # the tree itself learned from all the rows
         source = replace(source, validation=source.validation.replace(validation="none"))
     parts = source.parts()
-    bins = from_tree(storage.content_of(tree), parts.training, job.arguments["columns"])
+    bins = from_tree(storage.content_of(tree, Tree), parts.training, job.arguments["columns"])
     summary = _("Took the cuts of {tree}, revision {number}").format(tree=tree.model.name, number=tree.number)
     _store(job, source, BinParams.of(), bins, replace(_report(bins, parts), from_tree=True), summary)
 

@@ -5,14 +5,10 @@ from typing import Any
 from django.utils.translation import get_language
 
 from trees import storage
-from trees.core.data.sample import Counts
 from trees.core.export import export
-from trees.core.models.protocol import positions
-from trees.core.models.rules.model import RuleSet
-from trees.core.models.sheets import Validated
-from trees.core.models.tree.model import Tree
+from trees.core.export.reports.sheets import Validated
 from trees.models import Revision
-from trees.services.rules import rule_sets
+from trees.services.kinds import APP_KINDS
 
 PICTURES = ("dot", "svg", "png", "pdf")
 OPTIONS = {"sql": ("dialect", "table"), **dict.fromkeys(PICTURES, ("depth", "unfolded"))}
@@ -40,11 +36,4 @@ def column_names(revision: Revision) -> list[str]:
 
 
 def validation_of(revision: Revision) -> Validated:
-    content, report = storage.content_of(revision), revision.report
-    if isinstance(content, RuleSet):
-        return [tallies["added"] for tallies in rule_sets.tallies_of(content, report)[1:]]
-    if not (stored := report.get("validation_counts")):
-        return []
-    if isinstance(content, Tree):
-        return [Counts.from_json(stored).take(positions(content))]
-    return [Counts.from_json(stored[f.name]) if f.name in stored else None for f in content.used_features]
+    return APP_KINDS[revision.model.kind].validation(storage.content_of(revision), revision.report)

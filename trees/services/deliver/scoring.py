@@ -13,24 +13,25 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part
-from trees.core.evaluation import drift
+from trees.core.data.table import Feature, Kind
+from trees.core.evaluation.drift import drifts
 from trees.core.ingest import Question, ReadOptions, ScoringInput, read_for_scoring
 from trees.core.models.protocol import Model
 from trees.core.scoring import score, write_csv
-from trees.models import Dataset, Job, Revision
+from trees.models import Dataset, Job, Revision, User
 from trees.services import jobs
 from trees.services.library import revision_jobs
 from trees.services.tables import snapshots, uploads
 
 
-def score_table(revision: Revision, dataset: Dataset, *, user: Any) -> Job:
+def score_table(revision: Revision, dataset: Dataset, *, user: User) -> Job:
     """Its original file is read again, so that the model's own types apply."""
     snapshot = snapshots.current_of(dataset)
     arguments = {"options": snapshot.options}
     return _submit(revision, dataset.name, arguments, user=user, cells=snapshot.cells, dataset=dataset)
 
 
-def score_file(revision: Revision, file: "File[Any]", *, user: Any) -> Job:
+def score_file(revision: Revision, file: "File[Any]", *, user: User) -> Job:
     """The job holds the upload as its `file`, until the scores take its place."""
     uploads.limits().check(bytes=file.size)
     name = PurePath((file.name or "").removesuffix(".gz")).stem or _("table")
@@ -59,7 +60,7 @@ def run_score(job: Job, progress: Progress) -> None:
         "new_categories": scored.new_categories,
         "unreadable": reading.unreadable,
         "notes": reading.notes,
-        "groups": drift.counted(model, scored.groups, reading.table, weight),
+        "groups": [drift.to_json() for drift in drifts(model, scored.groups, reading.table, weight)],
     }
     progress(0.7, _("Writing the file"))
     with storage.Batch() as batch:
@@ -81,7 +82,7 @@ def _read(
 ) -> ScoringInput:
     more: dict[str, Any] = {
         "limits": uploads.limits(),
-        "optional": drift.outcome_columns(model.target, weight),
+        "optional": [model.target.feature, *([Feature(weight, Kind.NUMBER)] if weight else [])],
     }
     try:
         with storage.local_path(file) as path:

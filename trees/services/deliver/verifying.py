@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from functools import partial
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -10,7 +9,7 @@ from trees import storage
 from trees.core.base.progress import Progress
 from trees.core.export.reports.csv import write_table
 from trees.core.verify import verify
-from trees.models import Job, Revision
+from trees.models import Job, Revision, User
 from trees.services import jobs
 from trees.services.library import revision_jobs
 
@@ -18,7 +17,7 @@ _LONGEST_QUERY = 400  # to fit in Job.result_url
 _COST = 5  # times a fit's, roughly; it only picks the queue
 
 
-def start_verify(revision: Revision, *, user: Any, query: str = "") -> Job:
+def start_verify(revision: Revision, *, user: User, query: str = "") -> Job:
     """`query` is added to the address of the export page that shows the result."""
     model = revision.model
     title = _("Verifying the exports of {name}").format(name=model.name)
@@ -42,7 +41,8 @@ def run_verify(job: Job, progress: Progress) -> None:
         cases = batch.write("results", partial(write_table, report.cases, bom=True))
         with jobs.finishing(job):
             query = job.arguments["query"]
-            job.file, job.result_url = cases, job.back_url + f"&{query}" * (0 < len(query) <= _LONGEST_QUERY)
+            job.file = cases
+            job.result_url = f"{job.back_url}&{query}" if 0 < len(query) <= _LONGEST_QUERY else job.back_url
 
 
 def last_verified(revision: Revision) -> Job | None:

@@ -1,15 +1,15 @@
 """The record of who changed what, and when."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from trees.models import Change, Dataset, SavedModel, Team
+from trees.models import Change, Dataset, SavedModel, Team, User
 
 Item = TypeVar("Item", Dataset, SavedModel)
 
 
-def record(subject: Team | Dataset | SavedModel, summary: str, *, user: Any) -> None:
+def record(subject: Team | Dataset | SavedModel, summary: str, *, user: User | None) -> None:
     Change.objects.create(
         team_id=subject.pk if isinstance(subject, Team) else subject.team_id,
         user=user,

@@ -1,7 +1,5 @@
 """Finding, describing, publishing and discussing what a team has."""
 
-from typing import Any
-
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import Http404
@@ -10,10 +8,9 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.models.tree.model import Tree
-from trees.models import Comment, Dataset, Revision, SavedModel
+from trees.models import Comment, Dataset, Revision, SavedModel, User
 from trees.services.library import changes
 from trees.services.library.changes import Item
-from trees.services.tree.editing import place_of
 
 _MOST_WORDS = 10
 _SEARCHED = {
@@ -31,7 +28,7 @@ def matching(items: QuerySet[Item], text: str) -> QuerySet[Item]:
 
 
 @transaction.atomic
-def describe(item: Dataset | SavedModel, *, user: Any, name: str, description: str) -> None:
+def describe(item: Dataset | SavedModel, *, user: User, name: str, description: str) -> None:
     earlier = item.name, item.description
     item.name, item.description = name, description
     item.save(update_fields=["name", "description", "updated_at"])
@@ -42,7 +39,7 @@ def describe(item: Dataset | SavedModel, *, user: Any, name: str, description: s
 
 
 @transaction.atomic
-def publish(model: SavedModel, revision: Revision | None, *, user: Any) -> None:
+def publish(model: SavedModel, revision: Revision | None, *, user: User) -> None:
     """Choose the revision that programs get as "published", or withdraw it."""
     model.published = revision
     model.save(update_fields=["published", "updated_at"])
@@ -57,7 +54,7 @@ def comments(revision: Revision, node: int | None = None) -> QuerySet[Comment]:
     return found if node is None else found.filter(place=_place(revision, node))
 
 
-def comment(revision: Revision, text: str, *, user: Any, node: int | None = None) -> None:
+def comment(revision: Revision, text: str, *, user: User, node: int | None = None) -> None:
     place = "" if node is None else _place(revision, node)
     Comment.objects.create(
         team_id=revision.model.team_id, created_by=user, revision=revision, node=node, place=place, text=text
@@ -65,8 +62,7 @@ def comment(revision: Revision, text: str, *, user: Any, node: int | None = None
 
 
 def _place(revision: Revision, node: int) -> str:
-    tree = storage.content_of(revision)
-    if not isinstance(tree, Tree) or node >= tree.shape.n_nodes:
+    if revision.model.kind != Tree.kind or node >= (tree := storage.content_of(revision, Tree)).shape.n_nodes:
         raise Http404
     with translation.override(None):  # the same words for every reader
-        return place_of(tree, node)
+        return tree.place_of(node)

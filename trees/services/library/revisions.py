@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
-from trees.core.export import as_file, export, kind_of
+from trees.core.export import as_file, export
 from trees.core.models.protocol import Model
-from trees.models import Revision, SavedModel
+from trees.models import Revision, SavedModel, User
 from trees.models.library import NAME_LENGTH
 from trees.services.library import changes
 
@@ -35,23 +35,23 @@ def draft(batch: storage.Batch, content: Model, *, headline: str, report: dict[s
     text = as_file(export(content, "json"), "json")
     name = batch.save("models", ContentFile(text))
     storage.kept(name, lambda: (content, len(text)), lambda _: 2 * len(text))
-    return Draft(kind_of(content), name, headline, report)
+    return Draft(content.kind, name, headline, report)
 
 
 @transaction.atomic
-def create(first: Draft, *, user: Any, name: str, summary: str, **fields: Any) -> SavedModel:
+def create(first: Draft, *, user: User | None, name: str, summary: str, **fields: Any) -> SavedModel:
     """A new model. `fields` are its team, and its snapshot, second and setup if it has rows."""
     model = SavedModel.objects.create(kind=first.kind, name=name[:NAME_LENGTH], created_by=user, **fields)
     _append(model, first, 1, user=user, summary=summary)
     return model
 
 
-def revise(base: Revision, change: Draft, *, user: Any, summary: str) -> Revision:
+def revise(base: Revision, change: Draft, *, user: User | None, summary: str) -> Revision:
     """Add a revision made from `base`, which must still be the latest."""
     return _after(base, change, user=user, summary=summary, undo=base)
 
 
-def restore(base: Revision, earlier: Revision, *, user: Any) -> Revision:
+def restore(base: Revision, earlier: Revision, *, user: User) -> Revision:
     return revise(
         base,
         _again(earlier),
@@ -60,14 +60,14 @@ def restore(base: Revision, earlier: Revision, *, user: Any) -> Revision:
     )
 
 
-def undo(base: Revision, *, user: Any) -> Revision:
+def undo(base: Revision, *, user: User) -> Revision:
     if (earlier := base.undo) is None:
         raise RulewoodError(_("There is nothing to undo."))
     summary = _("Undo, back to revision {number}").format(number=earlier.number)
     return _after(base, _again(earlier), user=user, summary=summary, undo=earlier.undo, redo=base)
 
 
-def redo(base: Revision, *, user: Any) -> Revision:
+def redo(base: Revision, *, user: User) -> Revision:
     if (later := base.redo) is None:
         raise RulewoodError(_("There is nothing to redo."))
     summary = _("Redo, on to revision {number}").format(number=later.number)
@@ -99,7 +99,7 @@ def _after(base: Revision, change: Draft, **fields: Any) -> Revision:
 
 
 def _append(
-    model: SavedModel, change: Draft, number: int, *, user: Any, summary: str, **links: Any
+    model: SavedModel, change: Draft, number: int, *, user: User | None, summary: str, **links: Any
 ) -> Revision:
     model.current = Revision.objects.create(
         model=model,

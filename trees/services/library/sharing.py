@@ -2,17 +2,15 @@
 
 import threading
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.export import FORMATS, Format, as_file, export, kind_of
-from trees.core.export.disclosure import trimmed
+from trees.core.export import Format, as_file, export, formats_for
 from trees.core.models.protocol import Model
-from trees.models import Revision, SavedModel, ShareLink, Team
+from trees.models import Revision, SavedModel, ShareLink, Team, User
 from trees.services import jobs
 from trees.services.library import changes, revisions
 
@@ -23,11 +21,11 @@ _LONGEST_WAIT = 5  # seconds
 
 
 def content_of(revision: Revision) -> Model:
-    return trimmed(storage.content_of(revision))
+    return storage.content_of(revision).trimmed()
 
 
 def formats_of(content: Model) -> dict[str, Format]:
-    return {name: FORMATS[name] for name in _SHARED if kind_of(content) in FORMATS[name].kinds}
+    return {name: format for name, format in formats_for(content.kind).items() if name in _SHARED}
 
 
 def exported(revision: Revision, format: str, dialect: str | None = None) -> bytes:
@@ -48,7 +46,7 @@ def exported(revision: Revision, format: str, dialect: str | None = None) -> byt
 
 
 @transaction.atomic
-def create_link(revision: Revision, *, user: Any, title: str, days: int | None) -> ShareLink:
+def create_link(revision: Revision, *, user: User, title: str, days: int | None) -> ShareLink:
     changes.record(
         revision.model, _("Made a link to revision {number}").format(number=revision.number), user=user
     )
@@ -62,13 +60,13 @@ def create_link(revision: Revision, *, user: Any, title: str, days: int | None) 
 
 
 @transaction.atomic
-def revoke(link: ShareLink, *, user: Any) -> None:
+def revoke(link: ShareLink, *, user: User) -> None:
     link.delete()
     summary = _("Revoked a link to revision {number}").format(number=link.revision.number)
     changes.record(link.revision.model, summary, user=user)
 
 
-def copy(revision: Revision, team: Team, *, user: Any) -> SavedModel:
+def copy(revision: Revision, team: Team, *, user: User) -> SavedModel:
     """As if it had been imported there: without rows, history or comments."""
     model = revision.model
     with storage.Batch() as batch:

@@ -11,8 +11,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.settings import Settings
 from trees.core.data.roles import Roles
-from trees.core.tree.params import Validation
-from trees.core.validation import Parts, divide
+from trees.core.validation import Parts, Validation, divide
 from trees.models import SavedModel, Snapshot
 from trees.storage import memory_cache
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.models import Dataset, Job, SavedModel, Team
+from trees.models import Dataset, Job, SavedModel, Team, User
 from trees.services import jobs
 from trees.services.library import changes, source
 
@@ -31,7 +31,7 @@ def left_behind(
 
 
 @transaction.atomic
-def put(item: Dataset | SavedModel, *, user: Any, with_models: bool = False) -> None:
+def put(item: Dataset | SavedModel, *, user: User, with_models: bool = False) -> None:
     """A table's models go on working, rows and all, unless they go with it."""
     now, going = timezone.now(), [item]
     if with_models and isinstance(item, Dataset):
@@ -45,7 +45,7 @@ def put(item: Dataset | SavedModel, *, user: Any, with_models: bool = False) -> 
 
 
 @transaction.atomic
-def restore(item: Dataset | SavedModel, *, user: Any) -> None:
+def restore(item: Dataset | SavedModel, *, user: User) -> None:
     """A table brings back the models that went with it."""
     if item.trashed_at is None:
         return
@@ -57,7 +57,7 @@ def restore(item: Dataset | SavedModel, *, user: Any) -> None:
 
 
 @transaction.atomic
-def empty(team: Team, ids: Iterable[Any], *, user: Any) -> None:
+def empty(team: Team, ids: Iterable[Any], *, user: User) -> None:
     """Delete these for good, if they are still in the trash. Models that stay lose only those rows."""
     chosen = Q(team=team, pk__in=list(ids), trashed_at__isnull=False)
     datasets = list(Dataset.objects.filter(chosen).select_for_update())

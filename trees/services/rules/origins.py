@@ -8,13 +8,15 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
-from trees.core.data.sample import Counts
+from trees.core.models.rules.model import RuleSet
+from trees.core.models.tree.model import Tree
 from trees.core.rulesets.listing import Listing
 from trees.core.rulesets.waterfall import tallies_from_json
-from trees.models import Job, Revision, SavedModel, Team
+from trees.models import Job, Revision, SavedModel, Team, User
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_sets import Entry, Policy, outcome_text
+from trees.services.tree.fitting import validation_counts
 
 _BYTES_A_RULE = 1_000
 
@@ -64,11 +66,10 @@ class Origin:
         )
 
     def _listed(self) -> Listing:
-        content = storage.content_of(self.row)
         if isinstance(self.row, Job):
-            return Listing.of_mined(content, [*map(tallies_from_json, self.row.result["tallies"])])
-        stored = self.row.report.get("validation_counts")
-        return Listing.of_tree(content, Counts.from_json(stored) if stored else None)
+            tallies = [*map(tallies_from_json, self.row.result["tallies"])]
+            return Listing.of_mined(storage.content_of(self.row, RuleSet), tallies)
+        return Listing.of_tree(storage.content_of(self.row, Tree), validation_counts(self.row.report))
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,12 @@ class Picked:
     positions: list[int]
     outcome: str = ""
 
-    def start(self, source: Source, *, user: Any, summary: str) -> SavedModel:
+    def start(self, source: Source, *, user: User, summary: str) -> SavedModel:
         return rule_sets.create(
             Policy(self._entries(source), self._default()), source, user=user, summary=summary
         )
 
-    def add_to(self, model: SavedModel, *, user: Any) -> SavedModel:
+    def add_to(self, model: SavedModel, *, user: User) -> SavedModel:
         assert model.current
         rule_sets.add(model.current, self._entries(Source.of(model)), user=user)
         return model

@@ -16,8 +16,7 @@ from trees.core.models.tree.model import Tree
 from trees.core.rulesets.budget import aim_of, shortlist, within_budget
 from trees.core.rulesets.mine import MineParams, mine
 from trees.core.rulesets.simplify import check_simplifiable, simplify
-from trees.core.rulesets.waterfall import answers_in
-from trees.models import Job, Revision
+from trees.models import Job, Revision, User
 from trees.services import jobs
 from trees.services.library import revision_jobs
 from trees.services.library.source import Source
@@ -28,8 +27,8 @@ from trees.services.rules.rule_sets import Policy
 _COST = 5  # times a fit's, roughly; it only picks the queue
 
 
-def start_simplify(revision: Revision, *, user: Any) -> Job:
-    check_simplifiable(storage.content_of(revision))
+def start_simplify(revision: Revision, *, user: User) -> Job:
+    check_simplifiable(storage.content_of(revision, Tree))
     title = _("Simplifying the rules of {name}").format(name=revision.model.name)
     cells = Source.of(revision.model).snapshot.cells * _COST
     return revision_jobs.submit("simplify", revision, title, "tree_rules", user=user, cells=cells)
@@ -37,7 +36,7 @@ def start_simplify(revision: Revision, *, user: Any) -> Job:
 
 def run_simplify(job: Job, progress: Progress) -> None:
     revision = revision_jobs.revision_of(job)
-    model, tree, source = revision.model, storage.content_of(revision), Source.of(revision.model)
+    model, tree, source = revision.model, storage.content_of(revision, Tree), Source.of(revision.model)
     parts, confidence = source.parts(), model.setup["params"].get("confidence", 0.25)
     found = simplify(tree, parts.training, confidence=confidence, progress=part(progress, 0, 0.9))
     notes = [*_compared(tree, found.rules, parts.validation, parts.training), *found.notes]
@@ -47,7 +46,7 @@ def run_simplify(job: Job, progress: Progress) -> None:
     )
 
 
-def start_mining(source: Source, params: MineParams, *, user: Any) -> Job:
+def start_mining(source: Source, params: MineParams, *, user: User) -> Job:
     dataset = source.snapshot.dataset
     return jobs.submit(
         "mine",
@@ -79,7 +78,7 @@ def run_mining(job: Job, progress: Progress) -> None:
             job.file, job.result_url = file, reverse("mined", args=[job.pk])
 
 
-def start_budget(origin: Origin, *, user: Any, **choices: Any) -> Job:
+def start_budget(origin: Origin, *, user: User, **choices: Any) -> Job:
     """`choices` are the share, the most rules, their outcome, the default, and whether to mine_too."""
     aim_of(origin.listing.target)
     snapshot = origin.source.snapshot
@@ -127,7 +126,7 @@ def _compared(tree: Tree, rules: RuleSet, validation: Sample | None, training: S
     sample, leaves = validation or training, tree.shape.is_leaf & (tree.counts.rows > 0)
     outcomes = (
         Outcomes.of_tree(tree, sample),
-        Outcomes(rules.values, answers_in(rules), rules.match(sample.table), sample),
+        Outcomes(rules.values, rules.classes(rules.target), rules.assign(sample.table), sample),
     )
     before, after = (quality(one).figures["accuracy"] for one in outcomes)
     size = _("The tree’s {leaves:,} rules became {rules:,}, with {conditions:,} conditions in all.")

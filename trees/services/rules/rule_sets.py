@@ -9,17 +9,18 @@ from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.formatting import number_text
 from trees.core.base.settings import Settings
+from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Target
-from trees.core.data.table import Array, Feature, Table, number_text
-from trees.core.models.rules.model import MOST_RULES, Conjunction, RuleSet, first_matches
+from trees.core.data.table import Array, Feature, Table
+from trees.core.export.reports.sheets import Validated
+from trees.core.models.rules.model import MOST_RULES, RuleSet
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
 from trees.core.scoring import check_columns
-from trees.core.stats.groups import common_focus
-from trees.core.tree.params import Validation
-from trees.core.validation import Parts
-from trees.models import Dataset, Revision, SavedModel
+from trees.core.validation import Parts, Validation
+from trees.models import Dataset, Revision, SavedModel, User
 from trees.services.library import revisions
 from trees.services.library.source import Source
 
@@ -77,11 +78,19 @@ def draft_of(batch: storage.Batch, rules: RuleSet, report: dict[str, Any]) -> re
     count, falls = len(rules.rules), waterfalls(rules, report)
     headline = ngettext("{count:,} rule", "{count:,} rules", count).format(count=count)
     hit = falls[-1].so_far.at(max(0, count - 1))
-    if count and hit["caught"] is not None and common_focus(rules.target) is not None:
+    if count and hit["caught"] is not None and rules.target.followed is not None:
         figures = _("{coverage:.1%} hit, {caught:.1%} caught ({sample})")
         sample = _("validation") if len(falls) > 1 else _("training")
         headline += " · " + figures.format(sample=sample, **hit)
     return revisions.draft(batch, rules, headline=headline, report=report)
+
+
+def imported(batch: storage.Batch, rules: RuleSet) -> revisions.Draft:
+    return draft_of(batch, rules, {})
+
+
+def validation_of(rules: RuleSet, report: dict[str, Any]) -> Validated:
+    return [tallies["added"] for tallies in tallies_of(rules, report)[1:]]
 
 
 def measured(
@@ -91,11 +100,13 @@ def measured(
     return draft_of(batch, rules, report_of(rules, parts, notes))
 
 
-def store(first: revisions.Draft, source: Source, *, user: Any, name: str, summary: str) -> SavedModel:
+def store(
+    first: revisions.Draft, source: Source, *, user: User | None, name: str, summary: str
+) -> SavedModel:
     return revisions.create(first, user=user, name=name, summary=summary, **source.fields(Settings()))
 
 
-def create(policy: Policy, source: Source, *, user: Any, name: str = "", summary: str) -> SavedModel:
+def create(policy: Policy, source: Source, *, user: User, name: str = "", summary: str) -> SavedModel:
     name = name or _("Rules for {target}").format(target=source.roles.target)
     with storage.Batch() as batch:
         return store(measured(batch, policy, source), source, user=user, name=name, summary=summary)
@@ -106,7 +117,7 @@ def source_on(dataset: Dataset, target: Target) -> Source:
     if dataset.current is None or target.name not in storage.table_of(dataset.current):
         message = _("“{table}” has no column “{target}” to measure the rules by.")
         raise RulewoodError(message.format(table=dataset.name, target=target.name))
-    event = None if target.event is None else target.classes[target.event]
+    event = target.followed_class
     task = "regression" if target.is_numeric else "classification"
     roles = Roles.of(**dataset.roles | {"target": target.name, "task": task, "event": event})
     return Source(dataset.current, roles, Validation.of())
@@ -138,7 +149,7 @@ def rows_under(
     return table, rows[first_matches(rules, features, sample.table) == len(earlier)]
 
 
-def add(base: Revision, entries: Iterable[Entry], *, user: Any) -> Revision:
+def add(base: Revision, entries: Iterable[Entry], *, user: User) -> Revision:
     """At the end, passing over those that the set has."""
     policy = _policy(base)
     present = {frozenset(rule) for rule, _outcome in policy.entries}
@@ -148,17 +159,17 @@ def add(base: Revision, entries: Iterable[Entry], *, user: Any) -> Revision:
     return _revise(base, replace(policy, entries=(*policy.entries, *fresh)), user, summary)
 
 
-def rewrite(base: Revision, number: int, entry: Entry, *, user: Any) -> Revision:
+def rewrite(base: Revision, number: int, entry: Entry, *, user: User) -> Revision:
     summary = _("Edited rule {number}").format(number=number)
     return _revise(base, _policy(base, number).spliced(number - 1, number, entry), user, summary)
 
 
-def remove(base: Revision, number: int, *, user: Any) -> Revision:
+def remove(base: Revision, number: int, *, user: User) -> Revision:
     summary = _("Removed rule {number}").format(number=number)
     return _revise(base, _policy(base, number).spliced(number - 1, number), user, summary)
 
 
-def move(base: Revision, number: int, place: int, *, user: Any) -> Revision:
+def move(base: Revision, number: int, place: int, *, user: User) -> Revision:
     policy = _policy(base, number, place)
     moved = policy.spliced(number - 1, number).spliced(place - 1, place - 1, policy.entries[number - 1])
     return _revise(
@@ -166,7 +177,7 @@ def move(base: Revision, number: int, place: int, *, user: Any) -> Revision:
     )
 
 
-def set_outcome(base: Revision, number: int, outcome: str, *, user: Any) -> Revision:
+def set_outcome(base: Revision, number: int, outcome: str, *, user: User) -> Revision:
     """The default has the number after the last rule's."""
     policy = _policy(base)
     if number == len(policy.entries) + 1:
@@ -178,14 +189,14 @@ def set_outcome(base: Revision, number: int, outcome: str, *, user: Any) -> Revi
 
 
 def _policy(base: Revision, *numbers: int) -> Policy:
-    policy = Policy.of(storage.content_of(base))
+    policy = Policy.of(storage.content_of(base, RuleSet))
     for number in numbers:
         if not 1 <= number <= len(policy.entries):
             raise RulewoodError(_("There is no rule {number}.").format(number=number))
     return policy
 
 
-def _revise(base: Revision, policy: Policy, user: Any, summary: str) -> Revision:
+def _revise(base: Revision, policy: Policy, user: User, summary: str) -> Revision:
     with storage.Batch() as batch:
         return revisions.revise(
             base, measured(batch, policy, Source.of(base.model)), user=user, summary=summary

@@ -19,7 +19,7 @@ from trees.core.export import export
 from trees.core.ingest import Limits, Report
 from trees.core.ingest.header import name_key
 from trees.core.models.bins.model import BinSet
-from trees.models import Dataset, Job, SavedModel, Snapshot
+from trees.models import Dataset, Job, SavedModel, Snapshot, User
 from trees.services import jobs
 from trees.services.library import changes
 from trees.services.library.source import Source
@@ -64,7 +64,7 @@ def preview(dataset: Dataset, snapshot: Snapshot, step: Step) -> tuple[Table, Co
 
 def binning_fields(model: SavedModel, column: str, dataset: Dataset) -> dict[str, Any]:
     """What a step needs to apply a binning as it now is, whatever becomes of that model later."""
-    bins = storage.content_of(model.current) if model.current else None
+    bins = storage.content_of(model.current, BinSet) if model.current else None
     if not bins or not (own := [b for b in bins.binnings if b.feature.name == column]):
         raise RulewoodError(_("The binning has no bins for “{column}”.").format(column=column))
     feature = replace(own[0].feature, notation=replace(own[0].feature.notation, recipe=None))
@@ -76,7 +76,7 @@ def binning_fields(model: SavedModel, column: str, dataset: Dataset) -> dict[str
     return fields
 
 
-def add(dataset: Dataset, name: str, step: Step, *, user: Any, limits: Limits) -> Job | None:
+def add(dataset: Dataset, name: str, step: Step, *, user: User, limits: Limits) -> Job | None:
     snapshot = snapshots.current_of(dataset)
     check_name(name, snapshots.outline(snapshot))
     limits.check(columns=snapshot.columns + 1)
@@ -88,7 +88,7 @@ def column_url(dataset: Dataset, name: str) -> str:
     return f"{reverse('column', args=[dataset.pk])}?{urlencode({'name': name})}"
 
 
-def remove(dataset: Dataset, name: str, *, user: Any) -> Job | None:
+def remove(dataset: Dataset, name: str, *, user: User) -> Job | None:
     steps = steps_of(dataset.current)
     if steps.pop(name, None) is None:
         raise RulewoodError(_("There is no derived column “{name}”.").format(name=name))
@@ -101,7 +101,7 @@ def remove(dataset: Dataset, name: str, *, user: Any) -> Job | None:
     return _start(dataset, steps, reverse("derive", args=[dataset.pk]), summary, user)
 
 
-def follow_codes(dataset: Dataset, *, user: Any) -> Job | None:
+def follow_codes(dataset: Dataset, *, user: User) -> Job | None:
     """Compute the derived columns again if their sources' special codes have changed."""
     special = dataset.roles.get("special", {})
     recipes = filter(None, map(recipe_of, snapshots.outline(snapshots.current_of(dataset))))
@@ -122,7 +122,7 @@ def run_derive(job: Job, progress: Progress) -> None:
     _store(dataset, steps, job.arguments["summary"], job.created_by, progress, job)
 
 
-def _start(dataset: Dataset, steps: Steps, url: str, summary: str, user: Any) -> Job | None:
+def _start(dataset: Dataset, steps: Steps, url: str, summary: str, user: User) -> Job | None:
     snapshot = snapshots.current_of(dataset)
     if snapshot.cells <= AT_ONCE:
         _store(dataset, steps, summary, user, silent, None)
@@ -141,7 +141,7 @@ def _start(dataset: Dataset, steps: Steps, url: str, summary: str, user: Any) ->
 
 
 def _store(
-    dataset: Dataset, steps: Steps, summary: str, user: Any, progress: Progress, job: Job | None
+    dataset: Dataset, steps: Steps, summary: str, user: User | None, progress: Progress, job: Job | None
 ) -> None:
     base = snapshots.current_of(dataset)
     progress(0, _("Loading the table"))

@@ -1,8 +1,9 @@
 """A table's figures. Each is kept, or for a large table made by a job, so that its page stays quick."""
 
 import hashlib
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
 
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -11,11 +12,12 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part, silent
 from trees.core.data.roles import Roles, likely_target, with_codes
+from trees.core.data.sample import Target
 from trees.core.data.table import Array, Table
 from trees.core.explore import pairs
+from trees.core.explore.groups import Bar, Groups, Outcome, figures_of, groups_of, outcome_of, total_of
 from trees.core.explore.screening import screen, shapes_of, summary_of
-from trees.core.stats.histogram import Groups, Outcome, figures_of, groups_of, outcome_of, total_of
-from trees.models import Dataset, Job, Snapshot
+from trees.models import Dataset, Job, Snapshot, User
 from trees.services import jobs
 from trees.services.tables import snapshots
 
@@ -24,6 +26,25 @@ _COLUMN_COST = 2_000  # cells; what a column costs however short it is
 CHART_GROUPS = 30
 CROSS_GROUPS = 10
 CROSS_CATEGORIES = 30
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Following:
+    """What a chart follows across its groups, or why it can only count their rows."""
+
+    target: Target | None = None
+    followed: str | None = None
+    weighted: bool = False
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    summary: dict[str, Any]
+    bars: list[tuple[str, Bar]]
+    ordinary: int  # the bars before those of rare categories, special codes and blanks
+    total: Bar
 
 
 class TableProfile:
@@ -33,7 +54,7 @@ class TableProfile:
         self.dataset, self.snapshot, self.outline = dataset, snapshot, snapshots.outline(snapshot)
         self.roles = Roles.of(**dataset.roles or {"target": likely_target(self.outline)})
 
-    def screening(self, *, user: Any, may_wait: bool, again: bool = False) -> dict[str, Any] | Job | None:
+    def screening(self, *, user: User, may_wait: bool, again: bool = False) -> dict[str, Any] | Job | None:
         """The figures, or the job that makes them, or None if they take longer than the caller may wait."""
         roles = self.roles.replace(ignore=(), order=())
         key = hashlib.sha256(f"{self.snapshot.pk} {roles.model_dump_json()}".encode()).hexdigest()
@@ -63,34 +84,30 @@ class TableProfile:
             )
         return job.result if job.state == Job.State.DONE else job
 
-    def column(self, name: str, *, follow: str | None, equal_counts: bool) -> dict[str, Any]:
+    def column(self, name: str, *, follow: str | None, equal_counts: bool) -> tuple[ColumnProfile, Following]:
         """One column's summary, and the target over its groups."""
 
-        def make() -> dict[str, Any]:
-            table, outcome, about = self._with_outcome([name], follow)
+        def make() -> tuple[ColumnProfile, Following]:
+            table, outcome, following = self._with_outcome([name], follow)
             groups = groups_of(
                 table[name], CROSS_GROUPS if equal_counts else CHART_GROUPS, equal_counts=equal_counts
             )
-            figures = figures_of(groups.codes, len(groups.labels), outcome)
+            bars = [*zip(groups.labels, figures_of(groups.codes, len(groups.labels), outcome), strict=True)]
             total = total_of(table.n_rows, outcome)
-            bars = [{"label": label, **asdict(f)} for label, f in zip(groups.labels, figures, strict=True)]
-            return about | {
-                "summary": summary_of(table[name]),
-                "bars": bars,
-                "ordinary": groups.ordinary,
-                "total": total,
-            }
+            return ColumnProfile(summary_of(table[name]), bars, groups.ordinary, total), following
 
-        return self._kept(("profile", name, follow, equal_counts), make)
+        return self._kept(("column", name, follow, equal_counts), make)
 
-    def cross_table(self, down: str, across: str, *, follow: str | None) -> dict[str, Any]:
+    def cross_table(
+        self, down: str, across: str, *, follow: str | None
+    ) -> tuple[pairs.CrossTable, Following]:
         def grouped(table: Table, name: str) -> Groups:
             most = CROSS_GROUPS if table[name].kind.ordered else CROSS_CATEGORIES
             return groups_of(table[name], most, equal_counts=True)
 
-        def make() -> dict[str, Any]:
-            table, outcome, about = self._with_outcome([down, across], follow)
-            return about | {"cross": pairs.cross_table(grouped(table, down), grouped(table, across), outcome)}
+        def make() -> tuple[pairs.CrossTable, Following]:
+            table, outcome, following = self._with_outcome([down, across], follow)
+            return pairs.cross_table(grouped(table, down), grouped(table, across), outcome), following
 
         return self._kept(("cross", down, across, follow), make)
 
@@ -99,25 +116,18 @@ class TableProfile:
             ("pairs", *names, measure), lambda: pairs.correlations(self._columns(names), measure)
         )
 
-    def _columns(self, names: list[Any]) -> Table:
+    def _columns(self, names: Sequence[str | None]) -> Table:
         return with_codes(snapshots.columns_of(self.snapshot, names), self.roles.special)
 
-    def _with_outcome(
-        self, names: list[str], follow: str | None
-    ) -> tuple[Table, Outcome | None, dict[str, Any]]:
-        """A target that cannot be followed still leaves the rows to count."""
+    def _with_outcome(self, names: list[str], follow: str | None) -> tuple[Table, Outcome | None, Following]:
         table = self._columns([*names, self.roles.target, self.roles.weight])
         try:
             outcome = outcome_of(table, self.roles, follow)
         except RulewoodError as error:
-            return table, None, {"problem": str(error)}
-        return (
-            table,
-            outcome,
-            {"target": outcome.target, "followed": outcome.followed, "weighted": outcome.weighted},
-        )
+            return table, None, Following(problem=str(error))
+        return table, outcome, Following(outcome.target, outcome.followed, bool(self.roles.weight))
 
-    def _kept(self, what: Any, make: Any) -> Any:
+    def _kept(self, what: Hashable, make: Callable[[], Value]) -> Value:
         roles = self.roles.replace(ignore=(), order=()).model_dump_json()
         return storage.kept((self.snapshot.pk, roles, get_language(), what), make, lambda _found: 100_000)
 
@@ -142,6 +152,6 @@ def _screening(table: Table, roles: Roles, progress: Progress) -> dict[str, Any]
     return found | {
         "strengths": {name: asdict(strength) for name, strength in strengths.items()},
         "classes": len(target.classes),
-        "event": None if target.event is None else target.classes[target.event],
+        "event": target.followed_class,
         "rate": total_of(table.n_rows, outcome).rate,
     }

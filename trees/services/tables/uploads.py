@@ -14,7 +14,7 @@ from trees.core.data.roles import Roles
 from trees.core.data.table import Table
 from trees.core.ingest import Limits, Question, ReadOptions, Report, read_table
 from trees.core.ingest.formats import extent_of
-from trees.models import Dataset, Job, Team
+from trees.models import Dataset, Job, Team, User
 from trees.models.library import NAME_LENGTH
 from trees.samples import SampleTable
 from trees.services import jobs
@@ -28,7 +28,7 @@ def limits() -> Limits:
     return Limits.of(**settings.TABLE_LIMITS)
 
 
-def upload(*, team: Team, user: Any, file: "File[Any]", name: str = "") -> Dataset | Job:
+def upload(*, team: Team, user: User, file: "File[Any]", name: str = "") -> Dataset | Job:
     """Store a file and read it, or give the job that will. A file that cannot be read is not kept."""
     limits().check(bytes=file.size)
     filename = PurePath(file.name or "table").name
@@ -48,7 +48,7 @@ def upload(*, team: Team, user: Any, file: "File[Any]", name: str = "") -> Datas
         raise
 
 
-def add_sample(*, team: Team, user: Any, sample: SampleTable) -> Dataset | Job:
+def add_sample(*, team: Team, user: User, sample: SampleTable) -> Dataset | Job:
     with sample.path.open("rb") as file:
         added = upload(team=team, user=user, file=File(file), name=str(sample.title))
     if isinstance(added, Dataset):
@@ -79,7 +79,7 @@ def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None 
     return dataset
 
 
-def read(dataset: Dataset, *, user: Any, options: ReadOptions) -> Dataset | Job:
+def read(dataset: Dataset, *, user: User, options: ReadOptions) -> Dataset | Job:
     """Read the original file again, and derive the same columns. Models keep their own reading."""
     with storage.local_path(dataset.original) as path:
         extent = extent_of(path, READ_AT_ONCE)
@@ -128,7 +128,7 @@ def set_roles(dataset: Dataset, roles: Roles) -> None:
     dataset.save(update_fields=["roles", "updated_at"])
 
 
-def change_roles(dataset: Dataset, roles: Roles, *, user: Any) -> None:
+def change_roles(dataset: Dataset, roles: Roles, *, user: User) -> None:
     set_roles(dataset, roles)
     changes.record(dataset, _("Changed the roles"), user=user)
 
@@ -143,7 +143,9 @@ def _is_new(dataset: Dataset) -> bool:
     return dataset.current_id is None and not dataset.questions
 
 
-def _read(dataset: Dataset, options: ReadOptions, user: Any, progress: Progress, job: Job | None) -> None:
+def _read(
+    dataset: Dataset, options: ReadOptions, user: User | None, progress: Progress, job: Job | None
+) -> None:
     stored_options = options.model_dump(mode="json")
     try:
         with storage.local_path(dataset.original) as path:

@@ -8,16 +8,15 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress
-from trees.core.data.phrases import conjunction, phrase
-from trees.core.data.table import Array
+from trees.core.data.phrases import phrase
+from trees.core.data.table import Array, Table
 from trees.core.models.tree.model import Tree
-from trees.core.models.tree.paths import conditions_at
 from trees.core.tree.edit import TreeEditor
 from trees.core.tree.fit import Learner
 from trees.core.tree.hand_splits import Proposal
 from trees.core.tree.params import TreeParams
 from trees.core.tree.report import learner_of, report_on_edit
-from trees.models import Job, Revision, SavedModel
+from trees.models import Job, Revision, SavedModel, User
 from trees.services import jobs
 from trees.services.library import revisions
 from trees.services.library.source import Source
@@ -27,22 +26,37 @@ from trees.storage import memory_cache
 
 def editor_of(revision: Revision) -> TreeEditor:
     learner = _learner(revision.model)
-    tree, marks = storage.content_of(revision), dict(revision.report.get("marks", ()))
+    tree, marks = storage.content_of(revision, Tree), dict(revision.report.get("marks", ()))
     ends = storage.kept(
         _ends_key(revision.file.name), lambda: TreeEditor.of(tree, learner).ends, lambda a: a.nbytes
     )
     return TreeEditor(tree, learner, ends, marks)
 
 
-def prune(base: Revision, keep: Array, *, user: Any, summary: str) -> None:
+def rows_at(revision: Revision, node: int, *, validation: bool) -> tuple[Table, Array, bool]:
+    """A table, where the node's rows are in it, and whether it is the table that the tree was fitted to."""
+    source, editor = Source.of(revision.model), editor_of(revision)
+    parts, tree, learner = source.parts(), editor.tree, editor.learner
+    if validation and parts.validation and parts.validation_rows is not None:
+        inside = tree.shape.below(node)[tree.leaves_of(parts.validation.table)]
+        return (
+            storage.table_of(source.second or source.snapshot),
+            parts.validation_rows[inside],
+            not source.second,
+        )
+    grown_on = parts.training_rows if learner.rows is None else parts.training_rows[learner.rows]
+    return storage.table_of(source.snapshot), grown_on[editor.inside(node)], True
+
+
+def prune(base: Revision, keep: Array, *, user: User, summary: str) -> None:
     """Keep only the splits of the marked nodes."""
     if base.model.snapshot:
         _save(base, editor_of(base).pruned(keep), user, summary)
     else:
-        _save_as_is(base, storage.content_of(base).pruned(keep)[0], user, summary)
+        _save_as_is(base, storage.content_of(base, Tree).pruned(keep)[0], user, summary)
 
 
-def split(base: Revision, node: int, proposal: Proposal, *, keep_below: bool, user: Any) -> None:
+def split(base: Revision, node: int, proposal: Proposal, *, keep_below: bool, user: User) -> None:
     editor = editor_of(base).split(node, proposal.split, keep_below=keep_below)
     edges, feature = editor.tree.branches(node), editor.tree.features[proposal.split.feature]
     how = " | ".join(phrase(edge, feature, named=False) for edge in edges[:5])[:120]
@@ -51,12 +65,12 @@ def split(base: Revision, node: int, proposal: Proposal, *, keep_below: bool, us
         base,
         editor,
         user,
-        summary.format(column=feature.name, branches=how, place=place_of(editor.tree, node)),
+        summary.format(column=feature.name, branches=how, place=editor.tree.place_of(node)),
     )
 
 
-def name_leaf(base: Revision, leaf: int, name: str, *, user: Any) -> None:
-    tree = storage.content_of(base)
+def name_leaf(base: Revision, leaf: int, name: str, *, user: User) -> None:
+    tree = storage.content_of(base, Tree)
     if not tree.shape.is_leaf[leaf]:
         raise RulewoodError(_("Only a leaf can have a name."))
     summary = _("Named rule {rule} “{name}”") if name else _("Took the name off rule {rule}")
@@ -64,7 +78,7 @@ def name_leaf(base: Revision, leaf: int, name: str, *, user: Any) -> None:
     _save_as_is(base, tree.named(leaf, name), user, summary, base.headline, base.report)
 
 
-def start_regrow(base: Revision, node: int, depth: int | None, *, user: Any) -> Job:
+def start_regrow(base: Revision, node: int, depth: int | None, *, user: User) -> Job:
     model = base.model
     revisions.check_latest(base, model.current)
     return jobs.submit(
@@ -84,18 +98,12 @@ def run_regrow(job: Job, progress: Progress) -> None:
         raise jobs.Lost
     base, node = job.model.revisions.get(number=job.arguments["revision"]), job.arguments["node"]
     editor = editor_of(base).regrown(node, job.arguments["depth"], progress)
-    summary = _("Regrew the branch at {place}").format(place=place_of(editor.tree, node))
+    summary = _("Regrew the branch at {place}").format(place=editor.tree.place_of(node))
     with storage.Batch() as batch:
         change = _draft(batch, base, editor)
         with jobs.finishing(job):
             revisions.revise(base, change, user=job.created_by, summary=summary)
             job.result_url = f"{job.back_url}&unfold=1"
-
-
-def place_of(tree: Tree, node: int) -> str:
-    """A node in words that stay true when later edits renumber it."""
-    features = {feature.name: feature for feature in tree.features}
-    return conjunction(conditions_at(tree, node), features) if node else _("the root")
 
 
 def _learner(model: SavedModel) -> Learner:
@@ -122,7 +130,7 @@ def _draft(batch: storage.Batch, base: Revision, editor: TreeEditor) -> revision
     return change
 
 
-def _save(base: Revision, editor: TreeEditor, user: Any, summary: str) -> None:
+def _save(base: Revision, editor: TreeEditor, user: User, summary: str) -> None:
     with storage.Batch() as batch:
         revisions.revise(base, _draft(batch, base, editor), user=user, summary=summary)
 
@@ -130,7 +138,7 @@ def _save(base: Revision, editor: TreeEditor, user: Any, summary: str) -> None:
 def _save_as_is(
     base: Revision,
     tree: Tree,
-    user: Any,
+    user: User,
     summary: str,
     headline: str = "",
     report: dict[str, Any] | None = None,

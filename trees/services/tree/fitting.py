@@ -9,18 +9,20 @@ from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.base.progress import Progress, part
-from trees.core.models.tree.model import Tree
-from trees.core.tree.params import TreeParams, label
-from trees.core.tree.report import TreeReport, compare, fit_and_report
-from trees.models import Job, SavedModel
+from trees.core.data.sample import Counts
+from trees.core.export.reports.sheets import Validated
+from trees.core.models.tree.model import Leaves, Tree
+from trees.core.tree.algorithms import ALGORITHMS
+from trees.core.tree.params import TreeParams
+from trees.core.tree.readability import compare
+from trees.core.tree.report import TreeReport, fit_and_report
+from trees.models import Job, SavedModel, User
 from trees.services import jobs
 from trees.services.library import revisions
 from trees.services.library.source import Source
 
-_ENSEMBLE_COST = 20  # times a tree's, roughly; it only picks the queue
 
-
-def start_fit(source: Source, params: TreeParams, *, user: Any, name: str = "") -> Job:
+def start_fit(source: Source, params: TreeParams, *, user: User, name: str = "") -> Job:
     dataset = source.snapshot.dataset
     name = name or _default_name(source, params)
     job = jobs.submit(
@@ -40,7 +42,7 @@ def start_fit(source: Source, params: TreeParams, *, user: Any, name: str = "") 
 def _default_name(source: Source, params: TreeParams) -> str:
     """Numbered from the second on, so that refits of a table can be told apart in a list."""
     name = _("{algorithm} tree for {target}").format(
-        algorithm=label(params.algorithm), target=source.roles.target
+        algorithm=_(params.method.title), target=source.roles.target
     )
     siblings = SavedModel.objects.filter(snapshot__dataset=source.snapshot.dataset)
     taken = set(siblings.values_list("name", flat=True))
@@ -50,7 +52,7 @@ def _default_name(source: Source, params: TreeParams) -> str:
 def _cost(source: Source, params: TreeParams) -> int:
     """In cells of a fit with the default folds."""
     fits = source.validation.folds if source.validation.validation == "kfold" else 1
-    fits *= max(1, params.cv // TreeParams.of().cv) * (_ENSEMBLE_COST if params.algorithm == "guided" else 1)
+    fits *= max(1, params.cv // TreeParams.of().cv) * params.method.cost
     return source.snapshot.cells * fits
 
 
@@ -81,17 +83,32 @@ def draft_of(batch: storage.Batch, found: TreeReport, **more: Any) -> revisions.
     return revisions.draft(batch, found.tree, headline=headline, report=found.report() | more)
 
 
+def imported(batch: storage.Batch, tree: Tree) -> revisions.Draft:
+    return revisions.draft(batch, tree, headline=size_of(tree), report={})
+
+
+def validation_counts(report: dict[str, Any]) -> Counts | None:
+    """At every node."""
+    stored = report.get("validation_counts")
+    return Counts.from_json(stored) if stored else None
+
+
+def validation_at_leaves(tree: Tree, report: dict[str, Any]) -> Validated:
+    counts = validation_counts(report)
+    return [counts and counts.take(Leaves(tree).nodes)]
+
+
 def size_of(tree: Tree) -> str:
     return ngettext("{count:,} leaf", "{count:,} leaves", tree.n_leaves).format(count=tree.n_leaves)
 
 
-def start_compare(model: SavedModel, *, user: Any) -> Job:
+def start_compare(model: SavedModel, *, user: User) -> Job:
     return jobs.submit(
         "compare",
         team=model.team,
         user=user,
         title=_("Comparing learners for {name}").format(name=model.name),
-        cells=Source.of(model).snapshot.cells * _ENSEMBLE_COST,
+        cells=Source.of(model).snapshot.cells * sum(algorithm.cost for algorithm in ALGORITHMS.values()),
         model=model,
         back_url=reverse("quality", args=[model.pk]),
     )

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils import timezone
@@ -15,34 +15,35 @@ from django.views.decorators.http import require_POST
 from trees import access
 from trees.forms.accounts.teams import InvitationForm, RoleForm, TeamForm
 from trees.forms.checked import checked
+from trees.http import Request
 from trees.models import Role, Team
 from trees.services.accounts import teams, users
 from trees.views.pages import full_url, paged, team_page
 
 
-def own_teams(request: HttpRequest) -> dict[str, Any]:
+def own_teams(request: Request) -> dict[str, Any]:
     """For the account menu of every page."""
     return {"own_teams": lambda: access.teams(request.user)}
 
 
-def new_team(request: HttpRequest) -> HttpResponse:
+def new_team(request: Request) -> HttpResponse:
     form = TeamForm(request.POST or None)
     if form.is_valid():
         return redirect(users.create_team(owner=request.user, **form.cleaned_data))
     return render(request, "accounts/new_team.html", {"form": form})
 
 
-def activity(request: HttpRequest, pk: UUID) -> HttpResponse:
+def activity(request: Request, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk)
     changes = team.changes.select_related("user", "dataset", "model")
     return team_page(request, team, "accounts/activity.html", "activity", changes=paged(request, changes))
 
 
-def members(request: HttpRequest, pk: UUID) -> HttpResponse:
+def members(request: Request, pk: UUID) -> HttpResponse:
     return _members(request, access.team(request.user, pk))
 
 
-def _members(request: HttpRequest, team: Team, **context: Any) -> HttpResponse:
+def _members(request: Request, team: Team, **context: Any) -> HttpResponse:
     context |= {
         "members": team.memberships.select_related("user").order_by("-role", "user__username"),
         "invitations": team.invitations.filter(expires_at__gt=timezone.now()).select_related("created_by"),
@@ -55,21 +56,21 @@ def _members(request: HttpRequest, team: Team, **context: Any) -> HttpResponse:
 
 @require_POST
 @never_cache
-def invite(request: HttpRequest, pk: UUID) -> HttpResponse:
+def invite(request: Request, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk, Role.OWNER)
     secret = teams.invite(team, user=request.user, **checked(InvitationForm(request.POST)))
     return _members(request, team, link=full_url(request, reverse("join", args=[secret])))
 
 
 @require_POST
-def withdraw(request: HttpRequest, pk: UUID, invitation: UUID) -> HttpResponse:
+def withdraw(request: Request, pk: UUID, invitation: UUID) -> HttpResponse:
     get_object_or_404(access.team(request.user, pk, Role.OWNER).invitations, pk=invitation).delete()
     messages.success(request, _("The invitation is withdrawn."))
     return redirect("members", pk)
 
 
 @require_POST
-def set_role(request: HttpRequest, pk: UUID, member: int) -> HttpResponse:
+def set_role(request: Request, pk: UUID, member: int) -> HttpResponse:
     found = get_object_or_404(access.team(request.user, pk, Role.OWNER).memberships, pk=member)
     teams.set_role(found, checked(RoleForm(request.POST))["role"], user=request.user)
     messages.success(request, _("The role is changed."))
@@ -77,7 +78,7 @@ def set_role(request: HttpRequest, pk: UUID, member: int) -> HttpResponse:
 
 
 @require_POST
-def remove(request: HttpRequest, pk: UUID, member: int) -> HttpResponse:
+def remove(request: Request, pk: UUID, member: int) -> HttpResponse:
     team = access.team(request.user, pk, Role.OWNER)
     found = get_object_or_404(team.memberships.exclude(user=request.user.pk), pk=member)
     teams.set_role(found, None, user=request.user)
@@ -86,21 +87,21 @@ def remove(request: HttpRequest, pk: UUID, member: int) -> HttpResponse:
 
 
 @require_POST
-def leave(request: HttpRequest, pk: UUID) -> HttpResponse:
+def leave(request: Request, pk: UUID) -> HttpResponse:
     own = get_object_or_404(access.team(request.user, pk).memberships, user=request.user)
     teams.set_role(own, None, user=request.user)
     return redirect("home")
 
 
 @require_POST
-def rename(request: HttpRequest, pk: UUID) -> HttpResponse:
+def rename(request: Request, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk, Role.OWNER)
     teams.rename(team, user=request.user, **checked(TeamForm(request.POST)))
     return redirect("members", pk)
 
 
 @require_POST
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
+def delete(request: Request, pk: UUID) -> HttpResponse:
     teams.delete(access.team(request.user, pk, Role.OWNER))
     return redirect("home")
 

@@ -11,7 +11,7 @@ from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.messages.views import SuccessMessageMixin
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse_lazy
 from django.utils.translation import gettext_lazy as _
@@ -21,12 +21,13 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.forms.accounts import users as forms
+from trees.http import Request
 from trees.models import Team, Token, User
 from trees.services.accounts import teams, users
 
 
 @login_not_required
-def setup(request: HttpRequest, token: str) -> HttpResponse:
+def setup(request: Request, token: str) -> HttpResponse:
     def first_team(user: User) -> Team:
         if User.objects.exclude(pk=user.pk).exists():  # the link was used twice at once
             raise Http404
@@ -38,7 +39,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @login_not_required
-def sign_up(request: HttpRequest) -> HttpResponse:
+def sign_up(request: Request) -> HttpResponse:
     if not settings.OPEN_SIGN_UP:
         raise Http404
     return _new_account(request, "accounts/sign_up.html", lambda user: users.create_team(owner=user))
@@ -46,10 +47,10 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 @never_cache
-def join(request: HttpRequest, secret: str) -> HttpResponse:
+def join(request: Request, secret: str) -> HttpResponse:
     invitation = access.invitation(secret)
 
-    def accept(user: Any) -> Team:
+    def accept(user: User) -> Team:
         teams.accept(invitation, user=user)
         return invitation.team
 
@@ -63,7 +64,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
 @sensitive_post_parameters()
 def _new_account(
-    request: HttpRequest, template: str, team_for: Callable[[User], Team], **context: Any
+    request: Request, template: str, team_for: Callable[[User], Team], **context: Any
 ) -> HttpResponse:
     form = forms.AccountForm(request.POST or None)
     if not form.is_valid():
@@ -117,7 +118,7 @@ class ResetPassword(SuccessMessageMixin, auth.PasswordResetConfirmView):
 
 
 @never_cache
-def account(request: HttpRequest) -> HttpResponse:
+def account(request: Request) -> HttpResponse:
     form = forms.EmailForm(request.user, request.POST or None)
     if form.is_valid():
         form.save()
@@ -127,7 +128,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
-def tokens(request: HttpRequest) -> HttpResponse:
+def tokens(request: Request) -> HttpResponse:
     form, secret = forms.TokenForm(request.POST or None), None
     if form.is_valid():
         form, secret = forms.TokenForm(), users.create_token(user=request.user, **form.cleaned_data)
@@ -136,7 +137,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+def revoke_token(request: Request, pk: int) -> HttpResponse:
     get_object_or_404(Token, user=request.user, pk=pk).delete()
     messages.success(request, _("The token is revoked."))
     return redirect("tokens")

@@ -10,11 +10,12 @@ import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from trees.core.binning import BinTable, Breach, event_of, ordinary_bins
+from trees.core.binning.limits import Breach
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
 from trees.core.export.palette import PALETTE, class_colour
-from trees.core.models.bins.slots import contents, shown_labels
+from trees.core.models.bins.figures import BinTable, ordinary_bins
+from trees.core.models.bins.model import contents, shown_labels
 from trees.services.bins.bin_reports import Judged
 from trees.templatetags.figures import amount, count, fixed, percent
 
@@ -43,10 +44,6 @@ class Figure:
     total: Any = None
 
 
-def event_name(target: Target) -> str:
-    return "" if (event := event_of(target)) is None else target.classes[event]
-
-
 def rate_title(target: Target) -> str:
     return _("Mean") if target.is_numeric else _("Event rate")
 
@@ -71,7 +68,7 @@ def overview(column: Judged) -> dict[str, Any]:
         "strengths": [table.strength[1] for title, table in column.samples],
         "suspect": (training.total_iv or 0) > _SUSPECT_IV,
         "trend": TRENDS.get(training.trend or "", ""),
-        "psi": column.psi,
+        "psi": column.drift and column.drift.psi,
         "sketch": _sketch(training),
     }
 
@@ -80,8 +77,8 @@ def table_of(column: Judged, breaches: list[Breach]) -> dict[str, Any]:
     """The bin table: a group of figures for each sample."""
     classes = _classes(column.training, _MOST_CLASSES)
     groups = [(title, [*_figures(table, classes)]) for title, table in column.samples]
-    if (parts := column.psi_parts) is not None:
-        groups[-1][1].append(Figure(_("PSI"), four_places, parts, column.psi))
+    if drift := column.drift:
+        groups[-1][1].append(Figure(_("PSI"), four_places, drift.parts, drift.psi))
     figures = [(figure, i == 0) for title, group in groups for i, figure in enumerate(group)]
     holds = contents(column.binning)
     faulty = {i for breach in breaches for i in breach.bins}
@@ -148,7 +145,7 @@ def _classes(training: BinTable, most: int) -> list[int]:
 def _figures(table: BinTable, classes: list[int]) -> Iterator[Figure]:
     counts, total, target = table.counts, table.total, table.target
     yield Figure(_("Rows"), count, counts.rows, total.rows[0])
-    if (counts.weight != counts.rows).any():
+    if counts.is_weighted:
         yield Figure(_("Weight"), count, counts.weight, total.weight[0])
     yield Figure(_("Share"), percent, table.share, 1)
     if table.events is not None:

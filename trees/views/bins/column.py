@@ -5,16 +5,18 @@ from math import inf
 from typing import Any
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from trees.core import binning as core
-from trees.core.models.bins.model import Binning
+from trees.core.binning.edit import cuts_of, snap_cuts
+from trees.core.models.bins.figures import woe_formula
+from trees.core.models.bins.model import Binning, BinSet
 from trees.forms.bins.edits import EDITS, BinAgainForm, CutsForm
 from trees.forms.checked import checked
+from trees.http import Request
 from trees.models import Role
 from trees.services.bins import bin_edits
 from trees.services.bins.bin_edits import BinEditor
@@ -23,32 +25,32 @@ from trees.views.bins import bin_table, values
 from trees.views.pages import ModelPage
 
 
-def column_url(page: ModelPage, name: str, view: str = "bin_column") -> str:
+def column_url(page: ModelPage[BinSet], name: str, view: str = "bin_column") -> str:
     revision = {} if page.is_latest else {"rev": str(page.revision.number)}
     return f"{reverse(view, args=[page.model.pk])}?{urlencode({'column': name, **revision})}"
 
 
-def bench_of(request: HttpRequest, pk: UUID, need: Role = Role.VIEWER) -> tuple[ModelPage, BinEditor]:
-    page = ModelPage.of(request, pk, "bins", need)
-    if (bench := BinEditor.of(page.revision, request.GET.get("column", ""))) is None:
+def editor_of(request: Request, pk: UUID, need: Role = Role.VIEWER) -> tuple[ModelPage[BinSet], BinEditor]:
+    page = ModelPage.of(request, pk, BinSet, need)
+    if (editor := BinEditor.of(page.revision, request.GET.get("column", ""))) is None:
         raise Http404
-    return page, bench
+    return page, editor
 
 
-def column(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "bins")
-    if (bench := BinEditor.of(page.revision, request.GET.get("column", ""))) is None:
+def column(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, BinSet)
+    if (editor := BinEditor.of(page.revision, request.GET.get("column", ""))) is None:
         return redirect(page.model.get_absolute_url() + page.query)  # an undo may have taken the column away
-    context, name = _figures(page, bench, bench.binning), bench.feature.name
-    names = [one.name for one in bench.report.ranked(bench.bins)]
+    context, name = _figures(page, editor, editor.binning), editor.feature.name
+    names = [one.name for one in editor.report.ranked(editor.bins)]
     place = names.index(name)
-    if bench.has_rows:
+    if editor.has_rows:
         context |= {
-            "values": values.listing(bench, request.GET.get("find", ""), request.GET.get("page")),
-            "again": BinAgainForm(None, bench),
+            "values": values.listing(editor, request.GET.get("find", ""), request.GET.get("page")),
+            "again": BinAgainForm(None, editor),
         }
-    if bench.has_rows and bench.feature.kind.ordered:
-        context["rounded"] = _rounded(bench, context["judged"])
+    if editor.has_rows and editor.feature.kind.ordered:
+        context["rounded"] = _rounded(editor, context["judged"])
     return page.render(
         "bins/column.html",
         "bins",
@@ -62,47 +64,47 @@ def column(request: HttpRequest, pk: UUID) -> HttpResponse:
     )
 
 
-def preview(request: HttpRequest, pk: UUID) -> HttpResponse:
+def preview(request: Request, pk: UUID) -> HttpResponse:
     """The figures that other cuts would give, for a cut that is being dragged."""
-    page, bench = bench_of(request, pk)
-    binning = CutsForm(request.GET, bench).result()[0]
-    return page.render("bins/preview.html", "bins", **_figures(page, bench, binning))
+    page, editor = editor_of(request, pk)
+    binning = CutsForm(request.GET, editor).result()[0]
+    return page.render("bins/preview.html", "bins", **_figures(page, editor, binning))
 
 
-def curve(request: HttpRequest, pk: UUID) -> HttpResponse:
+def curve(request: Request, pk: UUID) -> HttpResponse:
     """Every candidate cut: of all the rows, or of those between the neighbours of cut number `around`."""
-    bench = bench_of(request, pk)[1]
-    edges = [-inf, *core.cuts_of(bench.binning), inf]
+    editor = editor_of(request, pk)[1]
+    edges = [-inf, *cuts_of(editor.binning), inf]
     spans = {str(i): span for i, span in enumerate(zip(edges, edges[2:], strict=False))}
-    found = bench.curve(*spans.get(request.GET.get("around", ""), (-inf, inf)))
+    found = editor.curve(*spans.get(request.GET.get("around", ""), (-inf, inf)))
     lists = {name: getattr(found, name).tolist() for name in ("cuts", "gain", "gain_ratio", "rows_below")}
-    texts = [*map(bench.feature.show, lists["cuts"])]
+    texts = [*map(editor.feature.show, lists["cuts"])]
     return JsonResponse(lists | {"texts": texts, "candidates": found.n_candidates, "peak": found.peak})
 
 
 @require_POST
-def edit(request: HttpRequest, pk: UUID, action: str) -> HttpResponse:
-    bench = bench_of(request, pk, Role.EDITOR)[1]
+def edit(request: Request, pk: UUID, action: str) -> HttpResponse:
+    editor = editor_of(request, pk, Role.EDITOR)[1]
     if action == "again":
-        form = BinAgainForm(request.POST, bench)
+        form = BinAgainForm(request.POST, editor)
         special = checked(form).get("special", ())
-        bin_edits.bin_again(bench, form.params, special, user=request.user)
+        bin_edits.bin_again(editor, form.params, special, user=request.user)
     elif action in EDITS:
-        binning, summary = EDITS[action](request.POST, bench).result()
-        if (binning.conditions, binning.labels) != (bench.binning.conditions, bench.binning.labels):
-            bin_edits.save(bench, binning, user=request.user, summary=summary)
+        binning, summary = EDITS[action](request.POST, editor).result()
+        if (binning.conditions, binning.labels) != (editor.binning.conditions, editor.binning.labels):
+            bin_edits.save(editor, binning, user=request.user, summary=summary)
     else:
         raise Http404
     kept = {name: request.GET[name] for name in ("column", "find", "page") if name in request.GET}
     return redirect(f"{reverse('bin_column', args=[pk])}?{urlencode(kept)}")
 
 
-def _figures(page: ModelPage, bench: BinEditor, binning: Binning) -> dict[str, Any]:
-    judged, target = bench.judge(binning), bench.bins.target
-    breaches, cuts = bench.breaches(judged), core.cuts_of(binning)
+def _figures(page: ModelPage[BinSet], editor: BinEditor, binning: Binning) -> dict[str, Any]:
+    judged, target = editor.judge(binning), editor.bins.target
+    breaches, cuts = editor.breaches(judged), cuts_of(binning)
     may_change = page.may_edit and page.is_latest
     return {
-        "bench": bench,
+        "editor": editor,
         "judged": judged,
         "column": bin_table.overview(judged),
         "table": bin_table.table_of(judged, breaches),
@@ -111,20 +113,20 @@ def _figures(page: ModelPage, bench: BinEditor, binning: Binning) -> dict[str, A
         "cuts": _written(binning),
         "handles": json.dumps([{"value": cut, "text": binning.feature.show(cut)} for cut in cuts]),
         "target": target,
-        "event": bin_table.event_name(target),
-        "formula": binning.woe is not None and core.woe_formula(binning),
+        "event": target.followed_class,
+        "formula": binning.woe is not None and woe_formula(binning),
         "may_rename": may_change,
-        "may_cut": may_change and bench.has_rows,
+        "may_cut": may_change and editor.has_rows,
     }
 
 
 def _written(binning: Binning) -> str:
-    return ", ".join(map(binning.feature.show, core.cuts_of(binning)))
+    return ", ".join(map(binning.feature.show, cuts_of(binning)))
 
 
-def _rounded(bench: BinEditor, now: Judged) -> dict[str, Any]:
+def _rounded(editor: BinEditor, now: Judged) -> dict[str, Any]:
     """What rounding the cuts would do, if anything."""
-    then = bench.judge(core.snap_cuts(bench.binning, bench.tally))
+    then = editor.judge(snap_cuts(editor.binning, editor.tally))
     pairs = zip(now.samples, then.samples, strict=False)  # the validation rows may be gone
     costs = [(title, old.strength[1], new.strength[1]) for (title, old), (same, new) in pairs]
     return (

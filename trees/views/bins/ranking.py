@@ -3,13 +3,15 @@
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from trees.core.models.bins.model import BinSet
 from trees.forms.bins.start import ApplyForm
+from trees.http import Request
 from trees.models import Role
 from trees.services.bins import bin_applying, bin_edits
 from trees.services.bins.bin_reports import BinReport
@@ -20,8 +22,8 @@ from trees.views.pages import ModelPage
 _COLUMNS_A_PAGE = 500
 
 
-def ranking(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "bins")
+def ranking(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, BinSet)
     report = BinReport.of(page.revision)
     ranked = report.ranked(page.content)
     if len(ranked) == 1:
@@ -36,19 +38,19 @@ def ranking(request: HttpRequest, pk: UUID) -> HttpResponse:
         columns=[bin_table.overview(one) | {"url": column_url(page, one.name)} for one in pages],
         strength=_(ranked[0].training.strength[0]),
         target=page.content.target,
-        event=bin_table.event_name(page.content.target),
+        event=page.content.target.followed_class,
     )
 
 
 @require_POST
-def keep(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "bins", Role.EDITOR)
+def keep(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, BinSet, Role.EDITOR)
     bin_edits.keep_columns(page.revision, {*request.POST.getlist("columns")}, user=request.user)
     return redirect(page.model)
 
 
-def apply(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "bins", Role.EDITOR if request.method == "POST" else Role.VIEWER)
+def apply(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, BinSet, Role.EDITOR if request.method == "POST" else Role.VIEWER)
     form = ApplyForm(request.POST or None, model=page.model, target=page.content.target)
     if not form.is_valid():
         return page.render("bins/apply.html", "apply_bins", form=form, report=BinReport.of(page.revision))

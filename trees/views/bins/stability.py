@@ -4,59 +4,59 @@ import json
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.utils.translation import gettext as _
 
 from trees import access, storage
-from trees.core import binning as core
 from trees.core.base.errors import RulewoodError
-from trees.core.data.roles import Roles, select
-from trees.core.data.sample import Sample
-from trees.core.data.table import Column, Kind
+from trees.core.data.table import Kind
 from trees.core.derive import with_derived
+from trees.core.evaluation import drift
+from trees.core.evaluation.drift import Months
 from trees.core.export.palette import class_colour
-from trees.core.models.bins.slots import shown_labels
+from trees.core.models.bins.model import shown_labels
 from trees.core.scoring import check_columns
+from trees.http import Request
 from trees.models import Dataset
 from trees.services.bins.bin_edits import BinEditor
 from trees.views.bins import bin_table
-from trees.views.bins.column import bench_of
+from trees.views.bins.column import editor_of
 
 _MOST_NEW = 12  # categories that are named
 _MOST_LINES = 12  # bins that are followed by month; the largest
 
 
-def stability(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page, bench = bench_of(request, pk)
+def stability(request: Request, pk: UUID) -> HttpResponse:
+    page, editor = editor_of(request, pk)
     tables = access.datasets(page.model.team).exclude(current=None)
     other = access.dataset(request.user, request.GET["table"]) if request.GET.get("table") else None
-    context = {"bench": bench, "tables": tables, "other": other}
+    context = {"editor": editor, "tables": tables, "other": other}
     try:
-        context["shift"] = _shift(bench, other)
+        context["shift"] = _shift(editor, other)
     except RulewoodError as error:
         context["problem"] = str(error)
-    if bench.has_rows:
-        context |= _months(bench, request.GET.get("dates", ""))
+    if editor.has_rows:
+        context |= _months(editor, request.GET.get("dates", ""))
     return render(request, "bins/stability.html", context)
 
 
-def _shift(bench: BinEditor, other: Dataset | None) -> dict[str, Any]:
+def _shift(editor: BinEditor, other: Dataset | None) -> dict[str, Any]:
     """The training rows' shares beside those of another table, or by default of the validation rows."""
     if other and other.current:
-        title, table = other.name, with_derived(storage.table_of(other.current), [bench.feature])
-        check_columns([bench.feature], table)
-    elif bench.has_rows and (validation := bench.source.parts().validation):
+        title, table = other.name, with_derived(storage.table_of(other.current), [editor.feature])
+        check_columns([editor.feature], table)
+    elif editor.has_rows and (validation := editor.source.parts().validation):
         title, table = _("Validation"), validation.table
     else:
         return {}
-    found, base = core.stability(bench.binning, table), bench.binning.counts.rows
-    figures = base / max(1, base.sum()), found.rows / table.n_rows, found.rows, found.parts
+    found = drift.stability(editor.binning, table)
+    figures = editor.binning.counts.share, found.share, found.rows, found.parts
     new = [*found.new_categories.items()]
     return {
         "title": title,
-        "rows": [row for row in zip(shown_labels(bench.binning), *figures, strict=True) if row[1] or row[2]],
+        "rows": [row for row in zip(shown_labels(editor.binning), *figures, strict=True) if row[1] or row[2]],
         "total": table.n_rows,
         "psi": found.psi,
         "new": new[:_MOST_NEW],
@@ -64,23 +64,23 @@ def _shift(bench: BinEditor, other: Dataset | None) -> dict[str, Any]:
     }
 
 
-def _months(bench: BinEditor, asked: str) -> dict[str, Any]:
+def _months(editor: BinEditor, asked: str) -> dict[str, Any]:
     """Over all the rows of the binning's own table."""
-    table = storage.table_of(bench.source.snapshot)
-    names = [c.name for c in table if c.kind is Kind.DATE and c.name != bench.feature.name]
+    table = storage.table_of(editor.source.snapshot)
+    names = [c.name for c in table if c.kind is Kind.DATE and c.name != editor.feature.name]
     if not names:
         return {}
-    chosen = next(name for name in (asked, bench.source.roles.split_by, *names) if name in names)
-    found = core.by_month(bench.binning, *_dated(bench, chosen))
-    return {"dates": names, "chosen": chosen, "undated": found.undated, **_by_month(bench, found)}
+    chosen = next(name for name in (asked, editor.source.roles.split_by, *names) if name in names)
+    found = editor.months(chosen)
+    return {"dates": names, "chosen": chosen, "undated": found.undated, **_by_month(editor, found)}
 
 
-def _by_month(bench: BinEditor, found: core.Months) -> dict[str, Any]:
+def _by_month(editor: BinEditor, found: Months) -> dict[str, Any]:
     """Each bin's rate, or without an event its share of the month's rows."""
-    target, rows = bench.bins.target, found.rows.sum(axis=0)
+    target, rows = editor.bins.target, found.rows.sum(axis=0)
     shown = sorted(i for i in (-rows).argsort(kind="stable")[:_MOST_LINES].tolist() if rows[i])
-    values = found.rows / found.rows.sum(axis=1, keepdims=True) if found.rate is None else found.rate
-    labels = shown_labels(bench.binning)
+    values = found.share if found.rate is None else found.rate
+    labels = shown_labels(editor.binning)
     bins = [
         {
             "label": labels[i],
@@ -99,15 +99,6 @@ def _by_month(bench: BinEditor, found: core.Months) -> dict[str, Any]:
         "has_rate": found.rate is not None,
         "months": [*zip(found.months, found.rows.sum(axis=1), cells, found.psi, strict=True)],
     }
-
-
-def _dated(bench: BinEditor, dates: str) -> tuple[Sample, Column]:
-    """Every row that has an answer, with its date."""
-    table, roles = storage.table_of(bench.source.snapshot), bench.source.roles
-    needed = table.select({bench.feature.name, roles.target, roles.weight or roles.target})
-    own = Roles(target=roles.target, weight=roles.weight, include=(bench.feature.name,))
-    chosen = select(needed, own, like=bench.bins.target)
-    return chosen.sample, table[dates].take(chosen.rows)
 
 
 urlpatterns = [path("models/<uuid:pk>/bins/column/stability/", stability, name="bin_stability")]

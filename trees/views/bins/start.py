@@ -2,13 +2,15 @@
 
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
 from trees import access, storage
-from trees.core.binning import cuts_in_tree
+from trees.core.binning.splits import cuts_in_tree
+from trees.core.models.tree.model import Tree
 from trees.forms.bins.start import BinForm, TreeBinsForm
+from trees.http import Request
 from trees.models import Role
 from trees.services.bins import binning
 from trees.services.tables import uploads
@@ -16,7 +18,7 @@ from trees.views.pages import ModelPage, table_page
 from trees.views.tables.loading import earlier_setup
 
 
-def bin_columns(request: HttpRequest, pk: UUID) -> HttpResponse:
+def bin_columns(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
@@ -34,7 +36,7 @@ def bin_columns(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect(binning.start_binning(form.source, form.params, user=request.user, name=name))
 
 
-def _ticked(request: HttpRequest) -> list[str]:
+def _ticked(request: Request) -> list[str]:
     """The columns that the link names, or those that an earlier binning still has."""
     if pk := request.GET.get("model"):
         revision = access.revision(access.model(request.user, pk, kind="bins"), None)
@@ -42,8 +44,8 @@ def _ticked(request: HttpRequest) -> list[str]:
     return request.GET.getlist("column")
 
 
-def tree_bins(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "tree", Role.EDITOR if request.method == "POST" else Role.VIEWER)
+def tree_bins(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Tree, Role.EDITOR if request.method == "POST" else Role.VIEWER)
     columns = cuts_in_tree(page.content)
     form = TreeBinsForm(request.POST or None, columns=[column.feature.name for column in columns])
     if form.is_valid():

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
@@ -14,11 +14,12 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.base.errors import RulewoodError
-from trees.core.export import FORMATS, as_file
-from trees.core.models.sheets import sheets_of
+from trees.core.export import FORMATS, as_file, formats_for
+from trees.core.export.reports.sheets import sheets_of
+from trees.core.models.protocol import Model
 from trees.forms.checked import checked
 from trees.forms.deliver.exports import ExportForm, ImportForm
-from trees.http import download
+from trees.http import Request, export_download
 from trees.models import Role
 from trees.services.deliver import importing, verifying
 from trees.services.deliver.exports import OPTIONS, exported, validation_of
@@ -29,9 +30,9 @@ _PREVIEW_ROWS = 20
 _PREVIEW_SHEETS = 5
 
 
-def exports(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page, form = ModelPage.of(request, pk), ExportForm(request.GET)
-    formats = {name: format for name, format in FORMATS.items() if page.model.kind in format.kinds}
+def exports(request: Request, pk: UUID) -> HttpResponse:
+    page, form = ModelPage.of(request, pk, Model), ExportForm(request.GET)
+    formats = formats_for(page.model.kind)
     if (name := request.GET.get("format", "sql")) not in formats:
         raise Http404
     try:
@@ -50,33 +51,34 @@ def exports(request: HttpRequest, pk: UUID) -> HttpResponse:
     )
 
 
-def export_file(request: HttpRequest, pk: UUID, format: str) -> HttpResponseBase:
-    page = ModelPage.of(request, pk)
+def export_file(request: Request, pk: UUID, format: str) -> HttpResponseBase:
+    page = ModelPage.of(request, pk, Model)
     if format not in FORMATS:
         raise Http404
-    content = as_file(exported(page.revision, format, **ExportForm(request.GET).options()), format)
-    return download(content, f"{page.model.name}.{FORMATS[format].extension}", FORMATS[format].media_type)
+    return export_download(
+        exported(page.revision, format, **ExportForm(request.GET).options()), page.model.name, format
+    )
 
 
 @require_POST
-def verify(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR)
+def verify(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR)
     return redirect(verifying.start_verify(page.revision, user=request.user, query=_chosen(request)))
 
 
 @require_POST
-def import_model(request: HttpRequest, pk: UUID) -> HttpResponse:
+def import_model(request: Request, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk, Role.EDITOR)
     file = checked(ImportForm(request.POST, request.FILES))["model_file"]
     return redirect(importing.import_model(team=team, user=request.user, file=file))
 
 
-def _chosen(request: HttpRequest) -> str:
+def _chosen(request: Request) -> str:
     """The export that was on the page, to come back to."""
     return urlencode({name: request.GET[name] for name in ("format", *OPTIONS["sql"]) if name in request.GET})
 
 
-def _preview(page: ModelPage, format: str, options: dict[str, Any]) -> dict[str, Any]:
+def _preview(page: ModelPage[Model], format: str, options: dict[str, Any]) -> dict[str, Any]:
     if format == "xlsx":
         sheets = sheets_of(page.content, validation_of(page.revision))[:_PREVIEW_SHEETS]
         return {"sheets": [(sheet, [*islice(sheet.shown_rows(), _PREVIEW_ROWS)]) for sheet in sheets]}

@@ -1,26 +1,26 @@
 """The Score tab of every kind of model, and a scoring's report."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
 from trees import access
+from trees.core.data.phrases import worded
+from trees.core.data.sample import Target
 from trees.core.derive import to_be_read
-from trees.core.evaluation.drift import drifts
-from trees.core.models.bins.model import BinSet
-from trees.core.models.protocol import outcomes
-from trees.core.models.rules.model import RuleSet
+from trees.core.evaluation.drift import Drift
+from trees.core.models.protocol import Model
 from trees.core.models.sheets import shown
-from trees.core.rulesets.listing import worded
 from trees.forms.deliver.scoring import ScoreForm
+from trees.http import Request
 from trees.models import Job, Role
 from trees.services.deliver import scoring
-from trees.services.rules.origins import Origin
 from trees.views.pages import ModelPage
 from trees.views.rules.listing import terms
 
@@ -28,8 +28,8 @@ _A_PAGE = 50
 _RUNS = 20
 
 
-def score(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR if request.method == "POST" else Role.VIEWER)
+def score(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR if request.method == "POST" else Role.VIEWER)
     form = ScoreForm(request.POST or None, request.FILES or None, team=page.model.team)
     if form.is_valid():
         if file := form.cleaned_data["file"]:
@@ -41,23 +41,21 @@ def score(request: HttpRequest, pk: UUID) -> HttpResponse:
     return page.render("deliver/score.html", "score", form=form, **context)
 
 
-def scored(request: HttpRequest, pk: UUID) -> HttpResponse:
+def scored(request: Request, pk: UUID) -> HttpResponse:
     job = access.job(request.user, pk)
     if job.kind != "score" or job.state != Job.State.DONE or job.model_id is None:
         raise Http404
     model = access.model(request.user, job.model_id)
-    page = ModelPage(request, model, access.revision(model, str(job.arguments["revision"])))
-    found, columns = drifts(page.content, job.result["groups"]), []
-    if isinstance(page.content, BinSet):
-        named = zip(page.content.used_features, found, strict=True)
-        columns = sorted(((d.psi_parts.sum(), f.name, i) for i, (f, d) in enumerate(named)), reverse=True)
-    chosen = next(
-        (i for _psi, name, i in columns if name == request.GET.get("column")), columns[0][2] if columns else 0
-    )
+    page = ModelPage[Model](request, model, access.revision(model, str(job.arguments["revision"])))
+    found = [*map(Drift.from_json, page.content.decisions(), job.result["groups"])]
+    titled = [(drift.psi, drift.decision.title, i) for i, drift in enumerate(found) if drift.decision.title]
+    columns = sorted(titled, reverse=True)
+    asked = (i for _psi, name, i in columns if name == request.GET.get("column"))
+    chosen = next(asked, columns[0][2] if columns else 0)
     drift = found[chosen]
-    groups = np.flatnonzero(drift.training.rows + drift.rows)
+    groups = np.flatnonzero(drift.decision.counts.rows + drift.rows)
     if len(groups) > _A_PAGE:
-        groups = groups[np.argsort(-drift.psi_parts[groups], kind="stable")]
+        groups = groups[np.argsort(-drift.parts[groups], kind="stable")]
     pages = Paginator(groups.tolist(), _A_PAGE).get_page(request.GET.get("page"))
     return page.render(
         "deliver/scored.html",
@@ -69,27 +67,28 @@ def scored(request: HttpRequest, pk: UUID) -> HttpResponse:
         unreadable=[*job.result["unreadable"].items()],
         columns=columns,
         chosen=chosen,
-        psi=drift.psi_parts.sum(),
+        psi=drift.psi,
         answered=drift.answered and drift.answered.rows.sum(),
         pages=pages,
-        lines=_described(page, chosen, drift.lines(pages)),
+        lines=[*_lines(drift, page.content.target, pages)],
     )
 
 
-def _described(page: ModelPage, column: int, lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """With each bin's label, or each rule's conditions and outcome."""
-    content = page.content
-    if isinstance(content, BinSet):
-        return [line | {"label": content.binnings[column].labels[line["group"]]} for line in lines]
-    rules = content.rules if isinstance(content, RuleSet) else Origin(page.revision).listing.leaves
-    features, answers = {feature.name: feature for feature in content.features}, outcomes(content)
-    for line in lines:
-        line["is_default"] = (i := line["group"]) == len(rules)
-        line |= {
-            "outcome": shown(answers[i], "amount"),
-            "conditions": [] if line["is_default"] else worded(rules[i], features),
+def _lines(drift: Drift, target: Target, groups: Iterable[int]) -> Iterator[dict[str, Any]]:
+    decision, rates, shares = drift.decision, drift.rates(target), (drift.decision.counts.share, drift.share)
+    moved = rates[0].differs(rates[1]) if rates else None
+    for group in groups:
+        yield {
+            "group": group,
+            "outcome": shown(decision.outcomes[group], "amount"),
+            "is_default": decision.is_default(group),
+            "conditions": worded(decision.conditions_of(group), decision.by_name),
+            "shares": [share[group] for share in shares],
+            "rows": drift.rows[group],
+            "psi": drift.parts[group],
+            "rates": [figures.at(group) for figures in rates],
+            "moved": moved is not None and moved[group],
         }
-    return lines
 
 
 urlpatterns = [

@@ -4,15 +4,17 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees import access
+from trees.core.models.protocol import Model
 from trees.forms.checked import checked
 from trees.forms.library.sharing import CommentForm, DescriptionForm
+from trees.http import Request
 from trees.models import Dataset, Role
 from trees.services.library import items
 from trees.views.pages import ModelPage, table_page
@@ -20,7 +22,7 @@ from trees.views.pages import ModelPage, table_page
 _RECENT = 20
 
 
-def about(request: HttpRequest, pk: UUID) -> HttpResponse:
+def about(request: Request, pk: UUID) -> HttpResponse:
     item = access.item(request.user, pk)
     context = {
         "item": item,
@@ -29,22 +31,22 @@ def about(request: HttpRequest, pk: UUID) -> HttpResponse:
     }
     if isinstance(item, Dataset):
         return table_page(request, item, "library/about.html", "about", frame="tables/base.html", **context)
-    return ModelPage.of(request, pk).render(
+    return ModelPage.of(request, pk, Model).render(
         "library/about.html", "about", frame="library/model.html", **context
     )
 
 
 @require_POST
-def describe(request: HttpRequest, pk: UUID) -> HttpResponse:
+def describe(request: Request, pk: UUID) -> HttpResponse:
     item = access.item(request.user, pk, Role.EDITOR)
     items.describe(item, user=request.user, **checked(DescriptionForm(request.POST)))
     messages.success(request, _("Saved."))
     return redirect("about", pk)
 
 
-def comments(request: HttpRequest, pk: UUID) -> HttpResponse:
+def comments(request: Request, pk: UUID) -> HttpResponse:
     """Viewers may comment too: reviewing a model is their part."""
-    page = ModelPage.of(request, pk)
+    page = ModelPage.of(request, pk, Model)
     if request.method == "POST":
         items.comment(
             page.revision, user=request.user, node=_node(request), **checked(CommentForm(request.POST))
@@ -53,8 +55,8 @@ def comments(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def delete_comment(request: HttpRequest, pk: UUID, comment: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk)
+def delete_comment(request: Request, pk: UUID, comment: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model)
     found = get_object_or_404(items.comments(page.revision), pk=comment)
     if found.created_by != request.user and not access.may(request.user, page.model.team, Role.OWNER):
         raise PermissionDenied
@@ -62,14 +64,14 @@ def delete_comment(request: HttpRequest, pk: UUID, comment: UUID) -> HttpRespons
     return _thread(page)
 
 
-def _node(request: HttpRequest) -> int | None:
+def _node(request: Request) -> int | None:
     node = request.GET.get("node")
     if node and not (node.isdecimal() and len(node) < 10):
         raise Http404
     return int(node) if node else None
 
 
-def _thread(page: ModelPage) -> HttpResponse:
+def _thread(page: ModelPage[Model]) -> HttpResponse:
     request, node = page.request, _node(page.request)
     return page.render(
         "library/thread.html",

@@ -3,19 +3,21 @@
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from trees.core.models.protocol import Model
+from trees.http import Request
 from trees.models import Role
 from trees.services.library import revisions
 from trees.views.pages import ModelPage
 
 
-def history(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk)
+def history(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model)
     listed = page.model.revisions.select_related("created_by").defer("report")
     return page.render(
         "library/history.html", "history", revisions=Paginator(listed, 100).get_page(request.GET.get("page"))
@@ -23,29 +25,29 @@ def history(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def undo(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR)
+def undo(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR)
     revisions.undo(page.revision, user=request.user)
     return _back(page)
 
 
 @require_POST
-def redo(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR)
+def redo(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR)
     revisions.redo(page.revision, user=request.user)
     return _back(page)
 
 
 @require_POST
-def restore(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR)
+def restore(request: Request, pk: UUID, number: int) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR)
     revisions.restore(
         page.revision, get_object_or_404(page.model.revisions, number=number), user=request.user
     )
     return _back(page)
 
 
-def _back(page: ModelPage) -> HttpResponse:
+def _back(page: ModelPage[Model]) -> HttpResponse:
     url = page.request.POST.get("next", "")
     return redirect(url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else page.model)
 

@@ -2,7 +2,7 @@ from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError, InterfaceError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
@@ -11,9 +11,11 @@ from django.views.decorators.http import require_POST
 from django.views.i18n import JavaScriptCatalog, set_language
 
 from trees import access
-from trees.models import Job, SavedModel
+from trees.http import Request
+from trees.models import Job
 from trees.samples import SAMPLES
 from trees.services import jobs
+from trees.services.kinds import APP_KINDS
 from trees.services.library import changes
 from trees.services.library.items import matching
 from trees.services.tables import uploads
@@ -24,19 +26,17 @@ _KINDS = {
     "": _("Everything"),
     "tables": _("Tables"),
     "models": _("Models"),
-    "tree": _("Trees"),
-    "rules": _("Rule sets"),
-    "bins": _("Binnings"),
+    **{name: kind.plural for name, kind in APP_KINDS.items()},
 }
 
 
-def home(request: HttpRequest) -> HttpResponse:
+def home(request: Request) -> HttpResponse:
     teams = access.teams(request.user)
     team = next((one for one in teams if str(one.pk) == request.session.get("team")), None) or teams.first()
     return redirect(team) if team else render(request, "accounts/no_team.html")
 
 
-def library(request: HttpRequest, pk: UUID) -> HttpResponse:
+def library(request: Request, pk: UUID) -> HttpResponse:
     """The latest tables and models, or all of one kind by pages."""
     team = access.team(request.user, pk)
     if request.session.get("team") != str(pk):
@@ -44,7 +44,7 @@ def library(request: HttpRequest, pk: UUID) -> HttpResponse:
     words, kind = request.GET.get("q", "").strip(), request.GET.get("kind", "")
     datasets = changes.with_last_editor(matching(access.datasets(team), words))
     models = changes.with_last_editor(matching(access.models(team), words))
-    if kind in SavedModel.Kind.values:
+    if kind in APP_KINDS:
         models = models.filter(kind=kind)
     size = _A_PAGE if kind else _AT_A_GLANCE
     context = {
@@ -62,7 +62,7 @@ def library(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @login_not_required
 @never_cache
-def health(request: HttpRequest) -> HttpResponse:
+def health(request: Request) -> HttpResponse:
     try:
         trouble = "" if jobs.any_worker() else "no worker"
     except (DatabaseError, InterfaceError):

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -20,10 +20,12 @@ from django.views.decorators.http import require_POST, require_safe
 from trees import access, storage
 from trees.core.export import DIALECTS
 from trees.core.export.disclosure import TINY, disclosure
-from trees.core.models.sheets import Sheet, notes_of, sheets_of
+from trees.core.export.reports.sheets import notes_of, sheets_of
+from trees.core.models.protocol import Model
+from trees.core.models.sheets import Sheet
 from trees.forms.checked import checked
 from trees.forms.library.sharing import LinkForm
-from trees.http import download
+from trees.http import Request, download
 from trees.models import Role, ShareLink
 from trees.services.library import items, sharing
 from trees.views.pages import ModelPage, full_url, paged
@@ -32,8 +34,8 @@ _RULES_A_PAGE, _COLUMNS_A_PAGE = 100, 10
 _SHEET_BYTES = 200  # a cell's, roughly
 
 
-def share(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk)
+def share(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model)
     links = ShareLink.objects.filter(revision__model=page.model).select_related("revision", "created_by")
     return page.render(
         "library/share.html",
@@ -46,14 +48,14 @@ def share(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def publish(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR)
+def publish(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR)
     items.publish(page.model, None if "withdraw" in request.POST else page.revision, user=request.user)
     return _back(page)
 
 
-def new_link(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR)
+def new_link(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR)
     if request.method != "POST":
         return _review(page, "library/new_link.html", form=LinkForm(initial={"title": page.model.name}))
     sharing.create_link(page.revision, user=request.user, **checked(LinkForm(request.POST)))
@@ -62,35 +64,35 @@ def new_link(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def revoke_link(request: HttpRequest, pk: UUID, link: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR)
+def revoke_link(request: Request, pk: UUID, link: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR)
     sharing.revoke(get_object_or_404(ShareLink, pk=link, revision__model=page.model), user=request.user)
     messages.success(request, _("The link no longer works."))
     return _back(page)
 
 
-def copy(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, need=Role.EDITOR)
+def copy(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Model, Role.EDITOR)
     team = access.team(request.user, request.POST.get("team") or request.GET.get("team", ""), Role.EDITOR)
     if request.method != "POST":
         return _review(page, "library/copy.html", receiver=team)
     return redirect(sharing.copy(page.revision, team, user=request.user))
 
 
-def _review(page: ModelPage, template: str, **context: Any) -> HttpResponse:
+def _review(page: ModelPage[Model], template: str, **context: Any) -> HttpResponse:
     reveals = disclosure(page.content)
     # As pairs, since a template would take a column called "items" for the method.
     context |= {"shown_values": [*reveals.values.items()], "recipes": [*reveals.recipes.items()]}
     return page.render(template, "share", reveals=reveals, tiny_rows=TINY, **context)
 
 
-def _back(page: ModelPage) -> HttpResponse:
+def _back(page: ModelPage[Model]) -> HttpResponse:
     return redirect(reverse("share", args=[page.model.pk]) + page.query)
 
 
 def _for_link_holders(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     @wraps(view)
-    def opened(request: HttpRequest, secret: str, **more: Any) -> HttpResponseBase:
+    def opened(request: Request, secret: str, **more: Any) -> HttpResponseBase:
         response = view(request, access.link(secret), **more)
         response["X-Robots-Tag"] = "noindex, nofollow"
         return response
@@ -99,7 +101,7 @@ def _for_link_holders(view: Callable[..., HttpResponseBase]) -> Callable[..., Ht
 
 
 @_for_link_holders
-def shared(request: HttpRequest, link: ShareLink) -> HttpResponse:
+def shared(request: Request, link: ShareLink) -> HttpResponse:
     """Its template is given nothing of the team, the table or the model's row."""
     content = sharing.content_of(link.revision)
     key = "sheets", link.revision.file.name, get_language()
@@ -109,7 +111,12 @@ def shared(request: HttpRequest, link: ShareLink) -> HttpResponse:
         tables = [tables[0] | {"rows": pages}]
     else:
         tables = pages = paged(request, tables, _COLUMNS_A_PAGE)  # type: ignore[assignment]
-    context = {"title": link.title, "secret": link.secret, "notes": notes_of(content), "dialects": DIALECTS}
+    context: dict[str, Any] = {
+        "title": link.title,
+        "secret": link.secret,
+        "notes": notes_of(content),
+        "dialects": DIALECTS,
+    }
     context |= {"tables": tables, "pages": pages, "formats": sharing.formats_of(content)}
     return render(request, "library/shared.html", context)
 
@@ -125,7 +132,7 @@ def _bytes_of(tables: list[dict[str, Any]]) -> int:
 
 
 @_for_link_holders
-def shared_file(request: HttpRequest, link: ShareLink, format: str) -> HttpResponseBase:
+def shared_file(request: Request, link: ShareLink, format: str) -> HttpResponseBase:
     if (chosen := sharing.formats_of(sharing.content_of(link.revision)).get(format)) is None:
         raise Http404
     content = sharing.exported(link.revision, format, request.GET.get("dialect") or None)

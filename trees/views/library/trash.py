@@ -2,13 +2,14 @@ from operator import attrgetter
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees import access
+from trees.http import Request
 from trees.models import Dataset, Role, SavedModel, Team
 from trees.services.library import changes, trash
 from trees.views.pages import paged, team_page
@@ -23,12 +24,12 @@ def _contents(team: Team) -> list[Dataset | SavedModel]:
     return sorted(items, key=attrgetter("trashed_at"), reverse=True)
 
 
-def show(request: HttpRequest, pk: UUID) -> HttpResponse:
+def show(request: Request, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk)
     return team_page(request, team, "library/trash.html", "trash", items=paged(request, _contents(team)))
 
 
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
+def delete(request: Request, pk: UUID) -> HttpResponse:
     item = access.item(request.user, pk, Role.EDITOR)
     if request.method == "POST":
         trash.put(item, user=request.user, with_models=request.POST.get("models") == "delete")
@@ -39,13 +40,13 @@ def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def restore(request: HttpRequest, pk: UUID) -> HttpResponse:
+def restore(request: Request, pk: UUID) -> HttpResponse:
     item = access.trashed(request.user, pk, Role.EDITOR)
     trash.restore(item, user=request.user)
     return redirect(item)
 
 
-def empty(request: HttpRequest, pk: UUID) -> HttpResponse:
+def empty(request: Request, pk: UUID) -> HttpResponse:
     """The form names what it showed, so that nothing goes which came to the trash since."""
     team = access.team(request.user, pk, Role.OWNER)
     items = {str(item.pk): item for item in _contents(team)}

@@ -2,15 +2,17 @@
 
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees import access
+from trees.core.models.tree.model import Tree
 from trees.forms.checked import checked
 from trees.forms.rules.finding import BudgetForm, MineForm, PickForm
+from trees.http import Request
 from trees.models import Job, Role
 from trees.services.rules import rule_finding, rule_sets
 from trees.services.rules.origins import Origin, Picked
@@ -22,7 +24,7 @@ from trees.views.tables.loading import earlier_setup
 _RUNS = 20
 
 
-def mine(request: HttpRequest, pk: UUID) -> HttpResponse:
+def mine(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
@@ -40,7 +42,7 @@ def mine(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect(rule_finding.start_mining(form.source, form.params, user=request.user))
 
 
-def mined(request: HttpRequest, pk: UUID) -> HttpResponse:
+def mined(request: Request, pk: UUID) -> HttpResponse:
     job = mining_run(request, pk, Role.VIEWER)
     table = rule_table(request, Origin(job), access.may(request.user, job.team, Role.EDITOR))
     for line in table["lines"]:
@@ -50,19 +52,19 @@ def mined(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def simplify(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "tree", Role.EDITOR)
+def simplify(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Tree, Role.EDITOR)
     return redirect(rule_finding.start_simplify(page.revision, user=request.user))
 
 
 @require_POST
-def budget(request: HttpRequest, pk: UUID, is_job: bool = False) -> HttpResponse:
+def budget(request: Request, pk: UUID, is_job: bool = False) -> HttpResponse:
     origin = _origin(request, pk, is_job)
     return redirect(rule_finding.start_budget(origin, user=request.user, **checked(BudgetForm(request.POST))))
 
 
 @require_POST
-def pick(request: HttpRequest, pk: UUID, is_job: bool = False) -> HttpResponse:
+def pick(request: Request, pk: UUID, is_job: bool = False) -> HttpResponse:
     origin, user = _origin(request, pk, is_job), request.user
     form, listing = PickForm(request.POST, origin), origin.listing
     outcome, (kind, _colon, chosen) = checked(form)["outcome"], form.cleaned_data["into"].partition(":")
@@ -73,13 +75,13 @@ def pick(request: HttpRequest, pk: UUID, is_job: bool = False) -> HttpResponse:
     return redirect(picked.start(source, user=user, summary=_("Picked from {name}").format(name=origin.name)))
 
 
-def _origin(request: HttpRequest, pk: UUID, is_job: bool) -> Origin:
+def _origin(request: Request, pk: UUID, is_job: bool) -> Origin:
     if is_job:
         return Origin(mining_run(request, pk, Role.EDITOR))
-    return Origin(ModelPage.of(request, pk, "tree", Role.EDITOR).revision)
+    return Origin(ModelPage.of(request, pk, Tree, Role.EDITOR).revision)
 
 
-def mining_run(request: HttpRequest, pk: UUID, need: Role) -> Job:
+def mining_run(request: Request, pk: UUID, need: Role) -> Job:
     job = access.job(request.user, pk, need)
     if job.kind != "mine" or job.state != Job.State.DONE or job.dataset is None:
         raise Http404

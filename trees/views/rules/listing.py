@@ -5,24 +5,26 @@ from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
 from trees.core.data.sample import Target
 from trees.core.export.palette import class_colour
+from trees.core.models.tree.model import Tree
 from trees.core.rulesets.listing import SORTABLE
-from trees.core.stats.groups import FEW_ROWS, common_focus
+from trees.core.stats.groups import FEW_ROWS
 from trees.forms.rules.finding import BudgetForm, PickForm, SiftForm
+from trees.http import Request
 from trees.services.rules.origins import Origin
-from trees.views.bins.bin_table import event_name, rate_title
+from trees.views.bins.bin_table import rate_title
 from trees.views.pages import ModelPage
 
 _A_PAGE = 50
 
 
-def tree_rules(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "tree")
+def tree_rules(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Tree)
     table = rule_table(request, Origin(page.revision), page.may_edit)
     explorer = reverse("tree", args=[pk]) + (f"{page.query}&" if page.query else "?")
     for line in table["lines"]:
@@ -35,7 +37,7 @@ def tree_rules(request: HttpRequest, pk: UUID) -> HttpResponse:
     return page.render("rules/tree.html", "tree_rules", **table)
 
 
-def rule_table(request: HttpRequest, origin: Origin, may_edit: bool) -> dict[str, Any]:
+def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, Any]:
     """What rules/table.html and rules/budget.html need."""
     listing = origin.listing
     form, target = SiftForm(request.GET, listing.target), listing.target
@@ -48,11 +50,11 @@ def rule_table(request: HttpRequest, origin: Origin, may_edit: bool) -> dict[str
     return terms(target) | {
         "sift": form,
         "picking": may_edit and PickForm(None, origin, request.GET.get("into")),
-        "budget": may_edit and origin.has_rows and common_focus(target) is not None and BudgetForm(),
+        "budget": may_edit and origin.has_rows and target.followed is not None and BudgetForm(),
         "carried": [(name, request.GET[name]) for name in ("rev", "sort", "into") if name in request.GET],
         "has_inner": not listing.numbers.all(),
         "has_empty": not listing.training.rows.all(),
-        "weighted": (listing.training.weight != listing.training.rows).any(),
+        "weighted": listing.training.counts.is_weighted,
         "samples": [{"title": t, "columns": _columns(name, target, sift.sort)} for name, t in titles.items()],
         "pages": pages,
         "lines": lines,
@@ -61,10 +63,10 @@ def rule_table(request: HttpRequest, origin: Origin, may_edit: bool) -> dict[str
 
 def terms(target: Target, outcomes: Iterable[str | float] = ()) -> dict[str, Any]:
     """What a page needs in order to name and explain a rule's figures."""
-    event = event_name(target)
+    event = target.followed_class
     return {
         "target": target,
-        "event": event or None,
+        "event": event,
         "rate_title": rate_title(target) if event or target.is_numeric else _("Confidence"),
         "usual_outcomes": [
             *dict.fromkeys([*outcomes, _("decline"), _("review"), _("accept"), *target.classes])

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -12,14 +12,15 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.base.errors import RulewoodError
+from trees.core.data.phrases import worded
 from trees.core.models.rules.model import RuleSet
-from trees.core.rulesets.listing import worded
 from trees.core.rulesets.waterfall import Waterfall, by_outcome
-from trees.core.stats.groups import FEW_ROWS, common_focus
+from trees.core.stats.groups import FEW_ROWS
 from trees.forms.checked import checked
 from trees.forms.deliver.scoring import TableForm
 from trees.forms.rules.finding import ChangeForm
 from trees.forms.rules.writing import RuleForm
+from trees.http import Request
 from trees.models import Job, Role, SavedModel
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
@@ -31,8 +32,8 @@ _A_PAGE = 100
 _ORIGINS = 10  # of each kind, in the menu
 
 
-def show(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "rules")
+def show(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, RuleSet)
     rules, model, report = page.content, page.model, page.revision.report
     falls = rule_sets.waterfalls(rules, report)
     pages = Paginator(range(len(rules.outcomes)), _A_PAGE).get_page(request.GET.get("page"))
@@ -46,7 +47,7 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
         report=report,
         titles=[_("Training"), _("Validation")][: len(falls)],
         by_outcome=_totals(rules, report, falls),
-        weighted=(rules.counts.weight != rules.counts.rows).any(),
+        weighted=rules.counts.is_weighted,
         count=len(rules.rules),
         pages=pages,
         lines=_lines(rules, falls, pages.object_list),
@@ -55,8 +56,8 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def change(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page, asked = ModelPage.of(request, pk, "rules", Role.EDITOR), checked(ChangeForm(request.POST))
+def change(request: Request, pk: UUID) -> HttpResponse:
+    page, asked = ModelPage.of(request, pk, RuleSet, Role.EDITOR), checked(ChangeForm(request.POST))
     base, number, place = page.revision, asked["number"], asked["place"]
     if asked["remove"]:
         rule_sets.remove(base, number, user=request.user)
@@ -70,9 +71,9 @@ def change(request: HttpRequest, pk: UUID) -> HttpResponse:
     return _at(page.model, number)
 
 
-def write(request: HttpRequest, pk: UUID, number: int | None = None) -> HttpResponse:
+def write(request: Request, pk: UUID, number: int | None = None) -> HttpResponse:
     """Edit a rule, or write a new last one. Until it is saved, each post gives the form and its figures."""
-    page = ModelPage.of(request, pk, "rules", Role.EDITOR)
+    page = ModelPage.of(request, pk, RuleSet, Role.EDITOR)
     policy, source = Policy.of(page.content), Source.of(page.model)
     if number is not None and not 1 <= number <= len(policy.entries):
         raise Http404
@@ -104,9 +105,9 @@ def write(request: HttpRequest, pk: UUID, number: int | None = None) -> HttpResp
 
 
 @require_POST
-def measure(request: HttpRequest, pk: UUID) -> HttpResponse:
+def measure(request: Request, pk: UUID) -> HttpResponse:
     """A copy of the set, counted on one of the team's tables."""
-    page = ModelPage.of(request, pk, "rules", Role.EDITOR)
+    page = ModelPage.of(request, pk, RuleSet, Role.EDITOR)
     rules, dataset = page.content, checked(TableForm(request.POST, team=page.model.team))["table"]
     source, names = (
         rule_sets.source_on(dataset, rules.target),
@@ -117,7 +118,7 @@ def measure(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect(rule_sets.create(Policy.of(rules), source, user=request.user, name=name, summary=summary))
 
 
-def _saved(page: ModelPage, form: RuleForm, number: int | None) -> bool:
+def _saved(page: ModelPage[RuleSet], form: RuleForm, number: int | None) -> bool:
     try:
         if not form.conditions:
             raise RulewoodError(_("Add at least one condition."))
@@ -136,26 +137,29 @@ def _saved(page: ModelPage, form: RuleForm, number: int | None) -> bool:
 
 def _at(model: SavedModel, number: int, control: str = "rule") -> HttpResponse:
     """The page at a rule, so that the keyboard stays where it was."""
-    page = f"?page={(number - 1) // _A_PAGE + 1}" * (number > _A_PAGE)
+    page = f"?page={(number - 1) // _A_PAGE + 1}" if number > _A_PAGE else ""
     return redirect(f"{model.get_absolute_url()}{page}#{control}-{number}")
 
 
 def _totals(rules: RuleSet, report: dict[str, Any], falls: list[Waterfall]) -> list[tuple[str | None, Any]]:
     """Each outcome's figures in each sample; then, under None, those of all rows."""
     samples = [by_outcome(rules, tallies["added"]) for tallies in rule_sets.tallies_of(rules, report)]
-    named = [(outcome_text(name), [one[name] for one in samples]) for name in [*samples[0]][:_A_PAGE]]
-    overall = [(None, [fall.so_far.at(-1) for fall in falls])]
-    return [*named, *overall * (common_focus(rules.target) is not None)]
+    named: list[tuple[str | None, Any]] = [
+        (outcome_text(name), [one[name] for one in samples]) for name in [*samples[0]][:_A_PAGE]
+    ]
+    return (
+        named if rules.target.followed is None else [*named, (None, [fall.so_far.at(-1) for fall in falls])]
+    )
 
 
 def _lines(rules: RuleSet, falls: list[Waterfall], positions: Any) -> list[dict[str, Any]]:
-    features, added = {feature.name: feature for feature in rules.features}, [fall.added for fall in falls]
+    added = [fall.added for fall in falls]
     unstable = added[0].differs(added[-1])
     return [
         {
             "number": i + 1,
-            "is_default": i == len(rules.rules),
-            "conditions": worded(rules.rules[i], features) if i < len(rules.rules) else [],
+            "is_default": rules.is_default(i),
+            "conditions": worded(rules.conjunctions[i], rules.by_name),
             "outcome": outcome_text(rules.outcomes[i]),
             "samples": [fall.at(i) for fall in falls],
             "tiny": 0 < added[0].rows[i] < FEW_ROWS,

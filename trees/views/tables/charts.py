@@ -5,7 +5,7 @@ from math import isnan
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
@@ -14,6 +14,7 @@ from trees.core.data.roles import left_out_of
 from trees.core.data.table import Kind
 from trees.core.derive import recipe_of
 from trees.core.explore.pairs import MOST_ROWS
+from trees.http import Request
 from trees.services.tables import snapshots
 from trees.services.tables.profiles import TableProfile
 from trees.templatetags.figures import abridged
@@ -34,7 +35,7 @@ _MEASURES = {
 
 
 @once_read
-def rows(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def rows(request: Request, profile: TableProfile) -> HttpResponse:
     query = request.GET.get("q", "").strip().casefold()
     names = [name for name in in_order(profile.roles.order, profile.outline) if query in name.casefold()]
     across = Paginator(names, GRID_COLUMNS).get_page(request.GET.get("across"))
@@ -46,35 +47,37 @@ def rows(request: HttpRequest, profile: TableProfile) -> HttpResponse:
 
 
 @once_read
-def column(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def column(request: Request, profile: TableProfile) -> HttpResponse:
     names = in_order(profile.roles.order, profile.outline)
     own = profile.outline[request.GET.get("name") or names[0]]
     equal_counts = own.kind.ordered and request.GET.get("bars") == "counts"
-    found = profile.column(own.name, follow=request.GET.get("class"), equal_counts=equal_counts)
+    found, following = profile.column(own.name, follow=request.GET.get("class"), equal_counts=equal_counts)
+    bars = [{"label": label, **vars(bar)} for label, bar in found.bars]
     recipe, place = recipe_of(own), names.index(own.name)
     shown = {
         "column": own,
+        "summary": found.summary,
+        "bars": bars,
+        "total": found.total,
         "names": names,
         "previous": names[place - 1],
         "next": names[(place + 1) % len(names)],
         "recipe": recipe and recipe.describe(),
-        "ends": [
-            own.feature.show(end) for end in map(found["summary"].get, ("min", "max")) if end is not None
-        ],
-        "blank_share": found["summary"]["missing"] / profile.snapshot.rows,
+        "ends": [own.feature.show(end) for end in map(found.summary.get, ("min", "max")) if end is not None],
+        "blank_share": found.summary["missing"] / profile.snapshot.rows,
         "equal_counts": equal_counts,
         "chart": {
-            "bars": [bar | {"label": abridged(bar["label"])} for bar in found["bars"]],
-            "overall": found["total"].rate,
-            "joined": found["ordinary"] if own.kind.ordered else 0,
-            "isShare": found.get("followed") is not None,
+            "bars": [bar | {"label": abridged(bar["label"])} for bar in bars],
+            "overall": found.total.rate,
+            "joined": found.ordinary if own.kind.ordered else 0,
+            "isShare": following.followed is not None,
         },
     }
-    return table_page(request, profile.dataset, "tables/column.html", "table", **found, **shown)
+    return table_page(request, profile.dataset, "tables/column.html", "table", **vars(following), **shown)
 
 
 @once_read
-def correlations(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def correlations(request: Request, profile: TableProfile) -> HttpResponse:
     outline, used = profile.outline, _used(profile)
     usual = "pearson" if sum(outline[name].kind.ordered for name in used) > 1 else "cramer"
     measure = asked if (asked := request.GET.get("measure")) in _MEASURES else usual
@@ -101,12 +104,11 @@ def correlations(request: HttpRequest, profile: TableProfile) -> HttpResponse:
 
 
 @once_read
-def cross_table(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def cross_table(request: Request, profile: TableProfile) -> HttpResponse:
     names = in_order(profile.roles.order, profile.outline)
     usual = _used(profile)[1:] or names
     down, across = request.GET.get("down") or usual[0], request.GET.get("across") or usual[:2][-1]
-    found = profile.cross_table(down, across, follow=request.GET.get("class"))
-    cross = found["cross"]
+    cross, following = profile.cross_table(down, across, follow=request.GET.get("class"))
     rates = [cell.rate for row in cross.cells[:-1] for cell in row[:-1] if cell.rate is not None]
     low, high = min(rates, default=0), max(rates, default=0)
     lines = [
@@ -119,8 +121,10 @@ def cross_table(request: HttpRequest, profile: TableProfile) -> HttpResponse:
         )
         for label, row in zip([*cross.down, None], cross.cells, strict=True)
     ]
-    shown = {"names": names, "down": down, "across": across, "lines": lines}
-    return table_page(request, profile.dataset, "tables/cross.html", "cross_table", **found, **shown)
+    shown = {"cross": cross, "names": names, "down": down, "across": across, "lines": lines}
+    return table_page(
+        request, profile.dataset, "tables/cross.html", "cross_table", **vars(following), **shown
+    )
 
 
 def _used(profile: TableProfile) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -15,6 +15,7 @@ from trees.core.data.role_edits import in_order, with_use
 from trees.core.data.roles import left_out_of
 from trees.core.data.table import Kind
 from trees.forms.tables.roles import RolesForm
+from trees.http import Request
 from trees.models import Job
 from trees.services.tables import deriving, uploads
 from trees.services.tables.profiles import TableProfile
@@ -50,7 +51,7 @@ _SORTS = ("name", "blank_share", "distinct", *_FIGURES)
 
 
 @once_read
-def columns(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def columns(request: Request, profile: TableProfile) -> HttpResponse:
     """The page comes at once, and htmx then asks for it again with the figures."""
     dataset, asked = profile.dataset, request.GET
     found = profile.screening(
@@ -92,7 +93,7 @@ def columns(request: HttpRequest, profile: TableProfile) -> HttpResponse:
 
 
 @once_read
-def roles(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def roles(request: Request, profile: TableProfile) -> HttpResponse:
     dataset = profile.dataset
     form = RolesForm(request.POST or None, dataset=dataset, snapshot=profile.snapshot)
     if not form.is_valid():
@@ -102,7 +103,7 @@ def roles(request: HttpRequest, profile: TableProfile) -> HttpResponse:
     return redirect(deriving.follow_codes(dataset, user=request.user) or dataset)
 
 
-def _change_roles(request: HttpRequest, profile: TableProfile, matching: list[str]) -> HttpResponse:
+def _change_roles(request: Request, profile: TableProfile, matching: list[str]) -> HttpResponse:
     roles, action = profile.roles, request.POST.get("action")
     if action == "target":
         target = profile.outline[request.POST.get("target", "")].name

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 
 from trees.core.base.errors import RulewoodError
 from trees.core.derive import recipe_of
-from trees.core.stats.histogram import figures_of, groups_of
+from trees.core.explore.groups import figures_of, groups_of
 from trees.forms.tables.deriving import KINDS, MOST_GROUPED, DeriveForm
+from trees.http import Request
 from trees.services.tables import deriving, uploads
 from trees.services.tables.profiles import TableProfile
 from trees.views.pages import table_page
@@ -21,7 +22,7 @@ _PREVIEW_LINES = 8
 
 
 @once_read
-def derive(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def derive(request: Request, profile: TableProfile) -> HttpResponse:
     dataset, form = profile.dataset, _form(request, profile)
     if form.is_valid():
         try:
@@ -36,7 +37,7 @@ def derive(request: HttpRequest, profile: TableProfile) -> HttpResponse:
 
 @require_POST
 @once_read
-def preview(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def preview(request: Request, profile: TableProfile) -> HttpResponse:
     form = _form(request, profile)
     try:
         shown = _previewed(form, profile) if form.is_valid() else {"problems": _problems(form)}
@@ -47,12 +48,12 @@ def preview(request: HttpRequest, profile: TableProfile) -> HttpResponse:
 
 @require_POST
 @once_read
-def remove(request: HttpRequest, profile: TableProfile) -> HttpResponse:
+def remove(request: Request, profile: TableProfile) -> HttpResponse:
     job = deriving.remove(profile.dataset, request.POST.get("name", ""), user=request.user)
     return redirect(job) if job else redirect("derive", profile.dataset.pk)
 
 
-def _form(request: HttpRequest, profile: TableProfile) -> DeriveForm:
+def _form(request: Request, profile: TableProfile) -> DeriveForm:
     kind = asked if (asked := request.GET.get("kind")) in KINDS else "extract"
 
     return DeriveForm(
@@ -82,7 +83,7 @@ def _previewed(form: DeriveForm, profile: TableProfile) -> dict[str, Any]:
             (label, n, 100 * n // max(counts)) for label, n in zip(groups.labels, counts, strict=True)
         ],
         "rows": sources.n_rows,
-        "problems": [_("The new column is blank in all of these rows.")] * bool(made.blank.all()),
+        "problems": [_("The new column is blank in all of these rows.")] if made.blank.all() else [],
     }
 
 

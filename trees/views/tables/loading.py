@@ -5,21 +5,22 @@ from functools import wraps
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from trees import access
+from trees.http import Request
 from trees.models import Dataset, Role, Snapshot
 from trees.services.tables.profiles import TableProfile
 
-Page = Callable[[HttpRequest, TableProfile], HttpResponse]
+TableView = Callable[[Request, TableProfile], HttpResponse]
 
 
-def once_read(page: Page) -> Callable[[HttpRequest, UUID], HttpResponse]:
+def once_read(page: TableView) -> Callable[[Request, UUID], HttpResponse]:
     """Any member may look, and an editor may post. A table that is not read yet leads to its questions."""
 
     @wraps(page)
-    def view(request: HttpRequest, pk: UUID) -> HttpResponse:
+    def view(request: Request, pk: UUID) -> HttpResponse:
         dataset = access.dataset(request.user, pk, Role.EDITOR if request.method == "POST" else Role.VIEWER)
         if dataset.current is None:
             return redirect("reading", pk)
@@ -28,7 +29,7 @@ def once_read(page: Page) -> Callable[[HttpRequest, UUID], HttpResponse]:
     return view
 
 
-def earlier_setup(request: HttpRequest, dataset: Dataset, model_kind: str, job_kind: str) -> dict[str, Any]:
+def earlier_setup(request: Request, dataset: Dataset, model_kind: str, job_kind: str) -> dict[str, Any]:
     """The settings of the model or job that a form is asked to start from."""
     if pk := request.GET.get("model"):
         model = access.model(request.user, pk, kind=model_kind)

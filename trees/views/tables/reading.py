@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path, reverse
@@ -18,7 +18,7 @@ from trees.core.data.table import Kind
 from trees.core.ingest import Choice, ReadOptions, Report
 from trees.core.ingest.formats import first_lines
 from trees.forms.tables.reading import ReadingForm
-from trees.http import download
+from trees.http import Request, download
 from trees.models import Dataset, Job, Role
 from trees.samples import SAMPLES
 from trees.services.tables import snapshots, uploads
@@ -29,7 +29,7 @@ _EXAMPLES = 4
 
 
 @require_POST
-def upload(request: HttpRequest, pk: UUID) -> HttpResponse:
+def upload(request: Request, pk: UUID) -> HttpResponse:
     """A script that shows the progress asks for JSON, and is told where to go next."""
     team = access.team(request.user, pk, Role.EDITOR)
     by_script = request.headers.get("Accept") == "application/json"
@@ -46,14 +46,14 @@ def upload(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def add_sample(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
+def add_sample(request: Request, pk: UUID, slug: str) -> HttpResponse:
     team = access.team(request.user, pk, Role.EDITOR)
     if slug not in SAMPLES:
         raise Http404
     return redirect(uploads.add_sample(team=team, user=request.user, sample=SAMPLES[slug]))
 
 
-def reading(request: HttpRequest, pk: UUID) -> HttpResponse:
+def reading(request: Request, pk: UUID) -> HttpResponse:
     posted = request.method == "POST"
     dataset = access.dataset(request.user, pk, Role.EDITOR if posted else Role.VIEWER)
     if job := dataset.jobs.filter(kind="read", state__in=Job.UNFINISHED).first():
@@ -75,7 +75,7 @@ def reading(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
+def answer(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if "give_up" in request.POST:
         team = dataset.team
@@ -88,12 +88,12 @@ def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect(_next_url(uploads.read(dataset, user=request.user, options=options)))
 
 
-def original(request: HttpRequest, pk: UUID) -> HttpResponseBase:
+def original(request: Request, pk: UUID) -> HttpResponseBase:
     dataset = access.dataset(request.user, pk)
     return download(dataset.original.open("rb"), dataset.filename, "application/octet-stream")
 
 
-def _next_url(read: Dataset | Job, request: HttpRequest | None = None) -> str:
+def _next_url(read: Dataset | Job, request: Request | None = None) -> str:
     """With the request of a form, its page of columns is kept."""
     if isinstance(read, Job):
         return read.get_absolute_url()
@@ -106,7 +106,7 @@ def _lines(dataset: Dataset, options: ReadOptions, report: Report | None) -> lis
         return first_lines(file, options.encoding or (report.encoding if report else None), uploads.limits())
 
 
-def _columns(request: HttpRequest, dataset: Dataset, options: ReadOptions, report: Report) -> dict[str, Any]:
+def _columns(request: Request, dataset: Dataset, options: ReadOptions, report: Report) -> dict[str, Any]:
     assert dataset.current
     outline, query = snapshots.outline(dataset.current), request.GET.get("q", "").strip().casefold()
     read = [c for c in report.columns if not outline[c.name].notation.recipe and query in c.name.casefold()]

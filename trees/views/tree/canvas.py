@@ -5,27 +5,33 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import HttpResponse, JsonResponse, QueryDict
 from django.urls import path
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from trees.core.base.labels import label
 from trees.core.data.sample import Counts
 from trees.core.export.palette import class_colour
-from trees.core.models.tree.model import Tree, impurity
+from trees.core.models.tree.model import Tree
+from trees.core.stats.impurity import impurity
 from trees.core.tree import visible_nodes
-from trees.core.tree.params import label
+from trees.core.tree.algorithms import ALGORITHMS
 from trees.core.tree.visible_nodes import View
+from trees.http import Request
+from trees.services.tree.fitting import validation_counts
 from trees.views.pages import ModelPage
-from trees.views.tree.node_page import said, validation_counts, whole_number
+from trees.views.tree.node_page import said, whole_number
 
 _MOST_MATCHES = 500
 
 
-def explorer(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "tree")
+def explorer(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Tree)
     tree, report = page.content, page.revision.report
-    target, rates = tree.target, tree.counts.rates(tree.target)
-    followed = 0 if target.is_numeric else target.event
+    target, rate = tree.target, tree.counts.rate(tree.target)
+    algorithm = ALGORITHMS.get(page.model.setup.get("params", {}).get("algorithm"))
+    instead = algorithm.instead if algorithm and tree.shape.n_nodes == 1 else None
     about = {
         "id": str(page.model.pk),
         "revision": page.revision.number,
@@ -34,7 +40,7 @@ def explorer(request: HttpRequest, pk: UUID) -> HttpResponse:
         "event": target.event,
         "measure": label(tree.measure),
         "depth": tree.depth,
-        "range": None if followed is None else [np.nanmin(rates[:, followed]), np.nanmax(rates[:, followed])],
+        "range": None if rate is None else [np.nanmin(rate), np.nanmax(rate)],
     }
     return page.render(
         "tree/explorer.html",
@@ -43,21 +49,21 @@ def explorer(request: HttpRequest, pk: UUID) -> HttpResponse:
         target=target,
         validated=bool(report.get("validation_counts")),
         notes=[] if report.get("edited") else report.get("notes"),
-        offer_cart=tree.shape.n_nodes == 1 and page.model.setup.get("params", {}).get("algorithm") == "c45",
+        instead=instead and (instead, _(ALGORITHMS[instead].title)),
     )
 
 
 @require_POST
-def nodes(request: HttpRequest, pk: UUID) -> HttpResponse:
+def nodes(request: Request, pk: UUID) -> HttpResponse:
     """The nodes in view, in reading order. A POST only because the list of what is unfolded can be long."""
-    page = ModelPage.of(request, pk, "tree")
+    page = ModelPage.of(request, pk, Tree)
     view = _view(page.content, request.POST)
-    samples = {"training": page.content.counts, "validation": validation_counts(page.revision)}
+    samples = {"training": page.content.counts, "validation": validation_counts(page.revision.report)}
     return JsonResponse({"nodes": list(_described(view, samples)), "full": view.full})
 
 
-def search(request: HttpRequest, pk: UUID) -> HttpResponse:
-    tree, text = ModelPage.of(request, pk, "tree").content, request.GET.get("q", "").strip()
+def search(request: Request, pk: UUID) -> HttpResponse:
+    tree, text = ModelPage.of(request, pk, Tree).content, request.GET.get("q", "").strip()
     found = visible_nodes.search(tree, text) if text else np.zeros(0, int)
     found = found[np.argsort(-tree.counts.rows[found], kind="stable")]
     return JsonResponse({"nodes": found[:_MOST_MATCHES].tolist(), "count": len(found)})

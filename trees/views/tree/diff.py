@@ -1,12 +1,11 @@
 """Two revisions, or two trees, side by side."""
 
-from collections import Counter
 from itertools import islice
 from typing import Any
 from uuid import UUID
 
 import pyarrow as pa
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -16,8 +15,8 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.models.tree.model import Tree
 from trees.core.tree import diff
+from trees.http import Request
 from trees.models import Revision
-from trees.services.tree import editing
 from trees.views.pages import ModelPage, page_of
 from trees.views.tree.node_page import said, whole_number
 from trees.views.tree.quality import figure_rows
@@ -26,9 +25,9 @@ _MOST_CHANGES = 100
 _MOST_OFFERED = 100
 
 
-def compare(request: HttpRequest, pk: UUID) -> HttpResponse:
+def compare(request: Request, pk: UUID) -> HttpResponse:
     """`with` is another tree's id, or the number of one of this tree's revisions."""
-    page = ModelPage.of(request, pk, "tree")
+    page = ModelPage.of(request, pk, Tree)
     earlier = page.model.revisions.exclude(pk=page.revision.pk).defer("report")[:_MOST_OFFERED]
     others = access.models(page.model.team).filter(kind="tree").exclude(pk=pk)[:_MOST_OFFERED]
     # A tree of another table is offered, but seldom meant.
@@ -43,8 +42,8 @@ def compare(request: HttpRequest, pk: UUID) -> HttpResponse:
     return page.render("tree/diff.html", "tree_compare", **context)
 
 
-def _compared(page: ModelPage, other: Revision) -> dict[str, Any]:
-    tree, theirs, pair = page.content, storage.content_of(other), (page.revision, other)
+def _compared(page: ModelPage[Tree], other: Revision) -> dict[str, Any]:
+    tree, theirs, pair = page.content, storage.content_of(other, Tree), (page.revision, other)
     changes = list(islice(diff.changes(tree, theirs), _MOST_CHANGES + 1))
     scores = {
         title: figure_rows([(revision.report.get(name) or {}).get("figures", {}) for revision in pair])
@@ -59,7 +58,7 @@ def _compared(page: ModelPage, other: Revision) -> dict[str, Any]:
         "changes": [
             {
                 "node": c.node,
-                "place": editing.place_of(tree, c.node),
+                "place": tree.place_of(c.node),
                 "sides": (_at(tree, c.node), _at(theirs, c.other_node)),
             }
             for c in changes[:_MOST_CHANGES]
@@ -83,7 +82,7 @@ def _at(tree: Tree, node: int) -> dict[str, Any]:
     }
 
 
-def _answers(page: ModelPage, theirs: Tree) -> dict[str, Any]:
+def _answers(page: ModelPage[Tree], theirs: Tree) -> dict[str, Any]:
     if page.model.snapshot is None:
         return {}
     table = storage.table_of(page.model.snapshot)
@@ -92,15 +91,12 @@ def _answers(page: ModelPage, theirs: Tree) -> dict[str, Any]:
     except RulewoodError as error:
         return {"trouble": str(error)}
     differing = diff.differing(mine, others)
-    moves = (
-        Counter(zip(others[differing], mine[differing], strict=True)) if mine.dtype == object else Counter()
-    )
     answers = (_column(_("This tree"), mine), _column(_("The other"), others))
     return {
         "rows": table.n_rows,
         "differing": len(differing),
         "share": len(differing) / table.n_rows,
-        "moves": moves.most_common(10),
+        "moves": diff.moves(others[differing], mine[differing], 10),
         "listing": page_of(Table.of([*answers, *table]), differing, page.request.GET.get("page"), 25),
     }
 

@@ -5,29 +5,28 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees.core.base.errors import RulewoodError
-from trees.core.data.sample import Counts
-from trees.core.data.table import Array
+from trees.core.base.labels import label
 from trees.core.models.tree.model import Tree, conditions_of
 from trees.core.tree.hand_splits import OWN, Proposal
-from trees.core.tree.params import Scoring, label
-from trees.core.tree.prune.complexity import alpha_path
-from trees.core.tree.prune.losses import counted_losses, losses_by_size
+from trees.core.tree.params import Scoring
+from trees.core.tree.prune.by_steps import PruningSteps
 from trees.forms.tree.splitting import SplitForm
+from trees.http import Request
 from trees.models import Role
 from trees.services.tree import editing
-from trees.views.tree.node_page import NodePage, said, validation_counts, whole_number
+from trees.views.tree.node_page import NodePage, said, whole_number
 
 _MOST_PREVIEWED = 30  # branches
 _NAME_LENGTH = 80
 
 
-def edit_panel(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+def edit_panel(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node, Role.EDITOR)
     below = at.tree.shape.leaves_below(node)
     context: dict[str, Any] = {"name": at.tree.names.get(node, ""), "leaves_below": below}
@@ -54,7 +53,7 @@ def _branches(tree: Tree, proposal: Proposal) -> list[dict[str, Any]]:
 
 
 @require_POST
-def split(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+def split(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node, Role.EDITOR)
     form = SplitForm(at.editor, node, request.POST.dict())
     editing.split(at.page.revision, node, form.proposal(), keep_below=form.keep_below, user=request.user)
@@ -62,11 +61,11 @@ def split(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
 
 
 @require_POST
-def prune(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+def prune(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node, Role.EDITOR)
     if at.tree.shape.is_leaf[node]:
         raise RulewoodError(_("This node is a leaf already."))
-    summary = _("Pruned at {place}").format(place=editing.place_of(at.tree, node))
+    summary = _("Pruned at {place}").format(place=at.tree.place_of(node))
     editing.prune(
         at.page.revision, np.arange(at.tree.shape.n_nodes) != node, user=request.user, summary=summary
     )
@@ -74,7 +73,7 @@ def prune(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
 
 
 @require_POST
-def regrow(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+def regrow(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node, Role.EDITOR)
     depth = whole_number(request.POST["depth"]) if request.POST.get("depth") else None
     return JsonResponse(
@@ -83,7 +82,7 @@ def regrow(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
 
 
 @require_POST
-def name(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+def name(request: Request, pk: UUID, node: int) -> HttpResponse:
     at, typed = NodePage.of(request, pk, node, Role.EDITOR), request.POST.get("name", "").strip()
     if len(typed) > _NAME_LENGTH or not typed.isprintable():
         raise RulewoodError(_("A name is one line of at most {most} characters.").format(most=_NAME_LENGTH))
@@ -91,49 +90,29 @@ def name(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
     return JsonResponse({"node": node})
 
 
-def path_panel(request: HttpRequest, pk: UUID) -> HttpResponse:
-    """The pruning path. Step 0 is the tree as it is, and each later one has fewer leaves."""
+def path_panel(request: Request, pk: UUID) -> HttpResponse:
     at = NodePage.of(request, pk, 0)
-    tree = at.tree
-    steps, gone = _steps(tree)
-    samples = {_("Training"): tree.counts, _("Validation"): validation_counts(at.page.revision)}
+    tree, steps = at.tree, PruningSteps(at.tree)
     scorings: list[Scoring] = ["squared_error"] if tree.target.is_numeric else ["log_loss", "accuracy"]
-    limits = -np.arange(gone.max() + 1)
-
-    def scores(counts: Counts, scoring: Scoring) -> list[float]:
-        losses = losses_by_size(tree.shape, counted_losses(tree, counts, tree.target, scoring), -gone, limits)
-        return (1 - losses if scoring == "accuracy" else losses).tolist()
-
-    added = (np.diff(tree.shape.first_child) - 1).clip(0)
-    data = {
-        "gone": gone.tolist(),
-        "alphas": steps.tolist(),
-        "leaves": (1 + added.sum() - np.cumsum(np.bincount(gone, added))).astype(int).tolist(),
-        "scores": {label(s): {title: scores(c, s) for title, c in samples.items() if c} for s in scorings},
+    scores = {
+        label(scoring): {
+            title: steps.scores(counts, scoring).tolist() for title, counts in at.samples.items()
+        }
+        for scoring in scorings
     }
-    return at.render("path", path=json.dumps(data), last=len(limits) - 1, scorings=data["scores"])
+    data = {name: getattr(steps, name).tolist() for name in ("gone", "alphas", "leaves")} | {"scores": scores}
+    return at.render("path", path=json.dumps(data), last=steps.gone.max(), scorings=scores)
 
 
 @require_POST
-def prune_to_step(request: HttpRequest, pk: UUID) -> HttpResponse:
+def prune_to_step(request: Request, pk: UUID) -> HttpResponse:
     at, step = NodePage.of(request, pk, 0, Role.EDITOR), whole_number(request.POST.get("step"))
-    alphas, gone = _steps(at.tree)
-    if not 0 < step < len(alphas):
+    steps = PruningSteps(at.tree)
+    if not 0 < step < len(steps.alphas):
         raise RulewoodError(_("Move the slider to a smaller tree first."))
-    summary = _("Pruned along the path, to alpha {alpha:.4g}").format(alpha=alphas[step])
-    editing.prune(at.page.revision, gone > step, user=request.user, summary=summary)
+    summary = _("Pruned along the path, to alpha {alpha:.4g}").format(alpha=steps.alphas[step])
+    editing.prune(at.page.revision, steps.gone > step, user=request.user, summary=summary)
     return JsonResponse({"node": 0})
-
-
-def _steps(tree: Tree) -> tuple[Array, Array]:
-    """Each step's alpha, and for each node the step at which its split goes (0 for a leaf)."""
-    found = alpha_path(tree.shape, tree.counts, tree.measure)
-    # Splits that gain nothing go at alpha 0, in a step of their own.
-    alphas = (
-        np.append(0, found.alphas) if (found.node_alphas[~tree.shape.is_leaf] == 0).any() else found.alphas
-    )
-    gone = np.searchsorted(alphas[1:], found.node_alphas) + 1
-    return alphas, np.where(tree.shape.is_leaf, 0, gone)
 
 
 urlpatterns = [

@@ -6,16 +6,18 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees.core.binning import cut_curve, tally_of
 from trees.core.data.table import Kind
 from trees.core.engine.tree_structure import LEAF
-from trees.core.models.tree.model import conditions_of, impurity
+from trees.core.models.tree.model import conditions_of
+from trees.core.stats.impurity import impurity
 from trees.core.tree.explain_leaf import search_at
 from trees.core.tree.explain_split import Rival, SplitSearch
+from trees.http import Request
 from trees.views.tree.node_page import NodePage, said, whole_number
 
 _MOST_COLUMNS = 60
@@ -32,7 +34,7 @@ _VERDICTS = {
 }
 
 
-def working(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+def working(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node)
     if (found := search_at(at.editor, node)) is None:
         return at.render("explain_split")
@@ -54,7 +56,7 @@ def working(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
     )
 
 
-def gain_curve(request: HttpRequest, pk: UUID, node: int, column: int) -> HttpResponse:
+def gain_curve(request: Request, pk: UUID, node: int, column: int) -> HttpResponse:
     """Apart from the working, which need not wait for it."""
     at = NodePage.of(request, pk, node)
     feature = at.tree.features[column % len(at.tree.features)]
@@ -84,7 +86,7 @@ def _remarks(at: NodePage, found: SplitSearch, actual: int) -> Iterator[str]:
     learner = at.editor.learner
     if at.editor.marks.get(at.node) == "split":
         yield _("This node’s split was set by hand. Below is what the learner would find here.")
-    elif learner.params.algorithm == "guided":
+    elif learner.params.method.guided:
         yield _(
             "A guided tree splits on its guide’s scores. Below, the columns are judged on the real answers."
         )
@@ -117,7 +119,7 @@ def _arithmetic(at: NodePage, rival: Rival) -> dict[str, Any]:
         }
         for b in filled[:_MOST_BRANCHES]
     ]
-    weight, event = whole.weight[0], at.tree.target.event
+    weight, event = whole.weight[0], at.tree.target.followed
     corrected = at.editor.learner.plan.splitting.quinlan and at.tree.measure == "entropy"
     return {
         "weight": weight,
@@ -129,6 +131,6 @@ def _arithmetic(at: NodePage, rival: Rival) -> dict[str, Any]:
         "gini": (rival.before("gini"), rival.after("gini")),
         "error": rival.before("error"),
         "charge": round(rival.gain - rival.own_gain, 9) if corrected and rival.own_gain else 0,
-        "share": whole.sums[0, event or 0] / weight if len(at.tree.target.classes) == 2 else None,
+        "share": whole.sums[0, event or 0] / weight if at.tree.target.is_binary else None,
         "event": at.tree.target.classes[event or 0],
     }

@@ -1,13 +1,15 @@
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
 from trees import access
 from trees.core.data.roles import Roles
-from trees.core.tree.params import TreeParams, Validation
+from trees.core.tree.params import TreeParams
+from trees.core.validation import Validation
 from trees.forms.tree.fitting import FitForm
+from trees.http import Request
 from trees.models import Role
 from trees.services.library.source import Source
 from trees.services.tables import uploads
@@ -16,7 +18,7 @@ from trees.views.pages import table_page
 from trees.views.tables.loading import earlier_setup
 
 
-def fit(request: HttpRequest, pk: UUID) -> HttpResponse:
+def fit(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
@@ -35,7 +37,7 @@ def fit(request: HttpRequest, pk: UUID) -> HttpResponse:
     )
 
 
-def target_fields(request: HttpRequest, pk: UUID) -> HttpResponse:
+def target_fields(request: Request, pk: UUID) -> HttpResponse:
     """The target's fields again, for a newly chosen target."""
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from trees.core.data.conditions import Condition
 from trees.core.data.phrases import phrase, unsaid
@@ -14,8 +15,10 @@ from trees.core.data.sample import Counts
 from trees.core.data.table import Feature
 from trees.core.models.tree.model import Tree
 from trees.core.tree.edit import TreeEditor
-from trees.models import Revision, Role
+from trees.http import Request
+from trees.models import Role
 from trees.services.tree import editing
+from trees.services.tree.fitting import validation_counts
 from trees.views.pages import ModelPage
 
 _LONGEST_CONDITION = 300  # characters
@@ -25,12 +28,12 @@ _LONGEST_CONDITION = 300  # characters
 class NodePage:
     """One node of a tree's revision."""
 
-    page: ModelPage
+    page: ModelPage[Tree]
     node: int
 
     @classmethod
-    def of(cls, request: HttpRequest, pk: UUID, node: int, need: Role = Role.VIEWER) -> "NodePage":
-        page = ModelPage.of(request, pk, "tree", need)
+    def of(cls, request: Request, pk: UUID, node: int, need: Role = Role.VIEWER) -> "NodePage":
+        page = ModelPage.of(request, pk, Tree, need)
         if node >= page.content.shape.n_nodes:
             raise Http404
         return cls(page, node)
@@ -42,6 +45,15 @@ class NodePage:
     @property
     def has_rows(self) -> bool:
         return self.page.model.snapshot is not None
+
+    @cached_property
+    def samples(self) -> dict[str, Counts]:
+        """The training rows and any validation rows, at every node, under their titles."""
+        counted = {
+            _("Training"): self.tree.counts,
+            _("Validation"): validation_counts(self.page.revision.report),
+        }
+        return {title: counts for title, counts in counted.items() if counts}
 
     @cached_property
     def editor(self) -> TreeEditor:
@@ -61,11 +73,6 @@ class NodePage:
             "editable": page.may_edit and page.is_latest,
         }
         return render(page.request, f"tree/{template}.html", common | context)
-
-
-def validation_counts(revision: Revision) -> Counts | None:
-    stored = revision.report.get("validation_counts")
-    return Counts.from_json(stored) if stored else None
 
 
 def said(edge: Condition, feature: Feature, *, named: bool = False) -> dict[str, str]:

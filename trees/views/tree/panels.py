@@ -8,36 +8,35 @@ from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import path
 from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
-from trees.core.data.table import Array, Kind, Table
-from trees.core.engine.route import leaves
+from trees.core.base.labels import label
+from trees.core.data.table import Kind
 from trees.core.export.reports.csv import write_table
-from trees.core.models.tree.model import impurity
-from trees.core.models.tree.paths import conditions_at
-from trees.core.spread import spread
+from trees.core.stats.histogram import histogram
+from trees.core.stats.impurity import impurity
 from trees.core.tree.explain_leaf import why_leaf
 from trees.core.tree.hand_splits import path_of, typed_value
-from trees.core.tree.params import label
-from trees.http import download
+from trees.http import Request, download
 from trees.services.library.source import Source
+from trees.services.tree import editing
+from trees.services.tree.fitting import validation_counts
 from trees.views.pages import page_of
 from trees.views.tree.explain_split import gain_curve, working
-from trees.views.tree.node_page import NodePage, said, validation_counts, whole_number
+from trees.views.tree.node_page import NodePage, said, whole_number
 
 _MOST_OFFERED = 200  # categories, in a list to pick from
 
 
-def figures(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+def figures(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node)
     tree, target = at.tree, at.tree.target
     features = {feature.name: feature for feature in tree.features}
-    counted = {_("Training"): tree.counts, _("Validation"): validation_counts(at.page.revision)}
     samples = [
         {
             "title": title,
@@ -48,18 +47,17 @@ def figures(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
             "rates": counts.take(np.array([node])).rates(target)[0],
             "impurity": impurity(counts, tree.measure)[node] if counts.rows[node] else None,
         }
-        for title, counts in counted.items()
-        if counts
+        for title, counts in at.samples.items()
     ]
     fitted, is_leaf = tree.values[node], tree.shape.is_leaf[node]
     return at.render(
         "node",
-        conditions=[said(c, features[c.column], named=True) for c in conditions_at(tree, node)],
+        conditions=[said(c, features[c.column], named=True) for c in tree.conditions_at(node)],
         answer=tree.answer(node),
         rule=tree.rule_ids[node],
         name=tree.names.get(node),
         samples=samples,
-        weighted=(tree.counts.weight != tree.counts.rows).any(),
+        weighted=tree.counts.is_weighted,
         classes=[
             (name, [(s["sums"][k], s["rates"][k]) for s in samples], fitted[k])
             for k, name in enumerate(target.classes)
@@ -67,16 +65,16 @@ def figures(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
         fitted=not np.allclose(fitted, samples[0]["rates"], atol=5e-4),
         measure=label(tree.measure),
         stopped=is_leaf and at.has_rows and why_leaf(at.editor, node),
-        spread=not is_leaf and at.has_rows and _spread(at),
+        histogram=not is_leaf and at.has_rows and _histogram(at),
     )
 
 
-def _spread(at: NodePage) -> dict[str, Any]:
+def _histogram(at: NodePage) -> dict[str, Any]:
     split = at.tree.shape.split(at.node)
     assert split
     feature, cuts = at.tree.features[split.feature], [high for high in split.highs if isfinite(high)]
     sample = at.editor.sample_at(at.node, [feature.name])
-    found = spread(sample, sample.table[feature.name], cuts)
+    found = histogram(sample, sample.table[feature.name], cuts)
     chart: dict[str, Any] = {"sums": found.counts.sums.tolist(), "weights": found.counts.weight.tolist()}
     chart |= {"cuts": [(cut, feature.show(cut)) for cut in cuts], "dates": feature.kind is Kind.DATE}
     if found.edges is not None:
@@ -96,18 +94,18 @@ def _spread(at: NodePage) -> dict[str, Any]:
     return {"column": feature.name, "others": found.others, "chart": json.dumps(chart)}
 
 
-def node_rows(request: HttpRequest, pk: UUID, node: int) -> HttpResponse:
+def node_rows(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node)
-    table, positions, own = _rows(at)
+    table, positions, own = editing.rows_at(at.page.revision, at.node, validation=_on_validation(at))
     listing = page_of(table, positions, request.GET.get("page"), 25)
     return at.render(
         "rows", listing=listing, row_link=own and "?panel=case&row=", validation=_on_validation(at)
     )
 
 
-def node_rows_file(request: HttpRequest, pk: UUID, node: int) -> HttpResponseBase:
+def node_rows_file(request: Request, pk: UUID, node: int) -> HttpResponseBase:
     at = NodePage.of(request, pk, node)
-    table, positions, _own = _rows(at)
+    table, positions, _own = editing.rows_at(at.page.revision, at.node, validation=_on_validation(at))
     file = TemporaryFile()  # noqa: SIM115 - the response closes it
     write_table(pa.table([c.take(positions).to_arrow() for c in table], names=table.names), file, bom=True)
     file.seek(0)
@@ -116,25 +114,14 @@ def node_rows_file(request: HttpRequest, pk: UUID, node: int) -> HttpResponseBas
 
 def _on_validation(at: NodePage) -> bool:
     asked = at.page.request.GET.get("sample") == "validation"
-    return asked and bool(validation_counts(at.page.revision)) and not Source.of(at.page.model).second_lost
+    return (
+        asked
+        and bool(validation_counts(at.page.revision.report))
+        and not Source.of(at.page.model).second_lost
+    )
 
 
-def _rows(at: NodePage) -> tuple[Table, Array, bool]:
-    """A table, where the node's rows are in it, and whether it is the table that the tree was fitted to."""
-    source = Source.of(at.page.model)
-    parts, learner = source.parts(), at.editor.learner
-    if _on_validation(at) and parts.validation and parts.validation_rows is not None:
-        inside = at.tree.shape.below(at.node)[leaves(at.tree, parts.validation.table)]
-        return (
-            storage.table_of(source.second or source.snapshot),
-            parts.validation_rows[inside],
-            not source.second,
-        )
-    grown_on = parts.training_rows if learner.rows is None else parts.training_rows[learner.rows]
-    return storage.table_of(source.snapshot), grown_on[at.editor.inside(at.node)], True
-
-
-def case(request: HttpRequest, pk: UUID) -> HttpResponse:
+def case(request: Request, pk: UUID) -> HttpResponse:
     at = NodePage.of(request, pk, 0)
     tree, features = at.tree, at.tree.used_features
     typed = [request.GET.get(f"value-{i}", "") for i in range(len(features))]

@@ -3,15 +3,16 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from trees.core.base.labels import label
 from trees.core.evaluation.metrics import FIGURES
 from trees.core.models.tree.model import Tree
-from trees.core.tree.params import label
+from trees.http import Request
 from trees.models import Job, Role
 from trees.services.tree import fitting
 from trees.views.pages import ModelPage
@@ -20,8 +21,8 @@ _MOST_CLASSES = 30  # in a confusion matrix
 _MOST_COLUMNS = 25
 
 
-def quality(request: HttpRequest, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, "tree")
+def quality(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Tree)
     tree, report = page.content, page.revision.report
     titles = {
         "training": _("Training"),
@@ -37,7 +38,7 @@ def quality(request: HttpRequest, pk: UUID) -> HttpResponse:
         "quality",
         report=report,
         target=tree.target,
-        event=tree.target.event is not None and tree.target.classes[tree.target.event],
+        event=tree.target.followed_class,
         samples=samples,
         figures=figure_rows([sample["figures"] for sample in samples]),
         classes=[(name, [s["by_class"][k] for s in samples]) for k, name in enumerate(tree.target.classes)],
@@ -56,9 +57,9 @@ def quality(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def compare(request: HttpRequest, pk: UUID) -> HttpResponse:
+def compare(request: Request, pk: UUID) -> HttpResponse:
     return redirect(
-        fitting.start_compare(ModelPage.of(request, pk, "tree", Role.EDITOR).model, user=request.user)
+        fitting.start_compare(ModelPage.of(request, pk, Tree, Role.EDITOR).model, user=request.user)
     )
 
 

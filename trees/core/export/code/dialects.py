@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from trees.core.base.errors import RulewoodError
-from trees.core.data.table import number_text
-from trees.core.models.protocol import one_line
+from trees.core.base.formatting import number_text, one_line
 
 _CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
 _EXACT_DIGITS = 15  # a decimal this short becomes the same float everywhere

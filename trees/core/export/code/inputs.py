@@ -5,18 +5,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from math import inf, isfinite
+from math import isfinite
 from typing import Literal, NamedTuple
 
-from trees.core.data.conditions import EVERYTHING, Condition, Value
-from trees.core.data.table import EPOCH, Feature, Kind
-from trees.core.models.bins.model import Binning
-from trees.core.models.protocol import Cell
-from trees.core.models.rules.model import Conjunction, RuleSet
-from trees.core.models.tree.model import Tree
+from trees.core.base.formatting import EPOCH
+from trees.core.data.conditions import Condition, Value
+from trees.core.data.table import Feature, Kind
+from trees.core.models.protocol import Cell, Steps
 
-# Steps are tried in order. The last has no conditions. Each leads to a group or to further steps.
-Steps = list[tuple[Conjunction, "int | Steps"]]
+_SIGNS: tuple[Literal[">", "<="], ...] = (">", "<=")  # of a span's two ends
 
 
 class Test(NamedTuple):
@@ -84,57 +81,28 @@ class Input:
                 condition.column, condition.span, include=include, exclude=exclude, blank=condition.blank
             )
         if condition.span:
-            low, high = condition.span
-            way = [Test(">", (low,))] * (low > -inf) + [Test("<=", (high,))] * (high < inf)
+            way = [
+                Test(sign, (end,)) for sign, end in zip(_SIGNS, condition.span, strict=True) if isfinite(end)
+            ]
             if others := self._written(condition.exclude, blanks=not condition.blank):
                 way.append(Test("not in", others))
             ways.append(way or [Test("present")])
         if named := self._written(condition.include, blanks=condition.blank and not condition.span):
             ways.append([Test("in", named)])
-        return ways + [[Test("blank")]] * condition.blank
+        if condition.blank:
+            ways.append([Test("blank")])
+        return ways
 
     def _written(self, values: Iterable[Value], *, blanks: bool) -> tuple[Cell, ...]:
         if self.feature.kind.ordered:
             return tuple(sorted(values))
-        wanted = [*sorted(values), *[None] * blanks]
+        wanted = [*sorted(values), None] if blanks else [*sorted(values)]
         texts = [text for value in wanted for text in self.spellings.get(value, ())]
         return tuple(map(self.feature.notation.native, texts))
 
 
 def inputs_of(features: Iterable[Feature]) -> dict[str, Input]:
     return {feature.name: Input(feature) for feature in features}
-
-
-def steps_of(source: Tree | RuleSet | Binning) -> Steps:
-    if isinstance(source, Tree):
-        return _tree_steps(source)
-    rules = source.rules if isinstance(source, RuleSet) else [(c,) for c in source.conditions[:-1]]
-    return [(rule, group) for group, rule in enumerate([*rules, ()])]
-
-
-def _tree_steps(tree: Tree) -> Steps:
-    """The bushiest child of each split goes last, where it needs no test and its steps join its parent's.
-
-    So steps nest no deeper than log2 of the leaves, however deep the tree is.
-    """
-    below: dict[int, tuple[int, int | Steps]] = {}  # a node's nesting, and its group or its steps
-    for node in reversed(range(tree.shape.n_nodes)):
-        children = [below.pop(child) for child in tree.shape.children(node)]
-        if not children:
-            below[node] = 0, int(tree.rule_ids[node]) - 1
-            continue
-        edges = tree.branches(node)
-        # Between equals, the branch for "any other category" reads best as the ELSE.
-        last = max(range(len(edges)), key=lambda i: (children[i][0], edges[i].span == EVERYTHING, i))
-        del edges[last]
-        nesting, rest = children.pop(last)
-        steps: Steps = [((edge,), then) for edge, (_, then) in zip(edges, children, strict=True)]
-        below[node] = max([nesting, *(depth + 1 for depth, _ in children)]), steps + _as_steps(rest)
-    return _as_steps(below[0][1])
-
-
-def _as_steps(then: "int | Steps") -> Steps:
-    return [((), then)] if isinstance(then, int) else then
 
 
 def flattened(steps: Steps, levels: int) -> Steps:

@@ -1,18 +1,28 @@
-"""PMML 4.4. Trees and rule sets are a TreeModel, whose first true child wins; bins are a chain of those."""
+"""PMML 4.4. A list of rules is a TreeModel, whose first true child wins; all else is a chain of those."""
 
 import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from trees.core.base.errors import RulewoodError
-from trees.core.data.conditions import Condition
-from trees.core.data.table import Kind, date_text, number_text
+from trees.core.base.formatting import date_text, number_text, one_line
+from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.sample import Target
+from trees.core.data.table import Kind
 from trees.core.derive import derived_inputs
-from trees.core.export.code.inputs import Input, Steps, Test, inputs_of, steps_of
-from trees.core.models.bins.model import BinSet
-from trees.core.models.protocol import Cell, Decision, Model, Names, alike, decisions, one_line, positions
-from trees.core.models.rules.model import Conjunction, RuleSet
-from trees.core.models.tree.model import Tree
+from trees.core.export.code.inputs import Input, Test, inputs_of
+from trees.core.models.protocol import (
+    Cell,
+    Logistic,
+    Lookup,
+    Model,
+    Names,
+    Output,
+    Steps,
+    Sum,
+    alike,
+    named_outputs,
+)
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
@@ -21,9 +31,9 @@ _OPERATORS = {"<=": "lessOrEqual", ">": "greaterThan", "in": "equal", "not in": 
 
 def write(model: Model, columns: Iterable[str] = ()) -> str:
     """`columns` are names that no result may take."""
-    made = decisions(model, columns)
+    outputs = named_outputs(model, columns)
     inputs = inputs_of(model.used_features)
-    names = Names([model.target.name, *inputs, *(name for decision in made for name in decision.results)])
+    names = Names([model.target.name, *inputs, *outputs])
     writer = _Writer(inputs, names)
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     expected = "".join(f" “{name}” is {given.expectation}." for name, given in inputs.items())
@@ -35,10 +45,11 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
         _add(header, "Annotation", one_line(note))
     dictionary = _add(root, "DataDictionary")
     writer.add_inputs(dictionary, _add(root, "TransformationDictionary"))
-    if isinstance(model, BinSet):
-        writer.add_bins(root, made)
+    lookups = {name: output for name, output in outputs.items() if isinstance(output, Lookup)}
+    if len(lookups) == len(outputs) and any(output.purpose == "rule_id" for output in lookups.values()):
+        writer.add_rules(root, dictionary, model.target, lookups)
     else:
-        writer.add_rules(root, dictionary, model, made[0])
+        writer.add_chain(root, outputs)
     dictionary.set("numberOfFields", str(len(dictionary)))
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
@@ -92,6 +103,25 @@ def _applied(function: str, *arguments: Element | Cell) -> Element:
     return applied
 
 
+def _cell_type(cell: Cell) -> dict[str, str]:
+    return _typed(cell) if isinstance(cell, str) else _typed(0.0, True)
+
+
+def _expression(output: Output, found: dict[Lookup, str]) -> Element:
+    match output:
+        case Lookup():
+            return Element("FieldRef", field=found[output])
+        case Sum():
+            return _applied(
+                "sum", float(output.constant), *(_expression(term, found) for term in output.terms)
+            )
+        case Logistic():
+            odds = _applied(
+                "-", -output.intercept, _applied("*", output.slope, _expression(output.total, found))
+            )
+            return _applied("/", 1.0, _applied("+", 1.0, _applied("exp", odds)))
+
+
 def _grouped(parent: Element, operator: str, size: int) -> Element:
     """Where to put `size` predicates that are joined by "and" or "or"."""
     if size == 0:
@@ -129,14 +159,12 @@ class _Writer:
         field.append(_applied("if", _applied("isNotMissing", Element("FieldRef", field=name)), expression))
 
     def add_rules(
-        self, root: Element, dictionary: Element, model: Tree | RuleSet, decision: Decision
+        self, root: Element, dictionary: Element, target: Target, outputs: dict[str, Lookup]
     ) -> None:
-        (prediction, answers), *others = decision.results.items()
-        shares, ((rule_id, _), *named) = (
-            others[: len(model.target.classes)],
-            others[len(model.target.classes) :],
-        )
-        target, is_amount = model.target, model.target.is_numeric and not isinstance(answers[0], str)
+        """The outputs are those of `rule_outputs`."""
+        (prediction, answers), *others = ((name, output.cells) for name, output in outputs.items())
+        shares, ((rule_id, _), *named) = others[: len(target.classes)], others[len(target.classes) :]
+        rules, is_amount = outputs[prediction].decision, not isinstance(answers[0], str) and target.is_numeric
         labels = alike([*map(target.notation.native, target.classes)])
         field = _add(dictionary, "DataField", name=target.name, **_typed(answers[0], is_amount))
         # A rule set's own outcomes, such as "decline", are not classes of the target.
@@ -157,32 +185,31 @@ class _Writer:
         for name, cells in named:
             field = _add(output, "OutputField", name=name, feature="transformedValue", **_typed(""))
             field.append(_looked_up(rule_id, cells))
-        counts = model.counts.take(positions(model))
-        for group, leaf in self._add_nodes(tree, steps_of(decision.source), answers):
+        counts = rules.counts
+        for group, leaf in self._add_nodes(tree, rules.steps(), answers):
             leaf.set("recordCount", _written(float(counts.weight[group])))
             for label, weight, (_, cells) in zip(labels, counts.sums[group].tolist(), shares, strict=False):
                 _add(leaf, "ScoreDistribution", value=label, recordCount=weight, probability=cells[group])
 
-    def add_bins(self, root: Element, made: list[Decision]) -> None:
-        """Each result is the answer of a small tree. The last link of the chain gathers them."""
+    def add_chain(self, root: Element, outputs: dict[str, Output]) -> None:
+        """Each lookup is the answer of a small tree. The chain's last link makes the outputs of those."""
         chain = self._add_model(root, "MiningModel", self.inputs, "regression")
         links = _add(chain, "Segmentation", multipleModelMethod="modelChain")
-        gathered, found = Element("Output"), []
-        for column, decision in zip(self.inputs, made, strict=True):
-            for name, cells in decision.results.items():
-                typed, inner = _typed(cells[0], isinstance(cells[0], float)), self.names.add(f"{name}_found")
-                output = Element("Output")
-                _add(
-                    output, "OutputField", name=inner, feature="predictedValue", isFinalResult=False, **typed
-                )
-                self._add_link(links, [column], output, steps_of(decision.source), cells)
-                _add(
-                    _add(gathered, "OutputField", name=name, feature="transformedValue", **typed),
-                    "FieldRef",
-                    field=inner,
-                )
-                found.append(inner)
-        self._add_link(links, found, gathered, [((), 0)], [0.0])
+        gathered, found = Element("Output"), dict[Lookup, str]()
+        for name, output in outputs.items():
+            for term in (term for term in output.terms if term not in found):
+                found[term] = self._add_lookup(links, f"{name}_found", term)
+            typed = _cell_type(output.cells[0] if isinstance(output, Lookup) else 0.0)
+            field = _add(gathered, "OutputField", name=name, feature="transformedValue", **typed)
+            field.append(_expression(output, found))
+        self._add_link(links, [*found.values()], gathered, [((), 0)], [0.0])
+
+    def _add_lookup(self, links: Element, name: str, lookup: Lookup) -> str:
+        name, output, typed = self.names.add(name), Element("Output"), _cell_type(lookup.cells[0])
+        _add(output, "OutputField", name=name, feature="predictedValue", isFinalResult=False, **typed)
+        cells: list[Cell] = [cell if isinstance(cell, str) else float(cell) for cell in lookup.cells]
+        self._add_link(links, [*lookup.decision.by_name], output, lookup.decision.steps(), cells)
+        return name
 
     def _add_link(
         self, links: Element, fields: list[str], output: Element, steps: Steps, cells: list[Cell]

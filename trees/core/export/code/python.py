@@ -4,19 +4,32 @@ The user's text enters it only through repr, and never in a comment or a docstri
 """
 
 import inspect
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from trees.core.base.formatting import date_text, number_text
 from trees.core.data.conditions import Condition
-from trees.core.data.table import Kind, date_text, number_text
+from trees.core.data.table import Kind
 from trees.core.derive import recipe_notes
 from trees.core.export.code import python_parts
-from trees.core.export.code.inputs import Input, Steps, Test, inputs_of, joined, steps_of
-from trees.core.models.bins.model import BinSet
-from trees.core.models.protocol import Cell, Decision, Model, decisions
+from trees.core.export.code.inputs import Input, Test, inputs_of, joined
+from trees.core.models.protocol import (
+    Cell,
+    Decision,
+    Logistic,
+    Lookup,
+    Model,
+    Output,
+    Purpose,
+    Steps,
+    Sum,
+    named_outputs,
+)
 
 _OPENING = '''"""A Rulewood model. It needs Python 3.9 or later, and pandas only to score a DataFrame.
 
 {usage}
+Each also takes a pandas DataFrame, and then gives a Series or a DataFrame.
 
 A row is a dict with the names in COLUMNS; other names are ignored. None and not-a-number are blanks.
 Numbers may be plain text such as "1234.5", without thousands separators, currency or percent signs.
@@ -28,67 +41,89 @@ from decimal import Decimal
 from typing import Any
 
 '''
-_RULE_USAGE = """    predict(row)        the answer
-    predict_proba(row)  each class's probability, if the target has classes
-    rule_id(row)        the number of the rule that the row matches
-    score(row)          all of these, in a dict
-
-Each also takes a pandas DataFrame, and then gives a Series or a DataFrame."""
-_BIN_USAGE = """    transform(row)  each column's bin and weight of evidence, in a dict
-
-It also takes a pandas DataFrame, and then gives a DataFrame."""
 _SCORE = '''
 def score(row):
     """Every result, by name."""
     if hasattr(row, "columns"):
         return _each_row(row, score, NAMES)
     row = _read(row, COLUMNS)
-    return dict(zip(NAMES, {results}))
+    found = [find(row) for find in [{functions}]]
+    return dict(zip(NAMES, [{results}]))
 '''
-_ANSWERS = """
-def predict(row):
-    return score(row)[NAMES[0]]
-
-
-def rule_id(row):
-    return score(row)[NAMES[{id_place}]]
+_ONE_RESULT = """
+def {function}(row):
+    return score(row)[NAMES[{place}]]
 """
 _PROBABILITIES = """
 def predict_proba(row):
-    results = score(row)
+    results, names = score(row), NAMES[{first}:{stop}]
     if hasattr(row, "columns"):
-        return results[NAMES[1:{id_place}]].set_axis(CLASSES, axis=1)
-    return {{label: results[name] for label, name in zip(CLASSES, NAMES[1:])}}
+        return results[names].set_axis(CLASSES, axis=1)
+    return {{label: results[name] for label, name in zip(CLASSES, names)}}
 """
+_USAGE = {
+    "predict": "the answer",
+    "predict_proba": "each class's probability",
+    "rule_id": "the number of the rule that the row matches",
+    "transform": "each column's bin and weight of evidence, in a dict",
+    "score": "every result, in a dict",
+}
 
 
 def write(model: Model, columns: Iterable[str] = ()) -> str:
     """`columns` are names that no result may take."""
-    inputs, made = inputs_of(model.used_features), decisions(model, columns)
-    is_bins = isinstance(model, BinSet)
-    functions = [f"_bin_{i + 1}" for i in range(len(made))] if is_bins else ["_rule"]
-    results = (
-        f"(cell for find in [{', '.join(functions)}] for cell in find(row))" if is_bins else "_rule(row)"
-    )
-    constants = [f"TARGET = {model.target.name!r}", f"NAMES = {[n for d in made for n in d.results]!r}"]
+    inputs, outputs = inputs_of(model.used_features), named_outputs(model, columns)
+    constants = [f"TARGET = {model.target.name!r}", f"NAMES = {[*outputs]!r}"]
     if derived := recipe_notes(model.used_features):
-        constants += [
-            "# Derived columns, which you must compute and put in each row:",
-            f"DERIVED = {derived!r}",
-        ]
-    id_place = 1 + len(model.target.classes)
-    answers = "transform = score" if is_bins else _ANSWERS.format(id_place=id_place)
-    public = [_SCORE.format(results=results), answers]
-    if model.target.classes and not is_bins:
+        constants.append("# Derived columns, which you must compute and put in each row:")
+        constants.append(f"DERIVED = {derived!r}")
+    shortcuts = _shortcuts([output.purpose for output in outputs.values()])
+    if "predict_proba" in shortcuts:
         constants.append(f"CLASSES = {[*map(model.target.notation.native, model.target.classes)]!r}")
-        public.append(_PROBABILITIES.format(id_place=id_place))
+    lookups: dict[Decision, list[Lookup]] = defaultdict(list)
+    for term in dict.fromkeys(term for output in outputs.values() for term in output.terms):
+        lookups[term.decision].append(term)
+    functions = {one: f"_bin_{i}" if one.title else f"_rule_{i}" for i, one in enumerate(lookups, 1)}
+    places = {
+        term: f"found[{i}][{j}]" for i, own in enumerate(lookups.values()) for j, term in enumerate(own)
+    }
+    results = ", ".join(_expression(output, places) for output in outputs.values())
+    usage = "\n".join(f"    {name + '(row)':<20}{_USAGE[name]}" for name in [*shortcuts, "score"])
     blocks = [
-        _OPENING.format(usage=_BIN_USAGE if is_bins else _RULE_USAGE) + "\n".join(constants),
-        *public,
-        *(_function(name, decision, inputs) for name, decision in zip(functions, made, strict=True)),
+        _OPENING.format(usage=usage) + "\n".join(constants),
+        _SCORE.format(functions=", ".join(functions.values()), results=results),
+        *shortcuts.values(),
+        *(_function(name, lookups[decision], inputs) for decision, name in functions.items()),
         *_reading(inputs),
     ]
+    if any(isinstance(output, Logistic) for output in outputs.values()):
+        blocks.append(inspect.getsource(python_parts._logistic))
     return "\n\n\n".join(block.strip("\n") for block in blocks) + "\n"
+
+
+def _shortcuts(purposes: list[Purpose]) -> dict[str, str]:
+    """The source of the functions that give some of the results."""
+    found = {}
+    if "prediction" in purposes:
+        found["predict"] = _ONE_RESULT.format(function="predict", place=purposes.index("prediction"))
+    if count := purposes.count("probability"):
+        first = purposes.index("probability")
+        found["predict_proba"] = _PROBABILITIES.format(first=first, stop=first + count)
+    if "rule_id" in purposes:
+        found["rule_id"] = _ONE_RESULT.format(function="rule_id", place=purposes.index("rule_id"))
+    return found or {"transform": "transform = score"}
+
+
+def _expression(output: Output, places: dict[Lookup, str]) -> str:
+    match output:
+        case Lookup():
+            return places[output]
+        case Sum():
+            return " + ".join([repr(output.constant), *(places[term] for term in output.terms)])
+        case Logistic():
+            return (
+                f"_logistic({output.intercept!r} + {output.slope!r} * ({_expression(output.total, places)}))"
+            )
 
 
 def _reading(inputs: dict[str, Input]) -> Iterator[str]:
@@ -113,15 +148,16 @@ def _reader(given: Input) -> str:
     )
 
 
-def _function(name: str, decision: Decision, inputs: dict[str, Input]) -> str:
-    answers = [repr(cells) for cells in zip(*decision.results.values(), strict=True)]
-    return "\n".join([f"def {name}(row):", *_lines(steps_of(decision.source), answers, inputs, "    ")])
+def _function(name: str, lookups: list[Lookup], inputs: dict[str, Input]) -> str:
+    """It gives the cells of the lookups, which share a decision."""
+    answers = [repr(cells) for cells in zip(*(lookup.cells for lookup in lookups), strict=True)]
+    return "\n".join([f"def {name}(row):", *_lines(lookups[0].decision.steps(), answers, inputs, "    ")])
 
 
 def _lines(steps: Steps, answers: list[str], inputs: dict[str, Input], indent: str) -> Iterator[str]:
     """Every branch returns, so there is no need for elif, whose long chains overflow the compiler."""
     for conditions, then in steps:
-        inner = indent + "    " * bool(conditions)
+        inner = f"{indent}    " if conditions else indent
         if conditions:
             tests = [_tests(condition, inputs[condition.column]) for condition in conditions]
             yield f"{indent}if {joined(tests, ' and ', ' or ', 'False')}:"

@@ -78,6 +78,12 @@ def _respelt(read: Any, spellings: dict[str, str]) -> Any:
     return lambda value: read(spellings.get(str(value).strip(), value))
 
 
+def _logistic(odds: float) -> float:
+    from math import exp
+
+    return 1 / (1 + exp(-odds))
+
+
 def _read(row: Any, columns: dict[str, Any]) -> dict[str, Any]:
     values = {}
     for name, read in columns.items():

@@ -11,14 +11,14 @@ from functools import cache
 from math import floor
 
 from trees.core.base.errors import RulewoodError, listed, unknown
-from trees.core.data.conditions import Condition
-from trees.core.data.table import EPOCH, Kind
+from trees.core.base.formatting import EPOCH, one_line
+from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.table import Kind
 from trees.core.derive import recipe_notes
 from trees.core.export import DIALECTS
 from trees.core.export.code.dialects import SYNTAX, Dialect
-from trees.core.export.code.inputs import Input, Steps, Test, flattened, inputs_of, joined, steps_of
-from trees.core.models.protocol import Cell, Model, decisions, one_line
-from trees.core.models.rules.model import Conjunction
+from trees.core.export.code.inputs import Input, Test, flattened, inputs_of, joined
+from trees.core.models.protocol import Cell, Logistic, Lookup, Model, Output, Steps, Sum, named_outputs
 
 NESTING = 9  # SQL Server allows ten CASEs inside each other, and SQLite's parser few more
 
@@ -29,12 +29,11 @@ def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: I
         raise unknown("dialect", dialect, SYNTAX)
     writer = _Writer(SYNTAX[dialect], inputs_of(model.used_features))
     _check_names(table, [*writer.inputs], dialect)
-    selected = ["t.*"]
-    for decision in decisions(model, columns, writer.syntax.result_name):
-        steps = flattened(steps_of(decision.source), NESTING)
-        for name, cells in decision.results.items():
-            case = writer.case(steps, [*map(writer.literal, cells)], "  ")
-            selected.append(f"{case} AS {writer.syntax.name(name)}")
+    outputs = named_outputs(model, columns, writer.syntax.result_name)
+    selected = [
+        "t.*",
+        *(f"{writer.expression(one)} AS {writer.syntax.name(name)}" for name, one in outputs.items()),
+    ]
     source = ".".join(map(writer.syntax.name, table.split(".")))
     body = ",\n  ".join(selected)
     return f"{_header(model, dialect, writer.inputs)}\nSELECT\n  {body}\nFROM {source} AS t\n"
@@ -80,6 +79,17 @@ class _Writer:
     def __init__(self, syntax: Dialect, inputs: dict[str, Input]) -> None:
         self.syntax, self.inputs = syntax, inputs
         self._tests = cache(self._written_tests)  # every result column repeats them
+        self._steps = cache(lambda decision: flattened(decision.steps(), NESTING))
+
+    def expression(self, output: Output) -> str:
+        match output:
+            case Lookup():
+                return self.case(self._steps(output.decision), [*map(self.literal, output.cells)], "  ")
+            case Sum():
+                return "\n  + ".join([self.literal(output.constant), *map(self.expression, output.terms)])
+            case Logistic():
+                intercept, slope = self.literal(output.intercept), self.literal(output.slope)
+                return f"1 / (1 + EXP(-({intercept} + {slope} * ({self.expression(output.total)}))))"
 
     def case(self, steps: Steps, literals: list[str], indent: str) -> str:
         """Steps that end in the same value as the ELSE after them are left out."""

@@ -8,14 +8,13 @@ import graphviz
 import numpy as np
 
 from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.formatting import one_line, percent_text, width
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.phrases import phrase
 from trees.core.data.table import Array
 from trees.core.derive import derived_inputs
 from trees.core.export.palette import PALETTE, class_colour, tint
-from trees.core.export.reports.text import width
-from trees.core.models.protocol import one_line
-from trees.core.models.sheets import percent, shown
+from trees.core.models.sheets import shown
 from trees.core.models.tree.model import Tree
 
 MOST_NODES = 500
@@ -121,10 +120,12 @@ class _Painter:
         )
         is_end = self.is_leaf[node] or folded
         title = answer if is_end else tree.features[tree.shape.feature[node]].name
-        title = "→ " * bool(is_end) + _escaped(title, 22, 3)
+        title = ("→ " if is_end else "") + _escaped(title, 22, 3)
         lines = [f'<font point-size="14" color="{_INK}"><b>{title}</b></font>']
         lines += [f"<i>{_escaped(tree.names[node], 26, 2)}</i>"] if node in tree.names else []
-        lines.append(f"{counted(rows[node], 'row')} · {percent(rows[node] / max(1, rows[0]), 1)}")
+        lines.append(
+            f"{counted(rows[node], 'row')} · {percent_text(rows[node] / max(1, rows[0])).replace('.0%', '%')}"
+        )
         if self.classes:
             lines += [self._bar(node), self._class_counts(node)]
         elif not is_end:
@@ -182,7 +183,7 @@ class _Painter:
         meaning = _("Deeper colour: a purer node.") if self.classes else _("Deeper colour: a higher mean.")
         if len(self.classes) > len(PALETTE):
             meaning += " " + _("Colours repeat among the {count:,} classes.").format(count=len(self.classes))
-        if self.classes and (self.tree.counts.weight != self.tree.counts.rows).any():
+        if self.classes and self.tree.counts.is_weighted:
             meaning += " " + _("Class counts are weighted.")
         key = _table(["".join(cells)], spacing=5)
         lines = [" ", key, *(f'<font color="#4B5563">{note}</font>' for note in [meaning, *notes])]

@@ -13,9 +13,8 @@ import pyarrow.compute as pc
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
 from trees.core.derive import derived_inputs
-from trees.core.models.bins.model import BinSet
+from trees.core.export.reports.sheets import Validated, sheets_of
 from trees.core.models.protocol import Model
-from trees.core.models.sheets import Validated, sheets_of
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^ *[+-] ?[$€£¥]?[0-9.,' ]*([0-9][eE][+-]?[0-9]+)? ?[%$€£¥]? *$"  # a signed number, or a dash
@@ -25,9 +24,9 @@ _BATCH_CELLS = 2**21
 def write(model: Model, validation: Validated = ()) -> str:
     """The bins of all columns share one table, with the column's name first."""
     parts = []
-    for sheet in sheets_of(model, validation):
+    for decision, sheet in zip(model.decisions(), sheets_of(model, validation), strict=True):
         cells = {heading: series.cells for heading, series in sheet.columns.items()}
-        owner = {_("Column"): [sheet.title] * len(cells[_("Rows")])} if isinstance(model, BinSet) else {}
+        owner = {_("Column"): [sheet.title] * len(cells[_("Rows")])} if decision.title else {}
         parts.append(pa.table(owner | cells))
     if derived := derived_inputs(model.used_features):
         parts.append(pa.table({_("Required input"): derived}))
@@ -38,7 +37,8 @@ def write(model: Model, validation: Validated = ()) -> str:
 
 def write_table(table: pa.Table, file: IO[bytes], *, bom: bool = False) -> None:
     """UTF-8, with numbers in full and nothing for a blank. Excel needs the `bom`; a pipe does not."""
-    file.write(codecs.BOM_UTF8 * bom)
+    if bom:
+        file.write(codecs.BOM_UTF8)
     file.write(_lines([pa.array([name]) for name in table.column_names]))
     step = max(1, _BATCH_CELLS // table.num_columns)
     for start in range(0, table.num_rows, step):

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from trees.core.models.protocol import Model, one_line
-from trees.core.models.sheets import Sheet, Validated, notes_of, sheets_of
+from trees.core.base.formatting import one_line
+from trees.core.export.reports.sheets import Validated, notes_of, sheets_of
+from trees.core.models.protocol import Model
+from trees.core.models.sheets import Sheet
 
 # A "<" opens a tag only when no space follows, and "_" inside a word is not emphasis.
 _MARKUP = re.compile(r"[\\`*\[\]|&~$#]|<(?! )|(?<![^\W_])_|_(?![^\W_])")

@@ -6,12 +6,12 @@ from typing import Any
 
 import xlsxwriter
 
+from trees.core.base.formatting import one_line, width
 from trees.core.base.i18n import _
 from trees.core.export.palette import PALETTE
-from trees.core.export.reports.text import width
-from trees.core.models.bins.model import BinSet
-from trees.core.models.protocol import Model, Names, one_line
-from trees.core.models.sheets import Series, Sheet, Validated, notes_of, sheets_of
+from trees.core.export.reports.sheets import Validated, notes_of, sheets_of
+from trees.core.models.protocol import Model, Names
+from trees.core.models.sheets import Series, Sheet
 
 _NUMBER_FORMATS = {"count": "#,##0", "amount": "General", "percent": "0.00%", "figure": "0.0000"}
 _HEADINGS = 3  # the row of the headings, under the title and the notes
@@ -21,7 +21,7 @@ _WIDEST = 90
 def write(model: Model, validation: Validated = ()) -> bytes:
     file, sheets, notes = BytesIO(), sheets_of(model, validation), " ".join(notes_of(model))
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        if not isinstance(model, BinSet):
+        if not any(decision.title for decision in model.decisions()):
             _add_sheet(book, _("Rules"), sheets[0], notes)
         else:
             _add_sheet(book, _("Columns"), _overview(sheets, model.target.name), notes)
@@ -73,7 +73,7 @@ def _add_sheet(book: Any, name: str, sheet: Sheet, notes: str) -> Any:
 def _write_text(page: Any, row: int, column: int, text: str, style: Any) -> None:
     # XlsxWriter copies a string of this form into the file unescaped, as its own markup for rich text.
     is_markup = text.startswith("<r>") and text[: page.xls_strmax].endswith("</r>")
-    page.write_string(row, column, " " * is_markup + text, style)
+    page.write_string(row, column, f" {text}" if is_markup else text, style)
 
 
 def _add_chart(book: Any, page: Any, sheet: Sheet) -> None:

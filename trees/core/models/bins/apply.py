@@ -1,22 +1,24 @@
 """Putting rows into fitted bins."""
 
 from dataclasses import replace
+from typing import Literal, cast, get_args
 
 import numpy as np
 import pyarrow as pa
 
+from trees.core.base.errors import unknown
 from trees.core.base.threads import in_parallel
-from trees.core.binning.params import Output, check_output
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.models.bins.figures import bin_table
 from trees.core.models.bins.model import Binning, BinSet
-from trees.core.models.bins.slots import Slots
+
+BinOutput = Literal["woe", "label", "index"]
 
 
 def bin_indexes(binning: Binning, table: Table) -> Array:
     """Each row's bin, as a position in `binning.conditions`."""
-    return Slots.of(binning).bins_of(table[binning.feature.name])
+    return binning.assign(table)
 
 
 def count_bins(binning: Binning, sample: Sample) -> Counts:
@@ -24,7 +26,7 @@ def count_bins(binning: Binning, sample: Sample) -> Counts:
     return sample.count(bin_indexes(binning, sample.table), len(binning.conditions))
 
 
-def transform(binset: BinSet, table: Table, output: Output = "woe") -> Table:
+def transform(binset: BinSet, table: Table, output: BinOutput = "woe") -> Table:
     """The binned columns under their own names: labels, indexes from 0, or WoE.
 
     Only two classes have a WoE. For a numeric target "woe" gives the bin's mean (the overall mean for an
@@ -49,3 +51,9 @@ def _numbers(binning: Binning, target: Target) -> Array | None:
         return binning.woe
     table = bin_table(binning, target)
     return np.where(table.empty, table.total.rates(target)[0, 0], binning.counts.rates(target)[:, 0])
+
+
+def check_output(output: str) -> BinOutput:
+    if output not in get_args(BinOutput):
+        raise unknown("output", str(output), get_args(BinOutput))
+    return cast(BinOutput, output)

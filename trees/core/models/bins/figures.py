@@ -10,58 +10,17 @@ from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
 from trees.core.models.bins.model import Binning
-from trees.core.models.tree.model import impurity
-
-CORRECTION = 0.5  # rows added to both counts of a bin with one class only
-PSI_FLOOR = 0.0001  # the least share of a bin, which keeps PSI finite
+from trees.core.stats.groups import GroupFigures, united
+from trees.core.stats.impurity import gain_ratio, mean_impurity, split_information
+from trees.core.stats.woe import evidence
 
 Trend = Literal["increasing", "decreasing", "peak", "valley", "mixed", "flat"]
-
-
-def has_woe(target: Target) -> bool:
-    return len(target.classes) == 2
-
-
-def event_of(target: Target) -> int | None:
-    """The class whose rate is followed. Two classes always have one."""
-    return 1 if target.event is None and has_woe(target) else target.event
 
 
 def woe_formula(binning: Binning) -> str:
     if binning.woe_sign > 0:
         return _("ln(share of events / share of non-events)")
     return _("ln(share of non-events / share of events)")
-
-
-def evidence(counts: Counts, target: Target, sign: int = 1) -> tuple[Array, Array]:
-    """Each bin's weight of evidence and its part of the information value, for two classes."""
-    totals = counts.sums.sum(axis=0)
-    if not totals.all():
-        return np.zeros(len(counts.rows)), np.zeros(len(counts.rows))
-    mean_weight = totals.sum() / counts.rows.sum()
-    one_class = (counts.sums == 0).any(axis=1, keepdims=True)
-    shares = (counts.sums + one_class * CORRECTION * mean_weight) / totals
-    others, events = shares.T if event_of(target) else shares.T[::-1]
-    woe = np.where(counts.rows > 0, np.log(events / others), 0.0)
-    return sign * woe + 0.0, (events - others) * woe + 0.0
-
-
-def psi_parts(base_rows: Array, rows: Array) -> Array:
-    """Each bin's part of the population stability index."""
-    base, other = ((r / r.sum(axis=-1, keepdims=True).clip(1)).clip(PSI_FLOOR) for r in (base_rows, rows))
-    return (other - base) * np.log(other / base)
-
-
-def pooled(counts: Counts, target: Target, groups: Array, n_groups: int) -> Counts:
-    """Counts added up into fewer groups."""
-    rows = np.bincount(groups, counts.rows, n_groups).astype(np.int64)
-    weight = np.bincount(groups, counts.weight, n_groups)
-    sums = np.column_stack([np.bincount(groups, part, n_groups) for part in counts.sums.T])
-    merged = Counts(rows, weight, sums)
-    if target.is_numeric:
-        distance = np.nan_to_num(counts.rates(target) - merged.rates(target)[groups])[:, 0]
-        sums[:, 1] += np.bincount(groups, counts.weight * distance**2, n_groups)
-    return merged
 
 
 def ordinary_bins(binning: Binning) -> Array:
@@ -83,35 +42,37 @@ class BinTable:
     target: Target
     counts: Counts
 
+    @cached_property
+    def _groups(self) -> GroupFigures | None:
+        followed = self.target.followed
+        return None if followed is None else GroupFigures.of_partition(self.counts, self.target, followed)
+
     @property
     def share(self) -> Array:
-        """Of the rows."""
-        return self.counts.rows / max(1, self.counts.rows.sum())
+        return self.counts.share
 
     @property
     def events(self) -> Array | None:
         """The weight of the event class: its rows, when there are no weights."""
-        event = event_of(self.target)
-        return None if event is None else self.counts.sums[:, event]
+        return self._groups.events if self._groups and self.target.classes else None
 
     @property
     def rate(self) -> Array | None:
         """The event rate, or the mean of a numeric target."""
-        return rate_of(self.counts, self.target)
+        return self.counts.rate(self.target)
 
     @property
     def lift(self) -> Array | None:
-        rate, overall = self.rate, self.total_rate
-        return None if rate is None or not overall else rate / overall
+        return self._groups.lift if self._groups and (self.total_rate or 0) > 0 else None
 
     @property
     def woe(self) -> Array | None:
         """Of these rows. The model always applies `binning.woe`, which is that of the training rows."""
-        return evidence(self.counts, self.target, self.binning.woe_sign)[0] if has_woe(self.target) else None
+        return evidence(self.counts, self.target, self.binning.woe_sign)[0] if self.target.is_binary else None
 
     @property
     def iv(self) -> Array | None:
-        return evidence(self.counts, self.target)[1] if has_woe(self.target) else None
+        return evidence(self.counts, self.target)[1] if self.target.is_binary else None
 
     @property
     def empty(self) -> Array:
@@ -124,11 +85,11 @@ class BinTable:
     @cached_property
     def total(self) -> Counts:
         """All the bins as one group."""
-        return pooled(self.counts, self.target, np.zeros(len(self.counts.rows), np.intp), 1)
+        return united(self.counts, self.target)
 
     @property
     def total_rate(self) -> float | None:
-        rate = rate_of(self.total, self.target)
+        rate = self.total.rate(self.target)
         return None if rate is None or np.isnan(rate[0]) else float(rate[0])
 
     @property
@@ -149,14 +110,12 @@ class BinTable:
         """The information gain, in bits."""
         if self.target.is_numeric:
             return None
-        within = impurity(self.counts, "entropy") @ self.counts.weight / (self.total.weight[0] or 1)
-        return max(0.0, float(impurity(self.total, "entropy")[0] - within))
+        return max(0.0, mean_impurity(self.total, "entropy") - mean_impurity(self.counts, "entropy"))
 
     @property
     def gain_ratio(self) -> float | None:
-        sizes = Counts(self.total.rows, self.total.weight, self.counts.weight[None])
-        gain, split_information = self.gain, float(impurity(sizes, "entropy")[0])
-        return gain / split_information if gain and split_information else gain
+        gain = self.gain
+        return gain and float(gain_ratio(gain, split_information(self.counts.weight)))
 
     @property
     def variance_explained(self) -> float | None:
@@ -202,8 +161,3 @@ class BinTable:
 def bin_table(binning: Binning, target: Target, counts: Counts | None = None) -> BinTable:
     """The figures of the training rows, or of other rows counted in the same bins."""
     return BinTable(binning, target, binning.counts if counts is None else counts)
-
-
-def rate_of(counts: Counts, target: Target) -> Array | None:
-    column = 0 if target.is_numeric else event_of(target)
-    return None if column is None else counts.rates(target)[:, column]

@@ -1,14 +1,19 @@
 """Fitted bins."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from trees.core.data.conditions import Condition
+from trees.core.base.i18n import english
+from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array, Feature, Table
+from trees.core.models.bins.slots import NAMED_CATEGORIES, Slots
+from trees.core.models.protocol import Decision, Fork, Lookup, Model
 
 
 @dataclass(frozen=True, eq=False)
-class Binning:
+class Binning(Decision):
     """One column's bins. Their Conditions never overlap and cover every value, blanks and new ones too."""
 
     feature: Feature
@@ -18,14 +23,72 @@ class Binning:
     woe: Array | None  # each bin's weight of evidence, for a target with two classes
     woe_sign: int = 1  # 1 for ln(share of events / share of non-events), -1 for its negative
 
+    @cached_property
+    def title(self) -> str:
+        return self.feature.name
+
+    @cached_property
+    def used_features(self) -> tuple[Feature, ...]:
+        return (self.feature,)
+
+    @cached_property
+    def conjunctions(self) -> Sequence[Conjunction]:
+        return [(condition,) for condition in self.conditions]
+
+    @cached_property
+    def outcomes(self) -> Sequence[str]:
+        return self.labels
+
+    @property
+    def slots(self) -> Slots:
+        """Without the names, which only edits need: see `Slots.named_as`."""
+        return Slots.of(self.feature, self.conditions)
+
+    def assign(self, table: Table) -> Array:
+        return self.slots.bins_of(table[self.feature.name])
+
+    def forks(self) -> Iterable[Fork]:
+        return [((), self.conditions)]
+
 
 @dataclass(frozen=True, eq=False)
-class BinSet:
+class BinSet(Model):
     """The binnings of a table's columns against one target."""
 
+    kind = "bins"
     target: Target
     binnings: tuple[Binning, ...]
 
-    @property
-    def used_features(self) -> tuple[Feature, ...]:
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
         return tuple(binning.feature for binning in self.binnings)
+
+    @cached_property
+    def used_features(self) -> tuple[Feature, ...]:
+        return self.features
+
+    def decisions(self) -> Sequence[Binning]:
+        return self.binnings
+
+    def outputs(self) -> list[Lookup]:
+        outputs = []
+        for binning in self.binnings:
+            outputs.append(Lookup(f"{binning.title}_bin", binning, [*binning.labels]))
+            if binning.woe is not None:
+                outputs.append(Lookup(f"{binning.title}_woe", binning, binning.woe.tolist(), "woe"))
+        return outputs
+
+
+def contents(binning: Binning, *, in_full: bool = False) -> list[str]:
+    """What each bin holds, where its label does not say: it was renamed, or lists too many categories."""
+    slots, most = binning.slots, None if in_full else NAMED_CATEGORIES
+    said = (slots.described(i, most) for i in range(slots.n_bins))
+    return ["" if words == label else words for words, label in zip(said, shown_labels(binning), strict=True)]
+
+
+def shown_labels(binning: Binning) -> list[str]:
+    """The labels for a reader: automatic ones in the reader's language, and typed ones as they are."""
+    slots = binning.slots
+    with english():
+        automatic = [slots.described(i) == label for i, label in enumerate(binning.labels)]
+    return [slots.described(i) if automatic[i] else label for i, label in enumerate(binning.labels)]

@@ -16,10 +16,9 @@ from trees.core.base.i18n import _, english
 from trees.core.data.conditions import EVERYTHING, Condition, Value
 from trees.core.data.phrases import either, phrase
 from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array, Column, Feature, Kind
-from trees.core.models.bins.model import Binning
 
 MOST_BINS = 1_000  # that typed cuts or a tree may give a column
-_NAMED_CATEGORIES = 6  # a label names this many and counts the rest
+NAMED_CATEGORIES = 6  # a label names this many and counts the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +29,7 @@ class Slots:
     names: Mapping[int, str] = field(default_factory=dict)  # the labels that the analyst chose
 
     @classmethod
-    def of_cuts(cls, feature: Feature, cuts: Iterable[float]) -> "Layout":
+    def of_cuts(cls, feature: Feature, cuts: Iterable[float]) -> "Slots":
         """Intervals, with each special code and the blanks in a bin of their own."""
         check_ordered(feature)
         ordered = np.fromiter(cuts, float) + 0.0
@@ -48,15 +47,14 @@ class Slots:
         return cls(feature, ordered, np.arange(len(ordered) + len(feature.special) + 2))
 
     @classmethod
-    def of_groups(cls, feature: Feature, groups: Array) -> "Layout":
+    def of_groups(cls, feature: Feature, groups: Array) -> "Slots":
         """Groups of categories, with the blanks and new categories in a bin of their own."""
         homes = np.append(groups, groups.max(initial=0) + np.array([1, 2]))
         return cls(feature, np.empty(0), homes).renumbered()
 
     @classmethod
-    def of(cls, binning: Binning) -> "Layout":
-        """Without the names, which only edits need: see `named_as`."""
-        feature, bins = binning.feature, list(enumerate(binning.conditions))
+    def of(cls, feature: Feature, conditions: Iterable[Condition]) -> "Slots":
+        bins = list(enumerate(conditions))
         blank = next(i for i, condition in bins if condition.blank)
         spans = sorted((condition.span[1], i) for i, condition in bins if condition.span)
         if feature.kind.ordered:
@@ -68,7 +66,7 @@ class Slots:
             homes = [*(named.get(category, rest) for category in feature.categories), blank, rest]
         return cls(feature, np.array([high for high, i in spans[:-1]], float), np.array(homes))
 
-    def named_as(self, labels: Iterable[str]) -> "Layout":
+    def named_as(self, labels: Iterable[str]) -> "Slots":
         """Take the labels that differ from the automatic ones as the analyst's."""
         pairs = enumerate(zip(labels, self.labels, strict=True))
         return replace(self, names={i: label for i, (label, automatic) in pairs if label != automatic})
@@ -89,13 +87,13 @@ class Slots:
     def blank_slot(self) -> int:
         return self.n_ordinary_slots + len(self.feature.special)
 
-    def checked(self) -> "Layout":
+    def checked(self) -> "Slots":
         if (count := self.n_ordinary_bins) > MOST_BINS:
             message = _("That would give “{column}” {count:,} bins, and a column can have at most {most:,}.")
             raise RulewoodError(message.format(column=self.feature.name, count=count, most=MOST_BINS))
         return self
 
-    def renumbered(self) -> "Layout":
+    def renumbered(self) -> "Slots":
         """Bins numbered without gaps: the ordinary ones in their present order, then the others."""
         ordinary, others = np.split(self.homes, [self.n_ordinary_slots])
         ordinary = ordinary if self.feature.kind.ordered else np.unique(ordinary)
@@ -163,7 +161,7 @@ class Slots:
             members[home].append(value)
         return members
 
-    def described(self, i: int, most: int | None = _NAMED_CATEGORIES) -> str:
+    def described(self, i: int, most: int | None = NAMED_CATEGORIES) -> str:
         """What a bin holds, naming at most this many categories."""
         feature, condition = self.feature, self.conditions[i]
         members = _listing(self._members[i], feature, most)
@@ -176,21 +174,6 @@ class Slots:
             interval = condition.span and phrase(Condition("", condition.span), feature, named=False)
             parts = [interval or "", special]
         return either(*parts, _("missing") if condition.blank else "")
-
-
-def contents(binning: Binning, *, in_full: bool = False) -> list[str]:
-    """What each bin holds, where its label does not say: it was renamed, or lists too many categories."""
-    layout, most = Slots.of(binning), None if in_full else _NAMED_CATEGORIES
-    said = (layout.described(i, most) for i in range(layout.n_bins))
-    return ["" if words == label else words for words, label in zip(said, shown_labels(binning), strict=True)]
-
-
-def shown_labels(binning: Binning) -> list[str]:
-    """The labels for a reader: automatic ones in the reader's language, and typed ones as they are."""
-    layout = Slots.of(binning)
-    with english():
-        automatic = [layout.described(i) == label for i, label in enumerate(binning.labels)]
-    return [layout.described(i) if automatic[i] else label for i, label in enumerate(binning.labels)]
 
 
 def check_ordered(feature: Feature) -> None:

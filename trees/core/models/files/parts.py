@@ -1,9 +1,8 @@
 """The layout of a model file. Its many small parts are TypedDicts, which pydantic checks fastest."""
 
-from functools import cache
 from typing import Annotated, Any, Literal, NotRequired
 
-from pydantic import ConfigDict, Field, TypeAdapter, with_config
+from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 FORMAT = 1
@@ -53,21 +52,6 @@ class Fitted(Counted):
     answer: str | float
 
 
-class SplitPart(Part):
-    column: str
-    children: Annotated[list[Position], Field(min_length=1)]
-    up_to: NotRequired[list[float | Literal["rest"] | None]]
-    routes: NotRequired[list[list[str | float]]]
-    blank: Position
-    other: Position
-
-
-class NodePart(Fitted):
-    id: Position
-    name: NotRequired[str]
-    split: NotRequired[SplitPart]
-
-
 class ConditionPart(Part):
     column: str
     span: NotRequired[tuple[float | None, float | None]]
@@ -76,41 +60,7 @@ class ConditionPart(Part):
     blank: bool
 
 
-class RulePart(Fitted):
-    conditions: list[ConditionPart]
-
-
-class BinPart(Counted):
-    label: str
-    condition: ConditionPart
-    woe: float | None
-
-
 class Heading(Part):
     format: Literal[1]
     target: TargetPart
     columns: list[ColumnPart]
-
-
-class TreeFile(Heading):
-    kind: Literal["tree"]
-    measure: Literal["gini", "entropy", "error", "variance"]
-    nodes: Annotated[list[NodePart], Field(min_length=1)]
-
-
-class RulesFile(Heading):
-    kind: Literal["rules"]
-    rules: list[RulePart]
-    default: Fitted
-
-
-class BinsFile(Heading):
-    kind: Literal["bins"]
-    woe_signs: list[Literal[1, -1]]
-    bins: list[BinPart]
-
-
-@cache
-def model_file() -> TypeAdapter[Any]:
-    """The validator. Its `json_schema()` is the format as JSON Schema."""
-    return TypeAdapter(Annotated[TreeFile | RulesFile | BinsFile, Field(discriminator="kind")])

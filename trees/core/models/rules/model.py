@@ -8,18 +8,21 @@ import numpy as np
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.conditions import Condition, merged
+from trees.core.data.conditions import Condition, Conjunction, first_matches, merged
 from trees.core.data.sample import Counts, Sample, Target
-from trees.core.data.table import Array, Column, Feature, Table
+from trees.core.data.table import Array, Column, Feature
+from trees.core.models.protocol import Decision, Lookup, Model, rule_outputs
+from trees.core.stats.groups import focus_of
 
-Conjunction = tuple[Condition, ...]
 MOST_RULES = 500  # in a set that is made or edited here
 
 
 @dataclass(frozen=True, eq=False)
-class RuleSet:
+class RuleSet(Model, Decision):
     """Rules are numbered from 1. The default comes after them, in the numbers and in every array."""
 
+    kind = "rules"
+    ends_in_default = True
     features: tuple[Feature, ...]
     target: Target
     rules: tuple[Conjunction, ...]  # one Condition a column
@@ -48,7 +51,7 @@ class RuleSet:
         conjunctions = tuple(merged(_respelt(c, table[c.column]) for c in rule) for rule in rules)
         features = tuple(_knowing(column.feature, conjunctions) for column in sample.table)
         counts = sample.count(first_matches(conjunctions, features, sample.table), len(conjunctions) + 1)
-        overall = sample.count(np.zeros(len(sample), np.intp), 1).rates(target)
+        overall = sample.total.rates(target)
         values = np.where(counts.weight[:, None] > 0, counts.rates(target), overall)
         if outcomes is None and target.is_numeric:
             outcomes = tuple(values[:, 0].tolist())
@@ -61,9 +64,26 @@ class RuleSet:
         names = {condition.column for rule in self.rules for condition in rule}
         return tuple(feature for feature in self.features if feature.name in names)
 
-    def match(self, table: Table) -> Array:
-        """The position of each row's first matching rule; len(rules) for the default."""
-        return first_matches(self.rules, self.features, table)
+    @cached_property
+    def conjunctions(self) -> Sequence[Conjunction]:
+        return (*self.rules, ())
+
+    def decisions(self) -> list["RuleSet"]:
+        return [self]
+
+    def outputs(self) -> list[Lookup]:
+        return rule_outputs(self, self.target, self.values)
+
+    def trimmed(self) -> "RuleSet":
+        return replace(self, features=self.used_features)
+
+    def classes(self, target: Target) -> Array:
+        pairs = zip(self.outcomes, target.vote(self.values), strict=True)
+        return np.array([target.classes.index(one) if one in target.classes else k for one, k in pairs])
+
+    @property
+    def focus(self) -> Array:
+        return focus_of(self.target, self.classes(self.target))
 
 
 def _respelt(condition: Condition, column: Column) -> Condition:
@@ -85,19 +105,3 @@ def _knowing(feature: Feature, rules: Sequence[Conjunction]) -> Feature:
     if feature.kind.ordered or not named:
         return feature
     return replace(feature, categories=tuple(sorted(named.union(feature.categories))))
-
-
-def hits(rule: Conjunction, features: Iterable[Feature], table: Table) -> Array:
-    """Which rows pass all of a rule's conditions, whatever other rules say."""
-    by_name = {feature.name: feature for feature in features}
-    passed = np.ones(table.n_rows, bool)
-    for condition in rule:
-        passed &= condition.matches(table[condition.column], by_name[condition.column])
-    return passed
-
-
-def first_matches(rules: Sequence[Conjunction], features: Sequence[Feature], table: Table) -> Array:
-    found = np.full(table.n_rows, len(rules), np.int32)
-    for position in reversed(range(len(rules))):
-        found[hits(rules[position], features, table)] = position
-    return found

@@ -1,26 +1,30 @@
 """A fitted tree."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from trees.core.data.conditions import EVERYTHING, Condition, Value
-from trees.core.data.sample import Counts, Target
-from trees.core.data.table import Array, Feature
-from trees.core.engine.tree_structure import Shape, Split, spans
+from trees.core.base.i18n import _
+from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Value, merged
+from trees.core.data.phrases import conjunction
+from trees.core.data.sample import Counts, Sample, Target
+from trees.core.data.table import Array, Feature, Table
+from trees.core.engine.tree_structure import LEAF, Shape, Split, counted_up, spans
+from trees.core.models.protocol import Decision, Fork, Lookup, Model, Steps, rule_outputs
+from trees.core.stats.impurity import Measure, impurity
 
-Measure = Literal["gini", "entropy", "error", "variance"]
 Note = TypeVar("Note")
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class Tree(Model):
     """Splits, with the figures of every node in read-only arrays."""
 
-    features: tuple[Feature, ...]  # all that were offered; `used_features` are needed to score
+    kind = "tree"
+    features: tuple[Feature, ...]
     target: Target
     shape: Shape
     counts: Counts  # the training rows, each routed whole
@@ -41,7 +45,7 @@ class Tree:
 
     @property
     def depth(self) -> int:
-        return sum(1 for _ in self.shape.levels()) - 1
+        return sum(1 for _each in self.shape.levels()) - 1
 
     @cached_property
     def used_features(self) -> tuple[Feature, ...]:
@@ -69,6 +73,48 @@ class Tree:
         sums = np.bincount(self.shape.feature[inner], fall[inner].clip(0), len(self.features)).astype(float)
         return sums / sums.sum() if sums.any() else sums
 
+    def decisions(self) -> list["Leaves"]:
+        return [Leaves(self)]
+
+    def outputs(self) -> list[Lookup]:
+        leaves = Leaves(self)
+        return rule_outputs(leaves, self.target, self.values[leaves.nodes])
+
+    def trimmed(self) -> "Tree":
+        old, inner = self.shape.feature, ~self.shape.is_leaf
+        new = np.where(inner, np.searchsorted(np.unique(old[inner]), old), LEAF).astype(old.dtype)
+        return replace(self, features=self.used_features, shape=self.shape._replace(feature=new))
+
+    def leaves_of(self, table: Table) -> Array:
+        """The node at which each row ends. The table needs the used features, by name."""
+        from trees.core.engine.route import ends  # numba is slow to load, and exports do without it
+
+        return ends(self.shape, self.features, table)
+
+    def count(self, sample: Sample) -> Counts:
+        """A sample's rows counted at every node."""
+        return counted_up(
+            self.shape, sample.count(self.leaves_of(sample.table), self.shape.n_nodes), sample.target
+        )
+
+    def paths(self) -> Iterator[tuple[int, Conjunction]]:
+        """Every node in reading order, with the merged conditions that lead to it."""
+        stack: list[tuple[int, Conjunction]] = [(0, ())]
+        while stack:
+            node, conditions = stack.pop()
+            yield node, conditions
+            edges = list(zip(self.shape.children(node), self.branches(node), strict=True))
+            stack.extend((child, merged((*conditions, edge))) for child, edge in reversed(edges))
+
+    def conditions_at(self, node: int) -> Conjunction:
+        """The merged conditions that lead to one node."""
+        return merged(self.branches(parent)[branch] for parent, branch in self.shape.way_to(node))
+
+    def place_of(self, node: int) -> str:
+        """A node in words that stay true when later edits renumber it."""
+        features = {feature.name: feature for feature in self.used_features}
+        return conjunction(self.conditions_at(node), features) if node else _("the root")
+
     def pruned(self, keep: Array) -> tuple["Tree", Array]:
         """Keep only the splits of the marked nodes. Also gives each remaining node's old number."""
         shape, old = self.shape.pruned(keep)
@@ -94,13 +140,79 @@ class Tree:
         return [] if split is None else conditions_of(split, self.features[split.feature])
 
 
+@dataclass(frozen=True)
+class Leaves(Decision):
+    """A tree's leaves as rules, in the order of their numbers. Every possible row matches exactly one."""
+
+    tree: Tree
+
+    @cached_property
+    def nodes(self) -> Array:
+        leaves = np.flatnonzero(self.tree.shape.is_leaf)
+        return leaves[np.argsort(self.tree.rule_ids[leaves])]
+
+    @cached_property
+    def used_features(self) -> tuple[Feature, ...]:
+        return self.tree.used_features
+
+    @cached_property
+    def counts(self) -> Counts:
+        return self.tree.counts.take(self.nodes)
+
+    @cached_property
+    def conjunctions(self) -> Sequence[Conjunction]:
+        return [rule.conditions for rule in rules_of(self.tree)]
+
+    @cached_property
+    def outcomes(self) -> Sequence[str] | Sequence[float]:
+        answers, classes = self.tree.answers[self.nodes].tolist(), self.tree.target.classes
+        return [classes[int(answer)] for answer in answers] if classes else answers
+
+    @property
+    def group_names(self) -> list[str]:
+        names = self.tree.names
+        return [names.get(node, "") for node in self.nodes.tolist()] if names else []
+
+    def assign(self, table: Table) -> Array:
+        return self.tree.rule_ids[self.tree.leaves_of(table)] - 1
+
+    def conditions_of(self, group: int) -> Conjunction:
+        return self.tree.conditions_at(int(self.nodes[group]))
+
+    def classes(self, target: Target) -> Array:
+        return self.tree.answers[self.nodes]
+
+    def forks(self) -> Iterable[Fork]:
+        return ((path, edges) for node, path in self.tree.paths() if (edges := self.tree.branches(node)))
+
+    def steps(self) -> Steps:
+        """The bushiest child of each split goes last, where it needs no test and its steps join its parent's.
+
+        So steps nest no deeper than log2 of the leaves, however deep the tree is.
+        """
+        tree, below = self.tree, dict[int, tuple[int, int | Steps]]()  # a node's nesting, and what follows
+        for node in reversed(range(tree.shape.n_nodes)):
+            children = [below.pop(child) for child in tree.shape.children(node)]
+            if not children:
+                below[node] = 0, int(tree.rule_ids[node]) - 1
+                continue
+            edges = tree.branches(node)
+            # Between equals, the branch for "any other category" reads best as the ELSE.
+            last = max(range(len(edges)), key=lambda i: (children[i][0], edges[i].span == EVERYTHING, i))
+            del edges[last]
+            nesting, rest = children.pop(last)
+            steps: Steps = [((edge,), then) for edge, (_depth, then) in zip(edges, children, strict=True)]
+            below[node] = max([nesting, *(depth + 1 for depth, _then in children)]), steps + _as_steps(rest)
+        return _as_steps(below[0][1])
+
+
 def carried(notes: Mapping[int, Note], old: Array) -> dict[int, Note]:
     """Notes on nodes, under the nodes' new numbers. `old` has each node's earlier number."""
     return {new: notes[old[new]] for new in np.flatnonzero(np.isin(old, list(notes))).tolist()}
 
 
 def conditions_of(split: Split, feature: Feature) -> list[Condition]:
-    groups: list[set[Value]] = [set() for _ in split.highs]
+    groups: list[set[Value]] = [set() for _each in split.highs]
     for value, branch in split.routes.items():
         groups[branch].add(value if feature.kind.ordered else feature.categories[int(value)])
     routed = set().union(*groups)
@@ -119,14 +231,20 @@ def conditions_of(split: Split, feature: Feature) -> list[Condition]:
     ]
 
 
-def impurity(counts: Counts, measure: Measure) -> Array:
-    """The impurity of each group; 0 for an empty one. Entropy is in bits."""
-    weight = np.where(counts.weight > 0, counts.weight, 1.0)
-    if measure == "variance":
-        return counts.sums[:, 1] / weight
-    shares = counts.sums / weight[:, None]
-    if measure == "gini":
-        return (shares * (1 - shares)).sum(axis=1)
-    if measure == "entropy":
-        return 0.0 - (shares * np.log2(np.where(shares > 0, shares, 1.0))).sum(axis=1)
-    return shares.sum(axis=1) - shares.max(axis=1)
+@dataclass(frozen=True)
+class Rule:
+    """A conjunction with one Condition a column. Its figures are those of `node` in its tree."""
+
+    id: int
+    node: int
+    conditions: tuple[Condition, ...]
+
+
+def rules_of(tree: Tree) -> Iterator[Rule]:
+    """One rule for each leaf. Every possible row matches exactly one."""
+    ids = tree.rule_ids
+    return (Rule(int(ids[node]), node, conditions) for node, conditions in tree.paths() if ids[node])
+
+
+def _as_steps(then: "int | Steps") -> Steps:
+    return [((), then)] if isinstance(then, int) else then

@@ -8,7 +8,7 @@ import numpy as np
 from trees.core.data.sample import Counts
 from trees.core.data.table import Array
 from trees.core.engine.tree_structure import Shape
-from trees.core.models.tree.model import Measure, impurity
+from trees.core.stats.impurity import Measure, impurity
 from trees.core.tree.prune.losses import falls
 
 _SAME = 1e-9  # alphas closer than this share of their size are one step

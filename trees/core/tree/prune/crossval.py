@@ -9,7 +9,7 @@ import numpy as np
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.engine.grow import Grown
-from trees.core.models.tree.model import Measure
+from trees.core.stats.impurity import Measure
 from trees.core.tree.params import Scoring
 from trees.core.tree.prune.complexity import alpha_path
 from trees.core.tree.prune.losses import losses_by_size, node_losses

@@ -5,8 +5,8 @@ import numpy as np
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array
 from trees.core.engine.grow import Grown
-from trees.core.engine.route import ends, rolled_up
-from trees.core.engine.tree_structure import Shape
+from trees.core.engine.route import ends
+from trees.core.engine.tree_structure import Shape, counted_up
 from trees.core.models.tree.model import Tree
 from trees.core.tree.params import Scoring
 
@@ -17,7 +17,7 @@ _PRIOR_SHARE = 0.15  # of a small table
 def node_losses(grown: Grown, sample: Sample, scoring: Scoring) -> Array:
     """The loss of each node, were it a leaf, on the rows that reach it; per unit of the sample's weight."""
     found = ends(grown.shape, grown.features, sample.table)
-    counts = rolled_up(grown.shape, sample.count(found, grown.shape.n_nodes), sample.target)
+    counts = counted_up(grown.shape, sample.count(found, grown.shape.n_nodes), sample.target)
     return counted_losses(grown, counts, sample.target, scoring)
 
 

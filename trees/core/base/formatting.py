@@ -1,0 +1,69 @@
+"""How figures and text are written, on pages and in exports alike."""
+
+import unicodedata
+from datetime import datetime, timedelta
+from math import ceil, log10
+
+import numpy as np
+
+EPOCH = datetime(1970, 1, 1)
+DAY = 86_400
+
+
+def number_text(value: float) -> str:
+    """The shortest digits that read back as the same number, without an exponent at everyday sizes."""
+    if value == 0 or 1e-12 <= abs(value) < 1e21:
+        return np.format_float_positional(value + 0.0, trim="-")
+    return repr(float(value))
+
+
+def date_text(seconds: float) -> str:
+    moment = EPOCH + timedelta(seconds=float(seconds))
+    return moment.date().isoformat() if seconds % DAY == 0 else moment.isoformat(sep=" ")
+
+
+def count_text(value: float) -> str:
+    """Rows, or a sum of weights: 1,234 or 10.5."""
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def fixed_text(value: float, places: int = 3) -> str:
+    return f"{value:z,.{places}f}"
+
+
+def amount_text(value: float, digits: int = 4) -> str:
+    """A figure of unknown size, such as a mean: about so many digits, of which no whole one is lost."""
+    if 1000 <= abs(value) < 1e15:
+        return count_text(round(value, max(0, digits - len(f"{abs(value):.0f}"))))
+    return number_text(float(f"{value:.{digits}g}"))
+
+
+def percent_text(share: float, places: int = 1) -> str:
+    """With more places where rounding would turn a few rows into none, or nearly all into all."""
+    if 1e-9 < (distance := 100 * min(share, 1 - share)) < 10**-places:
+        places = min(8, ceil(-log10(distance) - 1e-6))
+    return f"{share:.{places}%}"
+
+
+def one_line(text: str) -> str:
+    """Text with its line breaks and other control characters spelled out, as in \\n."""
+    if text.isprintable():
+        return text
+    return "".join(ascii(c)[1:-1] if _is_control(c) else c for c in text)
+
+
+def _is_control(character: str) -> bool:
+    return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in "\ufffe\uffff"
+
+
+def padded(cells: list[str], *, left: bool) -> list[str]:
+    """All as wide as the widest, aligned to the left or to the right."""
+    widths = [*map(width, cells)]
+    widest = max(widths)
+    gaps = (" " * (widest - taken) for taken in widths)
+    return [cell + gap if left else gap + cell for cell, gap in zip(cells, gaps, strict=True)]
+
+
+def width(text: str) -> int:
+    """In a terminal or a spreadsheet, where a Chinese character takes two places."""
+    return len(text) + sum(unicodedata.east_asian_width(character) in ("W", "F") for character in text)

@@ -1,0 +1,50 @@
+"""What readability costs: each kind of tree beside two ensembles."""
+
+from dataclasses import replace
+from typing import Any
+
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, part, silent
+from trees.core.data.folds import k_folds, shuffled
+from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.tree.algorithms import ALGORITHMS
+from trees.core.tree.params import TreeParams
+from trees.core.tree.report import trials
+from trees.core.validation import Parts, k_fold_words
+
+
+def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[str, Any]:
+    """Each with its default settings, and all on the same rows."""
+    from trees.core.guide.ensembles import booster, forest  # scikit-learn takes a second to import
+
+    if parts.validation is None and not parts.folds:
+        folds = k_folds(shuffled(parts.training, seed), 5)
+        parts = replace(parts, folds=folds, description=k_fold_words(folds))
+    numeric = parts.training.target.is_numeric
+    # From the plainest to the most elaborate.
+    names = sorted(
+        ALGORITHMS, key=lambda name: (ALGORITHMS[name].pruning != "none", not ALGORITHMS[name].multiway)
+    )
+    algorithms = {
+        name: _(ALGORITHMS[name].title) for name in names if not (numeric and ALGORITHMS[name].multiway)
+    }
+    yardsticks = {_("Random forest"): forest, _("Gradient boosting"): booster}
+    step = 1 / (len(algorithms) + len(yardsticks))
+    models: list[dict[str, Any]] = []
+    for algorithm, title in algorithms.items():
+        own = part(
+            progress,
+            len(models) * step,
+            (len(models) + 1) * step,
+            _("Fitting {algorithm}").format(algorithm=title),
+        )
+        outcomes, sizes = zip(
+            *trials(parts, TreeParams.of(algorithm=algorithm, random_state=seed), own), strict=True
+        )
+        leaves = round(sum(sizes) / len(sizes))
+        models.append({"name": title, "leaves": leaves, "figures": quality(*outcomes).figures})
+    for name, fit in yardsticks.items():
+        progress(len(models) * step, _("Fitting {algorithm}").format(algorithm=name.lower()))
+        scored = [Outcomes.of_rows(fit(train, seed)(test.table), test) for train, test in parts.trials()]
+        models.append({"name": name, "leaves": None, "figures": quality(*scored).figures})
+    return {"validated_on": parts.description, "models": models}

@@ -1,0 +1,47 @@
+"""What the app needs of each kind of model, beyond the core's protocol."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from trees import storage
+from trees.core.export.reports.sheets import Validated
+from trees.services.bins import bin_reports
+from trees.services.library import revisions
+from trees.services.rules import rule_sets
+from trees.services.tree import fitting
+
+
+@dataclass(frozen=True)
+class AppKind:
+    plural: Promise | str
+    tabs: dict[str, Promise | str]  # its own, by URL name; the first is named like the kind
+    imported: Callable[[storage.Batch, Any], revisions.Draft]  # the revision of a model without rows
+    validation: Callable[[Any, dict[str, Any]], Validated]  # each decision's counts, from a revision's report
+
+
+APP_KINDS = {
+    "tree": AppKind(
+        _("Trees"),
+        {
+            "tree": _("Tree"),
+            "tree_rules": _("Rules"),
+            "quality": _("Quality"),
+            "tree_compare": _("Compare"),
+            "tree_bins": pgettext_lazy("tab", "Bins"),
+        },
+        fitting.imported,
+        fitting.validation_at_leaves,
+    ),
+    "rules": AppKind(_("Rule sets"), {"rules": _("Rules")}, rule_sets.imported, rule_sets.validation_of),
+    "bins": AppKind(
+        _("Binnings"),
+        {"bins": pgettext_lazy("tab", "Bins"), "apply_bins": _("Apply")},
+        bin_reports.BinReport().draft,
+        bin_reports.validation_of,
+    ),
+}
