@@ -39,6 +39,9 @@ class Notation:
     decimal: Literal[".", ","] = "."
     date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
     short_year_first: bool = False  # dates such as 24/03/04 were seen, so "ymd" is more than a default
+    first_year: int = 1969  # two-digit years are in the hundred years from this one
+    # Times with a zone are moved to this one, such as "UTC", "+08:00" or "Asia/Shanghai". None moves none.
+    zone: str | None = None
     # Files only: spaces (U+0020) around a category do not count, and empty text is a blank.
     trimmed: bool = False
     # Other spellings that were seen, after trimming, each with its category ("" for a blank).
@@ -47,6 +50,11 @@ class Notation:
     literal: Literal["text", "number", "boolean"] = "text"
     # A derived column is not read but computed, by this `derive.Recipe`.
     recipe: dict[str, Any] | None = None
+    # The categories from first to last, where the file declared an order. Some may have had no rows.
+    order: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "order", tuple(self.order))  # JSON gives a list
 
     def native(self, category: str) -> str | int | float | bool:
         """A category as the user's own data has it."""

@@ -32,9 +32,8 @@ def disclosure(model: Model) -> Disclosure:
 
 def _add_column(found: Disclosure, feature: Feature) -> None:
     """A derived column brings its recipe, and with that the columns that it is made from."""
-    found.add(
-        feature.name, [*feature.categories, *map(feature.show, feature.special), *feature.notation.spellings]
-    )
+    written = [*feature.notation.spellings, *feature.notation.order]
+    found.add(feature.name, [*feature.categories, *map(feature.show, feature.special), *written])
     if (recipe := recipe_of(feature)) is None:
         return
     found.recipes[feature.name] = recipe.describe()

@@ -19,10 +19,13 @@ class NotationPart(Part, total=False):
     decimal: Literal[".", ","]
     date_order: Literal["ymd", "dmy", "mdy"]
     short_year_first: bool
+    first_year: Annotated[int, Field(ge=1, le=9900)]
+    zone: Annotated[str, Field(pattern=r"^(?:[-+]\d\d:\d\d|[A-Za-z][A-Za-z0-9_/+-]{0,60})$")]
     trimmed: bool
     spellings: dict[str, str]
     literal: Literal["text", "number", "boolean"]
     recipe: dict[str, Any]
+    order: list[str]
 
 
 class ColumnPart(Part):

@@ -68,10 +68,8 @@ def distinct(values: Sequence[Any], what: str) -> None:
 
 
 def _notation(part: ColumnPart | TargetPart, categories: list[str]) -> Notation:
-    notation, what = (
-        Notation(**part.get("notation", {})),
-        _("the categories of “{name}”").format(name=part["name"]),
-    )
+    fields: dict[str, Any] = {**part.get("notation", {})}
+    notation, what = Notation(**fields), _("the categories of “{name}”").format(name=part["name"])
     if notation.literal == "boolean":
         require({*categories} <= {"False", "True"}, _("{what} must be False or True").format(what=what))
     if notation.literal == "number":
