@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from dtsite import home
+from dtsite import home, s3
 
 env = environ.Env()
 
@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "axes",
 ]
 MIDDLEWARE = [
+    "trees.api.middleware.json_errors",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dtsite.middleware.content_security_policy",
@@ -152,11 +153,13 @@ STORAGES: dict[str, dict[str, Any]] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if _bucket := env.str("RULEWOOD_S3_BUCKET", ""):
+    _endpoint = env.str("RULEWOOD_S3_ENDPOINT", "")
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
             "bucket_name": _bucket,
-            "endpoint_url": env.str("RULEWOOD_S3_ENDPOINT", "") or None,
+            "endpoint_url": _endpoint or None,
+            "addressing_style": s3.addressing(_endpoint, env.str("RULEWOOD_S3_ADDRESSING", "")),
             "location": env.str("RULEWOOD_S3_PREFIX", "rulewood"),
             "max_memory_size": 16 << 20,  # larger files pass through the disk
         },
@@ -181,7 +184,8 @@ FETCHED_BYTES = env.int("RULEWOOD_DISK_CACHE_MB", 4096) << 20
 REDIS_URL = env.str("REDIS_URL", "")
 BROKER_FILE = HOME / "broker.sqlite3"
 JOB_SECONDS = env.int("RULEWOOD_JOB_SECONDS", 3600)
-JOB_MEMORY_BYTES = env.int("RULEWOOD_JOB_MEMORY_MB", 0) << 20  # 0 for three quarters of the machine's
+JOB_MEMORY_BYTES = env.int("RULEWOOD_JOB_MEMORY_MB", 0) << 20  # 0 for a share of the machine's
+RESULT_DAYS = env.int("RULEWOOD_RESULT_DAYS", 30)
 TEAM_JOBS = env.int("RULEWOOD_TEAM_JOBS", 4)
 TEAM_WAITING_JOBS = env.int("RULEWOOD_TEAM_WAITING_JOBS", 100)
 QUICK_CELLS = env.int("RULEWOOD_QUICK_CELLS", 2_000_000)

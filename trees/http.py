@@ -12,6 +12,8 @@ from trees.models import Job, User
 from trees.services.jobs import TooMany
 from trees.services.library.revisions import Outdated
 
+API_PREFIX = "/api/"
+
 
 class Request(HttpRequest):
     """One that has passed the sign-in or shown a token."""

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import zipfile
@@ -19,6 +20,7 @@ def test_backup_wipe_and_restore(tmp_path):
         model = person.fitted(table)
         before = person.scored(model, rows), person.get(f"/models/{model}")
         assert rulewood(server.environment, "backup", backup).returncode == 0
+    assert backup.stat().st_mode & 0o077 == 0 or os.name == "nt"
     assert "exists" in rulewood(server.environment, "backup", backup).stderr
     assert "has accounts" in rulewood(server.environment, "restore", backup).stderr
     shutil.rmtree(server.home)

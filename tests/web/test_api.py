@@ -175,3 +175,19 @@ def test_each_person_has_a_rate_limit(api, owner, monkeypatch):
     assert [answer.status_code for answer in answers] == [200, 200, 429]
     assert int(answers[-1]["Retry-After"]) > 0
     assert Program(owner).get("/api/teams").status_code == 200
+
+
+def test_errors_outside_any_route_are_json_too(api, monkeypatch):
+    for answer, status, cause in (
+        (api.get("/api/nothing"), 404, "no route /api/nothing"),
+        (api.get("/api/"), 404, "no route"),
+        (api.post("/api/teams/"), 404, "no route"),
+        (api.delete("/api/teams"), 405, "takes GET, not DELETE"),
+        (api.get("/api/teams", headers={"Host": "other.example.com"}), 400, "Bad Request"),
+    ):
+        assert answer.status_code == status
+        assert cause in answer.json()["error"]
+    monkeypatch.setattr("trees.access.teams", lambda user: 1 / 0)
+    api.raise_request_exception = False
+    answer = api.get("/api/teams")
+    assert (answer.status_code, "log has the details" in answer.json()["error"]) == (500, True)

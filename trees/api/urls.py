@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
@@ -15,6 +15,7 @@ from ninja.parser import Parser
 from pydantic_core import from_json
 
 from trees.api import auth, jobs, models, tables
+from trees.api.middleware import refusal
 from trees.core.base.errors import RulewoodError
 from trees.http import status_of
 
@@ -66,7 +67,7 @@ def _refusal(error: Exception) -> tuple[int, str]:
 
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     status, message = _refusal(error)
-    response = JsonResponse({"error": message}, status=status, json_dumps_params={"ensure_ascii": False})
+    response = refusal(status, message)
     if isinstance(error, Throttled):
         response["Retry-After"] = ceil(error.wait or 1)
     return response

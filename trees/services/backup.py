@@ -41,6 +41,7 @@ def write(path: Path) -> int:
         with _opened(database), _one_moment():
             _copy_rows(DEFAULT_DB_ALIAS, _ARCHIVE)
             names = sorted(storage.names_in_use())
+        draft.touch(0o600)  # it holds every team's rows, and the password hashes
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.write(database, _DATABASE)
             for name in names:

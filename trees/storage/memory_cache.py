@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-import psutil
 from django.conf import settings
 
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Table
+from trees.storage import memory_shares
 
 Value = TypeVar("Value")
 Blocks = dict[Hashable, int]  # the bytes of each piece of memory that a value holds, by the piece's identity
@@ -19,12 +19,11 @@ Blocks = dict[Hashable, int]  # the bytes of each piece of memory that a value h
 _ENTRY_BYTES = 1024
 
 
-def job_limit() -> int:
-    return settings.JOB_MEMORY_BYTES or psutil.virtual_memory().total * 3 // 4
-
-
-def cache_limit() -> int:
-    return job_limit() // 3 if settings.CACHE_BYTES is None else settings.CACHE_BYTES
+def cache_limit(memory: int | None = None) -> int:
+    """For a process that may hold so many bytes; by default, for a worker."""
+    if settings.CACHE_BYTES is not None:
+        return settings.CACHE_BYTES
+    return (memory or memory_shares.limit_of(memory_shares.WORKER)) // 3
 
 
 def of_arrays(*arrays: Array | None) -> Blocks:

@@ -167,3 +167,10 @@ def test_a_damaged_file_is_refused_or_is_a_sound_model(models, data):
     exec(export(loaded, "python"), module)
     assert all(row | module["score"](row) == row for row in cases.to_pylist())
     assert export(loaded, "text")
+
+
+def test_a_million_faults_cost_no_more_than_the_first():
+    text = json.dumps(json.loads(export(weather(), "json")) | {"nodes": [{}] * 1_000_000})
+    with pytest.raises(RulewoodError, match=r"at nodes\.0\.") as refused:
+        load_model(text)
+    assert refused.value.__context__.error_count() < 10

@@ -2,14 +2,15 @@
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
 
 from trees.core.base.errors import RulewoodError, counted
 from trees.core.base.i18n import _
+from trees.core.base.processes import give_way, tied
 
 # Enough to find libraries and fonts.
 _KEPT = {"PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "SYSTEMROOT"}
@@ -30,29 +31,32 @@ def in_child(function: str, payload: bytes, *, seconds: float, doing: str) -> by
     places = [str(Path(place).resolve()) for place in (str(Path(__file__).parents[3]), *sys.path)]
     environment = {name: value for name, value in os.environ.items() if name.upper() in _KEPT}
     command = [sys.executable, "-I", "-c", _START, function, *places]
-    with tempfile.TemporaryDirectory(prefix="rulewood-") as folder:
+    with (
+        tempfile.TemporaryDirectory(prefix="rulewood-") as folder,
+        Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, cwd=folder) as child,
+        tied(child),
+    ):
         try:
-            done = subprocess.run(
-                command, input=payload, capture_output=True, env=environment, cwd=folder, timeout=seconds
-            )
-        except subprocess.TimeoutExpired:
+            answer, complaint = child.communicate(payload, timeout=seconds)
+        except TimeoutExpired:
             raise RulewoodError(
                 _("{doing} was stopped after {seconds}.").format(
                     doing=doing, seconds=counted(seconds, "second")
                 )
             ) from None
-    if done.returncode == _REFUSED:
-        words, values = json.loads(done.stdout)
+    if child.returncode == _REFUSED:
+        words, values = json.loads(answer)
         raise RulewoodError(_(words).format(**values))
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().splitlines()
-        cause = said[-1] if said else _("exit status {status}").format(status=done.returncode)
+    if child.returncode:
+        said = complaint.decode(errors="replace").strip().splitlines()
+        cause = said[-1] if said else _("exit status {status}").format(status=child.returncode)
         raise RulewoodError(_("{doing} failed: {cause}").format(doing=doing, cause=cause))
-    return done.stdout
+    return answer
 
 
 def serve(function: str) -> None:
     """The child's side. Whatever the function prints goes to standard error, apart from its answer."""
+    give_way(10)
     module, name = function.split(":")
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)

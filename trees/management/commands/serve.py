@@ -14,9 +14,10 @@ from django.urls import reverse
 from dtsite.celery import BOTH, QUICK
 from trees import storage
 from trees.core.warm import warm_up
-from trees.management.supervisor import Supervisor
+from trees.management.supervisor import Supervisor, weight_of
 from trees.services.accounts import users
 from trees.services.tables import uploads
+from trees.storage import memory_cache, memory_shares
 
 _FORM_BYTES = 1 << 20  # what a request may hold besides its file
 
@@ -57,6 +58,8 @@ class Command(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"Cannot open the database: {error}") from None
         storage.check()
+        queues = [QUICK if place == 1 else BOTH for place in range(workers)]
+        limits = self._share_memory(queues)
         address = self._listen(host, port)
         greeting = f"Rulewood is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it."
         address = settings.SITE_URL or address
@@ -66,7 +69,15 @@ class Command(BaseCommand):
         self._say(greeting)
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        Supervisor([QUICK if place == 1 else BOTH for place in range(workers)]).run(self._once_ready)
+        Supervisor(queues, limits).run(self._once_ready)
+
+    def _share_memory(self, queues: list[str]) -> list[int]:
+        """Gives each worker's limit."""
+        if (needed := memory_shares.least_needed(len(queues))) > memory_shares.total():
+            self._say(f"Rulewood may run out of memory: with these workers, it needs {needed >> 20:,} MB.")
+        weights = [*map(weight_of, queues)]
+        storage.cache.limit = memory_cache.cache_limit(memory_shares.limit_of(memory_shares.WEB, weights))
+        return [memory_shares.limit_of(weight, weights) for weight in weights]
 
     def _listen(self, host: str, port: int) -> str:
         try:

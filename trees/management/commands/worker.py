@@ -5,7 +5,9 @@ from django.core.management.base import BaseCommand
 
 from dtsite.celery import BOTH, QUICK, SLOW
 from trees import storage, tasks
-from trees.management.supervisor import Supervisor
+from trees.core.base.processes import give_way
+from trees.management.supervisor import Supervisor, weight_of
+from trees.storage import memory_shares
 
 
 class Command(BaseCommand):
@@ -18,7 +20,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, queues: str, child: str | None, **options: Any) -> None:
         if child:
+            give_way(15)  # to pages, which people are waiting for
             tasks.work(child, queues)
         else:
             storage.check()
-            Supervisor([queues]).run()
+            Supervisor([queues], [memory_shares.limit_of(weight_of(queues))]).run()

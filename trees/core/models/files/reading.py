@@ -3,11 +3,13 @@
 import codecs
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import inf, isfinite
 from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import SchemaValidator
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import one_line
@@ -33,9 +35,24 @@ def validated(source: str | bytes, validator: TypeAdapter[Any]) -> Any:
     """The file's parts, once their layout has been checked."""
     text = source.encode(errors="surrogatepass") if isinstance(source, str) else source
     try:
-        return validator.validate_json(text.removeprefix(codecs.BOM_UTF8))
+        return _stopping_early(validator).validate_json(text.removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:
         raise _explained(error) from None
+
+
+@cache
+def _stopping_early(validator: TypeAdapter[Any]) -> SchemaValidator:
+    """Only the first fault is reported, and collecting one for each of a million nodes takes gigabytes."""
+
+    def marked(part: Any) -> Any:
+        if isinstance(part, list):
+            return [*map(marked, part)]
+        if not isinstance(part, dict):
+            return part
+        stop = {"fail_fast": True} if part.get("type") == "list" else {}
+        return {name: marked(value) for name, value in part.items()} | stop
+
+    return SchemaValidator(marked(validator.core_schema))
 
 
 def _explained(error: ValidationError) -> RulewoodError:

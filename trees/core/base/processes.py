@@ -1,0 +1,48 @@
+"""Keeping a process in its place: behind those that people wait for, and no longer alive than its parent."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Its input ends when the parent does, however that comes about. On Windows, any signal ends a process.
+_GUARD = """
+import os, sys
+try:
+    os.read(0, 1)
+finally:
+    os.kill(int(sys.argv[1]), 9)
+"""
+
+
+@contextmanager
+def tied(child: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """The child ends with this block, or with this process if that is killed first.
+
+    A third process sees to it, since a thread in the child would never run while C code holds the GIL.
+    """
+    command = [sys.executable, "-I", "-S", "-c", _GUARD, str(child.pid)]
+    try:
+        # In a group of its own, so that a signal to all of this one leaves it to do its work.
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, process_group=0
+        ) as guard:
+            try:
+                yield
+            finally:
+                guard.kill()
+                guard.wait()
+    finally:
+        child.kill()
+        child.wait()
+
+
+def give_way(niceness: int) -> None:
+    """Lower this process's priority. Call it early: on Linux, threads that already run keep theirs."""
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(niceness)
