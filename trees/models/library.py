@@ -39,6 +39,7 @@ class Dataset(Item):
     size = models.BigIntegerField()
     current = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
     roles = models.JSONField(default=dict)  # core.roles.Roles, once there is a target
+    role_choices = models.JSONField(default=list)  # core.data.role_choices, while any waits for its column
     options = models.JSONField(default=dict)  # core.ingest.ReadOptions of the latest attempt to read it
     questions = models.JSONField(default=list)  # what that attempt needs the analyst to settle
 

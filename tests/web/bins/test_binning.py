@@ -19,7 +19,7 @@ from trees.core.validation import Validation
 from trees.models import Job
 from trees.services.bins import binning
 from trees.services.library.source import Source
-from trees.services.tables import uploads
+from trees.services.tables.roles import set_roles
 
 # x = 1 has 1 event and 4 others, x = 2 has 2 and 3, and blanks have 4 and 1.
 WORKED = "x,y\n" + "1,1\n" + "1,0\n" * 4 + "2,1\n" * 2 + "2,0\n" * 3 + ",1\n" * 4 + ",0\n"
@@ -68,8 +68,8 @@ def test_the_list_makes_as_many_queries_for_many_columns_as_for_few(owner, add_t
 
 def test_ticking_columns_leaves_the_tables_own_choice_alone(add_table, bin_table):
     dataset = add_table(loans())
-    uploads.set_roles(dataset, Roles.of(target="shop", ignore=["noise"]))
-    model = bin_table(dataset, "y", columns=["noise"])
+    set_roles(dataset, Roles.of(target="shop", ignore=["noise"]))
+    model = bin_table(dataset, "y", columns=["noise"], keep_roles="on")
     dataset.refresh_from_db()
     assert [feature.name for feature in storage.content_of(model.current).used_features] == ["noise"]
     assert (dataset.roles["target"], dataset.roles["ignore"]) == ("y", ["noise"])

@@ -153,7 +153,7 @@ def test_each_thing_understood_can_be_changed(send, owner):
     assert cells("kg") == ["5", "", "7"]
 
 
-def test_another_sheet_drops_the_roles_that_it_cannot_have(send, owner, work):
+def test_another_sheet_lacks_the_roles_that_it_cannot_have(send, owner, work):
     send(
         workbook(one=[["a", "w", "y"], [1, 2, "p"], [2, 1, "q"]], two=[["b", "y"], [3, "r"], [4, "s"]]),
         "b.xlsx",

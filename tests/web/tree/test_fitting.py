@@ -6,7 +6,7 @@ from trees.core.data.roles import Roles
 from trees.core.tree.params import TreeParams
 from trees.core.validation import Validation
 from trees.models import Job, SavedModel
-from trees.services.tables import uploads
+from trees.services.tables.roles import set_roles
 
 
 def submit(client, dataset, **fields):
@@ -83,7 +83,7 @@ def test_c45_offers_cart_when_it_returns_a_root(owner, add_table, fit_tree):
 def test_fitting_again_keeps_the_special_codes_that_the_table_gained_since(owner, add_table, fit_tree, work):
     dataset = add_table("age_sex")
     model = fit_tree(dataset)
-    uploads.set_roles(dataset, Roles(target="性别", special={"年龄": [23]}))
+    set_roles(dataset, Roles(target="性别", special={"年龄": [23]}))
     fields = {"target": "性别", "columns": ["年龄"]}
     owner.post(f"{reverse('fit', args=[dataset.pk])}?model={model.pk}", fields)
     assert storage.content_of(work().model.current).features[0].special == (23,)

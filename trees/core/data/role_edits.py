@@ -1,33 +1,9 @@
 """Editing a table's roles."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from trees.core.base.errors import RulewoodError
-from trees.core.data.roles import Roles, left_out_of, likely_target, target_of
+from trees.core.data.roles import Roles, left_out_of
 from trees.core.data.table import Kind, Table
-
-
-def still_valid(roles: dict[str, Any], table: Table) -> dict[str, Any]:
-    """Stored roles, less those that these columns cannot have."""
-    if not roles:
-        return roles
-    own = Roles.of(**roles)
-    numbers = {column.name for column in table if column.kind is Kind.NUMBER}
-    own = own.replace(
-        weight=own.weight if own.weight in numbers else None,
-        split_by=own.split_by if own.split_by in table else None,
-        special={name: codes for name, codes in own.special.items() if name in numbers},
-        **{role: [n for n in getattr(own, role) if n in table] for role in ("ignore", "include", "order")},
-    )
-    if own.target not in table:
-        return own.replace(target=likely_target(table), task="auto", event=None).model_dump(mode="json")
-    try:
-        answers = table[own.target]
-        target_of(answers.take(~answers.blank), own.task, own.event)
-    except RulewoodError:
-        own = own.replace(task="auto", event=None)
-    return own.model_dump(mode="json")
 
 
 def with_use(roles: Roles, table: Table, names: Iterable[str], *, used: bool) -> Roles:

@@ -9,8 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams
 from trees.core.binning.limits import check_target
+from trees.core.data.role_choices import PER_COLUMN
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Target
+from trees.core.data.table import Feature, Kind
 from trees.forms.settings import SettingsForm
 from trees.forms.tables.choice import TableChoice
 from trees.forms.tables.source import SourceForm
@@ -58,9 +60,12 @@ class BinSettingsForm(SettingsForm):
 class BinForm(SourceForm, BinSettingsForm):
     name = forms.CharField(label=_("Name"), required=False, max_length=NAME_LENGTH)
 
-    def __init__(self, *args: Any, columns: Sequence[str] = (), **kwargs: Any) -> None:
-        """`columns` start ticked, in place of all that a model may use."""
+    def __init__(
+        self, *args: Any, columns: Sequence[str] = (), features: Sequence[Feature] = (), **kwargs: Any
+    ) -> None:
+        """`columns` start ticked, in place of all that may be used. `features` are an earlier binning's."""
         super().__init__(*args, **kwargs)
+        self._keep_codes(kwargs["setup"].get("roles", {}).get("special", {}), features)
         self.add_bin_settings()
         self.fields["columns"].label = _("Columns to bin")
         if columns:
@@ -74,10 +79,17 @@ class BinForm(SourceForm, BinSettingsForm):
             self.add_error("columns", _("Tick at least one column besides the target."))
 
     def table_roles(self) -> Roles:
-        """The roles for the table to remember. What is ticked here says nothing about its other models."""
-        own = self.snapshot.dataset.roles
-        choice = {role: [n for n in own.get(role, ()) if n in self.table] for role in ("ignore", "include")}
-        return self.source.roles.replace(**choice)
+        """What is ticked here says nothing about the table's other models."""
+        return self.source.roles.replace(**self.table_choices(*PER_COLUMN))
+
+    def _keep_codes(self, at_first: dict[str, list[float]], features: Sequence[Feature]) -> None:
+        """A binning's columns keep their own special codes, and get those that the table has gained since."""
+        special = dict(self.roles["special"])
+        for name, codes in (at_first | {feature.name: [*feature.special] for feature in features}).items():
+            if name in self.table and self.table[name].kind is Kind.NUMBER:
+                gained = {*special.get(name, ())} - {*at_first.get(name, ())}
+                special[name] = sorted({*codes, *gained})
+        self.roles["special"] = {name: codes for name, codes in special.items() if codes}
 
 
 class TreeBinsForm(forms.Form):

@@ -17,6 +17,8 @@ from trees.forms.tables.source import SourceForm
 class RolesForm(SourceForm):
     """Adds each column's special codes, in fields such as `special:age`, and its `place` in the order."""
 
+    saves_roles = True
+
     def __init__(self, data: Any, **more: Any) -> None:
         super().__init__(data, setup={}, **more)
         self.fields["place"] = forms.Field(
@@ -32,7 +34,7 @@ class RolesForm(SourceForm):
 
     def rows(self) -> list[dict[str, Any]]:
         """The columns as the page lists them."""
-        ticked = set(self["columns"].value())
+        ticked = self.ticked()
         return [
             {
                 "name": name,

@@ -4,10 +4,12 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
-from trees.core.data.roles import Roles, left_out_of, likely_target, target_of
+from trees.core.data.role_choices import PER_COLUMN
+from trees.core.data.roles import Roles, checked_weights, left_out_of, target_of
 from trees.core.data.sample import Target
 from trees.core.data.table import Kind
 from trees.core.validation import Validation
@@ -15,6 +17,10 @@ from trees.forms.settings import SettingsForm, initial_from
 from trees.forms.tables.choice import TableChoice
 from trees.models import Dataset, Snapshot
 from trees.services.library.source import Source
+from trees.services.tables.roles import guessed_target
+
+_TICKED = ("ignore", "include")
+_UNSEEN = tuple(role for role in PER_COLUMN if role not in _TICKED)
 
 
 class SourceForm(SettingsForm):
@@ -23,18 +29,28 @@ class SourceForm(SettingsForm):
     source: Source
     target_problem = ""
 
+    keep_roles = forms.BooleanField(
+        required=False,
+        label=gettext_lazy("Save as the table’s roles"),
+        help_text=gettext_lazy("Everyone’s new models of this table will then start from them."),
+    )
+    offered = forms.JSONField(
+        required=False, widget=forms.HiddenInput
+    )  # the columns when the page was opened
+
     def __init__(self, data: Any, *, dataset: Dataset, snapshot: Snapshot, setup: dict[str, Any]) -> None:
-        self.snapshot, self.table = snapshot, storage.table_of(snapshot)
+        self.dataset, self.snapshot, self.table = dataset, snapshot, storage.table_of(snapshot)
         # What the form does not show is always the table's own, and never an earlier model's.
-        unseen = {"special": dataset.roles.get("special", {}), "order": dataset.roles.get("order", ())}
-        self.roles = (setup.get("roles") or dataset.roles) | unseen
+        self.roles = (setup.get("roles") or dataset.roles) | self.table_choices(*_UNSEEN)
         initial = initial_from({**self.roles, **setup.get("validation", {}), **setup.get("params", {})})
         if initial.get("target") not in self.table:
-            initial["target"] = likely_target(self.table)
-        choice = {role: self.roles.get(role, ()) for role in ("ignore", "include")}
+            initial["target"] = guessed_target(dataset, self.table)
+        choice = {role: self.roles.get(role, ()) for role in _TICKED}
         left_out = left_out_of(Roles.of(target=initial["target"], **choice), self.table)
         initial["columns"] = [name for name in self.table.names if name not in left_out]
-        super().__init__(data, initial=initial | {"second": setup.get("second_table")})
+        super().__init__(
+            data, initial=initial | {"second": setup.get("second_table"), "offered": self.table.names}
+        )
         self._add_roles()
         self.add_settings(Validation)
         self.fields["second"] = TableChoice(
@@ -45,6 +61,25 @@ class SourceForm(SettingsForm):
             label=_("Second table"),
             help_text=_("Another of the team’s tables, with the same columns, to validate on."),
         )
+
+    def table_choices(self, *roles: str) -> dict[str, Any]:
+        """What the table itself says in these per-column roles."""
+        return {role: self.dataset.roles.get(role, Roles.model_fields[role].default) for role in roles}
+
+    @property
+    def saves_roles(self) -> bool:
+        return bool(self["keep_roles"].value())
+
+    def table_roles(self) -> Roles:
+        """What the table gets if this valid form is saved as its roles."""
+        return self.source.roles
+
+    def ticked(self) -> set[str]:
+        """A column that came after the page was opened was never unticked, and keeps its own use."""
+        offered = getattr(self, "cleaned_data", {}).get("offered")
+        unseen = [name for name in self.table.names if isinstance(offered, list) and name not in offered]
+        left_out = left_out_of(Roles.of(target="", **self.table_choices(*_TICKED)), self.table)
+        return {*self["columns"].value(), *(name for name in unseen if name not in left_out)}
 
     def without_folds(self) -> None:
         """For bins and rules, of which each fold would find others."""
@@ -59,7 +94,7 @@ class SourceForm(SettingsForm):
         self.add_choice(Roles, "target", named(Kind.NUMBER, Kind.CATEGORY, Kind.TEXT))
         self.add_choice(Roles, "weight", named(Kind.NUMBER), _("None"))
         self.add_choice(Roles, "split_by", named(Kind.DATE, Kind.CATEGORY, Kind.NUMBER), _("None"))
-        self.add_settings(Roles, leave_out=("event", "ignore", "include", "special", "order"))
+        self.add_settings(Roles, leave_out=("event", *PER_COLUMN))
         self.outcome = target = self._outcome()
         own = (target and target.followed_class) or _("None")
         self.add_choice(
@@ -82,18 +117,24 @@ class SourceForm(SettingsForm):
             self.target_problem = str(error)
             return None
 
+    def clean_weight(self) -> str:
+        """A weight that no fit can use must not become the table's."""
+        if (name := self.cleaned_data["weight"]) and self.saves_roles:
+            try:
+                checked_weights(self.table[name])
+            except RulewoodError as error:
+                raise forms.ValidationError(str(error)) from None
+        return name
+
     def clean(self) -> None:
         if self.target_problem and "target" not in self.errors:
             self.add_error(None, self.target_problem)
-        ticked = set(self.cleaned_data.get("columns", ()))
+        ticked = self.ticked()
         roles = self.settings(
             Roles,
             ignore=[c.name for c in self.table if c.name not in ticked and c.kind is not Kind.TEXT],
             include=[c.name for c in self.table if c.name in ticked and c.kind is Kind.TEXT],
-            special={
-                name: codes for name, codes in self.roles.get("special", {}).items() if name in self.table
-            },
-            order=[name for name in self.roles.get("order", ()) if name in self.table],
+            **{role: self.roles[role] for role in _UNSEEN},
         )
         how, second = self.settings(Validation), self.cleaned_data.get("second")
         if roles and how:

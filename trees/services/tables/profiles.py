@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part, silent
-from trees.core.data.roles import Roles, likely_target, with_codes
+from trees.core.data.roles import Roles, with_codes
 from trees.core.data.sample import Target
 from trees.core.data.table import Array, Table
 from trees.core.explore import pairs
@@ -20,6 +20,7 @@ from trees.core.explore.screening import screen, shapes_of, summary_of
 from trees.models import Dataset, Job, Snapshot, User
 from trees.services import jobs
 from trees.services.tables import snapshots
+from trees.services.tables.roles import guessed_target
 
 SCREEN_AT_ONCE = 500_000  # cells
 _COLUMN_COST = 2_000  # cells; what a column costs however short it is
@@ -52,7 +53,7 @@ class TableProfile:
 
     def __init__(self, dataset: Dataset, snapshot: Snapshot) -> None:
         self.dataset, self.snapshot, self.outline = dataset, snapshot, snapshots.outline(snapshot)
-        self.roles = Roles.of(**dataset.roles or {"target": likely_target(self.outline)})
+        self.roles = Roles.of(**dataset.roles or {"target": guessed_target(dataset, self.outline)})
 
     def screening(self, *, user: User, may_wait: bool, again: bool = False) -> dict[str, Any] | Job | None:
         """The figures, or the job that makes them, or None if they take longer than the caller may wait."""

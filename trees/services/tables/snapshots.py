@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core import parquet
 from trees.core.base.errors import RulewoodError
-from trees.core.data.role_edits import still_valid
 from trees.core.data.table import Column, Table
 from trees.core.ingest import ColumnReport, Report
 from trees.models import Dataset, Job, Snapshot
 from trees.services import jobs
 from trees.services.library.revisions import Outdated
+from trees.services.tables.roles import follow_columns
 
 
 def current_of(dataset: Dataset) -> Snapshot:
@@ -74,11 +74,12 @@ def outdated() -> Outdated:
 
 
 def make_current(dataset: Dataset, snapshot: Snapshot, table: Table) -> None:
-    """Within `changing`. Roles that no longer fit the columns are dropped."""
+    """Within `changing`."""
     snapshot.dataset = dataset
     snapshot.save()
     _drop_unused(dataset)
-    dataset.current, dataset.roles = snapshot, still_valid(dataset.roles, table)
+    dataset.current = snapshot
+    follow_columns(dataset, table)
 
 
 def _drop_unused(dataset: Dataset) -> None:

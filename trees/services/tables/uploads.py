@@ -20,6 +20,7 @@ from trees.samples import SampleTable
 from trees.services import jobs
 from trees.services.library import changes
 from trees.services.tables import deriving, snapshots
+from trees.services.tables.roles import set_roles
 
 READ_AT_ONCE = 1 << 20  # bytes when unpacked; a file that may be larger goes to a worker
 
@@ -121,16 +122,6 @@ def give_up_reading(dataset: Dataset) -> bool:
     dataset.options, dataset.questions = dataset.current.options, []
     dataset.save(update_fields=["options", "questions"])
     return True
-
-
-def set_roles(dataset: Dataset, roles: Roles) -> None:
-    dataset.roles = roles.model_dump(mode="json")
-    dataset.save(update_fields=["roles", "updated_at"])
-
-
-def change_roles(dataset: Dataset, roles: Roles, *, user: User) -> None:
-    set_roles(dataset, roles)
-    changes.record(dataset, _("Changed the roles"), user=user)
 
 
 def discard(dataset: Dataset) -> None:

@@ -1,5 +1,6 @@
 """Starting a binning: from a table, or from a tree's cuts."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -8,40 +9,43 @@ from django.urls import path
 
 from trees import access, storage
 from trees.core.binning.splits import cuts_in_tree
+from trees.core.data.table import Feature
 from trees.core.models.tree.model import Tree
 from trees.forms.bins.start import BinForm, TreeBinsForm
 from trees.http import Request
 from trees.models import Role
 from trees.services.bins import binning
-from trees.services.tables import uploads
 from trees.views.pages import ModelPage, table_page
-from trees.views.tables.loading import earlier_setup
+from trees.views.tables.loading import earlier_setup, keep_roles
 
 
 def bin_columns(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
+    setup = earlier_setup(request, dataset, "bins", "bin")
+    features = _earlier_features(request)
     form = BinForm(
         request.POST or None,
         dataset=dataset,
         snapshot=dataset.current,
-        setup=earlier_setup(request, dataset, "bins", "bin"),
-        columns=_ticked(request),
+        setup=setup,
+        columns=[feature.name for feature in features] or request.GET.getlist("column"),
+        features=features,
     )
     if not form.is_valid():
         return table_page(request, dataset, "bins/form.html", form=form)
-    uploads.set_roles(dataset, form.table_roles())
+    keep_roles(request, form)
     name = form.cleaned_data["name"]
     return redirect(binning.start_binning(form.source, form.params, user=request.user, name=name))
 
 
-def _ticked(request: Request) -> list[str]:
-    """The columns that the link names, or those that an earlier binning still has."""
-    if pk := request.GET.get("model"):
-        revision = access.revision(access.model(request.user, pk, kind="bins"), None)
-        return [feature.name for feature in storage.content_of(revision).used_features]
-    return request.GET.getlist("column")
+def _earlier_features(request: Request) -> Sequence[Feature]:
+    """The columns that the binning to be made again still has."""
+    if not (pk := request.GET.get("model")):
+        return ()
+    revision = access.revision(access.model(request.user, pk, kind="bins"), None)
+    return storage.content_of(revision).used_features
 
 
 def tree_bins(request: Request, pk: UUID) -> HttpResponse:

@@ -16,10 +16,9 @@ from trees.http import Request
 from trees.models import Job, Role
 from trees.services.rules import rule_finding, rule_sets
 from trees.services.rules.origins import Origin, Picked
-from trees.services.tables import uploads
 from trees.views.pages import ModelPage, table_page
 from trees.views.rules.listing import rule_table
-from trees.views.tables.loading import earlier_setup
+from trees.views.tables.loading import earlier_setup, keep_roles
 
 _RUNS = 20
 
@@ -33,8 +32,7 @@ def mine(request: Request, pk: UUID) -> HttpResponse:
     if not form.is_valid():
         runs = dataset.jobs.filter(kind="mine", state=Job.State.DONE)[:_RUNS]
         return table_page(request, dataset, "rules/mine.html", form=form, runs=runs)
-    if not dataset.roles:
-        uploads.set_roles(dataset, form.source.roles)
+    keep_roles(request, form)
     if "by_hand" in request.POST:
         policy = rule_sets.Policy((), _("accept"))
         model = rule_sets.create(policy, form.source, user=request.user, summary=_("Started by hand"))

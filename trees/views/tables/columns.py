@@ -17,8 +17,9 @@ from trees.core.data.table import Kind
 from trees.forms.tables.roles import RolesForm
 from trees.http import Request
 from trees.models import Job
-from trees.services.tables import deriving, uploads
+from trees.services.tables import deriving
 from trees.services.tables.profiles import TableProfile
+from trees.services.tables.roles import awaited_columns, change_roles
 from trees.views.pages import table_page
 from trees.views.tables.loading import once_read
 
@@ -97,8 +98,10 @@ def roles(request: Request, profile: TableProfile) -> HttpResponse:
     dataset = profile.dataset
     form = RolesForm(request.POST or None, dataset=dataset, snapshot=profile.snapshot)
     if not form.is_valid():
-        return table_page(request, dataset, "tables/roles.html", "roles", form=form)
-    uploads.change_roles(dataset, form.source.roles, user=request.user)
+        return table_page(
+            request, dataset, "tables/roles.html", "roles", form=form, awaited=awaited_columns(dataset)
+        )
+    change_roles(dataset, form.source.roles, user=request.user)
     messages.success(request, _("The roles are saved. New trees and binnings start from them."))
     return redirect(deriving.follow_codes(dataset, user=request.user) or dataset)
 
@@ -120,7 +123,7 @@ def _change_roles(request: Request, profile: TableProfile, matching: list[str]) 
         else:
             text = ngettext("Left out {count:,} column.", "Left out {count:,} columns.", len(names))
         messages.success(request, text.format(count=len(names)))
-    uploads.change_roles(profile.dataset, roles, user=request.user)
+    change_roles(profile.dataset, roles, user=request.user)
     return redirect(request.get_full_path())
 
 

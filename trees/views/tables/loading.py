@@ -9,9 +9,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from trees import access
+from trees.forms.tables.source import SourceForm
 from trees.http import Request
 from trees.models import Dataset, Role, Snapshot
 from trees.services.tables.profiles import TableProfile
+from trees.services.tables.roles import change_roles
 
 TableView = Callable[[Request, TableProfile], HttpResponse]
 
@@ -42,3 +44,9 @@ def earlier_setup(request: Request, dataset: Dataset, model_kind: str, job_kind:
         pk__in=[second] if second else [], dataset__team=dataset.team
     ).values_list("dataset", flat=True)
     return setup | {"second_table": tables_of_team.first()}
+
+
+def keep_roles(request: Request, form: SourceForm) -> None:
+    """A valid form's roles are for its one model, unless the analyst asks to save them."""
+    if form.saves_roles:
+        change_roles(form.dataset, form.table_roles(), user=request.user)

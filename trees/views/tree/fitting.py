@@ -12,10 +12,9 @@ from trees.forms.tree.fitting import FitForm
 from trees.http import Request
 from trees.models import Role
 from trees.services.library.source import Source
-from trees.services.tables import uploads
 from trees.services.tree import fitting
 from trees.views.pages import table_page
-from trees.views.tables.loading import earlier_setup
+from trees.views.tables.loading import earlier_setup, keep_roles
 
 
 def fit(request: Request, pk: UUID) -> HttpResponse:
@@ -31,7 +30,7 @@ def fit(request: Request, pk: UUID) -> HttpResponse:
     form = FitForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
     if not form.is_valid():
         return table_page(request, dataset, "tree/fit.html", form=form)
-    uploads.set_roles(dataset, form.source.roles)
+    keep_roles(request, form)
     return redirect(
         fitting.start_fit(form.source, form.params, user=request.user, name=form.cleaned_data["name"])
     )
