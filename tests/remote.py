@@ -11,6 +11,7 @@ from tests.server import PASSWORD, wait_for
 # Fits of `noise()`: one of a few seconds, and one that no test waits for.
 LONG = {"params": {"cv": 100}, "validation": {"validation": "kfold", "folds": 2}}
 ENDLESS = {"params": {"cv": 100}, "validation": {"validation": "kfold", "folds": 100}}
+FULLY_GROWN = {"params": {"prune": "none", "min_samples_leaf": 1}, "validation": {"validation": "none"}}
 
 
 def noise(rows=30_000):
@@ -18,6 +19,12 @@ def noise(rows=30_000):
     table = pd.DataFrame(random.random((rows, 8)).round(4), columns=[*"abcdefgh"])
     table["y"] = np.where(table["a"] + random.random(rows) > 1, "yes", "no")
     return table.to_csv(index=False).encode()
+
+
+def wide():
+    """800 KB, in 5,000 columns."""
+    digits = np.random.default_rng(0).integers(10, size=(77, 5_000))
+    return pd.DataFrame(digits).add_prefix("c").to_csv(index=False).encode()
 
 
 class Person:
@@ -37,10 +44,13 @@ class Person:
         fields["csrfmiddlewaretoken"] = self.session.cookies["rulewood_csrf"]
         return self.session.post(url, fields, timeout=120)
 
-    def call(self, method, path, **more):
+    def send(self, method, path, **more):
         # A new connection each time, since tests restart the server.
         headers = {"Authorization": f"Bearer {self.token}", "Connection": "close"}
-        answer = self.session.request(method, f"{self.url}/api{path}", headers=headers, timeout=120, **more)
+        return self.session.request(method, f"{self.url}/api{path}", headers=headers, timeout=600, **more)
+
+    def call(self, method, path, **more):
+        answer = self.send(method, path, **more)
         assert answer.ok, answer.text
         return answer
 
@@ -54,6 +64,11 @@ class Person:
         table = self.call("POST", f"/teams/{self.team}/tables", files={"file": ("table.csv", content)}).json()
         assert not table["job"] or self.ended(table["job"])["state"] == "done"
         return table["id"]
+
+    def import_model(self, content):
+        fields = {"csrfmiddlewaretoken": self.session.cookies["rulewood_csrf"]}
+        files = {"model_file": ("model.json", content)}
+        return self.session.post(f"{self.url}/teams/{self.team}/import/", fields, files=files, timeout=120)
 
     def fit(self, table, target="y", **body):
         return self.post(f"/tables/{table}/fit", roles={"target": target}, **body)["id"]

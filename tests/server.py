@@ -8,6 +8,7 @@ import sys
 import time
 import urllib.error
 import urllib.request
+from contextlib import suppress
 
 import psutil
 
@@ -88,7 +89,14 @@ class Server:
             return False
 
     def workers(self):
-        return [child for child in psutil.Process(self.process.pid).children() if not is_gone(child)]
+        return self.children("worker")
+
+    def children(self, argument):
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                found += [child] if argument in child.cmdline() else []
+        return found
 
     def _said(self, pattern):
         assert self.process.poll() is None, self.log.read_text()

@@ -74,7 +74,8 @@ def dataset(user: User, pk: UUID | str, need: Role = Role.VIEWER) -> Dataset:
 
 def model(user: User, pk: UUID | str, need: Role = Role.VIEWER, kind: str | None = None) -> SavedModel:
     found = SavedModel.objects.select_related("team", "current", "snapshot__dataset").defer(
-        "snapshot__report"
+        "snapshot__report",
+        "current__report",  # which grow with the table and the model
     )
     return _checked(user, found.filter(kind=kind) if kind else found, pk, need)
 
@@ -98,7 +99,7 @@ def revision(model: SavedModel, asked: str | None) -> Revision:
         found = model.published
     elif asked and found and asked not in ("latest", str(found.number)):
         is_number = asked.isdecimal() and len(asked) < 9
-        found = model.revisions.filter(number=asked).first() if is_number else None
+        found = model.revisions.filter(number=asked).defer("report").first() if is_number else None
     if found is None:
         raise Http404
     return found
@@ -107,7 +108,7 @@ def revision(model: SavedModel, asked: str | None) -> Revision:
 def link(secret: str) -> ShareLink:
     """Holding the secret is the permission."""
     live = ShareLink.objects.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()))
-    live = live.filter(revision__model__trashed_at=None).select_related("revision")
+    live = live.filter(revision__model__trashed_at=None).select_related("revision").defer("revision__report")
     return get_object_or_404(live, secret=secret)
 
 

@@ -1,24 +1,62 @@
 """What pages and the API both need of requests and responses."""
 
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from io import BytesIO
 from mimetypes import guess_type
-from typing import IO
+from typing import IO, Any
 
 from django.http import FileResponse, Http404, HttpRequest
+from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
-from trees.core.export import FORMATS, as_file
+from trees.core.export import FORMATS
 from trees.models import Job, User
+from trees.services import results
 from trees.services.jobs import TooMany
 from trees.services.library.revisions import Outdated
+from trees.storage import disk
 
 API_PREFIX = "/api/"
+THREADS = 32
+_MOST_WAITING, _MOST_OF_ONE = 24, 16
+_STATUSES = {Outdated: 409, TooMany: 429, disk.Full: 507}
 
 
 class Request(HttpRequest):
     """One that has passed the sign-in or shown a token."""
 
     user: User
+
+
+class WaitingRoom:
+    """Requests that wait for another process leave some threads free, and no asker takes every place."""
+
+    def __init__(self) -> None:
+        self._taken: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def place(self, environ: Mapping[str, Any]) -> Iterator[None]:
+        asker = environ.get("HTTP_AUTHORIZATION") or environ.get("HTTP_COOKIE") or environ["REMOTE_ADDR"]
+        with self._lock:
+            if self._taken.total() >= _MOST_WAITING or self._taken[asker] >= _MOST_OF_ONE:
+                raise busy()
+            self._taken[asker] += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._taken -= Counter([asker])
+
+
+waiting_room = WaitingRoom()
+
+
+def busy() -> TooMany:
+    return TooMany(_("The server is busy with other large requests. Try again in a moment."))
 
 
 def download(content: bytes | IO[bytes], name: str, media_type: str) -> FileResponse:
@@ -31,7 +69,7 @@ def download(content: bytes | IO[bytes], name: str, media_type: str) -> FileResp
 
 
 def status_of(error: RulewoodError) -> int:
-    return 409 if isinstance(error, Outdated) else 429 if isinstance(error, TooMany) else 400
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
 
 
 def job_download(job: Job) -> FileResponse:
@@ -42,6 +80,9 @@ def job_download(job: Job) -> FileResponse:
     return download(job.file.open("rb"), name, guess_type(name)[0] or "application/octet-stream")
 
 
-def export_download(content: str | bytes, name: str, format: str) -> FileResponse:
+def export_download(request: HttpRequest, made: bytes | Job, name: str, format: str) -> FileResponse:
+    """The answer is the file however long its job takes, so a program need not know that there is one."""
     chosen = FORMATS[format]
-    return download(as_file(content, format), f"{name}.{chosen.extension}", chosen.media_type)
+    with waiting_room.place(request.META) if isinstance(made, Job) and made.unfinished else nullcontext():
+        content = results.awaited(made).file.open("rb") if isinstance(made, Job) else made
+    return download(content, f"{name}.{chosen.extension}", chosen.media_type)

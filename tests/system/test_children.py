@@ -16,9 +16,12 @@ def run(mark):
     pathlib.Path(mark.decode()).touch()
     re.match("(a+)+b", "a" * 99)
 """
-PARENT = (
-    "import sys; from trees.core.base.child import in_child; in_child('stuck:run', sys.argv[1].encode(), "
-)
+PARENT = """
+import sys
+from trees.core.base.child import in_child
+sys.path.append(sys.argv[1])
+in_child("stuck:run", f"{sys.argv[1]}/begun".encode(), seconds=600, doing="")
+"""
 
 
 def test_a_child_that_holds_the_gil_dies_with_its_parent(tmp_path):

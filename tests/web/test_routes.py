@@ -13,6 +13,7 @@ from django.urls import get_resolver, reverse
 
 from tests.web.routes import FIELDS_WITH_IDS, ROUTES
 from trees import storage
+from trees.core import parquet
 from trees.core.binning import BinParams
 from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.mine import MineParams
@@ -23,6 +24,7 @@ from trees.services.deliver import scoring
 from trees.services.library import items, sharing, trash
 from trees.services.library.source import Source
 from trees.services.rules import rule_finding, rule_sets
+from trees.storage import bounds
 
 MEMBERS = ("viewer", "editor", "owner")
 REFUSALS = ("sign in", 403, 404, 405)
@@ -31,6 +33,7 @@ OBJECTS = {"teams": "team", "tables": "table", "models": "tree", "library": "tre
 VALUES = {"node": 0, "column": 0, "number": 1, "revision": 1, "format": "json", "action": "cuts"}
 VALUES |= {"slug": "play_ball", "token": "unknown", "uidb64": "MA"}
 JSON = {"api:score_rows": {"rows": [{}]}}
+CHANGE = r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!token)'
 UPLOADS = ("api:upload", "api:score_file")
 
 
@@ -130,9 +133,7 @@ class World:
         with transaction.atomic(), CaptureQueriesContext(connection) as queries:
             answer = getattr(client, method.lower())(url, data, headers=headers, **more)
             transaction.set_rollback(True)
-        return answer, any(
-            re.match(r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!token)', q["sql"]) for q in queries
-        )
+        return answer, any(re.match(CHANGE, q["sql"]) for q in queries)
 
 
 @pytest.fixture
@@ -237,3 +238,31 @@ def test_no_page_has_an_inline_script(world):
     for name, page in pages.items():
         assert page["Content-Security-Policy"].startswith("default-src 'self';"), name
         assert not re.search(inline, page.text), name
+
+
+def test_no_route_loads_a_large_table_or_model_in_the_web_process(world, monkeypatch):
+    """With everything counted as large, each answers without loading, or gives the request up unchanged."""
+    loaded, handed_over = [], set()
+    monkeypatch.setattr(bounds, "SMALL", 0)
+    monkeypatch.setattr(storage.cache, "kept", lambda key, make, size: make())
+    monkeypatch.setattr(storage, "load_model", loaded.append)
+    monkeypatch.setattr(parquet.pq, "ParquetFile", loaded.append)
+    for route in TABLE.values():
+        for method in route.needs:
+            try:
+                with bounds.only_small(), CaptureQueriesContext(connection) as queries:
+                    world.ask("owner", method, route)
+            except bounds.Large:
+                handed_over.add(route.name)
+                assert not any(re.match(CHANGE, query["sql"]) for query in queries), route.name
+            assert not loaded, route.name
+    assert {"tree", "node_working", "rows", "shared", "api:list_rules", "api:score_rows"} <= handed_over
+    assert not handed_over & {
+        "team",
+        "history",
+        "export",
+        "export_file",
+        "shared_file",
+        "api:export",
+        "delete_item",
+    }

@@ -84,8 +84,8 @@ def export(
     depth: int | None = None,
 ) -> HttpResponseBase:
     found = _revision(request, model, revision)
-    content = exports.exported(found, format, dialect=dialect, table=table, depth=depth)
-    return export_download(content, found.model.name, format)
+    wanted = exports.Export.of(found, format, dialect=dialect, table=table, depth=depth)
+    return export_download(request, wanted.asked(request.user), found.model.name, format)
 
 
 @router.post(f"{_REVISION}/score", response=Scores)

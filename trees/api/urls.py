@@ -70,6 +70,8 @@ def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     response = refusal(status, message)
     if isinstance(error, Throttled):
         response["Retry-After"] = ceil(error.wait or 1)
+    elif status == 429:
+        response["Retry-After"] = 5
     return response
 
 

@@ -22,9 +22,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from dtsite.celery import QUICK, SLOW, app
+from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress
 from trees.models import Job, Team, User, Worker
+from trees.storage import disk
 
 log = logging.getLogger(__name__)
 
@@ -44,13 +46,21 @@ HANDLERS = {
     "verify": "trees.services.deliver.verifying.run_verify",
     "score": "trees.services.deliver.scoring.run_score",
     "regrow": "trees.services.tree.editing.run_regrow",
+    "export": "trees.services.deliver.exports.run_export",
+    "import": "trees.services.deliver.importing.run_import",
+    "node_rows": "trees.services.tree.row_files.run_node_rows",
 }
 # Called with a job of the kind once it has failed or been cancelled, wherever that is found out.
 CLEAN_UPS = {
     "read": "trees.services.tables.uploads.clean_up_read",
-    "score": "trees.services.deliver.scoring.clean_up_score",
+    "score": "trees.services.jobs.drop_upload",
+    "import": "trees.services.jobs.drop_upload",
 }
 MAX_ATTEMPTS = 3
+TOO_BIG = gettext_noop(
+    "This needed more than the {limit:,} MB that a job may use. Try fewer rows or columns."
+)
+TOO_SLOW = gettext_noop("This took more than the {limit:,} seconds that a job may take. Try a smaller one.")
 _REPORT_EVERY = 0.2  # seconds
 
 
@@ -66,7 +76,7 @@ def submit(
     kind: str,
     *,
     team: Team,
-    user: User,
+    user: User | None,
     title: str,
     cells: int,
     arguments: dict[str, Any] | None = None,
@@ -116,18 +126,19 @@ def run(job_id: str, worker: str) -> None:
             import_string(HANDLERS[job.kind])(job, _reporter(job))
         except Lost:
             _end(_owned(job), Job.State.CANCELLED)  # still ours if its table or model was deleted
-        except RulewoodError as error:
-            _end(_owned(job), Job.State.FAILED, str(error))
-        except MemoryError:
-            _end(_owned(job), Job.State.FAILED, _("The worker ran out of memory. Try fewer rows or columns."))
-        except (InterfaceError, OperationalError) as error:
-            log.warning("Job %s lost the database, and will be tried again: %s", job.pk, error)
-            return
-        except Exception:
-            log.exception("Job %s failed", job.pk)
-            cause = _("Something went wrong in Rulewood. The server's log has the details.")
-            _end(_owned(job), Job.State.FAILED, cause)
+        except Exception as error:
+            if isinstance(error, InterfaceError | OperationalError) and not disk.is_full(error):
+                log.warning("Job %s lost the database, and will be tried again: %s", job.pk, error)
+                return
+            _end(_owned(job), Job.State.FAILED, _cause_of(error, job))
     _send_next(job)
+
+
+def drop_upload(job: Job) -> None:
+    """For a job whose `file` is the upload that it works on."""
+    if upload := job.file.name:
+        Job.objects.filter(pk=job.pk).update(file="")
+        storage.remove([upload])
 
 
 @contextmanager
@@ -168,16 +179,12 @@ def release(worker: str, *, blameless: bool = False) -> None:
 
 def stop_for_memory(worker: str, limit: int) -> bool:
     """Fail the job of a worker that has grown past `limit` bytes. Gives whether it had one."""
-    cause = gettext_noop(
-        "This needed more than the {limit:,} MB that a job may use. Try fewer rows or columns."
-    )
-    return _fail(_running(worker=worker), cause, limit=limit >> 20)
+    return _fail(_running(worker=worker), TOO_BIG, limit=limit >> 20)
 
 
 def recover() -> None:
     """End jobs that are overdue, take back those of silent workers, and make up for lost messages."""
-    cause = gettext_noop("This took more than the {limit:,} seconds that a job may take. Try a smaller one.")
-    _fail(_running(started_at__lt=_ago(settings.JOB_SECONDS)), cause, limit=settings.JOB_SECONDS)
+    _fail(_running(started_at__lt=_ago(settings.JOB_SECONDS)), TOO_SLOW, limit=settings.JOB_SECONDS)
     long_ago = _ago(settings.STALE_SECONDS)
     Worker.objects.filter(seen_at__lt=long_ago).delete()
     _take_back(_running(touched_at__lt=long_ago))
@@ -187,6 +194,18 @@ def recover() -> None:
     for job in _waiting(queue__in=queues, touched_at__lt=long_ago):
         Job.objects.filter(pk=job.pk).update(touched_at=timezone.now())
         _send(job)
+
+
+def _cause_of(error: Exception, job: Job) -> str:
+    if disk.is_full(error):
+        disk.spend_reserve()
+        return str(disk.Full())
+    if isinstance(error, RulewoodError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return _("The worker ran out of memory. Try fewer rows or columns.")
+    log.error("Job %s failed", job.pk, exc_info=error)
+    return _("Something went wrong in Rulewood. The server's log has the details.")
 
 
 def _ago(seconds: float) -> datetime:

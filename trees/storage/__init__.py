@@ -1,6 +1,5 @@
 """Files, through Django's storage API. A stored file never changes, so what is read from it can be kept."""
 
-import errno
 import logging
 import os
 import tempfile
@@ -16,15 +15,13 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile, FileField
-from django.utils.translation import gettext as _
 
 from trees.core import parquet
-from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Table
 from trees.core.export import load_model
 from trees.core.models.protocol import Model
 from trees.models import Job, Revision, Snapshot
-from trees.storage import memory_cache, s3_cache
+from trees.storage import bounds, disk, memory_cache, s3_cache
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +43,16 @@ class Batch:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error:
             remove(self.names)
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise RulewoodError(_("The server’s disk is full, so nothing was saved.")) from error
+        if disk.is_full(error):
+            raise disk.Full from error
 
     def save(self, folder: str, content: "File[Any]") -> str:
         """Gives the stored name, in which no user's text has a part."""
         return self.save_as(f"{folder}/{uuid.uuid4().hex}", content)
 
     def save_as(self, name: str, content: "File[Any]") -> str:
+        with suppress(NotImplementedError):
+            disk.check_room(Path(default_storage.path("")), content.size)
         self.names.append(name)
         name = default_storage.save(name, content)
         # On the disk before any row names it, or a power cut could leave a row without its file.
@@ -125,6 +124,7 @@ def table_of(snapshot: Snapshot) -> Table:
         with local_path(snapshot.file) as path:
             return parquet.load_table(path)
 
+    bounds.check(bounds.of_table(snapshot))
     return kept(snapshot.file.name, load, memory_cache.of_table)
 
 
@@ -140,6 +140,7 @@ def content_of(revision: Revision | Job, kind: type[Model] = Model) -> Model:
             text = file.read()
         return load_model(text), len(text)
 
+    bounds.check(bounds.of_model(revision))
     content = kept(revision.file.name, load, lambda found: 2 * found[1])[0]
     assert isinstance(content, kind)
     return content

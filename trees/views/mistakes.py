@@ -1,15 +1,18 @@
 """A RulewoodError that a view does not handle becomes a plain answer, never a server error."""
 
+import sys
 from typing import cast
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
+from django.views import defaults
 
 from trees import access
 from trees.core.base.errors import RulewoodError
-from trees.http import status_of
+from trees.http import API_PREFIX, status_of
 from trees.models import Role, User
+from trees.storage import disk
 
 
 class MistakesMiddleware(MiddlewareMixin):
@@ -18,8 +21,21 @@ class MistakesMiddleware(MiddlewareMixin):
             may_edit = access.may(cast(User, request.user), error.item.team, Role.EDITOR)
             context = {"item": error.item, "team": error.item.team, "may_edit": may_edit}
             return render(request, "library/in_trash.html", context, status=404)
-        if not isinstance(error, RulewoodError):
-            return None
-        if request.headers.get("Accept") == "application/json" or "HX-Request" in request.headers:
-            return JsonResponse({"error": str(error)}, status=status_of(error))
-        return render(request, "mistake.html", {"message": str(error)}, status=status_of(error))
+        return _explained(request, error)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """A full disk can also be met outside any view, as when an upload is unpacked."""
+    return _explained(request, sys.exception()) or defaults.server_error(request)
+
+
+def _explained(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    if disk.is_full(error):
+        disk.spend_reserve()
+        error = disk.Full()
+    if not isinstance(error, RulewoodError):
+        return None
+    by_script = request.headers.get("Accept") == "application/json" or "HX-Request" in request.headers
+    if by_script or request.path.startswith(API_PREFIX):
+        return JsonResponse({"error": str(error)}, status=status_of(error))
+    return render(request, "mistake.html", {"message": str(error)}, status=status_of(error))

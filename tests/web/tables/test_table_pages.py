@@ -10,7 +10,6 @@ from trees.core.validation import Validation
 from trees.models import Job
 from trees.services.bins import binning
 from trees.services.library.source import Source
-from trees.services.tables import deriving, profiles
 
 PAGES = ("table", "rows", "column", "correlations", "cross_table", "derive", "roles", "reading")
 WRITES = ("table", "derive", "preview_derived", "remove_derived", "roles", "reading", "answer")
@@ -102,7 +101,7 @@ def test_a_wide_table_is_screened_once_by_a_job_and_paged(
 
 
 def test_a_cancelled_screening_can_be_started_again(add_table, owner, work, monkeypatch):
-    monkeypatch.setattr(profiles, "SCREEN_AT_ONCE", 0)
+    monkeypatch.setattr("trees.storage.bounds.SMALL", 0)
     dataset = add_table(LOANS)
     owner.post(reverse("cancel_job", args=[get(owner, dataset, "table").context["job"].pk]))
     assert "Screen again" in get(owner, dataset, "table").text
@@ -137,7 +136,7 @@ def test_a_derived_column_follows_codes_and_readings(add_table, owner, work, mon
         work()
         dataset.refresh_from_db()
 
-    monkeypatch.setattr(deriving, "AT_ONCE", at_once)
+    monkeypatch.setattr("trees.storage.bounds.of_table", lambda snapshot: 0 if at_once else 10**9)
     dataset = add_table(LOANS)
     change("derive", "kind=arithmetic", column="debt", operator="/", other="income", name="ratio")
     assert cells(dataset, "ratio") == ["0.1", "0.5", repr(5 / -999)]
@@ -172,7 +171,7 @@ def test_names_must_differ_and_sources_must_stay(add_table, owner):
 
 
 def test_two_changes_at_once_do_not_overwrite_each_other(add_table, owner, work, monkeypatch):
-    monkeypatch.setattr(deriving, "AT_ONCE", 0)
+    monkeypatch.setattr("trees.storage.bounds.SMALL", 0)
     dataset = add_table(LOANS)
     for name in ("debt", "income"):
         post(owner, dataset, "derive", "kind=missing", column=name)

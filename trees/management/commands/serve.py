@@ -2,6 +2,7 @@ import threading
 import webbrowser
 from argparse import ArgumentParser
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 import waitress
 from django.conf import settings
@@ -10,16 +11,22 @@ from django.core.management.base import BaseCommand, CommandError
 from django.core.wsgi import get_wsgi_application
 from django.db import OperationalError
 from django.urls import reverse
+from waitress.channel import HTTPChannel
 
 from dtsite.celery import BOTH, QUICK
 from trees import storage
 from trees.core.warm import warm_up
+from trees.http import THREADS
+from trees.management import refusals
+from trees.management.large_pages import Bounded
 from trees.management.supervisor import Supervisor, weight_of
+from trees.services import sweeping
 from trees.services.accounts import users
 from trees.services.tables import uploads
-from trees.storage import memory_cache, memory_shares
+from trees.storage import disk, memory_cache, memory_shares
 
 _FORM_BYTES = 1 << 20  # what a request may hold besides its file
+_PAGE_BYTES = 32 << 20  # an answer up to this size never passes through the disk, which may be full
 
 
 def _proxy_options() -> dict[str, Any]:
@@ -53,6 +60,7 @@ class Command(BaseCommand):
     def handle(
         self, *args: Any, host: str, port: int, no_browser: bool, workers: int, **options: Any
     ) -> None:
+        disk.spend_reserve()
         try:
             call_command("migrate", verbosity=0, interactive=False)
         except OperationalError as error:
@@ -60,7 +68,9 @@ class Command(BaseCommand):
         storage.check()
         queues = [QUICK if place == 1 else BOTH for place in range(workers)]
         limits = self._share_memory(queues)
-        address = self._listen(host, port)
+        large = memory_shares.limit_of(memory_shares.LARGE_PAGES, [*map(weight_of, queues)])
+        address = self._listen(Bounded(get_wsgi_application(), large), host, port)
+        threading.Thread(target=sweeping.keep_sweeping, daemon=True).start()
         greeting = f"Rulewood is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it."
         address = settings.SITE_URL or address
         if token := users.setup_token():
@@ -79,13 +89,15 @@ class Command(BaseCommand):
         storage.cache.limit = memory_cache.cache_limit(memory_shares.limit_of(memory_shares.WEB, weights))
         return [memory_shares.limit_of(weight, weights) for weight in weights]
 
-    def _listen(self, host: str, port: int) -> str:
+    def _listen(self, app: WSGIApplication, host: str, port: int) -> str:
+        HTTPChannel.parser_class = refusals.Parser
         try:
             server = waitress.create_server(
-                get_wsgi_application(),
+                app,
                 host=host,
                 port=port,
-                threads=8,
+                threads=THREADS,
+                outbuf_overflow=_PAGE_BYTES,
                 max_request_body_size=uploads.limits().bytes + _FORM_BYTES,
                 **_proxy_options(),
             )

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from trees.models import Membership, Role, Team, Token, User
 from trees.models.sharing import digest_of, new_secret
+from trees.storage import disk
 
 _SIGNER_SALT = "rulewood.first-account"
 _DAY = 24 * 3600
@@ -48,5 +49,6 @@ def token_for(secret: str) -> Token | None:
     found = Token.objects.filter(digest=digest_of(secret), user__is_active=True)
     token, now = found.select_related("user").first(), timezone.now()
     if token and (token.used_at is None or now - token.used_at > _NOTE_USE_EVERY):
-        found.update(used_at=now)
+        with disk.unless_full():
+            found.update(used_at=now)
     return token

@@ -1,32 +1,89 @@
-"""A revision as a file."""
+"""A revision as a file: at once if the model is small, and else from a job."""
 
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.export import export
-from trees.core.export.reports.sheets import Validated
-from trees.models import Revision
+from trees.core.base.errors import unknown
+from trees.core.base.progress import Progress
+from trees.core.export import DIALECTS, FORMATS, as_file, export
+from trees.core.export.reports.sheets import Validated, sheets_of
+from trees.models import Job, Revision, User
+from trees.services import results
 from trees.services.kinds import APP_KINDS
+from trees.services.library import revision_jobs, sharing
+from trees.storage import bounds
 
 PICTURES = ("dot", "svg", "png", "pdf")
 OPTIONS = {"sql": ("dialect", "table"), **dict.fromkeys(PICTURES, ("depth", "unfolded"))}
 _REPORTS = ("markdown", "csv", "xlsx")
 _SCORERS = ("sql", "python", "pmml")
+_FIRST_SHEETS, _FIRST_ROWS = 5, 20
 
 
-def exported(revision: Revision, format: str, **options: Any) -> str | bytes:
-    """Options that the format does not have are passed over. A preview and its download share the work."""
-    options = {name: options.get(name) for name in OPTIONS.get(format, ())}
-    key = revision.file.name, format, get_language(), *options.values()
+@dataclass(frozen=True)
+class Export:
+    revision: Revision
+    format: str
+    options: dict[str, Any]
+    shared: bool  # for the holders of a link, and so made from the trimmed model alone
 
-    def make() -> str | bytes:
+    @classmethod
+    def of(cls, revision: Revision, format: str, *, shared: bool = False, **options: Any) -> "Export":
+        """Options that the format does not have are passed over."""
+        if format not in FORMATS:
+            raise unknown("format", format, FORMATS)
+        own: dict[str, Any] = {name: options.get(name) for name in OPTIONS.get(format, ())}
+        if own.get("unfolded") is not None:
+            own["unfolded"] = tuple(sorted(own["unfolded"]))
+        if own.get("dialect") and own["dialect"] not in DIALECTS:  # or each misspelling would be a job
+            raise unknown("dialect", own["dialect"], DIALECTS)
+        return cls(revision, format, own, shared)
+
+    def asked(self, user: User | None) -> bytes | Job:
+        """A preview and its download share the work."""
+        revision = self.revision
+        if bounds.is_small(cost := bounds.of_model(revision)):
+            key = revision.file.name, self.format, self.shared, get_language(), *self.options.values()
+            return storage.kept(key, self.made, len)
+        title = _("Exporting {name} as {format}")
+        title = title.format(name=revision.model.name, format=_(FORMATS[self.format].label))
+        arguments = {"format": self.format, "options": self.options, "shared": self.shared}
+        return results.asked("export", revision, title, "export", arguments, user=user, cells=cost)
+
+    def made(self) -> bytes:
+        revision, format = self.revision, self.format
+        if self.shared:
+            return as_file(export(sharing.content_of(revision), format, **self.options), format)
         more: dict[str, Any] = {"columns": column_names(revision)} if format in _SCORERS else {}
         more |= {"validation": validation_of(revision)} if format in _REPORTS else {}
-        return export(storage.content_of(revision), format, **options, **more)
+        return as_file(export(storage.content_of(revision), format, **self.options, **more), format)
 
-    return storage.kept(key, make, len)
+
+def run_export(job: Job, progress: Progress) -> None:
+    revision, format = revision_jobs.revision_of(job), job.arguments["format"]
+    wanted = Export.of(revision, format, shared=job.arguments["shared"], **job.arguments["options"])
+    progress(0.1, _("Writing the file"))
+    content, filename = wanted.made(), f"{revision.model.name}.{FORMATS[format].extension}"
+    sheets = first_sheets(revision) if format == "xlsx" and not wanted.shared else []
+    results.finish(job, lambda file: file.write(content), filename, sheets=sheets)
+
+
+def first_sheets(revision: Revision) -> list[dict[str, Any]]:
+    """How the workbook begins."""
+    sheets = sheets_of(storage.content_of(revision), validation_of(revision))[:_FIRST_SHEETS]
+    return [
+        {
+            "title": sheet.title,
+            "columns": [*sheet.columns],
+            "rows": [*islice(sheet.shown_rows(), _FIRST_ROWS)],
+        }
+        for sheet in sheets
+    ]
 
 
 def column_names(revision: Revision) -> list[str]:

@@ -70,13 +70,6 @@ def run_score(job: Job, progress: Progress) -> None:
             transaction.on_commit(partial(storage.remove, filter(None, [upload])))
 
 
-def clean_up_score(job: Job) -> None:
-    """After a scoring that failed or was cancelled, its upload goes."""
-    if upload := job.file.name:
-        Job.objects.filter(pk=job.pk).update(file="")
-        storage.remove([upload])
-
-
 def _read(
     file: FieldFile, options: ReadOptions, model: Model, weight: str | None, progress: Progress
 ) -> ScoringInput:

@@ -14,6 +14,7 @@ from trees.core.models.protocol import Model
 from trees.models import Revision, SavedModel, User
 from trees.models.library import NAME_LENGTH
 from trees.services.library import changes
+from trees.storage import bounds
 
 
 class Outdated(RulewoodError):
@@ -88,6 +89,7 @@ def check_latest(base: Revision, latest: Revision | None) -> None:
 
 
 def _again(revision: Revision) -> Draft:
+    bounds.check(bounds.of_model(revision))  # its report has figures for every node
     return Draft(revision.model.kind, str(revision.file.name), revision.headline, revision.report)
 
 

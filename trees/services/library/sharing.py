@@ -1,48 +1,27 @@
 """Letting a model leave its team. What leaves is made from the trimmed model alone, never from rows."""
 
-import threading
 from datetime import timedelta
 
 from django.db import transaction
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.export import Format, as_file, export, formats_for
+from trees.core.export import Format, formats_for
 from trees.core.models.protocol import Model
 from trees.models import Revision, SavedModel, ShareLink, Team, User
-from trees.services import jobs
 from trees.services.library import changes, revisions
 
 # Named one by one, so that a new format is not shared until someone has thought about it.
 _SHARED = ("text", "markdown", "csv", "xlsx", "json", "sql", "python", "pmml", "dot", "svg", "png", "pdf")
-_one_export = threading.Lock()
-_LONGEST_WAIT = 5  # seconds
 
 
 def content_of(revision: Revision) -> Model:
     return storage.content_of(revision).trimmed()
 
 
-def formats_of(content: Model) -> dict[str, Format]:
-    return {name: format for name, format in formats_for(content.kind).items() if name in _SHARED}
-
-
-def exported(revision: Revision, format: str, dialect: str | None = None) -> bytes:
-    """Anyone may ask, so these are made one at a time and kept, and nobody waits long for their turn."""
-    key = "shared", revision.file.name, format, dialect, translation.get_language()
-
-    def make() -> bytes:
-        return as_file(export(content_of(revision), format, dialect=dialect), format)
-
-    if (made := storage.cache.get(key)) is not None:
-        return made
-    if not _one_export.acquire(timeout=_LONGEST_WAIT):
-        raise jobs.TooMany(_("The server is busy with other downloads. Try again in a moment."))
-    try:
-        return storage.kept(key, make, len)  # the one before may have made it
-    finally:
-        _one_export.release()
+def formats_of(kind: str) -> dict[str, Format]:
+    return {name: format for name, format in formats_for(kind).items() if name in _SHARED}
 
 
 @transaction.atomic

@@ -24,9 +24,9 @@ from trees.services import jobs
 from trees.services.library import changes
 from trees.services.library.source import Source
 from trees.services.tables import snapshots
+from trees.storage import bounds
 
 PREVIEW_ROWS = 10_000
-AT_ONCE = 500_000  # cells; a larger table goes to a worker
 
 Steps = dict[str, Step]  # each derived column's, in the table's order
 
@@ -124,7 +124,7 @@ def run_derive(job: Job, progress: Progress) -> None:
 
 def _start(dataset: Dataset, steps: Steps, url: str, summary: str, user: User) -> Job | None:
     snapshot = snapshots.current_of(dataset)
-    if snapshot.cells <= AT_ONCE:
+    if bounds.is_small(bounds.of_table(snapshot)):
         _store(dataset, steps, summary, user, silent, None)
         return None
     listed_steps = [(name, step.model_dump(mode="json")) for name, step in steps.items()]

@@ -21,9 +21,8 @@ from trees.models import Dataset, Job, Snapshot, User
 from trees.services import jobs
 from trees.services.tables import snapshots
 from trees.services.tables.roles import guessed_target
+from trees.storage import bounds
 
-SCREEN_AT_ONCE = 500_000  # cells
-_COLUMN_COST = 2_000  # cells; what a column costs however short it is
 CHART_GROUPS = 30
 CROSS_GROUPS = 10
 CROSS_CATEGORIES = 30
@@ -59,8 +58,7 @@ class TableProfile:
         """The figures, or the job that makes them, or None if they take longer than the caller may wait."""
         roles = self.roles.replace(ignore=(), order=())
         key = hashlib.sha256(f"{self.snapshot.pk} {roles.model_dump_json()}".encode()).hexdigest()
-        cost = self.snapshot.cells + _COLUMN_COST * self.snapshot.columns
-        if cost <= SCREEN_AT_ONCE:
+        if bounds.is_small(cost := bounds.of_table(self.snapshot)):
             table = self.snapshot
             return (
                 self._kept(key, lambda: _screening(storage.table_of(table), roles, silent))

@@ -18,6 +18,7 @@ from trees.models import Dataset, Job, Snapshot
 from trees.services import jobs
 from trees.services.library.revisions import Outdated
 from trees.services.tables.roles import follow_columns
+from trees.storage import bounds
 
 
 def current_of(dataset: Dataset) -> Snapshot:
@@ -28,18 +29,24 @@ def current_of(dataset: Dataset) -> Snapshot:
 
 def outline(snapshot: Snapshot) -> Table:
     """The columns' names, types and recipes, without a row."""
-    return storage.kept(
-        ("outline", snapshot.pk), lambda: rows_of(snapshot, 0, 0), lambda table: 1000 * len(table.columns)
-    )
+
+    def load() -> Table:
+        with storage.local_path(snapshot.file) as path:
+            return parquet.load_page(path, 0, 0)
+
+    bounds.check(bounds.of_columns(snapshot.columns))
+    return storage.kept(("outline", snapshot.pk), load, lambda table: 1000 * len(table.columns))
 
 
 def rows_of(snapshot: Snapshot, start: int, count: int, names: Iterable[str] | None = None) -> Table:
+    bounds.check(bounds.of_table(snapshot))
     with storage.local_path(snapshot.file) as path:
         return parquet.load_page(path, start, count, names)
 
 
 def columns_of(snapshot: Snapshot, names: Iterable[str | None]) -> Table:
     """Whole columns, without the cost of the others."""
+    bounds.check(bounds.of_table(snapshot))
     with storage.local_path(snapshot.file) as path:
         return parquet.load_table(path, filter(None, names))
 

@@ -1,5 +1,6 @@
 """Uploading and reading tables."""
 
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -21,8 +22,17 @@ from trees.services import jobs
 from trees.services.library import changes
 from trees.services.tables import deriving, snapshots
 from trees.services.tables.roles import set_roles
+from trees.storage import bounds
 
 READ_AT_ONCE = 1 << 20  # bytes when unpacked; a file that may be larger goes to a worker
+
+
+class _AtOnce(Limits):
+    """How wide a file is shows only once its reading has begun."""
+
+    def check(self, **sizes: int) -> None:
+        super().check(**sizes)
+        bounds.check(bounds.of_columns(sizes.get("columns", 0)))
 
 
 def limits() -> Limits:
@@ -85,8 +95,9 @@ def read(dataset: Dataset, *, user: User, options: ReadOptions) -> Dataset | Job
     with storage.local_path(dataset.original) as path:
         extent = extent_of(path, READ_AT_ONCE)
     if max(dataset.size, extent.most) <= READ_AT_ONCE:
-        _read(dataset, options, user, silent, None)
-        return dataset
+        with suppress(bounds.Large), bounds.only_small():
+            _read(dataset, options, user, silent, None)
+            return dataset
     return jobs.submit(
         "read",
         team=dataset.team,
@@ -138,9 +149,10 @@ def _read(
     dataset: Dataset, options: ReadOptions, user: User | None, progress: Progress, job: Job | None
 ) -> None:
     stored_options = options.model_dump(mode="json")
+    allowed = limits() if job else _AtOnce.of(**settings.TABLE_LIMITS)
     try:
         with storage.local_path(dataset.original) as path:
-            reading = read_table(path, options, limits=limits(), progress=part(progress, 0, 0.85))
+            reading = read_table(path, options, limits=allowed, progress=part(progress, 0, 0.85))
     except Question as question:
         with snapshots.changing(dataset, job) as latest:
             latest.options = stored_options

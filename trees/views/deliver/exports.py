@@ -1,11 +1,11 @@
 """The Export tab of every kind of model, its files, Verify, and importing a model file."""
 
 from base64 import b64encode
-from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
+from django.core.files.base import ContentFile, File
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
@@ -14,20 +14,19 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.base.errors import RulewoodError
-from trees.core.export import FORMATS, as_file, formats_for
-from trees.core.export.reports.sheets import sheets_of
+from trees.core.export import FORMATS, formats_for
 from trees.core.models.protocol import Model
 from trees.forms.checked import checked
 from trees.forms.deliver.exports import ExportForm, ImportForm
 from trees.http import Request, export_download
-from trees.models import Role
+from trees.models import Job, Role
+from trees.services import results
 from trees.services.deliver import importing, verifying
-from trees.services.deliver.exports import OPTIONS, exported, validation_of
+from trees.services.deliver.exports import OPTIONS, Export, first_sheets
+from trees.storage import bounds
 from trees.views.pages import ModelPage
 
-_PREVIEW_CHARACTERS = 30_000
-_PREVIEW_ROWS = 20
-_PREVIEW_SHEETS = 5
+_PREVIEW_BYTES = 30_000
 
 
 def exports(request: Request, pk: UUID) -> HttpResponse:
@@ -47,6 +46,7 @@ def exports(request: Request, pk: UUID) -> HttpResponse:
         format=formats[name],
         fields=[form[option] for option in OPTIONS.get(name, ()) if option != "unfolded"],
         preview=preview,
+        is_small=_is_small(page),
         verified=verifying.last_verified(page.revision),
     )
 
@@ -55,9 +55,10 @@ def export_file(request: Request, pk: UUID, format: str) -> HttpResponseBase:
     page = ModelPage.of(request, pk, Model)
     if format not in FORMATS:
         raise Http404
-    return export_download(
-        exported(page.revision, format, **ExportForm(request.GET).options()), page.model.name, format
-    )
+    made = Export.of(page.revision, format, **ExportForm(request.GET).options()).asked(request.user)
+    if isinstance(made, Job) and not made.has_download and "text/html" in request.headers.get("Accept", ""):
+        return redirect(made)  # a person would rather see its progress
+    return export_download(request, made, page.model.name, format)
 
 
 @require_POST
@@ -79,19 +80,27 @@ def _chosen(request: Request) -> str:
 
 
 def _preview(page: ModelPage[Model], format: str, options: dict[str, Any]) -> dict[str, Any]:
-    if format == "xlsx":
-        sheets = sheets_of(page.content, validation_of(page.revision))[:_PREVIEW_SHEETS]
-        return {"sheets": [(sheet, [*islice(sheet.shown_rows(), _PREVIEW_ROWS)]) for sheet in sheets]}
-    content = exported(page.revision, format, **options)
-    if format in ("svg", "png", "pdf"):
-        shown = "png" if format == "png" else "svg"
-        picture = b64encode(as_file(exported(page.revision, shown, **options), shown)).decode()
-        return {"picture": f"data:{FORMATS[shown].media_type};base64,{picture}"}
-    return {
-        "text": content[:_PREVIEW_CHARACTERS],
-        "size": len(as_file(content, format)),
-        "cut": len(content) > _PREVIEW_CHARACTERS,
-    }
+    if format == "xlsx" and _is_small(page):
+        return {"sheets": first_sheets(page.revision)}
+    shown = "svg" if format == "pdf" else format
+    made = Export.of(page.revision, shown, **options).asked(page.request.user)
+    if not isinstance(made, Job):
+        return _beginning(ContentFile(made), shown)
+    if made.unfinished:
+        return {"job": made}
+    with results.done(made).file.open("rb") as file:
+        return {"sheets": made.result["sheets"]} if format == "xlsx" else _beginning(file, shown)
+
+
+def _beginning(file: "File[bytes]", format: str) -> dict[str, Any]:
+    if format in ("svg", "png"):
+        return {"picture": f"data:{FORMATS[format].media_type};base64,{b64encode(file.read()).decode()}"}
+    text = file.read(_PREVIEW_BYTES).decode("utf-8-sig", errors="ignore")  # it may end inside a character
+    return {"text": text, "size": file.size, "cut": file.size > _PREVIEW_BYTES}
+
+
+def _is_small(page: ModelPage[Model]) -> bool:
+    return bounds.is_small(bounds.of_model(page.revision))
 
 
 urlpatterns = [

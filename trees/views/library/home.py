@@ -19,6 +19,7 @@ from trees.services.kinds import APP_KINDS
 from trees.services.library import changes
 from trees.services.library.items import matching
 from trees.services.tables import uploads
+from trees.storage import disk
 from trees.views.pages import paged, team_page
 
 _AT_A_GLANCE, _A_PAGE = 15, 50
@@ -41,6 +42,9 @@ def library(request: Request, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk)
     if request.session.get("team") != str(pk):
         request.session["team"] = str(pk)
+        with disk.unless_full():
+            request.session.save()
+        request.session.modified = False
     words, kind = request.GET.get("q", "").strip(), request.GET.get("kind", "")
     datasets = changes.with_last_editor(matching(access.datasets(team), words))
     models = changes.with_last_editor(matching(access.models(team), words))

@@ -25,8 +25,9 @@ from trees.core.models.protocol import Model
 from trees.core.models.sheets import Sheet
 from trees.forms.checked import checked
 from trees.forms.library.sharing import LinkForm
-from trees.http import Request, download
+from trees.http import Request, export_download
 from trees.models import Role, ShareLink
+from trees.services.deliver.exports import Export
 from trees.services.library import items, sharing
 from trees.views.pages import ModelPage, full_url, paged
 
@@ -117,7 +118,7 @@ def shared(request: Request, link: ShareLink) -> HttpResponse:
         "notes": notes_of(content),
         "dialects": DIALECTS,
     }
-    context |= {"tables": tables, "pages": pages, "formats": sharing.formats_of(content)}
+    context |= {"tables": tables, "pages": pages, "formats": sharing.formats_of(content.kind)}
     return render(request, "library/shared.html", context)
 
 
@@ -133,10 +134,10 @@ def _bytes_of(tables: list[dict[str, Any]]) -> int:
 
 @_for_link_holders
 def shared_file(request: Request, link: ShareLink, format: str) -> HttpResponseBase:
-    if (chosen := sharing.formats_of(sharing.content_of(link.revision)).get(format)) is None:
+    if format not in sharing.formats_of(link.revision.model.kind):
         raise Http404
-    content = sharing.exported(link.revision, format, request.GET.get("dialect") or None)
-    return download(content, f"{link.title}.{chosen.extension}", chosen.media_type)
+    wanted = Export.of(link.revision, format, shared=True, dialect=request.GET.get("dialect") or None)
+    return export_download(request, wanted.asked(None), link.title, format)
 
 
 urlpatterns = [

@@ -2,14 +2,13 @@
 
 import json
 from math import isfinite
-from tempfile import TemporaryFile
 from typing import Any
 from uuid import UUID
 
 import numpy as np
-import pyarrow as pa
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
 
@@ -17,14 +16,14 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.labels import label
 from trees.core.data.table import Kind
-from trees.core.export.reports.csv import write_table
 from trees.core.stats.histogram import histogram
 from trees.core.stats.impurity import impurity
 from trees.core.tree.explain_leaf import why_leaf
 from trees.core.tree.hand_splits import path_of, typed_value
-from trees.http import Request, download
+from trees.http import Request, download, job_download
+from trees.models import Job
 from trees.services.library.source import Source
-from trees.services.tree import editing
+from trees.services.tree import editing, row_files
 from trees.services.tree.fitting import validation_counts
 from trees.views.pages import page_of
 from trees.views.tree.explain_split import gain_curve, working
@@ -105,11 +104,10 @@ def node_rows(request: Request, pk: UUID, node: int) -> HttpResponse:
 
 def node_rows_file(request: Request, pk: UUID, node: int) -> HttpResponseBase:
     at = NodePage.of(request, pk, node)
-    table, positions, _own = editing.rows_at(at.page.revision, at.node, validation=_on_validation(at))
-    file = TemporaryFile()  # noqa: SIM115 - the response closes it
-    write_table(pa.table([c.take(positions).to_arrow() for c in table], names=table.names), file, bom=True)
-    file.seek(0)
-    return download(file, f"{at.page.model.name} {node}.csv", "text/csv")
+    made = row_files.asked(at.page.revision, node, validation=_on_validation(at), user=request.user)
+    if isinstance(made, Job):
+        return job_download(made) if made.has_download else redirect(made)
+    return download(made, row_files.filename(at.page.revision, node), "text/csv")
 
 
 def _on_validation(at: NodePage) -> bool:

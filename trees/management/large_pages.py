@@ -1,0 +1,151 @@
+"""Pages of large tables and models, answered by a second process under a job's limits of time and memory.
+
+They are too quick and too many to queue behind fits, and they need their table to stay in memory. So a
+request starts in the web process, and is handed over whole as soon as it would load something large.
+The same Django code answers it there.
+"""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+from typing import IO, Any, cast
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+import psutil
+from django import db
+from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+import dtsite
+from trees.core.base.errors import RulewoodError
+from trees.core.base.processes import tied
+from trees.http import busy, waiting_room
+from trees.models import Token
+from trees.services import jobs
+from trees.storage import bounds, disk
+
+Answer = tuple[str, list[tuple[str, str]], bytes]  # status, headers and body
+
+_TICK = 0.25  # seconds
+_CHUNK = 1 << 20
+_LARGE_UPLOAD = 8 << 20
+_STOPPED = gettext_noop("The process that makes large pages has stopped. Try again.")
+
+
+class _Process:
+    def __init__(self, limit: int) -> None:
+        name = f"rulewood-{secrets.token_hex(8)}"
+        self.address = rf"\\.\pipe\{name}" if sys.platform == "win32" else f"{tempfile.gettempdir()}/{name}"
+        self.limit, self.key, self.cause, self.allowed = limit, secrets.token_hex(), _STOPPED, 0
+        variables = {
+            "RULEWOOD_JOB_MEMORY_MB": str(limit >> 20),
+            "RULEWOOD_HOSTS": ",".join(settings.ALLOWED_HOSTS),
+        }
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "trees.management.large_pages_child", self.address],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=Path(dtsite.__file__).parent.parent,
+            env=os.environ | variables,
+            process_group=0,  # so that Ctrl-C reaches only the server
+        )
+        if sys.platform != "win32":
+            weakref.finalize(self, Path(self.address).unlink, missing_ok=True)
+        threading.Thread(target=self._watch, daemon=True).start()
+        with cast(IO[bytes], self.process.stdin) as given:
+            given.write(self.key.encode())
+        with cast(IO[bytes], self.process.stdout) as said:
+            said.readline()  # once it listens
+
+    def answer(self, environ: WSGIEnvironment) -> Answer:
+        with Client(self.address, authkey=self.key.encode()) as connection:
+            _send(connection, environ)
+            if not connection.poll(settings.JOB_SECONDS):
+                self._stop(jobs.TOO_SLOW, settings.JOB_SECONDS)
+            status, headers = json.loads(connection.recv_bytes())
+            return status, [*map(tuple, headers)], connection.recv_bytes()
+
+    def why_stopped(self) -> RulewoodError:
+        return RulewoodError(_(self.cause).format(limit=self.allowed))
+
+    def _watch(self) -> None:
+        with tied(self.process), suppress(psutil.Error):
+            while self.process.poll() is None:
+                own = psutil.Process(self.process.pid)
+                # On Windows, an environment's Python is a launcher that starts the real one.
+                if sum(one.memory_info().rss for one in (own, *own.children())) > self.limit:
+                    self._stop(jobs.TOO_BIG, self.limit >> 20)
+                time.sleep(_TICK)
+
+    def _stop(self, cause: str, allowed: int) -> None:
+        self.cause, self.allowed = cause, allowed
+        self.process.kill()
+        self.process.wait()
+
+
+def _send(connection: Connection, environ: WSGIEnvironment) -> None:
+    texts = {name: value for name, value in environ.items() if isinstance(value, str)}
+    connection.send_bytes(json.dumps(texts).encode())
+    while chunk := environ["wsgi.input"].read(_CHUNK):
+        connection.send_bytes(chunk)
+    connection.send_bytes(b"")
+
+
+def _until_a_change(execute: Callable[..., Any], sql: str, *more: Any) -> Any:
+    """A request that has changed something stays here, as handing it over would make the change twice."""
+    if sql.startswith(("INSERT", "UPDATE", "DELETE")) and Token._meta.db_table not in sql:
+        bounds.lift()
+    return execute(sql, *more)
+
+
+class Bounded:
+    """The app, with nothing large ever loaded in this process. The other starts when it is first needed."""
+
+    def __init__(self, app: WSGIApplication, limit: int) -> None:
+        self.app, self.limit = app, limit
+        self._process: _Process | None = None
+        self._starting = threading.Lock()
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        disk.spend_reserve()
+        if int(environ.get("CONTENT_LENGTH") or 0) > _LARGE_UPLOAD:
+            threading.Thread(target=self._running, daemon=True).start()  # its pages come next
+        with suppress(bounds.Large), bounds.only_small(), db.connection.execute_wrapper(_until_a_change):
+            return self.app(environ, start_response)
+        environ["wsgi.input"].seek(0)
+        try:
+            with waiting_room.place(environ):
+                process = self._running()
+                status, headers, body = process.answer(environ)
+        except jobs.TooMany:
+            return self._refused(environ, start_response, busy)
+        except (EOFError, ConnectionError, FileNotFoundError):
+            process.process.kill()
+            return self._refused(environ, start_response, process.why_stopped)
+        start_response(status, headers)
+        return [body]
+
+    def _running(self) -> _Process:
+        with self._starting:
+            if self._process is None or self._process.process.poll() is not None:
+                self._process = _Process(self.limit)
+            return self._process
+
+    def _refused(
+        self, environ: WSGIEnvironment, start_response: StartResponse, cause: Callable[[], RulewoodError]
+    ) -> Iterable[bytes]:
+        """The route itself says why, in the asker's language, and as a page or as JSON."""
+        environ["wsgi.input"].seek(0)
+        with bounds.only_small(cause):
+            return self.app(environ, start_response)

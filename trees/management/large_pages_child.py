@@ -1,0 +1,58 @@
+"""The process to which `large_pages` hands requests. It is given an address, and a key as its input."""
+
+import json
+import logging
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Connection, Listener
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.wsgi import get_wsgi_application
+
+from trees.core.base.processes import give_way
+
+log = logging.getLogger(__name__)
+
+_THREADS = 8
+_BACKLOG = 64
+_IN_MEMORY = 4 << 20  # of a request's body
+
+
+def serve(address: str, key: bytes) -> None:
+    give_way(5)  # less than the workers do, as someone is waiting
+    app = get_wsgi_application()
+    from trees.core.warm import warm_up
+
+    with Listener(address, authkey=key, backlog=_BACKLOG) as listener, ThreadPoolExecutor(_THREADS) as pool:
+        print(flush=True)
+        threading.Thread(target=warm_up, daemon=True).start()
+        while True:
+            with suppress(AuthenticationError, EOFError, ConnectionError):
+                pool.submit(_answer, app, listener.accept())
+
+
+def _answer(app: WSGIHandler, connection: "Connection[Any, Any]") -> None:
+    def start_response(status: str, headers: list[tuple[str, str]], error: object = None) -> Any:
+        connection.send_bytes(json.dumps([status, headers]).encode())
+
+    try:
+        with connection, SpooledTemporaryFile(_IN_MEMORY) as body:
+            environ = json.loads(connection.recv_bytes()) | {"wsgi.input": body}
+            body.writelines(iter(connection.recv_bytes, b""))
+            body.seek(0)
+            response: Any = app(environ, start_response)
+            try:
+                connection.send_bytes(b"".join(response))
+            finally:
+                response.close()
+    except Exception:  # the pool would keep it to itself
+        log.exception("Could not answer a request for a large page")
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1], sys.stdin.buffer.read())

@@ -1,0 +1,69 @@
+"""What is small enough for the web process. Work on more goes to a job, or to the process of large pages."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+
+from django.core.files.storage import default_storage
+
+from trees.models import Job, Revision, Snapshot
+
+# Work is counted in the cells of a table. This many take about a tenth of a second.
+SMALL = 500_000
+_COLUMN = 2_000  # what a column costs however short it is
+_MODEL_BYTE = 2  # so that a tree is small up to about 700 leaves
+_CELL_BYTES = 8
+
+_objection: ContextVar[Callable[[], BaseException] | None] = ContextVar("objection", default=None)
+
+
+class Large(BaseException):
+    """Not an error, so that it passes every handler of errors, and undoes any transaction on its way."""
+
+
+def of_columns(count: int) -> int:
+    return _COLUMN * count
+
+
+def of_table(snapshot: Snapshot) -> int:
+    """Long texts count by their bytes."""
+    return max(snapshot.cells, _size(snapshot.file.name) // _CELL_BYTES) + of_columns(snapshot.columns)
+
+
+def of_model(revision: Revision | Job) -> int:
+    return of_model_file(_size(revision.file.name))
+
+
+def of_model_file(size: int) -> int:
+    return _MODEL_BYTE * size
+
+
+def is_small(cost: int) -> bool:
+    return cost <= SMALL
+
+
+def check(cost: int) -> None:
+    """Whatever loads a table or a model calls this first, so that no route can forget to."""
+    if (objection := _objection.get()) and not is_small(cost):
+        raise objection()
+
+
+@contextmanager
+def only_small(objection: Callable[[], BaseException] = Large) -> Iterator[None]:
+    """In this block, `check` raises what `objection` gives."""
+    token = _objection.set(objection)
+    try:
+        yield
+    finally:
+        _objection.reset(token)
+
+
+def lift() -> None:
+    """For the rest of the block."""
+    _objection.set(None)
+
+
+@lru_cache(10_000)
+def _size(name: str) -> int:
+    return default_storage.size(name)
