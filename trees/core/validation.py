@@ -12,7 +12,7 @@ from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.folds import Fold, held_out, k_folds, shuffled
-from trees.core.data.roles import Roles, Selection, select
+from trees.core.data.roles import Roles, Selection, select, without_codes
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.derive import with_derived
@@ -137,7 +137,8 @@ def _with_second(chosen: Selection, roles: Roles, second: Table | None) -> Parts
                 )
             )
     names = tuple(sample.table.names)
-    own = Roles(target=roles.target, weight=roles.weight, include=names, order=names)
+    special = {name: codes for name, codes in roles.special.items() if name in (roles.target, roles.weight)}
+    own = Roles(target=roles.target, weight=roles.weight, include=names, order=names, special=special)
     tested = select(second.select(needed), own, like=sample.target)
     notes = [
         *chosen.notes,
@@ -151,7 +152,7 @@ def _with_second(chosen: Selection, roles: Roles, second: Table | None) -> Parts
 def _by_column(chosen: Selection, table: Table, roles: Roles, how: Validation) -> Parts:
     if roles.split_by is None:
         raise RulewoodError(_("Choose the date or sample column to validate by."))
-    column, notes = table[roles.split_by].take(chosen.rows), chosen.notes
+    column, notes = without_codes(table, roles, roles.split_by).take(chosen.rows), chosen.notes
     known = ~column.blank
     if column.kind is Kind.DATE or (column.kind is Kind.NUMBER and how.training_label is None):
         train, description = _earlier(column, known, how.holdout)

@@ -62,7 +62,7 @@ def test_a_frame_is_taken_as_it_is():
         }
     )
     bins = Binner(output="label").fit(X, ["no", "no", "yes", "yes"])
-    assert bins.cuts_ == {"count": [3], "day": [pd.Timestamp("2024-01-02")]}
+    assert bins.cuts_ == {"count": [3], "day": [pd.Timestamp("2024-01-02 23:59:59")]}
     assert bins.transform(X).iloc[2].tolist() == ["> 3", "False", "b", "> 2024-01-02"]
     assert Binner(cuts=bins.cuts_).fit(X, [0, 1, 0, 1]).cuts_ == bins.cuts_
 

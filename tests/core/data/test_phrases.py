@@ -21,7 +21,7 @@ JOB = Feature("job", Kind.CATEGORY, ("", "a", "b,c", "d", "e", "missing"))
         (AGE, {"blank": True}, "age is missing", "missing", ""),
         (AGE, {"span": EVERYTHING}, "age is not missing", "not missing", ""),
         (AGE, {"span": EVERYTHING, "blank": True}, "age has any value or none", "any value or none", ""),
-        (DAY, {"span": (-inf, 86_400), "blank": True}, "day ≤ 1970-01-02", "≤ 1970-01-02", "missing"),
+        (DAY, {"span": (-inf, 172_799), "blank": True}, "day ≤ 1970-01-02", "≤ 1970-01-02", "missing"),
         (JOB, {"include": ["a", "b,c"]}, "job in {a, “b,c”}", "in {a, “b,c”}", ""),
         (JOB, {"include": ["missing"]}, "job = “missing”", "= “missing”", ""),
         (JOB, {"span": EVERYTHING, "exclude": [""]}, "job ≠ “”", "≠ “”", ""),

@@ -15,7 +15,7 @@ from trees.core.binning.params import BinParams
 from trees.core.binning.search import best_edges, quantile_edges
 from trees.core.binning.splits import cuts_in_tree
 from trees.core.binning.tally import Tally, tally_of
-from trees.core.data.cuts import cuts_between
+from trees.core.data.cuts import cuts_between, end_of_day
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Kind
 from trees.core.models.bins.model import Binning, BinSet
@@ -111,8 +111,7 @@ def _equal_widths(low: float, high: float, n_bins: int, kind: Kind) -> Array:
     shares = np.arange(1, n_bins) / n_bins
     cuts = low * (1 - shares) + high * shares
     if kind is Kind.DATE:
-        unit = DAY if high - low >= n_bins * DAY else 1
-        cuts = np.floor(cuts.round(3) / unit) * unit
+        cuts = end_of_day(cuts.round(3)) if high - low >= n_bins * DAY else np.floor(cuts.round(3))
     else:
         places = 14 - int(np.floor(np.log10(max(abs(low), abs(high)))))  # the rest is float noise
         cuts = np.array([round(cut, places) for cut in cuts.tolist()])

@@ -1,28 +1,24 @@
 """The options of a binning."""
 
-from datetime import date, datetime
+from datetime import date
 from math import ceil
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from trees.core.base.formatting import EPOCH
 from trees.core.base.settings import Settings
+from trees.core.data.cuts import typed_cut
+from trees.core.data.table import Kind
 
 MAX_BINS = 100
-
-
-def seconds_of(text: str) -> float:
-    """An ISO date, with or without its time, as a date column holds it."""
-    return (datetime.fromisoformat(text).replace(tzinfo=None) - EPOCH).total_seconds()
 
 
 def _date_as_seconds(cut: Any) -> Any:
     if isinstance(cut, date | np.datetime64):
         cut = str(cut)
     if isinstance(cut, str) and cut[4:5] == cut[7:8] == "-":
-        return seconds_of(cut)
+        return typed_cut(cut, Kind.DATE)
     return cut
 
 

@@ -6,7 +6,6 @@ from math import inf, nextafter
 
 import numpy as np
 
-from trees.core.base.formatting import DAY
 from trees.core.binning.tally import Tally
 from trees.core.data.table import Array, Kind
 from trees.core.engine.binning.arrays import ROWS
@@ -41,7 +40,7 @@ def _numbers(cut: float) -> Iterator[tuple[float, float]]:
 
 
 def _dates(cut: float) -> Iterator[tuple[float, ...]]:
-    """The last days of years, then of months, since a cut's own day falls below it; then midnights."""
-    for unit, back in (("Y", DAY), ("M", DAY), ("D", 0)):
-        start = np.array(int(cut) + back, "datetime64[s]").astype(f"datetime64[{unit}]")
-        yield tuple((start + np.arange(2)).astype("datetime64[s]").astype(float) - back)
+    """The ends of years, then of months, then of days."""
+    for unit in "YMD":
+        start = np.array(int(cut) + 1, "datetime64[s]").astype(f"datetime64[{unit}]")
+        yield tuple((start + np.arange(2)).astype("datetime64[s]").astype(float) - 1)

@@ -32,6 +32,7 @@ class Tally:
     values: Array  # the distinct ordinary values, ascending; for categories, their positions
     prefix: Array
     centre: float  # taken off a numeric target, so that its squares keep their precision
+    unevenness: float | None = None  # of weights: the rows for each effective one, taken to hold in every bin
 
     @property
     def n_rows(self) -> int:
@@ -69,7 +70,13 @@ class Tally:
             total, squares = sums.T
             squares = (squares - total * (total / np.where(weight > 0, weight, 1))).clip(0)
             sums = np.column_stack([total + self.centre * weight, squares])
-        return Counts(spans[:, ROWS].astype(np.int64), weight, sums)
+        rows = spans[:, ROWS].astype(np.int64)
+        return Counts(
+            rows,
+            weight,
+            sums,
+            None if self.unevenness is None else self.unevenness * weight**2 / rows.clip(1),
+        )
 
     def of_slots(self, slots: Slots) -> Array:
         """The counts of each of a Slots's slots."""
@@ -107,7 +114,8 @@ def tally_of(sample: Sample, column: str | Feature) -> Tally:
     weight = _frozen(np.empty(0) if sample.weight is None else sample.weight)
     event = -1 if target.is_numeric or target.followed is None else target.followed
     accumulate(rows, slots, _frozen(sample.y), weight, target.is_numeric, centre, event, prefix)
-    return Tally(feature, target, values, prefix, centre)
+    unevenness = float(len(weight) * (weight @ weight) / weight.sum() ** 2) if len(weight) else None
+    return Tally(feature, target, values, prefix, centre, unevenness)
 
 
 def _category_slots(column: Column, feature: Feature) -> tuple[Array, Array, Array]:

@@ -19,12 +19,13 @@ _EXACT_POWERS = 22  # the largest power of ten that float64 holds exactly
 def cuts_between(low: Array, high: Array, kind: Kind = Kind.NUMBER) -> Array:
     """Midpoints without float noise (0.15, not 0.15000000000000002), each with low <= cut < high.
 
-    A cut between dates is a whole day where one lies between them, else a whole second.
+    A cut between dates is the end of a day where one lies between them, else a whole second.
     """
     middle = low / 2 + high / 2
     if kind is Kind.DATE:
-        day = np.floor(middle / DAY) * DAY
-        return np.where(day >= low, day, np.floor(middle))
+        end = end_of_day(middle)
+        end = np.where(end < high, end, end - DAY)
+        return np.where(end >= low, end, np.floor(middle))
     places = _DIGITS - 1 - np.floor(np.log10(np.maximum(np.abs(low), np.abs(high))))
     scale = 10.0 ** np.clip(places, 0, _EXACT_POWERS)
     tidy = np.round(middle * scale) / scale
@@ -32,6 +33,17 @@ def cuts_between(low: Array, high: Array, kind: Kind = Kind.NUMBER) -> Array:
         tidy[i] = round(float(middle[i]), int(places[i]))
     cuts = np.where((low < tidy) & (tidy < high), tidy, middle)
     return np.where((low <= cuts) & (cuts < high), cuts, low) + 0.0
+
+
+def end_of_day(moments: Array) -> Array:
+    return np.floor(moments / DAY) * DAY + DAY - 1
+
+
+def typed_cut(text: str, kind: Kind = Kind.NUMBER) -> float:
+    """A day without a time is cut after its last second."""
+    cut = typed_number(text, kind)
+    is_day = kind is Kind.DATE and len(normalize("NFKC", text).strip()) <= len("2024-03-31")
+    return cut + DAY - 1 if is_day else cut
 
 
 def typed_number(text: str, kind: Kind = Kind.NUMBER) -> float:
@@ -57,4 +69,4 @@ def typed_cuts(text: str, kind: Kind = Kind.NUMBER) -> list[float]:
             message = _("“{text}” could be one number or several. Put a space after a comma that separates.")
             raise RulewoodError(message.format(text=word.rstrip(",")))
     words = re.split(r"[,;]|\s(?!\d\d:)", plain)
-    return sorted({typed_number(word, kind) for word in words if word.strip()})
+    return sorted({typed_cut(word, kind) for word in words if word.strip()})

@@ -77,13 +77,13 @@ def _interval(condition: Condition, feature: Feature, name: str) -> str:
             return name + _one_of(sorted(condition.exclude), feature, negated=True)
         return _("{name}is not missing").format(name=name) if name else _("not missing")
     if low == -inf:
-        said = f"{name}≤ {feature.show(high)}"
+        said = f"{name}≤ {feature.show_cut(high)}"
     elif high == inf:
-        said = f"{name}> {feature.show(low)}"
+        said = f"{name}> {feature.show_cut(low)}"
     elif name:
-        said = f"{feature.show(low)} < {name}≤ {feature.show(high)}"
+        said = f"{feature.show_cut(low)} < {name}≤ {feature.show_cut(high)}"
     else:
-        said = f"({feature.show(low)}, {feature.show(high)}]"
+        said = f"({feature.show_cut(low)}, {feature.show_cut(high)}]"
     if condition.exclude:
         excluded = ", ".join(map(feature.show, sorted(condition.exclude)))
         said = _("{interval} except {codes}").format(interval=said, codes=excluded)

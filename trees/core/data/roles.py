@@ -9,6 +9,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from trees.core.base.errors import RulewoodError, counted, listed, unknown
+from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.sample import Sample, Target
@@ -97,8 +98,7 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
         raise RulewoodError(
             _("“{target}” is the target, so it cannot have a second role.").format(target=roles.target)
         )
-    answers = table[roles.target]
-    weight = checked_weights(table[roles.weight]) if roles.weight else None
+    answers, weight = answers_and_weights(table, roles)
     usable, notes = _usable_rows(answers, weight)
     rows = np.flatnonzero(usable)
     for name in names:
@@ -112,6 +112,22 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     if left_out := [name for name in table.names if name not in kept]:
         notes.append(_("Left out as identifiers or free text: {names}.").format(names=listed(left_out)))
     return Selection(Sample(features, target, y, weight), rows, notes)
+
+
+def without_codes(table: Table, roles: Roles, name: str) -> Column:
+    """A column with a role. Its special codes are no answer, weight or period, and so count as blanks."""
+    column = table[name]
+    _check_codes(column, codes := roles.special.get(name, ()))
+    if not codes:
+        return column
+    spellings = {**column.notation.spellings, **dict.fromkeys(map(number_text, codes), "")}
+    values = replace(column, special=codes).amounts
+    return replace(column, values=values, special=(), notation=replace(column.notation, spellings=spellings))
+
+
+def answers_and_weights(table: Table, roles: Roles) -> tuple[Column, Array | None]:
+    weight = checked_weights(without_codes(table, roles, roles.weight)) if roles.weight else None
+    return without_codes(table, roles, roles.target), weight
 
 
 def target_of(column: Column, task: str = "auto", event: str | None = None) -> tuple[Target, Array]:

@@ -63,16 +63,28 @@ class Counts:
     rows: Array
     weight: Array
     sums: Array
+    weight_squares: Array | None = None  # where the rows have weights
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Counts":
         return cls(**{name: np.array(part) for name, part in stored.items()})
 
     def to_json(self) -> dict[str, Any]:
-        return {name: part.tolist() for name, part in vars(self).items()}
+        return {name: part.tolist() for name, part in vars(self).items() if part is not None}
+
+    @property
+    def parts(self) -> list[Array]:
+        return [part for part in vars(self).values() if part is not None]
 
     def take(self, groups: Array) -> "Counts":
-        return Counts(self.rows[groups], self.weight[groups], self.sums[groups])
+        return Counts(*(part[groups] for part in self.parts))
+
+    @property
+    def effective_rows(self) -> Array:
+        """How many equally weighted rows would be as precise (Kish). Intervals and tests rest on these."""
+        if self.weight_squares is None:
+            return self.rows
+        return self.weight**2 / np.where(self.weight_squares > 0, self.weight_squares, np.inf)
 
     @property
     def share(self) -> Array:
@@ -123,12 +135,13 @@ class Sample:
         """Count the rows, given the group of each."""
         rows = np.bincount(groups, minlength=n_groups)
         weight = np.bincount(groups, self.weight, n_groups).astype(float)
+        uneven = None if self.weight is None else np.bincount(groups, self.weight**2, n_groups).astype(float)
         if self.target.is_numeric:
             total = np.bincount(groups, self.weights * self.y, n_groups)
             distance = self.y - total[groups] / weight[groups]
             squares = np.bincount(groups, self.weights * distance**2, n_groups)
-            return Counts(rows, weight, np.column_stack([total, squares]).astype(float))
+            return Counts(rows, weight, np.column_stack([total, squares]).astype(float), uneven)
         n_classes = len(self.target.classes)
         cells = groups.astype(np.intp) * n_classes + self.y.astype(np.intp)
         sums = np.bincount(cells, self.weight, n_groups * n_classes).astype(float)
-        return Counts(rows, weight, sums.reshape(n_groups, n_classes))
+        return Counts(rows, weight, sums.reshape(n_groups, n_classes), uneven)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.core.base.errors import unknown
-from trees.core.base.formatting import date_text, number_text
+from trees.core.base.formatting import EPOCH, date_text, number_text
 
 Array = NDArray[Any]
 
@@ -81,6 +82,12 @@ class Feature:
         if isinstance(value, str):
             return value
         return date_text(value) if self.kind is Kind.DATE else number_text(value)
+
+    def show_cut(self, cut: float) -> str:
+        """A day alone stands for its last second, so that “≤ 2024-03-31” holds the whole of it."""
+        if self.kind is not Kind.DATE:
+            return number_text(cut)
+        return str(EPOCH + timedelta(seconds=float(cut))).removesuffix(" 23:59:59")
 
 
 @dataclass(frozen=True, eq=False)

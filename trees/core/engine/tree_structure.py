@@ -216,7 +216,7 @@ def _runs(starts: Array, sizes: Array) -> Array:
 
 def counted_up(shape: Shape, at_leaves: Counts, target: Target) -> Counts:
     """Counts at every node, from those at the leaves."""
-    counts = Counts(*(shape.rolled_up(part) for part in (at_leaves.rows, at_leaves.weight, at_leaves.sums)))
+    counts = Counts(*map(shape.rolled_up, at_leaves.parts))
     if target.is_numeric:
         means = np.nan_to_num(counts.rates(target)[:, 0])
         between = counts.weight * (means - means[shape.parents]) ** 2

@@ -68,7 +68,7 @@ def quality(*outcomes: Outcomes) -> Quality:
     if target.is_numeric:
         rows = [(one.answers[one.groups], one.sample.y, one.sample.weights) for one in outcomes]
         return _of_numbers(*_joined(rows))
-    groups = [(one.scores, one.answers, *vars(one.counts).values()) for one in outcomes]
+    groups = [(one.scores, one.answers, *one.counts.parts) for one in outcomes]
     scores, answers, *counts = _joined(groups)
     return _of_classes(scores, answers, Counts(*counts), target)
 

@@ -1,7 +1,7 @@
 """Columns two at a time: correlations and cross-tables."""
 
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 
@@ -40,8 +40,27 @@ def correlations(table: Table, measure: str) -> Array:
     import pandas as pd  # slow to import, and nothing else on these pages needs it
 
     frame = pd.DataFrame({column.name: column.amounts for column in table})
-    # Ranking once, not again for each pair's shared rows, is what keeps this quick with blanks.
-    return (frame.rank() if measure == "spearman" else frame).corr().to_numpy()
+    if measure == "pearson":
+        return frame.corr().to_numpy()
+    return _spearman(
+        frame.rank(method="dense").fillna(0).to_numpy(np.intp).T, frame.rank().corr().to_numpy(copy=True)
+    )
+
+
+def _spearman(codes: Array, found: Array) -> Array:
+    """`found` ranked each column once. A pair whose blanks (code 0) differ is ranked on its shared rows."""
+    known = codes > 0
+    for i, j in combinations(range(len(codes)), 2):
+        if (known[i] != known[j]).any():
+            both = np.flatnonzero(known[i] & known[j])
+            one, other = (_centred_ranks(codes[k, both]) for k in (i, j))
+            found[i, j] = found[j, i] = one @ other / (np.sqrt((one @ one) * (other @ other)) or np.nan)
+    return found
+
+
+def _centred_ranks(codes: Array) -> Array:
+    rows = np.bincount(codes)
+    return (rows.cumsum() - rows / 2 - len(codes) / 2)[codes]
 
 
 def _cramer(table: Table) -> Array:

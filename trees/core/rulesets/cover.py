@@ -1,6 +1,7 @@
 """Sets of a sample's rows as bits, 64 to a word, so that trying many rules costs little."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from cachetools import LRUCache
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.folds import shuffled
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array, Feature, Table
 from trees.core.stats.groups import GroupFigures
 
 _KEPT_BYTES = 2**27
@@ -55,12 +56,9 @@ class Cover:
         if sample.target.classes and sample.weight is None:
             sums = np.column_stack([_sizes(sets & bits) for bits in self.classes])
             return Counts(rows, rows.astype(float), sums.astype(float))
-        weight, sums = np.zeros(len(sets)), np.zeros((len(sets), len(sample.target.classes) or 2))
-        for i, chosen in enumerate(map(_rows, sets)):
-            weights = None if sample.weight is None else sample.weight[chosen]
-            counts = Sample(sample.table, sample.target, sample.y[chosen], weights).count(0 * chosen, 1)
-            weight[i], sums[i] = counts.weight[0], counts.sums[0]
-        return Counts(rows, weight, sums)
+        bare = replace(sample, table=Table((), len(sample)))
+        totals = [bare.take(_rows(bits)).total for bits in sets] or [bare.total.take(np.zeros(0, np.intp))]
+        return Counts(*map(np.concatenate, zip(*(total.parts for total in totals), strict=True)))
 
     def figures(self, sets: Array, focus: Array | int) -> GroupFigures:
         return GroupFigures(

@@ -99,7 +99,7 @@ def _from_one_tree(
     # With a rare event, the overall variance alone would make a few lucky rows look strong.
     variance = (unseen.variance + unseen.variance[0]) / 2
     with np.errstate(invalid="ignore", divide="ignore"):
-        strength = (unseen.rate - unseen.rate[0]) * np.sqrt(unseen.rows / variance)
+        strength = (unseen.rate - unseen.rate[0]) * np.sqrt(counts.effective_rows / variance)
     good = _passes(unseen, params) & (strength > _LEAST_STRENGTH) & (unseen.rate > unseen.rate[shape.parents])
     return (Mined(rule, focus, float(strength[node])) for node, rule in tree.paths() if good[node])
 

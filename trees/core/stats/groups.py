@@ -22,7 +22,7 @@ _NOTABLE = 0.1  # standard deviations; on a large table, smaller gaps are signif
 
 @dataclass(frozen=True, eq=False)
 class GroupFigures:
-    """One entry a group, NaN where a figure does not exist. Shares use weights, and intervals rows."""
+    """One entry a group, NaN where a figure does not exist. Intervals rest on the effective rows."""
 
     counts: Counts
     whole: Counts  # all the rows as one group
@@ -79,10 +79,11 @@ class GroupFigures:
 
     @cached_property
     def _interval(self) -> tuple[Array, Array]:
+        rows = self.counts.effective_rows
         if not self.target.is_numeric:
-            return wilson(self.rate, self.rows)
+            return wilson(self.rate, rows)
 
-        margin = stdtrit(self.rows - 1, 0.975) * np.sqrt(_ratio(self.variance, self.rows - 1))
+        margin = stdtrit(rows - 1, 0.975) * np.sqrt(_ratio(self.variance, rows - 1))
         return self.rate - margin, self.rate + margin
 
     def at(self, position: int) -> dict[str, Any]:
@@ -93,10 +94,11 @@ class GroupFigures:
     def excess(self, other: "GroupFigures") -> tuple[Array, Array]:
         """How far each rate is above the other's: in standard errors, and in pooled standard deviations."""
         with np.errstate(invalid="ignore", divide="ignore"):
-            share, gap = self.rows / (self.rows + other.rows), self.rate - other.rate
+            own, others = self.counts.effective_rows, other.counts.effective_rows
+            share, gap = own / (own + others), self.rate - other.rate
             pooled = share * self.variance + (1 - share) * other.variance + share * (1 - share) * gap**2
             effect = np.where(np.isclose(self.rate, other.rate, atol=0), 0, gap / np.sqrt(pooled))
-            return effect * np.sqrt(share * other.rows), effect
+            return effect * np.sqrt(share * others), effect
 
     def differs(self, other: "GroupFigures") -> Array:
         """Where the two rates are further apart than chance explains, and by enough to matter."""
@@ -121,7 +123,7 @@ def running(counts: Counts, target: Target) -> Counts:
     def added_up(values: Array) -> Array:
         return np.concatenate([np.zeros_like(values[:1]), values]).cumsum(axis=0)
 
-    total = Counts(*map(added_up, vars(counts).values()))
+    total = Counts(*map(added_up, counts.parts))
     if target.is_numeric and total.weight[-1]:
         centre = total.rates(target)[-1, 0]
         own, joint = (
@@ -140,7 +142,8 @@ def pooled(counts: Counts, target: Target, groups: Array, n_groups: int) -> Coun
     rows = np.bincount(groups, counts.rows, n_groups).astype(np.int64)
     weight = np.bincount(groups, counts.weight, n_groups)
     sums = np.column_stack([np.bincount(groups, part, n_groups) for part in counts.sums.T])
-    merged = Counts(rows, weight, sums)
+    squares = counts.weight_squares
+    merged = Counts(rows, weight, sums, None if squares is None else np.bincount(groups, squares, n_groups))
     if target.is_numeric:
         distance = np.nan_to_num(counts.rates(target) - merged.rates(target)[groups])[:, 0]
         sums[:, 1] += np.bincount(groups, counts.weight * distance**2, n_groups)

@@ -16,6 +16,7 @@ from trees.core.engine.route import ends
 from trees.core.engine.tree_structure import Shape, Split, counted_up
 from trees.core.models.tree.model import Tree, carried
 from trees.core.tree.fit import Learner
+from trees.core.tree.reach import without_unreachable
 
 Mark = Literal["pruned", "split", "ungrown", "regrown"]
 
@@ -61,13 +62,14 @@ class TreeEditor:
             return self._with(
                 node, *shape.grafted(node, Shape.of([split, *[None] * len(split.highs)])), "split"
             )
-        old = np.arange(shape.n_nodes)
-        moved = self._with(
-            node, shape.with_split(node, split), np.where(shape.below(node) & (old != node), -1, old)
-        )
-        return replace(
-            moved, tree=replace(moved.tree, names=self.tree.names), marks={**self.marks, node: "split"}
-        )
+        moved, old = self.with_split(node, split)
+        edited = self._with(node, moved, np.where(shape.below(node)[old] & (old != node), -1, old))
+        marks: dict[int, Mark] = {**carried(self.marks, old), node: "split"}
+        return replace(edited, tree=replace(edited.tree, names=carried(self.tree.names, old)), marks=marks)
+
+    def with_split(self, node: int, split: Split) -> tuple[Shape, Array]:
+        """The shape with another test at a node and what can still be reached below, and the old numbers."""
+        return without_unreachable(self.tree.shape.with_split(node, split), self.tree.features, node)
 
     def regrown(self, node: int, depth: int | None, progress: Progress = silent) -> "TreeEditor":
         """Grow a node's branch again: this many levels unpruned (0 for all), or with None as when fitting."""

@@ -40,7 +40,7 @@ class Rival:
     @cached_property
     def known(self) -> Counts:
         """The branches together."""
-        return Counts(*(part.sum(axis=0, keepdims=True) for part in vars(self.branches).values()))
+        return Counts(*(part.sum(axis=0, keepdims=True) for part in self.branches.parts))
 
     @property
     def known_share(self) -> float:

@@ -10,11 +10,13 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Value
 from trees.core.data.cuts import typed_number
+from trees.core.data.phrases import phrase
 from trees.core.data.sample import Counts
 from trees.core.data.table import Feature
 from trees.core.engine.tree_structure import Split
-from trees.core.models.tree.model import Tree
+from trees.core.models.tree.model import Tree, conditions_of
 from trees.core.tree.edit import TreeEditor
+from trees.core.tree.reach import is_possible
 
 OWN = -1  # a branch of its own
 MAX_BRANCHES = 1_000
@@ -25,6 +27,7 @@ class Proposal:
     split: Split
     counts: Counts  # of each branch
     moved: int | None  # the rows that change branch, where the node has as many branches already
+    unreachable: int  # the leaves that would go, were the splits below kept
 
 
 def proposal(
@@ -60,7 +63,21 @@ def proposal(
     heaviest = int(np.bincount(branches, sample.weight, width + 1)[:width].argmax())
     branches[branches == width] = heaviest
     moved = int(np.sum(branches != editor.branches_of(comparable, sample.table))) if comparable else None
-    return Proposal(with_heaviest(heaviest), sample.count(branches, width), moved)
+    split, shape = with_heaviest(heaviest), editor.tree.shape
+    _check_reachable(editor.tree, node, split)
+    lost = shape.is_leaf.sum() - editor.with_split(node, split)[0].is_leaf.sum() if comparable else 0
+    return Proposal(split, sample.count(branches, width), moved, int(lost))
+
+
+def _check_reachable(tree: Tree, node: int, split: Split) -> None:
+    feature = tree.features[split.feature]
+    for above in (condition for condition in tree.conditions_at(node) if condition.column == feature.name):
+        for edge in conditions_of(split, feature):
+            if is_possible(edge, feature) and not is_possible(above & edge, feature):
+                message = _("No row can take the branch “{branch}”, because here {above}.")
+                raise RulewoodError(
+                    message.format(branch=phrase(edge, feature), above=phrase(above, feature))
+                )
 
 
 def value_counts(editor: TreeEditor, node: int, feature: Feature) -> tuple[list[float], Counts]:

@@ -69,6 +69,11 @@ class BudgetForm(forms.Form):
         required=False, initial=True, label=_("Also mine the table for better rules")
     )
 
+    def __init__(self, data: Any = None, *, weighted: bool = False) -> None:
+        super().__init__(data)
+        if weighted:
+            self.fields["share"].label = _("Most of the total weight (%)")
+
     def clean_share(self) -> float:
         return self.cleaned_data["share"] / 100
 

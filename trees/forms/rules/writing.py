@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction
-from trees.core.data.cuts import typed_number
+from trees.core.data.cuts import typed_cut
 from trees.core.data.table import Feature, Kind
 from trees.forms.rules.finding import outcome_field
 
@@ -57,7 +57,7 @@ class IntervalForm(ConditionForm):
         self.codes = sorted({*feature.special, *(start.include | start.exclude if start else ())})
         self.fields["values"] = _ticks([feature.show(code) for code in self.codes])
         for name, end in zip(("low", "high"), span, strict=True):
-            self.initial[name] = feature.show(end) if isfinite(end) else ""
+            self.initial[name] = feature.show_cut(end) if isfinite(end) else ""
             hint = "2024-03-31" if feature.kind is Kind.DATE else _("no limit")
             self.fields[name].widget.attrs |= {"placeholder": hint, "size": 14}
         self.initial["test"] = "ticked" if start and not start.span else "range"
@@ -67,7 +67,7 @@ class IntervalForm(ConditionForm):
         span = None
         if chosen["test"] == "range":
             low, high = (
-                typed_number(chosen[name], self.feature.kind) if chosen[name] else end
+                typed_cut(chosen[name], self.feature.kind) if chosen[name] else end
                 for name, end in (("low", -inf), ("high", inf))
             )
             if low >= high:

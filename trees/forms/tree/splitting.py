@@ -56,7 +56,7 @@ class SplitForm:
         if self.filled_in:
             return self.data.get("cuts", "")
         return (
-            ", ".join(self.feature.show(high) for high in self.start.highs if isfinite(high))
+            ", ".join(self.feature.show_cut(high) for high in self.start.highs if isfinite(high))
             if self.start
             else ""
         )

@@ -79,7 +79,8 @@ class BinEditor:
         """Over all the rows of the binning's own table that have an answer."""
         table, roles, name = storage.table_of(self.source.snapshot), self.source.roles, self.feature.name
         needed = table.select({name, roles.target, roles.weight or roles.target})
-        own = Roles(target=roles.target, weight=roles.weight, include=(name,))
+        special = {column: codes for column, codes in roles.special.items() if column in needed}
+        own = Roles(target=roles.target, weight=roles.weight, include=(name,), special=special)
         chosen = select(needed, own, like=self.bins.target)
         return by_month(self.binning, chosen.sample, table[dates].take(chosen.rows))
 

@@ -78,7 +78,7 @@ def curve(request: Request, pk: UUID) -> HttpResponse:
     spans = {str(i): span for i, span in enumerate(zip(edges, edges[2:], strict=False))}
     found = editor.curve(*spans.get(request.GET.get("around", ""), (-inf, inf)))
     lists = {name: getattr(found, name).tolist() for name in ("cuts", "gain", "gain_ratio", "rows_below")}
-    texts = [*map(editor.feature.show, lists["cuts"])]
+    texts = [*map(editor.feature.show_cut, lists["cuts"])]
     return JsonResponse(lists | {"texts": texts, "candidates": found.n_candidates, "peak": found.peak})
 
 
@@ -111,7 +111,7 @@ def _figures(page: ModelPage[BinSet], editor: BinEditor, binning: Binning) -> di
         "chart": json.dumps(bin_table.chart_of(judged)),
         "breaches": breaches,
         "cuts": _written(binning),
-        "handles": json.dumps([{"value": cut, "text": binning.feature.show(cut)} for cut in cuts]),
+        "handles": json.dumps([{"value": cut, "text": binning.feature.show_cut(cut)} for cut in cuts]),
         "target": target,
         "event": target.followed_class,
         "formula": binning.woe is not None and woe_formula(binning),
@@ -121,7 +121,7 @@ def _figures(page: ModelPage[BinSet], editor: BinEditor, binning: Binning) -> di
 
 
 def _written(binning: Binning) -> str:
-    return ", ".join(map(binning.feature.show, cuts_of(binning)))
+    return ", ".join(map(binning.feature.show_cut, cuts_of(binning)))
 
 
 def _rounded(editor: BinEditor, now: Judged) -> dict[str, Any]:

@@ -50,7 +50,10 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
     return terms(target) | {
         "sift": form,
         "picking": may_edit and PickForm(None, origin, request.GET.get("into")),
-        "budget": may_edit and origin.has_rows and target.followed is not None and BudgetForm(),
+        "budget": may_edit
+        and origin.has_rows
+        and target.followed is not None
+        and BudgetForm(weighted=listing.training.counts.is_weighted),
         "carried": [(name, request.GET[name]) for name in ("rev", "sort", "into") if name in request.GET],
         "has_inner": not listing.numbers.all(),
         "has_empty": not listing.training.rows.all(),

@@ -62,7 +62,7 @@ def gain_curve(request: Request, pk: UUID, node: int, column: int) -> HttpRespon
     feature = at.tree.features[column % len(at.tree.features)]
     curve = cut_curve(tally_of(at.editor.sample_at(node, [feature.name]), feature))
     chart = {name: getattr(curve, name).tolist() for name in ("cuts", "gain", "gain_ratio")}
-    chart |= {"labels": [*map(feature.show, curve.cuts)], "dates": feature.kind is Kind.DATE}
+    chart |= {"labels": [*map(feature.show_cut, curve.cuts)], "dates": feature.kind is Kind.DATE}
     return at.render("gain_curve", chart=len(curve.cuts) and json.dumps(chart), column=feature.name)
 
 

@@ -75,7 +75,7 @@ def _histogram(at: NodePage) -> dict[str, Any]:
     sample = at.editor.sample_at(at.node, [feature.name])
     found = histogram(sample, sample.table[feature.name], cuts)
     chart: dict[str, Any] = {"sums": found.counts.sums.tolist(), "weights": found.counts.weight.tolist()}
-    chart |= {"cuts": [(cut, feature.show(cut)) for cut in cuts], "dates": feature.kind is Kind.DATE}
+    chart |= {"cuts": [(cut, feature.show_cut(cut)) for cut in cuts], "dates": feature.kind is Kind.DATE}
     if found.edges is not None:
         chart["edges"] = found.edges.tolist()
     elif found.values is not None and feature.kind.ordered:

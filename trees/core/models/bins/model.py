@@ -8,7 +8,7 @@ from trees.core.base.i18n import english
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature, Table
-from trees.core.models.bins.slots import NAMED_CATEGORIES, Slots
+from trees.core.models.bins.slots import NAMED_CATEGORIES, Slots, is_automatic
 from trees.core.models.protocol import Decision, Fork, Lookup, Model
 
 
@@ -90,5 +90,5 @@ def shown_labels(binning: Binning) -> list[str]:
     """The labels for a reader: automatic ones in the reader's language, and typed ones as they are."""
     slots = binning.slots
     with english():
-        automatic = [slots.described(i) == label for i, label in enumerate(binning.labels)]
+        automatic = [is_automatic(label, slots.described(i)) for i, label in enumerate(binning.labels)]
     return [slots.described(i) if automatic[i] else label for i, label in enumerate(binning.labels)]

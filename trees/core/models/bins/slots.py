@@ -69,7 +69,9 @@ class Slots:
     def named_as(self, labels: Iterable[str]) -> "Slots":
         """Take the labels that differ from the automatic ones as the analyst's."""
         pairs = enumerate(zip(labels, self.labels, strict=True))
-        return replace(self, names={i: label for i, (label, automatic) in pairs if label != automatic})
+        return replace(
+            self, names={i: label for i, (label, automatic) in pairs if not is_automatic(label, automatic)}
+        )
 
     @property
     def n_bins(self) -> int:
@@ -119,7 +121,7 @@ class Slots:
 
     @property
     def cut_texts(self) -> list[str]:
-        return [*map(self.feature.show, self.cuts.tolist())]
+        return [*map(self.feature.show_cut, self.cuts.tolist())]
 
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
@@ -174,6 +176,11 @@ class Slots:
             interval = condition.span and phrase(Condition("", condition.span), feature, named=False)
             parts = [interval or "", special]
         return either(*parts, _("missing") if condition.blank else "")
+
+
+def is_automatic(label: str, automatic: str) -> bool:
+    """Files of format 1 label a cut at midnight by its day alone."""
+    return label in (automatic, automatic.replace(" 00:00:00", ""))
 
 
 def check_ordered(feature: Feature) -> None:

@@ -48,6 +48,7 @@ class Counted(Part):
     rows: Annotated[int, Field(ge=0, lt=2**63)]
     weight: Amount
     sums: list[float]
+    weight_squares: NotRequired[Amount]
 
 
 class Fitted(Counted):

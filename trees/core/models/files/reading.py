@@ -174,7 +174,9 @@ class Reader:
         sums = _matrix([part["sums"] for part in parts], len(self.target.classes) or 2, "sums")
         require(self.target.is_numeric or (sums >= 0).all(), _("a class cannot have a negative weight"))
         rows = np.array([part["rows"] for part in parts], np.int64)
-        return Counts(rows, np.array([part["weight"] for part in parts], float), sums)
+        squares = [part["weight_squares"] for part in parts if "weight_squares" in part]
+        weight = np.array([part["weight"] for part in parts], float)
+        return Counts(rows, weight, sums, np.array(squares, float) if len(squares) == len(parts) else None)
 
     def values(self, parts: Sequence[Fitted]) -> Array:
         values = _matrix([part["values"] for part in parts], len(self.target.classes) or 1, "values")

@@ -51,8 +51,8 @@ def _column(feature: Feature) -> Json:
 
 
 def counted_parts(counts: Counts) -> Iterator[Json]:
-    parts = zip(counts.rows.astype(int).tolist(), counts.weight.tolist(), counts.sums.tolist(), strict=True)
-    return ({"rows": rows, "weight": weight, "sums": sums} for rows, weight, sums in parts)
+    columns = counts.to_json() | {"rows": counts.rows.astype(int).tolist()}
+    return (dict(zip(columns, group, strict=True)) for group in zip(*columns.values(), strict=True))
 
 
 def condition_part(condition: Condition) -> Json:

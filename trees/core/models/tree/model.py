@@ -36,7 +36,7 @@ class Tree(Model):
     names: Mapping[int, str] = field(default_factory=dict)  # that an analyst gave to leaves
 
     def __post_init__(self) -> None:
-        for array in (*self.shape, *vars(self.counts).values(), self.values, self.answers):
+        for array in (*self.shape, *self.counts.parts, self.values, self.answers):
             array.setflags(write=False)
 
     @property
