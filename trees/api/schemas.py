@@ -9,6 +9,7 @@ from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict
 
 from trees.core.binning import BinParams
+from trees.core.data.provenance import Provenance, Use
 from trees.core.data.roles import Roles
 from trees.core.ingest import ColumnReport, Report
 from trees.core.ingest.rows import Cell
@@ -100,10 +101,22 @@ class TableDetail(TableOut):
         return dataset.jobs.filter(kind="read", state__in=Job.UNFINISHED).values_list("pk", flat=True).first()
 
 
+class ProvenanceOut(Schema):
+    tested: bool = Field(description="Whether it has validation figures.")
+    untouched: bool = Field(description="Whether those come from rows that had no part in it.")
+    warning: str
+    uses: list[Use] = Field(description="What shaped it, each with the rows that took part.")
+
+    @staticmethod
+    def resolve_uses(provenance: Provenance) -> list[Use]:
+        return sorted(provenance.uses)
+
+
 class ModelOut(ItemOut):
     kind: Literal[*KINDS]  # type: ignore[valid-type]
     table: UUID | None = Field(None, validation_alias="snapshot.dataset_id")
     headline: str = Field(validation_alias="current.headline")
+    provenance: ProvenanceOut = Field(validation_alias="current.provenance")
     latest: int = Field(validation_alias="current.number")
     published: int | None = Field(None, validation_alias="published.number")
 
@@ -112,6 +125,7 @@ class RevisionOut(Schema):
     number: int
     summary: str
     headline: str
+    provenance: ProvenanceOut
     created_by: str | None = Field(None, validation_alias="created_by.username")
     created_at: datetime
 

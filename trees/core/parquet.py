@@ -1,6 +1,7 @@
 """Typed tables on disk: ordinary Parquet, with each column's kind and notation in its field's metadata."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
+from trees.core.data.provenance import Lineage
 from trees.core.data.table import Column, Kind, Notation, Table
 
 File = str | Path | IO[bytes]
@@ -24,7 +26,12 @@ _FEW_LEVELS = 1 << 12  # every group repeats a dictionary whole, so a larger one
 
 def save_table(table: Table, file: File) -> None:
     arrays = in_parallel(_array, table, table.n_rows * len(table.columns))
-    schema = pa.schema(map(_field, table, arrays))
+    lineages = defaultdict(list)
+    for column in table:
+        if column.lineage:
+            lineages[column.lineage].append(column.name)
+    listed = [lineage.to_json() | {"columns": names} for lineage, names in lineages.items()]
+    schema = pa.schema(map(_field, table, arrays), {_KEY: json.dumps(listed)} if listed else None)
     pq.write_table(
         pa.Table.from_arrays(arrays, schema=schema),
         file,
@@ -39,7 +46,15 @@ def load_table(file: File, columns: Iterable[str] | None = None) -> Table:
     """The stored table, or only the named columns in the order given."""
     with pq.ParquetFile(file) as stored:
         names = _names(stored, columns)
-        return _table(stored.read(names), names, stored.metadata.num_rows)
+        table = _table(stored.read(names), names, stored.metadata.num_rows)
+        lineages: dict[str, Lineage] = {}
+        for entry in json.loads((stored.schema_arrow.metadata or {}).get(_KEY, "[]")):
+            lineages |= dict.fromkeys(entry["columns"], Lineage.from_json(entry, table.n_rows))
+    return Table(tuple(replace(column, lineage=lineages.get(column.name)) for column in table), table.n_rows)
+
+
+def has_lineage(file: File) -> bool:
+    return _KEY in (pq.read_schema(file).metadata or {})
 
 
 def load_page(file: File, start: int, count: int, columns: Iterable[str] | None = None) -> Table:

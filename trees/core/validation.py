@@ -12,11 +12,12 @@ from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.folds import Fold, held_out, k_folds, shuffled
+from trees.core.data.provenance import Lineage, Provenance
 from trees.core.data.roles import Roles, Selection, select, without_codes
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.derive import with_derived
-from trees.core.derive.leaks import leak_notes
+from trees.core.derive.leaks import leak_notes, uses_of
 
 TOO_FEW_TO_HOLD_OUT = 100  # rows
 
@@ -57,6 +58,22 @@ class Parts:
     folds: list[Fold] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def provenance(self) -> Provenance:
+        """Of a model that learns from the training rows alone."""
+        tested = self.validation is not None or bool(self.folds)
+        return Provenance(tested).plus(("fitting", "training"), *uses_of(self.training.table))
+
+    @property
+    def tested_rows(self) -> Array:
+        """The positions of the rows that test, in the table or in the second table."""
+        in_folds = [self.training_rows[test] for _train, test in self.folds]
+        return (
+            np.concatenate([self.training_rows[:0], *in_folds])
+            if self.validation_rows is None
+            else self.validation_rows
+        )
+
     def trials(self) -> Iterator[tuple[Sample, Sample]]:
         """Each pair of rows to learn from and rows to test on."""
         if self.validation is not None:
@@ -70,9 +87,35 @@ def divide(table: Table, roles: Roles, how: Validation, second: Table | None = N
     second = second and with_derived(second, (c.feature for c in table if c.notation.recipe))
     parts = _divided(table, roles, how, second)
     by_second = second is not None and how.validation in ("auto", "table")
-    method = "table" if by_second else "kfold" if parts.folds else "rows" if parts.validation else "none"
-    leaks = leak_notes(parts.training, parts.training_rows, method)
-    return replace(parts, notes=[*parts.notes, *leaks])
+    parts = _without_seen(
+        parts, second.lineage if second and by_second else _lineage(table, parts.training, parts.tested_rows)
+    )
+    return replace(parts, notes=[*parts.notes, *leak_notes(parts.training)])
+
+
+def _lineage(table: Table, sample: Sample, rows: Array) -> Lineage | None:
+    """Of all the columns, so that the parts do not depend on those in use, if that leaves a row to test."""
+    lineage = table.lineage
+    return sample.table.lineage if lineage and lineage.seen[rows].all() else lineage
+
+
+def _without_seen(parts: Parts, lineage: Lineage | None) -> Parts:
+    """A row that shaped a column cannot test a model of that column."""
+    if lineage is None or not (seen := lineage.seen[parts.tested_rows]).any():
+        return parts
+    if seen.all():
+        note = _(
+            "No row is left to validate, because a column’s bins were learned on those that would. "
+            "Bin again with a holdout."
+        )
+        return Parts(parts.training, parts.training_rows, notes=[*parts.notes, note])
+    note = _("Only the {rows} that did not shape any column’s bins validate.")
+    parts = replace(parts, notes=[*parts.notes, note.format(rows=counted(np.count_nonzero(~seen), "row"))])
+    if parts.validation is None or parts.validation_rows is None:
+        folds = [(train, test[~lineage.seen[parts.training_rows[test]]]) for train, test in parts.folds]
+        return replace(parts, folds=[(train, test) for train, test in folds if len(test)])
+    kept = np.flatnonzero(~seen)
+    return replace(parts, validation=parts.validation.take(kept), validation_rows=parts.validation_rows[kept])
 
 
 def _divided(table: Table, roles: Roles, how: Validation, second: Table | None) -> Parts:
@@ -100,12 +143,17 @@ def _divided(table: Table, roles: Roles, how: Validation, second: Table | None) 
     if method == "kfold":
         folds = k_folds(order, how.folds)
         return Parts(sample, chosen.rows, k_fold_words(folds), folds=folds, notes=notes)
+    lineage = _lineage(table, sample, chosen.rows)
+    unseen = ~lineage.seen[chosen.rows] if lineage else None
+    fold = held_out(order, how.holdout, unseen if unseen is not None and unseen.any() else None)
     kind = (
         _("a random holdout of {share:.0%}")
         if sample.target.is_numeric
         else _("a stratified holdout of {share:.0%}")
     )
-    return _parts(chosen, held_out(order, how.holdout), kind.format(share=how.holdout), notes)
+    return _parts(
+        chosen, fold, kind.format(share=len(fold[1]) / len(sample) if lineage else how.holdout), notes
+    )
 
 
 def _parts(

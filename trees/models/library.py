@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from trees.core.data.provenance import Provenance
 from trees.core.models.kinds import KINDS
 from trees.models.teams import Owned, User
 
@@ -40,6 +41,7 @@ class Dataset(Item):
     current = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
     roles = models.JSONField(default=dict)  # core.roles.Roles, once there is a target
     role_choices = models.JSONField(default=list)  # core.data.role_choices, while any waits for its column
+    screened_out = models.JSONField(default=list)  # columns left out with their screening figures in view
     options = models.JSONField(default=dict)  # core.ingest.ReadOptions of the latest attempt to read it
     questions = models.JSONField(default=list)  # what that attempt needs the analyst to settle
 
@@ -87,6 +89,7 @@ class Revision(models.Model):
     number = models.PositiveIntegerField()
     file = models.FileField(max_length=200)  # the model as JSON
     report = models.JSONField(default=dict)  # what its rows said of it: quality, validation counts, notes
+    shaped_by = models.JSONField(default=dict)  # its Provenance
     headline = models.CharField(max_length=200)  # its size and score, for lists
     summary = models.CharField(max_length=300)  # what changed
     undo = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # what undoing restores
@@ -100,3 +103,7 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.number}: {self.summary}"
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance.from_json(self.shaped_by)

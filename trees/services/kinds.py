@@ -1,6 +1,6 @@
 """What the app needs of each kind of model, beyond the core's protocol."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from trees import storage
-from trees.core.export.reports.sheets import Validated
+from trees.core.data.sample import Counts
 from trees.services.bins import bin_reports
 from trees.services.library import revisions
 from trees.services.rules import rule_sets
@@ -21,7 +21,9 @@ class AppKind:
     plural: Promise | str
     tabs: dict[str, Promise | str]  # its own, by URL name; the first is named like the kind
     imported: Callable[[storage.Batch, Any], revisions.Draft]  # the revision of a model without rows
-    validation: Callable[[Any, dict[str, Any]], Validated]  # each decision's counts, from a revision's report
+    validation: Callable[
+        [Any, dict[str, Any]], Sequence[Counts | None]
+    ]  # each decision's counts, from a revision's report
 
 
 APP_KINDS = {

@@ -38,6 +38,7 @@ EXAMPLES = {
 class Points(Model):
     """100, less 10 for each age bin above the first, plus 7 for the young in Lyon."""
 
+    kind = "points"
     target: Target = SAMPLE.target
     features = used_features = tuple(SAMPLE.table[name].feature for name in ("age", "town"))
     parts = bins().binnings[0], RuleSet.of(SAMPLE, [[YOUNG, IN_LYON]])

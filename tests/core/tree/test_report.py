@@ -129,9 +129,9 @@ def test_validation_counts_come_from_the_validation_rows_alone():
 
 def test_rows_that_chose_the_pruning_are_never_an_untouched_test():
     frame, params = datasets.frame("credit-g"), TreeParams(prune="reduced_error")
-    assert not fit_and_report(parts_of(frame[:700], second=frame[700:]), params).untouched
+    assert not fit_and_report(parts_of(frame[:700], second=frame[700:]), params).provenance.untouched
     found = fit_and_report(parts_of(frame), params)
-    assert (found.untouched, found.training.rows, found.validation.rows) == (True, 490, 300)
+    assert (found.provenance.untouched, found.training.rows, found.validation.rows) == (True, 490, 300)
 
 
 def test_a_category_that_only_validation_has_stays_unknown_to_the_tree():

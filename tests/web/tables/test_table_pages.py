@@ -4,12 +4,7 @@ import pytest
 from django.urls import reverse
 
 from trees import storage
-from trees.core.binning import BinParams
-from trees.core.data.roles import Roles
-from trees.core.validation import Validation
 from trees.models import Job
-from trees.services.bins import binning
-from trees.services.library.source import Source
 
 PAGES = ("table", "rows", "column", "correlations", "cross_table", "derive", "roles", "reading")
 WRITES = ("table", "derive", "preview_derived", "remove_derived", "roles", "reading", "answer")
@@ -178,26 +173,3 @@ def test_two_changes_at_once_do_not_overwrite_each_other(add_table, owner, work,
     assert "changed this table" in work().error
     dataset.refresh_from_db()
     assert storage.table_of(dataset.current).names[4:] == ["debt_missing"]
-
-
-@pytest.mark.parametrize(
-    ("of_bins", "of_tree", "warned"),
-    [
-        ({}, {}, False),
-        ({"validation": "none"}, {}, True),
-        ({}, {"split_seed": 7}, True),
-        ({}, {"validation": "kfold"}, True),
-        ({}, {"validation": "none"}, False),
-    ],
-)
-def test_a_binning_that_saw_a_trees_validation_rows_is_pointed_out(
-    add_table, owner, work, fit_tree, of_bins, of_tree, warned
-):
-    dataset = add_table("x,y\n" + "".join(f"{i % 37},{int(i % 37 + i % 7 > 25)}\n" for i in range(300)))
-    source = Source(dataset.current, Roles(target="y"), Validation(**of_bins))
-    binning.start_binning(source, BinParams(), user=owner.user)
-    post(owner, dataset, "derive", "kind=binned", model=work().model.pk, column="x", output="woe")
-    model = fit_tree(dataset, {"target": "y", "ignore": ["x"]}, of_tree)
-    assert any("may have seen" in note for note in model.current.report["notes"]) == warned
-    if not warned and not of_tree:
-        assert not {*Source.of(model).parts().validation_rows} & {*source.parts().training_rows}

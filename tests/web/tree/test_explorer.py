@@ -88,7 +88,7 @@ def test_after_an_edit_validation_is_recounted_and_no_longer_untouched(editor, a
     editor.post(url("node_prune", model, 0))
     latest(model)
     report = model.current.report
-    assert (report["validation"]["figures"]["accuracy"], report["untouched"]) == (0.7, False)
+    assert (report["validation"]["figures"]["accuracy"], model.current.provenance.untouched) == (0.7, False)
 
 
 @pytest.mark.parametrize(

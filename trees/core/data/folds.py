@@ -36,10 +36,11 @@ def k_folds(order: Array, k: int) -> list[Fold]:
     return [_fold(len(order), order[first::k]) for first in range(min(k, len(order)))]
 
 
-def held_out(order: Array, share: float) -> Fold:
-    """Hold out evenly spaced rows: at least one, and never all of two or more."""
-    count = min(max(1, round(share * len(order))), len(order) - 1)
-    return _fold(len(order), order[((np.arange(count) + 0.5) * len(order) / max(count, 1)).astype(np.intp)])
+def held_out(order: Array, share: float, allowed: Array | None = None) -> Fold:
+    """Hold out evenly spaced rows, of those `allowed`: at least one, and never all of two or more."""
+    among = order if allowed is None else order[allowed[order]]
+    count = min(max(1, round(share * len(order))), len(order) - 1, len(among))
+    return _fold(len(order), among[((np.arange(count) + 0.5) * len(among) / max(count, 1)).astype(np.intp)])
 
 
 def _fold(n_rows: int, test: Array) -> Fold:

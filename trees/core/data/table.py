@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from trees.core.base.errors import unknown
 from trees.core.base.formatting import EPOCH, date_text, number_text
+from trees.core.data.provenance import Lineage
 
 Array = NDArray[Any]
 
@@ -104,6 +105,7 @@ class Column:
     levels: pa.Array | None = None
     special: tuple[float, ...] = ()  # sorted codes, such as -999, that are not amounts
     notation: Notation = Notation()
+    lineage: Lineage | None = None  # its rows are those of the whole table, whichever are taken
 
     @classmethod
     def of_text(
@@ -214,6 +216,16 @@ class Table:
         if name not in self:
             raise unknown("column", name, self.names)
         return self._by_name[name]
+
+    @property
+    def lineage(self) -> Lineage | None:
+        return Lineage.joined(column.lineage for column in self)
+
+    def has_rows_of(self, other: "Table") -> bool:
+        """Whether it is the same rows in the same order, as when a file is read again or uploaded twice."""
+        shared = [(c.values, other[c.name].values) for c in self if c.name in other and not c.lineage]
+        same = sum(np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in shared)
+        return 2 * same > len(shared)
 
     def select(self, names: Iterable[str]) -> "Table":
         return Table(tuple(self[name] for name in names), self.n_rows)

@@ -60,7 +60,8 @@ def derive(table: Table, name: str, step: Step) -> Column:
     recipe = Recipe.of(step=step, sources=sources)
     if len([*recipe.steps()]) > MAX_STEPS:
         raise RulewoodError(_("A derived column can take at most {most} steps.").format(most=MAX_STEPS))
-    return replace(step.compute(inputs), name=name, notation=Notation(recipe=recipe.model_dump(mode="json")))
+    notation = Notation(recipe=recipe.model_dump(mode="json"))
+    return replace(step.compute(inputs), name=name, notation=notation, lineage=inputs.lineage)
 
 
 def to_be_read(features: Iterable[Feature], has: Callable[[str], bool]) -> list[Feature]:

@@ -178,7 +178,7 @@ class Binned(Step):
     output: Literal["label", "woe", "index"] = Field("label", title="Result")
     bins: dict[str, Any]  # a model file with this column's binning
     binning: str = ""  # that model's name
-    learned_on: str = ""  # `leaks.fingerprint` of its training rows, if they are this table's
+    learned_on: str = ""  # names the revision, for the app to find which rows shaped it
 
     @property
     def binset(self) -> BinSet:

@@ -10,13 +10,14 @@ from trees.core.base.formatting import date_text
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.base.threads import in_parallel
-from trees.core.data.roles import Roles, select, with_codes
+from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample
 from trees.core.data.table import Column, Kind, Table
 from trees.core.derive import recipe_of
 from trees.core.explore.groups import groups_of
 from trees.core.stats.histogram import known_values
 from trees.core.stats.impurity import impurity, mean_impurity
+from trees.core.validation import Validation, divide
 
 if TYPE_CHECKING:
     from trees.core.tree.explain_split import Rival
@@ -65,9 +66,12 @@ def shapes_of(table: Table) -> dict[str, list[int]]:
     return {column.name: bars for column, bars in zip(columns, shapes, strict=True)}
 
 
-def screen(table: Table, roles: Roles, progress: Progress = silent) -> dict[str, Strength]:
-    """On all rows with a target. Ignored columns are screened too, so that they can be brought back."""
-    sample = select(with_codes(table, roles.special), roles.replace(ignore=())).sample
+def screen(
+    table: Table, roles: Roles, progress: Progress = silent, how: Validation | None = None
+) -> dict[str, Strength]:
+    """On the training rows, by default all. Ignored columns too, so that they can be brought back."""
+    how = how or Validation.of(validation="none")
+    sample = divide(table, roles.replace(ignore=()), how).training
     names = sample.table.names
     found: dict[str, Strength] = {}
     step = max(2, _BATCH_CELLS // len(sample))

@@ -5,6 +5,7 @@ from typing import Any
 
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
+from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts, Sample
 from trees.core.engine.tree_structure import counted_up
 from trees.core.evaluation.metrics import Outcomes, Quality, quality
@@ -23,14 +24,14 @@ class TreeReport:
     validation: Quality | None
     validation_counts: Counts | None  # at each node; k-fold validation has none
     validated_on: str
-    untouched: bool  # false if the validation rows chose the pruning
+    provenance: Provenance
     curve: PruningCurve | None
     notes: list[str]
 
     def report(self) -> dict[str, Any]:
         """All but the tree, as JSON."""
         counts = self.validation_counts
-        plain = {name: getattr(self, name) for name in ("validated_on", "untouched", "notes")}
+        plain = {name: getattr(self, name) for name in ("validated_on", "notes")}
         nested = {"training": self.training, "validation": self.validation, "curve": self.curve}
         plain["validation_counts"] = counts and counts.to_json()
         return plain | {name: value and asdict(value) for name, value in nested.items()}
@@ -40,14 +41,13 @@ def fit_and_report(parts: Parts, params: TreeParams, progress: Progress = silent
     pruning_rows, step = _pruning_rows(parts, params), 1 / (1 + len(parts.folds))
     learned = learn(parts.training, params, pruning_rows=pruning_rows, progress=part(progress, 0, step))
     notes = [*parts.notes, *learned.notes]
-    if pruning_rows is not None:
-        notes.append(_("The validation rows chose the pruning, so their figures are not an untouched test."))
     grown_on = parts.training if learned.rows is None else parts.training.take(learned.rows)
     found = _measured(learned.tree, Outcomes.of_tree(learned.tree, grown_on), parts, notes)
     if parts.folds:
         tested = [outcome for outcome, _leaves in trials(parts, params, part(progress, step, 1))]
         found = replace(found, validation=quality(*tested))
-    return replace(found, untouched=pruning_rows is None, curve=learned.curve)
+    provenance = found.provenance.plus(("pruning", "training" if pruning_rows is None else "validation"))
+    return replace(found, provenance=provenance, curve=learned.curve)
 
 
 def learner_of(parts: Parts, params: TreeParams) -> Learner:
@@ -55,20 +55,16 @@ def learner_of(parts: Parts, params: TreeParams) -> Learner:
     return Learner.prepare(parts.training, params, _pruning_rows(parts, params))
 
 
-def report_on_edit(editor: TreeEditor, parts: Parts) -> TreeReport:
+def report_on_edit(editor: TreeEditor, parts: Parts, before: Provenance) -> TreeReport:
     tree, notes = editor.tree, list(parts.notes)
     if parts.folds:
         notes.append(
             _("Edited by hand. Cross-validation tests a way of fitting, so it cannot test this tree.")
         )
-    elif parts.validation is not None:
-        notes.append(
-            _("Edited by hand with the validation figures in view, so they are not an untouched test.")
-        )
     found = _measured(
         tree, Outcomes(tree.values, tree.answers, editor.ends, editor.learner.sample), parts, notes
     )
-    return replace(found, untouched=False)
+    return replace(found, provenance=replace(before, tested=parts.validation is not None).by_hand("editing"))
 
 
 def _pruning_rows(parts: Parts, params: TreeParams) -> Sample | None:
@@ -86,7 +82,7 @@ def _measured(tree: Tree, training: Outcomes, parts: Parts, notes: list[str]) ->
         validation=quality(tested) if tested else None,
         validation_counts=counted_up(tree.shape, tested.counts, tree.target) if tested else None,
         validated_on=parts.description,
-        untouched=True,
+        provenance=parts.provenance,
         curve=None,
         notes=notes,
     )

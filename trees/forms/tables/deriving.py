@@ -129,5 +129,5 @@ class DeriveForm(SettingsForm):
                 "groups": {name: group.strip() for name, _rows, group in self.categories() if group.strip()}
             }
         if self.kind == "binned" and self.model:
-            return deriving.binning_fields(self.model, self.cleaned_data["column"], self.dataset)
+            return deriving.binning_fields(self.model, self.cleaned_data["column"])
         return {}

@@ -9,6 +9,7 @@ from trees.core.base.formatting import number_text, one_line, padded
 from trees.core.data.roles import Roles, with_codes
 from trees.core.explore.screening import Strength, screen, summary_of
 from trees.core.ingest import ReadOptions
+from trees.core.validation import Validation
 from trees.management.files import FileCommand, Options, add_flags, roles_in
 
 Row = dict[str, Any]
@@ -51,7 +52,7 @@ class Command(FileCommand):
         table.select(roles.special)
         rows = [*map(summary_of, with_codes(table, roles.special))]
         if roles.target:
-            found = screen(table, roles)
+            found = screen(table, roles, how=Validation.of() if roles.split_by else None)
             rows = [row | asdict(found.get(row["name"], Strength())) for row in rows]
             if leaks := [name for name, strength in found.items() if strength.likely_leak]:
                 self.note([f"Likely leaks, which predict the target almost perfectly: {listed(leaks)}."])

@@ -34,6 +34,8 @@ def _summary(found: TreeReport) -> Iterator[str]:
     yield f"Training: {_figures(found.training)}."
     if found.validation:
         yield f"Validation, on {found.validated_on}: {_figures(found.validation)}."
+    if warning := found.provenance.warning:
+        yield warning
 
 
 def _figures(quality: Quality) -> str:

@@ -19,7 +19,7 @@ from trees.core.models.protocol import Names
 from trees.core.scoring import Scored, new_categories, write_csv
 from trees.models import Dataset, Job, Revision, SavedModel, Snapshot, User
 from trees.services import jobs
-from trees.services.library import revision_jobs
+from trees.services.library import provenance, revision_jobs
 from trees.services.library.source import Source
 from trees.services.tables import snapshots, uploads
 
@@ -56,7 +56,9 @@ def run_applying(job: Job, progress: Progress) -> None:
 def _store_table(job: Job, revision: Revision, snapshot: Snapshot, name: str, progress: Progress) -> None:
     bins, is_own = storage.content_of(revision, BinSet), snapshot == revision.model.snapshot
     rows = storage.table_of(snapshot) if is_own else _read(snapshot, bins, progress).table
-    table, roles = _with_bins(revision.model, snapshot, _binned(job, bins, rows, progress))
+    lineage = provenance.lineage_on(storage.table_of(snapshot), revision)
+    binned = Table.of(replace(column, lineage=lineage) for column in _binned(job, bins, rows, progress))
+    table, roles = _with_bins(revision.model, snapshot, binned)
     uploads.finish_with_table(job, table, name=name, roles=roles)
 
 

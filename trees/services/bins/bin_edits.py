@@ -88,8 +88,9 @@ class BinEditor:
         """The figures of the column's bins, or of a change to them."""
         if binning.counts is self.binning.counts or not self.report.validation_counts:
             return self.report.judge(binning, self.bins.target)
-        validation = self.tallies(binning.feature)[1:]
-        return Judged.of(binning, self.bins.target, validation[0].recount(binning) if validation else None)
+        if validation := self.tallies(binning.feature)[1:]:
+            return self.report.judge(binning, self.bins.target, validation[0].recount(binning))
+        return BinReport().judge(binning, self.bins.target)
 
     def breaches(self, judged: Judged) -> list[Breach]:
         limits, events = self.limits, None
@@ -111,7 +112,11 @@ def save(
     if validation := editor.judge(binning).validation:
         report = report.with_counts({name: validation.counts})
     else:  # it never had validation rows, or they have been deleted
-        report = replace(report, validation_counts={}, validated_on="")
+        report = replace(
+            report, validation_counts={}, validated_on="", provenance=replace(report.provenance, tested=False)
+        )
+    if binning.conditions != editor.binning.conditions:
+        report = replace(report, provenance=report.provenance.by_hand("editing"))
     if params:
         report = replace(report, params=report.params | {name: params.model_dump(mode="json")})
     binnings = tuple(binning if one is editor.binning else one for one in editor.bins.binnings)
@@ -134,7 +139,7 @@ def keep_columns(revision: Revision, columns: Collection[str], *, user: User) ->
         raise RulewoodError(_("Tick at least one column to keep."))
     counts = {name: stored for name, stored in report.validation_counts.items() if name in columns}
     summary = ngettext("Kept {count:,} column", "Kept {count:,} columns", len(kept)).format(count=len(kept))
-    report = replace(report, validation_counts=counts)
+    report = replace(report, validation_counts=counts, provenance=report.provenance.by_hand("choosing"))
     return _revise(revision, replace(bins, binnings=kept), report, user, summary)
 
 

@@ -1,6 +1,6 @@
 """What a binning's rows said of it, kept with each revision so that its pages read no rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -9,9 +9,9 @@ from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.binning import BinParams, bin_table
+from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts, Target
 from trees.core.evaluation.drift import Drift
-from trees.core.export.reports.sheets import Validated
 from trees.core.models.bins.figures import BinTable
 from trees.core.models.bins.model import Binning, BinSet
 from trees.models import Revision
@@ -24,10 +24,7 @@ class Judged:
 
     training: BinTable
     validation: BinTable | None
-
-    @classmethod
-    def of(cls, binning: Binning, target: Target, validation: Counts | None) -> "Judged":
-        return cls(bin_table(binning, target), bin_table(binning, target, validation) if validation else None)
+    title: str  # over the validation figures
 
     @property
     def binning(self) -> Binning:
@@ -39,7 +36,7 @@ class Judged:
 
     @property
     def samples(self) -> list[tuple[str, BinTable]]:
-        named = (_("Training"), self.training), (_("Validation"), self.validation)
+        named = (_("Training"), self.training), (self.title, self.validation)
         return [(title, table) for title, table in named if table]
 
     @property
@@ -56,18 +53,23 @@ class BinReport:
     validation_counts: dict[str, dict[str, list[Any]]] = field(default_factory=dict)  # by column
     params: dict[str, dict[str, Any]] = field(default_factory=dict)  # of columns that were binned again
     from_tree: bool = False
+    provenance: Provenance = Provenance()  # the revision has a field for it
 
     @classmethod
     def of(cls, revision: Revision) -> "BinReport":
-        return cls(**{f.name: revision.report[f.name] for f in fields(cls) if f.name in revision.report})
+        stored = {f.name: revision.report[f.name] for f in fields(cls) if f.name in revision.report}
+        return cls(**stored, provenance=revision.provenance)
 
     def with_counts(self, counted: Mapping[str, Counts]) -> "BinReport":
         plain = {name: counts.to_json() for name, counts in counted.items()}
         return replace(self, validation_counts=self.validation_counts | plain)
 
-    def judge(self, binning: Binning, target: Target) -> Judged:
-        stored = self.validation_counts.get(binning.feature.name)
-        return Judged.of(binning, target, Counts.from_json(stored) if stored else None)
+    def judge(self, binning: Binning, target: Target, validation: Counts | None = None) -> Judged:
+        """On the stored validation counts, unless others are given."""
+        if validation is None and (stored := self.validation_counts.get(binning.feature.name)):
+            validation = Counts.from_json(stored)
+        tested = bin_table(binning, target, validation) if validation else None
+        return Judged(bin_table(binning, target), tested, self.provenance.title)
 
     def ranked(self, bins: BinSet) -> list[Judged]:
         """The strongest column first."""
@@ -80,18 +82,21 @@ class BinReport:
         return BinParams.of(**stored) if stored else None
 
     def draft(self, batch: storage.Batch, bins: BinSet) -> revisions.Draft:
-        return revisions.draft(batch, bins, headline=self._headline(bins), report=vars(self))
+        report = {name: value for name, value in vars(self).items() if name != "provenance"}
+        return revisions.draft(
+            batch, bins, headline=self._headline(bins), report=report, provenance=self.provenance
+        )
 
     def _headline(self, bins: BinSet) -> str:
-        count, (sample, best) = len(bins.binnings), self.ranked(bins)[0].samples[-1]
+        count, best = len(bins.binnings), self.ranked(bins)[0].samples[-1][1]
         figure, value = best.strength
         return ngettext(
             "{count:,} column · {figure} {value:.3f} ({sample})",
             "{count:,} columns · strongest: {figure} {value:.3f} ({sample})",
             count,
-        ).format(count=count, figure=_(figure), value=value, sample=sample.lower())
+        ).format(count=count, figure=_(figure), value=value, sample=self.provenance.sample)
 
 
-def validation_of(bins: BinSet, report: dict[str, Any]) -> Validated:
+def validation_of(bins: BinSet, report: dict[str, Any]) -> Sequence[Counts | None]:
     stored = report.get("validation_counts", {})
     return [Counts.from_json(stored[f.name]) if f.name in stored else None for f in bins.features]

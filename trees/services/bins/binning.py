@@ -11,13 +11,14 @@ from trees.core.base.progress import Progress, part
 from trees.core.base.threads import in_parallel
 from trees.core.binning import BinParams, count_bins, fit_bins, from_tree
 from trees.core.binning.limits import check_validation
+from trees.core.data.provenance import Provenance
 from trees.core.models.bins.model import BinSet
 from trees.core.models.tree.model import Tree
 from trees.core.validation import Parts
 from trees.models import Job, Revision, User
 from trees.services import jobs
 from trees.services.bins.bin_reports import BinReport
-from trees.services.library import revision_jobs, revisions
+from trees.services.library import provenance, revision_jobs, revisions
 from trees.services.library.source import Source
 
 
@@ -38,7 +39,7 @@ def run_binning(job: Job, progress: Progress) -> None:
     parts = source.parts()
     bins = fit_bins(parts.training, params, part(progress, 0.1, 0.85))
     progress(0.85, _("Counting the validation rows"))
-    _store(job, source, params, bins, _report(bins, parts), _("Binned"))
+    _store(job, source, params, bins, _report(bins, parts, provenance.of_fit(source)), _("Binned"))
 
 
 def start_from_tree(tree: Revision, columns: list[str], *, user: User, name: str = "") -> Job:
@@ -57,7 +58,14 @@ def run_from_tree(job: Job, progress: Progress) -> None:
     parts = source.parts()
     bins = from_tree(storage.content_of(tree, Tree), parts.training, job.arguments["columns"])
     summary = _("Took the cuts of {tree}, revision {number}").format(tree=tree.model.name, number=tree.number)
-    _store(job, source, BinParams.of(), bins, replace(_report(bins, parts), from_tree=True), summary)
+    _store(
+        job,
+        source,
+        BinParams.of(),
+        bins,
+        replace(_report(bins, parts, parts.provenance.plus(*tree.provenance.uses)), from_tree=True),
+        summary,
+    )
 
 
 def _about(source: Source, name: str) -> dict[str, Any]:
@@ -66,8 +74,8 @@ def _about(source: Source, name: str) -> dict[str, Any]:
     return {"title": title, "cells": source.snapshot.cells, "dataset": source.snapshot.dataset}
 
 
-def _report(bins: BinSet, parts: Parts) -> BinReport:
-    report = BinReport(notes=parts.notes, validated_on=parts.description)
+def _report(bins: BinSet, parts: Parts, shaped_by: Provenance) -> BinReport:
+    report = BinReport(notes=parts.notes, validated_on=parts.description, provenance=shaped_by)
     if (sample := parts.validation) is not None:
         cells = len(sample) * len(bins.binnings)
         counts = in_parallel(lambda binning: count_bins(binning, sample), bins.binnings, cells)

@@ -93,4 +93,5 @@ def column_names(revision: Revision) -> list[str]:
 
 
 def validation_of(revision: Revision) -> Validated:
-    return APP_KINDS[revision.model.kind].validation(storage.content_of(revision), revision.report)
+    counts = APP_KINDS[revision.model.kind].validation(storage.content_of(revision), revision.report)
+    return Validated(counts, revision.provenance)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.data.provenance import Provenance
 from trees.core.export import as_file, export
 from trees.core.models.protocol import Model
 from trees.models import Revision, SavedModel, User
@@ -29,14 +30,22 @@ class Draft:
     file: str
     headline: str
     report: dict[str, Any]
+    provenance: Provenance
 
 
-def draft(batch: storage.Batch, content: Model, *, headline: str, report: dict[str, Any]) -> Draft:
+def draft(
+    batch: storage.Batch,
+    content: Model,
+    *,
+    headline: str,
+    report: dict[str, Any],
+    provenance: Provenance = Provenance(),
+) -> Draft:
     """Writes the file, so call it before the transaction that stores the revision."""
     text = as_file(export(content, "json"), "json")
     name = batch.save("models", ContentFile(text))
     storage.kept(name, lambda: (content, len(text)), lambda _: 2 * len(text))
-    return Draft(content.kind, name, headline, report)
+    return Draft(content.kind, name, headline, report, provenance)
 
 
 @transaction.atomic
@@ -90,7 +99,9 @@ def check_latest(base: Revision, latest: Revision | None) -> None:
 
 def _again(revision: Revision) -> Draft:
     bounds.check(bounds.of_model(revision))  # its report has figures for every node
-    return Draft(revision.model.kind, str(revision.file.name), revision.headline, revision.report)
+    return Draft(
+        revision.model.kind, str(revision.file.name), revision.headline, revision.report, revision.provenance
+    )
 
 
 @transaction.atomic
@@ -108,6 +119,7 @@ def _append(
         number=number,
         file=change.file,
         report=change.report,
+        shaped_by=change.provenance.to_json(),
         headline=change.headline[:200],
         summary=summary[:300],
         created_by=user,

@@ -8,11 +8,13 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.data.provenance import Provenance, Use
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.listing import Listing
 from trees.core.rulesets.waterfall import tallies_from_json
 from trees.models import Job, Revision, SavedModel, Team, User
+from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_sets import Entry, Policy, outcome_text
@@ -60,6 +62,11 @@ class Origin:
         return Source.from_arguments(row.arguments) if isinstance(row, Job) else Source.of(row.model)
 
     @property
+    def provenance(self) -> Provenance:
+        row = self.row
+        return Provenance.from_json(row.result["provenance"]) if isinstance(row, Job) else row.provenance
+
+    @property
     def listing(self) -> Listing:
         return storage.kept(
             ("rules", self.row.file.name), self._listed, lambda made: _BYTES_A_RULE * len(made.keys)
@@ -76,19 +83,27 @@ class Origin:
 class Picked:
     """Some of a listing's rules. Without an `outcome`, each keeps its own."""
 
-    listing: Listing
+    origin: Origin
     positions: list[int]
     outcome: str = ""
 
+    @property
+    def listing(self) -> Listing:
+        return self.origin.listing
+
     def start(self, source: Source, *, user: User, summary: str) -> SavedModel:
-        return rule_sets.create(
-            Policy(self._entries(source), self._default()), source, user=user, summary=summary
-        )
+        policy = Policy(self._entries(source), self._default(), self._uses(source), by_hand="choosing")
+        return rule_sets.create(policy, source, user=user, summary=summary)
 
     def add_to(self, model: SavedModel, *, user: User) -> SavedModel:
         assert model.current
-        rule_sets.add(model.current, self._entries(Source.of(model)), user=user)
+        source = Source.of(model)
+        rule_sets.add(model.current, self._entries(source), user=user, uses=self._uses(source))
         return model
+
+    def _uses(self, source: Source) -> frozenset[Use]:
+        origin = self.origin
+        return frozenset(borrowed(origin.provenance, origin.source if origin.has_rows else None, source))
 
     def _entries(self, source: Source) -> tuple[Entry, ...]:
         listing = self.listing

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.progress import Progress, part
+from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Sample
 from trees.core.evaluation.metrics import Outcomes, quality
 from trees.core.export import as_file, export
@@ -18,7 +19,7 @@ from trees.core.rulesets.mine import MineParams, mine
 from trees.core.rulesets.simplify import check_simplifiable, simplify
 from trees.models import Job, Revision, User
 from trees.services import jobs
-from trees.services.library import revision_jobs
+from trees.services.library import provenance, revision_jobs
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.rules.origins import Origin
@@ -39,10 +40,23 @@ def run_simplify(job: Job, progress: Progress) -> None:
     model, tree, source = revision.model, storage.content_of(revision, Tree), Source.of(revision.model)
     parts, confidence = source.parts(), model.setup["params"].get("confidence", 0.25)
     found = simplify(tree, parts.training, confidence=confidence, progress=part(progress, 0, 0.9))
-    notes = [*_compared(tree, found.rules, parts.validation, parts.training), *found.notes]
+    notes = [
+        *_compared(
+            tree,
+            found.rules,
+            parts.validation or parts.training,
+            parts.provenance.plus(*revision.provenance.uses),
+        ),
+        *found.notes,
+    ]
     name = _("{name}, simplified").format(name=model.name)
     _finish(
-        job, Policy.of(found.rules), source, name, _("Simplified from {name}").format(name=model.name), notes
+        job,
+        Policy.of(found.rules, revision.provenance.uses),
+        source,
+        name,
+        _("Simplified from {name}").format(name=model.name),
+        notes,
     )
 
 
@@ -63,13 +77,15 @@ def start_mining(source: Source, params: MineParams, *, user: User) -> Job:
 def run_mining(job: Job, progress: Progress) -> None:
     """The job's file holds the rules as a rule set, and its result their counts."""
     progress(0, _("Loading the table"))
-    parts = Source.from_arguments(job.arguments).parts()
+    source = Source.from_arguments(job.arguments)
+    parts = source.parts()
     mined = mine(parts.training, MineParams.of(**job.arguments["params"]), part(progress, 0.05, 0.9))
     classes = parts.training.target.classes
     outcomes = (*(classes[rule.focus] for rule in mined), "") if classes else None
     rules = RuleSet.of(parts.training, [rule.conditions for rule in mined], outcomes)
     job.result = rule_sets.report_of(rules, parts) | {
         "rules": len(mined),
+        "provenance": provenance.of_fit(source).to_json(),
         "filename": "rules.json",
     }
     with storage.Batch() as batch:
@@ -109,7 +125,9 @@ def run_budget(job: Job, progress: Progress) -> None:
         most=asked["most"],
         progress=part(progress, 0.7, 1),
     )
-    policy = Policy(tuple((rule, asked["outcome"]) for rule in chosen), asked["default"])
+    policy = Policy(
+        tuple((rule, asked["outcome"]) for rule in chosen), asked["default"], origin.provenance.uses
+    )
     name = _("Rules for {target} within {share:g}%").format(target=source.roles.target, share=100 * share)
     _finish(job, policy, source, name, _("Chosen from {name}").format(name=origin.name), [])
 
@@ -122,8 +140,8 @@ def _finish(job: Job, policy: Policy, source: Source, name: str, summary: str, n
             job.result_url = job.model.get_absolute_url()
 
 
-def _compared(tree: Tree, rules: RuleSet, validation: Sample | None, training: Sample) -> list[str]:
-    sample, leaves = validation or training, tree.shape.is_leaf & (tree.counts.rows > 0)
+def _compared(tree: Tree, rules: RuleSet, sample: Sample, shaped_by: Provenance) -> list[str]:
+    leaves = tree.shape.is_leaf & (tree.counts.rows > 0)
     outcomes = (
         Outcomes.of_tree(tree, sample),
         Outcomes(rules.values, rules.classes(rules.target), rules.assign(sample.table), sample),
@@ -133,5 +151,5 @@ def _compared(tree: Tree, rules: RuleSet, validation: Sample | None, training: S
     accuracy = _("Accuracy ({sample}) is {after:.1%}; the tree’s is {before:.1%}.")
     return [
         size.format(leaves=leaves.sum(), rules=len(rules.rules), conditions=sum(map(len, rules.rules))),
-        accuracy.format(sample=_("validation") if validation else _("training"), before=before, after=after),
+        accuracy.format(sample=shaped_by.sample, before=before, after=after),
     ]

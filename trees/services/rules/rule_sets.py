@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -12,10 +13,10 @@ from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.formatting import number_text
 from trees.core.base.settings import Settings
 from trees.core.data.conditions import Conjunction, first_matches
+from trees.core.data.provenance import Act, Provenance, Use
 from trees.core.data.roles import Roles, feature_names
-from trees.core.data.sample import Target
+from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature, Table
-from trees.core.export.reports.sheets import Validated
 from trees.core.models.rules.model import MOST_RULES, RuleSet
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
 from trees.core.scoring import check_columns
@@ -33,11 +34,13 @@ class Policy:
 
     entries: tuple[Entry, ...]
     default: str
+    uses: frozenset[Use] = frozenset()  # of rows, by whatever the rules came from
+    by_hand: Act | None = None  # what is being done to it on a page
 
     @classmethod
-    def of(cls, rules: RuleSet) -> "Policy":
+    def of(cls, rules: RuleSet, uses: Iterable[Use] = ()) -> "Policy":
         *outcomes, default = map(outcome_text, rules.outcomes)
-        return cls(tuple(zip(rules.rules, outcomes, strict=True)), default)
+        return cls(tuple(zip(rules.rules, outcomes, strict=True)), default, frozenset(uses))
 
     def spliced(self, start: int, stop: int, *entries: Entry) -> "Policy":
         return replace(self, entries=(*self.entries[:start], *entries, *self.entries[stop:]))
@@ -74,22 +77,23 @@ def waterfalls(rules: RuleSet, report: dict[str, Any]) -> list[Waterfall]:
     return [Waterfall.of(rules, tallies) for tallies in tallies_of(rules, report)]
 
 
-def draft_of(batch: storage.Batch, rules: RuleSet, report: dict[str, Any]) -> revisions.Draft:
+def draft_of(
+    batch: storage.Batch, rules: RuleSet, report: dict[str, Any], shaped_by: Provenance = Provenance()
+) -> revisions.Draft:
     count, falls = len(rules.rules), waterfalls(rules, report)
     headline = ngettext("{count:,} rule", "{count:,} rules", count).format(count=count)
     hit = falls[-1].so_far.at(max(0, count - 1))
     if count and hit["caught"] is not None and rules.target.followed is not None:
         figures = _("{coverage:.1%} hit, {caught:.1%} caught ({sample})")
-        sample = _("validation") if len(falls) > 1 else _("training")
-        headline += " · " + figures.format(sample=sample, **hit)
-    return revisions.draft(batch, rules, headline=headline, report=report)
+        headline += " · " + figures.format(sample=shaped_by.sample, **hit)
+    return revisions.draft(batch, rules, headline=headline, report=report, provenance=shaped_by)
 
 
 def imported(batch: storage.Batch, rules: RuleSet) -> revisions.Draft:
     return draft_of(batch, rules, {})
 
 
-def validation_of(rules: RuleSet, report: dict[str, Any]) -> Validated:
+def validation_of(rules: RuleSet, report: dict[str, Any]) -> Sequence[Counts | None]:
     return [tallies["added"] for tallies in tallies_of(rules, report)[1:]]
 
 
@@ -97,7 +101,10 @@ def measured(
     batch: storage.Batch, policy: Policy, source: Source, notes: Sequence[str] = ()
 ) -> revisions.Draft:
     rules, parts = policy.counted(source)
-    return draft_of(batch, rules, report_of(rules, parts, notes))
+    shaped_by = parts.provenance.plus(*policy.uses)
+    if policy.by_hand:
+        shaped_by = shaped_by.by_hand(policy.by_hand)
+    return draft_of(batch, rules, report_of(rules, parts, notes), shaped_by)
 
 
 def store(
@@ -149,14 +156,16 @@ def rows_under(
     return table, rows[first_matches(rules, features, sample.table) == len(earlier)]
 
 
-def add(base: Revision, entries: Iterable[Entry], *, user: User) -> Revision:
+def add(base: Revision, entries: Iterable[Entry], *, user: User, uses: Iterable[Use] = ()) -> Revision:
     """At the end, passing over those that the set has."""
     policy = _policy(base)
     present = {frozenset(rule) for rule, _outcome in policy.entries}
     if not (fresh := [entry for entry in entries if frozenset(entry[0]) not in present]):
         raise RulewoodError(_("The rule set already has these rules."))
     summary = ngettext("Added {count} rule", "Added {count} rules", len(fresh)).format(count=len(fresh))
-    return _revise(base, replace(policy, entries=(*policy.entries, *fresh)), user, summary)
+    return _revise(
+        base, replace(policy, entries=(*policy.entries, *fresh), uses=policy.uses.union(uses)), user, summary
+    )
 
 
 def rewrite(base: Revision, number: int, entry: Entry, *, user: User) -> Revision:
@@ -189,7 +198,7 @@ def set_outcome(base: Revision, number: int, outcome: str, *, user: User) -> Rev
 
 
 def _policy(base: Revision, *numbers: int) -> Policy:
-    policy = Policy.of(storage.content_of(base, RuleSet))
+    policy = replace(Policy.of(storage.content_of(base, RuleSet), base.provenance.uses), by_hand="editing")
     for number in numbers:
         if not 1 <= number <= len(policy.entries):
             raise RulewoodError(_("There is no rule {number}.").format(number=number))
@@ -217,7 +226,11 @@ def _with_columns(source: Source, rules: Iterable[Conjunction]) -> Source:
         message = _("A rule cannot test {columns}, which is this set’s target, weight or sample column.")
         raise RulewoodError(message.format(columns=listed(map(str, barred))))
     ignore = [name for name in roles.ignore if name not in wanted]
-    return replace(source, roles=roles.replace(ignore=ignore, include=[*roles.include, *wanted]))
+    wider = replace(source, roles=roles.replace(ignore=ignore, include=[*roles.include, *wanted]))
+    if not np.array_equal(wider.parts().tested_rows, source.parts().tested_rows):
+        message = _("A rule cannot test {columns}, whose bins were learned on this set’s validation rows.")
+        raise RulewoodError(message.format(columns=listed(wanted)))
+    return wider
 
 
 def _typed(outcomes: list[str], target: Target) -> tuple[str, ...] | tuple[float, ...]:

@@ -11,18 +11,18 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.progress import Progress, silent
+from trees.core.data.provenance import Lineage
 from trees.core.data.roles import with_codes
 from trees.core.data.table import Column, Table
 from trees.core.derive import STEPS, Step, derive, recipe_of
-from trees.core.derive.leaks import fingerprint
+from trees.core.derive.steps import Binned
 from trees.core.export import export
 from trees.core.ingest import Limits, Report
 from trees.core.ingest.header import name_key
 from trees.core.models.bins.model import BinSet
 from trees.models import Dataset, Job, SavedModel, Snapshot, User
 from trees.services import jobs
-from trees.services.library import changes
-from trees.services.library.source import Source
+from trees.services.library import changes, provenance
 from trees.services.tables import snapshots
 from trees.storage import bounds
 
@@ -36,17 +36,25 @@ def steps_of(snapshot: Snapshot | None) -> Steps:
     return {column.name: recipe.step for column in columns if (recipe := recipe_of(column))}
 
 
-def with_steps(table: Table, steps: Steps, special: dict[str, Any]) -> Table:
-    """The file's columns, then these derived ones."""
-    table = Table.of(column for column in table if not column.notation.recipe)
+def with_steps(table: Table, steps: Steps, dataset: Dataset) -> Table:
+    """The file's columns, then these derived ones. What shaped the columns that it has now stays known."""
+    before = (
+        storage.table_of(dataset.current)
+        if dataset.current and snapshots.has_lineage(dataset.current)
+        else Table((), 0)
+    )
+    table = provenance.carried(before, Table.of(column for column in table if not column.notation.recipe))
     for name, step in steps.items():
         try:
             check_name(name, table)
-            made = derive(with_codes(table, special), name, step)
+            made = derive(with_codes(table, dataset.roles.get("special", {})), name, step)
         except RulewoodError as error:
             text = _("The derived column “{name}” cannot be made. {cause}")
             raise RulewoodError(text.format(name=name, cause=error)) from None
-        table = Table.of([*table, made])
+        if isinstance(step, Binned):
+            own = provenance.step_lineage(table, step, dataset.team)
+            made = replace(made, lineage=Lineage.joined([made.lineage, own]))
+        table = provenance.carried(before, Table.of([*table, made]))
     return table
 
 
@@ -62,18 +70,15 @@ def preview(dataset: Dataset, snapshot: Snapshot, step: Step) -> tuple[Table, Co
     return sources, derive(with_codes(sources, dataset.roles.get("special", {})), "", step)
 
 
-def binning_fields(model: SavedModel, column: str, dataset: Dataset) -> dict[str, Any]:
+def binning_fields(model: SavedModel, column: str) -> dict[str, Any]:
     """What a step needs to apply a binning as it now is, whatever becomes of that model later."""
     bins = storage.content_of(model.current, BinSet) if model.current else None
     if not bins or not (own := [b for b in bins.binnings if b.feature.name == column]):
         raise RulewoodError(_("The binning has no bins for “{column}”.").format(column=column))
     feature = replace(own[0].feature, notation=replace(own[0].feature.notation, recipe=None))
     alone = BinSet(bins.target, (replace(own[0], feature=feature),))
-    fields = {"bins": json.loads(export(alone, "json")), "binning": model.name}
-    if model.snapshot and model.snapshot.dataset_id == dataset.pk:
-        parts = Source.of(model).parts()
-        fields["learned_on"] = fingerprint(parts.training, parts.training_rows)
-    return fields
+    learned_on = f"{model.pk}:{model.current and model.current.number}"
+    return {"bins": json.loads(export(alone, "json")), "binning": model.name, "learned_on": learned_on}
 
 
 def add(dataset: Dataset, name: str, step: Step, *, user: User, limits: Limits) -> Job | None:
@@ -145,7 +150,7 @@ def _store(
 ) -> None:
     base = snapshots.current_of(dataset)
     progress(0, _("Loading the table"))
-    table = with_steps(storage.table_of(base), steps, dataset.roles.get("special", {}))
+    table = with_steps(storage.table_of(base), steps, dataset)
     progress(0.5, _("Storing the table"))
     with storage.Batch() as batch:
         snapshot = snapshots.draft(batch, table, Report.model_validate(base.report), base.options)

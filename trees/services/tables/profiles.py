@@ -17,6 +17,7 @@ from trees.core.data.table import Array, Table
 from trees.core.explore import pairs
 from trees.core.explore.groups import Bar, Groups, Outcome, figures_of, groups_of, outcome_of, total_of
 from trees.core.explore.screening import screen, shapes_of, summary_of
+from trees.core.validation import Validation
 from trees.models import Dataset, Job, Snapshot, User
 from trees.services import jobs
 from trees.services.tables import snapshots
@@ -57,7 +58,7 @@ class TableProfile:
     def screening(self, *, user: User, may_wait: bool, again: bool = False) -> dict[str, Any] | Job | None:
         """The figures, or the job that makes them, or None if they take longer than the caller may wait."""
         roles = self.roles.replace(ignore=(), order=())
-        key = hashlib.sha256(f"{self.snapshot.pk} {roles.model_dump_json()}".encode()).hexdigest()
+        key = hashlib.sha256(f"{self.snapshot.pk} training {roles.model_dump_json()}".encode()).hexdigest()
         if bounds.is_small(cost := bounds.of_table(self.snapshot)):
             table = self.snapshot
             return (
@@ -144,7 +145,7 @@ def _screening(table: Table, roles: Roles, progress: Progress) -> dict[str, Any]
     found: dict[str, Any] = {"shapes": shapes_of(with_codes(table, roles.special)), "strengths": {}}
     try:
         outcome = outcome_of(table, roles)
-        strengths = screen(table, roles, part(progress, 0.15, 1))
+        strengths = screen(table, roles, part(progress, 0.15, 1), Validation.of())
     except RulewoodError as error:
         return found | {"problem": str(error)}
     target = outcome.target

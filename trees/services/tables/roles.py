@@ -1,5 +1,7 @@
 """A table's roles. They change only when an analyst asks, or for as long as a reading lacks their column."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -21,6 +23,12 @@ def set_roles(dataset: Dataset, roles: Roles) -> None:
 def change_roles(dataset: Dataset, roles: Roles, *, user: User) -> None:
     set_roles(dataset, roles)
     changes.record(dataset, _("Changed the roles"), user=user)
+
+
+def note_screened_out(dataset: Dataset, names: Iterable[str]) -> None:
+    """A model without these is marked, if it is tested on rows that the screening used."""
+    dataset.screened_out = sorted({*dataset.screened_out, *names})
+    dataset.save(update_fields=["screened_out"])
 
 
 def follow_columns(dataset: Dataset, table: Table) -> None:

@@ -44,6 +44,11 @@ def rows_of(snapshot: Snapshot, start: int, count: int, names: Iterable[str] | N
         return parquet.load_page(path, start, count, names)
 
 
+def has_lineage(snapshot: Snapshot) -> bool:
+    with storage.local_path(snapshot.file) as path:
+        return parquet.has_lineage(path)
+
+
 def columns_of(snapshot: Snapshot, names: Iterable[str | None]) -> Table:
     """Whole columns, without the cost of the others."""
     bounds.check(bounds.of_table(snapshot))

@@ -163,7 +163,7 @@ def _read(
         return
     progress(0.85, _("Storing the table"))
     steps = deriving.steps_of(dataset.current)
-    table = deriving.with_steps(reading.table, steps, dataset.roles.get("special", {}))
+    table = deriving.with_steps(reading.table, steps, dataset)
     with storage.Batch() as batch:
         snapshot = snapshots.draft(batch, table, reading.report, stored_options)
         with snapshots.changing(dataset, job) as latest:

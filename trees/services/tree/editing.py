@@ -1,7 +1,5 @@
 """Editing a tree. Each edit is a new revision with all its figures recounted."""
 
-from typing import Any
-
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -53,7 +51,9 @@ def prune(base: Revision, keep: Array, *, user: User, summary: str) -> None:
     if base.model.snapshot:
         _save(base, editor_of(base).pruned(keep), user, summary)
     else:
-        _save_as_is(base, storage.content_of(base, Tree).pruned(keep)[0], user, summary)
+        with storage.Batch() as batch:
+            change = fitting.imported(batch, storage.content_of(base, Tree).pruned(keep)[0])
+            revisions.revise(base, change, user=user, summary=summary)
 
 
 def split(base: Revision, node: int, proposal: Proposal, *, keep_below: bool, user: User) -> None:
@@ -75,7 +75,15 @@ def name_leaf(base: Revision, leaf: int, name: str, *, user: User) -> None:
         raise RulewoodError(_("Only a leaf can have a name."))
     summary = _("Named rule {rule} “{name}”") if name else _("Took the name off rule {rule}")
     summary = summary.format(rule=tree.rule_ids[leaf], name=name)
-    _save_as_is(base, tree.named(leaf, name), user, summary, base.headline, base.report)
+    with storage.Batch() as batch:
+        change = revisions.draft(
+            batch,
+            tree.named(leaf, name),
+            headline=base.headline,
+            report=base.report,
+            provenance=base.provenance,
+        )
+        revisions.revise(base, change, user=user, summary=summary)
 
 
 def start_regrow(base: Revision, node: int, depth: int | None, *, user: User) -> Job:
@@ -124,7 +132,7 @@ def _ends_key(file: str | None) -> tuple[str, str | None]:
 
 
 def _draft(batch: storage.Batch, base: Revision, editor: TreeEditor) -> revisions.Draft:
-    found = report_on_edit(editor, Source.of(base.model).parts())
+    found = report_on_edit(editor, Source.of(base.model).parts(), base.provenance)
     change = fitting.draft_of(batch, found, marks=list(editor.marks.items()), edited=True)
     storage.kept(_ends_key(change.file), lambda: editor.ends, lambda ends: ends.nbytes)
     return change
@@ -133,16 +141,3 @@ def _draft(batch: storage.Batch, base: Revision, editor: TreeEditor) -> revision
 def _save(base: Revision, editor: TreeEditor, user: User, summary: str) -> None:
     with storage.Batch() as batch:
         revisions.revise(base, _draft(batch, base, editor), user=user, summary=summary)
-
-
-def _save_as_is(
-    base: Revision,
-    tree: Tree,
-    user: User,
-    summary: str,
-    headline: str = "",
-    report: dict[str, Any] | None = None,
-) -> None:
-    with storage.Batch() as batch:
-        change = revisions.draft(batch, tree, headline=headline or fitting.size_of(tree), report=report or {})
-        revisions.revise(base, change, user=user, summary=summary)

@@ -1,5 +1,7 @@
 """Fitting trees on a worker."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, count
 from typing import Any
 
@@ -10,7 +12,6 @@ from django.utils.translation import ngettext
 from trees import storage
 from trees.core.base.progress import Progress, part
 from trees.core.data.sample import Counts
-from trees.core.export.reports.sheets import Validated
 from trees.core.models.tree.model import Leaves, Tree
 from trees.core.tree.algorithms import ALGORITHMS
 from trees.core.tree.params import TreeParams
@@ -18,7 +19,7 @@ from trees.core.tree.readability import compare
 from trees.core.tree.report import TreeReport, fit_and_report
 from trees.models import Job, SavedModel, User
 from trees.services import jobs
-from trees.services.library import revisions
+from trees.services.library import provenance, revisions
 from trees.services.library.source import Source
 
 
@@ -61,7 +62,9 @@ def run_fit(job: Job, progress: Progress) -> None:
     source, params = Source.from_arguments(job.arguments), TreeParams.of(**job.arguments["params"])
     found = fit_and_report(source.parts(), params, part(progress, 0.05, 0.95))
     with storage.Batch() as batch:
-        first = draft_of(batch, found)
+        first = draft_of(
+            batch, replace(found, provenance=found.provenance.plus(*provenance.of_fit(source).uses))
+        )
         with jobs.finishing(job):
             job.model = revisions.create(
                 first,
@@ -78,9 +81,10 @@ def draft_of(batch: storage.Batch, found: TreeReport, **more: Any) -> revisions.
     figures = (found.validation or found.training).figures
     name, score = ("R²", figures["r2"]) if "r2" in figures else ("AUC", figures["auc"])
     if score is not None:
-        sample = _("validation") if found.validation else _("training")
-        headline += f" · {name} {score:.3f} ({sample})"
-    return revisions.draft(batch, found.tree, headline=headline, report=found.report() | more)
+        headline += f" · {name} {score:.3f} ({found.provenance.sample})"
+    return revisions.draft(
+        batch, found.tree, headline=headline, report=found.report() | more, provenance=found.provenance
+    )
 
 
 def imported(batch: storage.Batch, tree: Tree) -> revisions.Draft:
@@ -93,7 +97,7 @@ def validation_counts(report: dict[str, Any]) -> Counts | None:
     return Counts.from_json(stored) if stored else None
 
 
-def validation_at_leaves(tree: Tree, report: dict[str, Any]) -> Validated:
+def validation_at_leaves(tree: Tree, report: dict[str, Any]) -> Sequence[Counts | None]:
     counts = validation_counts(report)
     return [counts and counts.take(Leaves(tree).nodes)]
 

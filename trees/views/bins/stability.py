@@ -48,7 +48,7 @@ def _shift(editor: BinEditor, other: Dataset | None) -> dict[str, Any]:
         title, table = other.name, with_derived(storage.table_of(other.current), [editor.feature])
         check_columns([editor.feature], table)
     elif editor.has_rows and (validation := editor.source.parts().validation):
-        title, table = _("Validation"), validation.table
+        title, table = editor.report.provenance.title, validation.table
     else:
         return {}
     found = drift.stability(editor.binning, table)

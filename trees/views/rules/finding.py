@@ -66,7 +66,7 @@ def pick(request: Request, pk: UUID, is_job: bool = False) -> HttpResponse:
     origin, user = _origin(request, pk, is_job), request.user
     form, listing = PickForm(request.POST, origin), origin.listing
     outcome, (kind, _colon, chosen) = checked(form)["outcome"], form.cleaned_data["into"].partition(":")
-    picked = Picked(listing, form.positions(), outcome)
+    picked = Picked(origin, form.positions(), outcome)
     if kind == "set":
         return redirect(picked.add_to(access.model(user, chosen, Role.EDITOR, "rules"), user=user))
     source = rule_sets.source_on(access.dataset(user, chosen), listing.target) if chosen else origin.source

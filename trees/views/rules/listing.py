@@ -32,8 +32,6 @@ def tree_rules(request: Request, pk: UUID) -> HttpResponse:
         line["name"] = page.content.names.get(line["key"])
         rows = f"{line['url']}&panel=rows"
         line["rows_urls"] = page.model.snapshot and (rows, f"{rows}&sample=validation")
-    if page.revision.report.get("untouched") is False and len(table["samples"]) > 1:
-        table["samples"][1]["title"] = _("Pruning rows")
     return page.render("rules/tree.html", "tree_rules", **table)
 
 
@@ -46,9 +44,12 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
     lines = listing.lines(pages)
     for line in lines:
         line["colour"] = target.classes and class_colour(line["answer"])
-    titles = {"training": _("Training")} | ({"validation": _("Validation")} if listing.validation else {})
+    titles = {"training": _("Training")} | (
+        {"validation": origin.provenance.title} if listing.validation else {}
+    )
     return terms(target) | {
         "sift": form,
+        "provenance": origin.provenance,
         "picking": may_edit and PickForm(None, origin, request.GET.get("into")),
         "budget": may_edit
         and origin.has_rows

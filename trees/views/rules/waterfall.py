@@ -22,6 +22,7 @@ from trees.forms.rules.finding import ChangeForm
 from trees.forms.rules.writing import RuleForm
 from trees.http import Request
 from trees.models import Job, Role, SavedModel
+from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_sets import Policy, outcome_text
@@ -45,7 +46,7 @@ def show(request: Request, pk: UUID) -> HttpResponse:
         **(_origins(model) if editing else {}),
         editing=editing,
         report=report,
-        titles=[_("Training"), _("Validation")][: len(falls)],
+        titles=[_("Training"), page.revision.provenance.title][: len(falls)],
         by_outcome=_totals(rules, report, falls),
         weighted=rules.counts.is_weighted,
         count=len(rules.rules),
@@ -99,7 +100,11 @@ def write(request: Request, pk: UUID, number: int | None = None) -> HttpResponse
         saving="save" in request.POST,
         conditions=worded(form.rule or (), {feature.name: feature for feature in form.features}),
         samples=[
-            *zip([_("Training"), _("Validation")], [f.at(place - 1) for f in falls or ()], strict=False)
+            *zip(
+                [_("Training"), page.revision.provenance.title],
+                [f.at(place - 1) for f in falls or ()],
+                strict=False,
+            )
         ],
     )
 
@@ -115,7 +120,9 @@ def measure(request: Request, pk: UUID) -> HttpResponse:
     )
     rule_sets.check_applies(rules.rules, rules.features, source)
     name, summary = _("{name} on {table}").format(**names), _("Copied from {name}").format(**names)
-    return redirect(rule_sets.create(Policy.of(rules), source, user=request.user, name=name, summary=summary))
+    origin = Source.of(page.model) if page.model.snapshot else None
+    policy = Policy.of(rules, borrowed(page.revision.provenance, origin, source))
+    return redirect(rule_sets.create(policy, source, user=request.user, name=name, summary=summary))
 
 
 def _saved(page: ModelPage[RuleSet], form: RuleForm, number: int | None) -> bool:

@@ -19,7 +19,7 @@ from trees.http import Request
 from trees.models import Job
 from trees.services.tables import deriving
 from trees.services.tables.profiles import TableProfile
-from trees.services.tables.roles import awaited_columns, change_roles
+from trees.services.tables.roles import awaited_columns, change_roles, note_screened_out
 from trees.views.pages import table_page
 from trees.views.tables.loading import once_read
 
@@ -116,6 +116,8 @@ def _change_roles(request: Request, profile: TableProfile, matching: list[str]) 
     else:
         names = matching if "all" in request.POST else request.POST.getlist("column")
         roles = with_use(roles, profile.outline, names, used=action == "use")
+        if action == "screen_out":
+            note_screened_out(profile.dataset, names)
         if action == "use":
             text = ngettext(
                 "Fits now use {count:,} column.", "Fits now use these {count:,} columns.", len(names)

@@ -17,6 +17,7 @@ from trees.core.models.tree.model import Tree
 from trees.core.tree import diff
 from trees.http import Request
 from trees.models import Revision
+from trees.services.library.provenance import same_test
 from trees.views.pages import ModelPage, page_of
 from trees.views.tree.node_page import said, whole_number
 from trees.views.tree.quality import figure_rows
@@ -45,16 +46,17 @@ def compare(request: Request, pk: UUID) -> HttpResponse:
 def _compared(page: ModelPage[Tree], other: Revision) -> dict[str, Any]:
     tree, theirs, pair = page.content, storage.content_of(other, Tree), (page.revision, other)
     changes = list(islice(diff.changes(tree, theirs), _MOST_CHANGES + 1))
+    title = max((revision.provenance for revision in pair), key=lambda one: bool(one.warning)).title
     scores = {
-        title: figure_rows([(revision.report.get(name) or {}).get("figures", {}) for revision in pair])
-        for name, title in (("training", _("Training")), ("validation", _("Validation")))
+        heading: figure_rows([(revision.report.get(name) or {}).get("figures", {}) for revision in pair])
+        for name, heading in (("training", _("Training")), ("validation", title))
     }
-    same_rows = [(m.snapshot_id, m.second_id, m.setup.get("validation")) for m in (page.model, other.model)]
     return {
         "other": other,
         "sizes": {_("Leaves"): (tree.n_leaves, theirs.n_leaves), _("Depth"): (tree.depth, theirs.depth)},
         "scores": scores,
-        "other_rows": same_rows[0] != same_rows[1] or tree.target.name != theirs.target.name,
+        "other_rows": other.model != page.model and not same_test(page.model, other.model),
+        "other_warning": other.provenance.warning,
         "changes": [
             {
                 "node": c.node,

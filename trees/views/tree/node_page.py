@@ -51,7 +51,7 @@ class NodePage:
         """The training rows and any validation rows, at every node, under their titles."""
         counted = {
             _("Training"): self.tree.counts,
-            _("Validation"): validation_counts(self.page.revision.report),
+            self.page.revision.provenance.title: validation_counts(self.page.revision.report),
         }
         return {title: counts for title, counts in counted.items() if counts}
 

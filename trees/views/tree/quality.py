@@ -24,12 +24,7 @@ _MOST_COLUMNS = 25
 def quality(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Tree)
     tree, report = page.content, page.revision.report
-    titles = {
-        "training": _("Training"),
-        "validation": _("Validation")
-        if report.get("untouched") or report.get("edited")
-        else _("Pruning rows"),
-    }
+    titles = {"training": _("Training"), "validation": page.revision.provenance.title}
     samples = [{"title": title, **report[name]} for name, title in titles.items() if report.get(name)]
     comparison = page.model.jobs.filter(kind="compare", state=Job.State.DONE).first()
     curve = report.get("curve")

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
 from trees.core.derive import derived_inputs
-from trees.core.export.reports.sheets import Validated, sheets_of
+from trees.core.export.reports.sheets import UNTESTED, Validated, sheets_of
 from trees.core.models.protocol import Model
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -21,7 +21,7 @@ _HARMLESS = r"^ *[+-] ?[$€£¥]?[0-9.,' ]*([0-9][eE][+-]?[0-9]+)? ?[%$€£¥]
 _BATCH_CELLS = 2**21
 
 
-def write(model: Model, validation: Validated = ()) -> str:
+def write(model: Model, validation: Validated = UNTESTED) -> str:
     """The bins of all columns share one table, with the column's name first."""
     parts = []
     for decision, sheet in zip(model.decisions(), sheets_of(model, validation), strict=True):

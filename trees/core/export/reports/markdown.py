@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from trees.core.base.formatting import one_line
-from trees.core.export.reports.sheets import Validated, notes_of, sheets_of
+from trees.core.export.reports.sheets import UNTESTED, Validated, notes_of, sheets_of
 from trees.core.models.protocol import Model
 from trees.core.models.sheets import Sheet
 
@@ -12,8 +12,8 @@ from trees.core.models.sheets import Sheet
 _MARKUP = re.compile(r"[\\`*\[\]|&~$#]|<(?! )|(?<![^\W_])_|_(?![^\W_])")
 
 
-def write(model: Model, validation: Validated = ()) -> str:
-    blocks = [*map(_section, sheets_of(model, validation)), *map(_plain, notes_of(model))]
+def write(model: Model, validation: Validated = UNTESTED) -> str:
+    blocks = [*map(_section, sheets_of(model, validation)), *map(_plain, notes_of(model, validation))]
     return "\n\n".join(blocks) + "\n"
 
 

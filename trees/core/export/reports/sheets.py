@@ -1,32 +1,48 @@
 """What a report holds, whatever its format."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from trees.core.base.i18n import _
+from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts
 from trees.core.derive.recipes import derived_inputs
 from trees.core.models.kinds import KINDS
 from trees.core.models.protocol import Model
 from trees.core.models.sheets import Sheet, rate_columns, size_columns
 
-Validated = Sequence[Counts | None]  # other rows, counted in each sheet's rules or bins
+
+@dataclass(frozen=True)
+class Validated:
+    counts: Sequence[Counts | None] = ()  # other rows, in each decision's groups
+    provenance: Provenance = Provenance(tested=True)
 
 
-def sheets_of(model: Model, validation: Validated = ()) -> list[Sheet]:
+UNTESTED = Validated()
+
+
+def sheets_of(model: Model, validation: Validated = UNTESTED) -> list[Sheet]:
     """One for each decision."""
-    target, heading = model.target, _("{heading} (validation)")
+    target, heading = model.target, _("{heading} ({sample})")
     sheets = [KINDS[model.kind].sheet(decision, target) for decision in model.decisions()]
-    for sheet, counts in zip(sheets, validation, strict=False):
+    for sheet, counts in zip(sheets, validation.counts, strict=False):
         figures = size_columns(counts) | rate_columns(counts, target) if counts else {}
-        sheet.columns.update({heading.format(heading=name): series for name, series in figures.items()})
+        sheet.columns.update(
+            {
+                heading.format(heading=name, sample=validation.provenance.sample): series
+                for name, series in figures.items()
+            }
+        )
     return sheets
 
 
-def notes_of(model: Model) -> list[str]:
+def notes_of(model: Model, validation: Validated = UNTESTED) -> list[str]:
     """What a reader needs in order to understand the figures."""
     target, notes = model.target, []
     if (event := target.followed_class) is not None:
         notes.append(_("The event is {target} = {event}.").format(target=target.name, event=event))
     if any(decision.ends_in_default for decision in model.decisions()):
         notes.append(_("The first rule that matches decides, and each row is counted there."))
+    if warning := validation.provenance.warning:
+        notes.append(warning)
     return notes + derived_inputs(model.used_features)

@@ -9,7 +9,7 @@ import xlsxwriter
 from trees.core.base.formatting import one_line, width
 from trees.core.base.i18n import _
 from trees.core.export.palette import PALETTE
-from trees.core.export.reports.sheets import Validated, notes_of, sheets_of
+from trees.core.export.reports.sheets import UNTESTED, Validated, notes_of, sheets_of
 from trees.core.models.protocol import Model, Names
 from trees.core.models.sheets import Series, Sheet
 
@@ -18,8 +18,8 @@ _HEADINGS = 3  # the row of the headings, under the title and the notes
 _WIDEST = 90
 
 
-def write(model: Model, validation: Validated = ()) -> bytes:
-    file, sheets, notes = BytesIO(), sheets_of(model, validation), " ".join(notes_of(model))
+def write(model: Model, validation: Validated = UNTESTED) -> bytes:
+    file, sheets, notes = BytesIO(), sheets_of(model, validation), " ".join(notes_of(model, validation))
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         if not any(decision.title for decision in model.decisions()):
             _add_sheet(book, _("Rules"), sheets[0], notes)

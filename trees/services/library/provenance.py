@@ -1,0 +1,98 @@
+"""Following rows from one model or table to the next. `Provenance.untouched` then judges the result."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from trees import storage
+from trees.core.data.provenance import Lineage, Provenance, Rows, Use
+from trees.core.data.table import Table
+from trees.core.derive.leaks import binned_steps
+from trees.core.derive.steps import Binned
+from trees.core.validation import Validation
+from trees.models import Revision, SavedModel, Team
+from trees.services.library.source import Source
+
+
+def of_fit(source: Source) -> Provenance:
+    """Of a model that is learned on a source's training rows."""
+    parts, uses = source.parts(), list[Use]()
+    if {*source.roles.ignore} & {*source.snapshot.dataset.screened_out}:
+        screened = Source(source.snapshot, source.roles, Validation.of())
+        uses.append(("choosing", _meeting(screened, source)))
+    for _column, step in binned_steps(parts.training.table) if source.second else ():
+        if (binning := _revision(step, source.snapshot.dataset.team)) and binning.model.snapshot:
+            uses.append(("binning", _meeting(Source.of(binning.model), source)))
+    return parts.provenance.plus(*uses)
+
+
+def borrowed(theirs: Provenance, origin: Source | None, source: Source) -> list[Use]:
+    """What rules bring with them, when they were learned on `origin` and are measured on `source`."""
+    if origin is None:
+        return [("borrowing", "unknown")]
+    if not any(_tested_table(source).has_rows_of(table) for table in (_table(origin), _tested_table(origin))):
+        return [("borrowing", "training")]
+    return [("borrowing", _meeting(origin, source)), *theirs.touches]
+
+
+def same_test(one: SavedModel, other: SavedModel) -> bool:
+    """Whether two models' validation figures are of the same rows, answers and weights."""
+    if one.snapshot is None or other.snapshot is None:
+        return False
+    mine, theirs = Source.of(one), Source.of(other)
+    return (
+        (mine.roles.target, mine.roles.weight) == (theirs.roles.target, theirs.roles.weight)
+        and _tested_table(mine).has_rows_of(_tested_table(theirs))
+        and np.array_equal(mine.parts().tested_rows, theirs.parts().tested_rows)
+    )
+
+
+def lineage_on(table: Table, binning: Revision | None) -> Lineage:
+    """Of the columns that a binning makes of a table's."""
+    seen = np.zeros(table.n_rows, bool)
+    if binning is None or binning.model.snapshot is None:
+        return Lineage(seen, frozenset({("binning", "unknown")}))
+    source = Source.of(binning.model)
+    if table.has_rows_of(own := _table(source)):
+        seen[source.parts().training_rows] = True
+        seen |= own.lineage.seen if own.lineage else False
+    elif not table.has_rows_of(_tested_table(source)):
+        return Lineage(seen)
+    return Lineage(seen, frozenset(binning.provenance.touches))
+
+
+def step_lineage(table: Table, step: Binned, team: Team) -> Lineage:
+    return lineage_on(table, _revision(step, team))
+
+
+def carried(before: Table, after: Table) -> Table:
+    """A table that was read or derived again keeps the lineage of the columns that it had."""
+    if not (earlier := {column.name: column.lineage for column in before if column.lineage}):
+        return after
+    if before.n_rows != after.n_rows:
+        earlier = dict.fromkeys(earlier, lineage_on(after, None))
+    return Table.of(replace(column, lineage=earlier.get(column.name, column.lineage)) for column in after)
+
+
+def _revision(step: Binned, team: Team) -> Revision | None:
+    model, _colon, number = step.learned_on.partition(":")
+    return Revision.objects.filter(model=model, model__team=team, number=number).first() if number else None
+
+
+def _table(source: Source) -> Table:
+    return storage.table_of(source.snapshot)
+
+
+def _tested_table(source: Source) -> Table:
+    return storage.table_of(source.second or source.snapshot)
+
+
+def _meeting(learner: Source, tested: Source) -> Rows:
+    """Whether the rows that one learned from are among those that test the other."""
+    if not _tested_table(tested).has_rows_of(_table(learner)):
+        return "training"
+    return (
+        "validation"
+        if np.isin(tested.parts().tested_rows, learner.parts().training_rows).any()
+        else "training"
+    )
