@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def _record_uses(apps, editor):
+def _record_uses(apps: Any, editor: Any) -> None:
     """From what each revision's report and place in its history say."""
     alias = editor.connection.alias
     for model in apps.get_model("trees", "SavedModel").objects.using(alias).iterator():
@@ -20,7 +22,7 @@ def _record_uses(apps, editor):
         job.save(using=alias, update_fields=["result", "arguments"])
 
 
-def _provenance(report, edited):
+def _provenance(report: dict[str, Any], edited: bool) -> dict[str, Any]:
     tested = bool(report.get("validation") or report.get("validation_counts") or report.get("tallies", [])[1:])
     uses = [["fitting", "training"]] if report else []
     if tested and edited:
@@ -30,7 +32,7 @@ def _provenance(report, edited):
     return {"tested": tested, "uses": uses}
 
 
-def _forget_codes(setup):
+def _forget_codes(setup: dict[str, Any]) -> list[Any]:
     """Special codes of these columns had no effect. They now leave rows out, which a stored model did not."""
     roles = setup.get("roles", {})
     return [roles["special"].pop(roles[role]) for role in ("target", "weight", "split_by")

@@ -160,7 +160,7 @@ WRITTEN = [
     (0, {"test": "ticked", "blank": "on"}, Condition("age", blank=True), 0),
     (1, {"test": "in", "values": [0]}, Condition.of("city", include="A"), 13),
     (1, {"test": "out", "values": [0, 1]}, Condition.of("city", EVERYTHING, exclude="AB"), 14),
-    (2, {"test": "range", "high": "2024-01-02"}, Condition("day", (-INF, 1_704_153_600)), 4),
+    (2, {"test": "range", "high": "2024-01-02"}, Condition("day", (-INF, 1_704_239_999)), 4),
     (3, {"test": "range", "high": "6"}, Condition.of("code", (-INF, 6), exclude=[-999]), 32),
     (3, {"test": "range", "low": "6", "values": [0]}, Condition.of("code", (6, INF), include=[-999]), 8),
 ]

@@ -89,6 +89,7 @@ def round_edges(ascending: Array, most: int, kind: Kind) -> Array:
         low, high = ascending[0], ascending[-1]
     unit = DAY if kind is Kind.DATE and high - low >= most * DAY else 1
     least = max((high / most - low / most) * most / (most - 1) / unit, 1.0 if kind is Kind.DATE else 1e-300)
+    least = min(least, 1e307)
     power = floor(log10(least))
     digit = next((digit for digit in (1, 2, 5) if digit * 10.0**power >= least), 10)
     first = floor(low / unit / (digit * 10.0**power)) + 1

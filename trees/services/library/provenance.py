@@ -76,7 +76,9 @@ def carried(before: Table, after: Table) -> Table:
 
 def _revision(step: Binned, team: Team) -> Revision | None:
     model, _colon, number = step.learned_on.partition(":")
-    return Revision.objects.filter(model=model, model__team=team, number=number).first() if number else None
+    return (
+        Revision.objects.filter(model__pk=model, model__team=team, number=number).first() if number else None
+    )
 
 
 def _table(source: Source) -> Table:
