@@ -39,6 +39,8 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         min_category_rows: int | None = None,
         cuts: Mapping[str, Iterable[Any]] | None = None,
         special: Mapping[str, Iterable[float]] | None = None,
+        ordered: Mapping[str, Iterable[Any]] | None = None,
+        direction: Mapping[str, str] | None = None,
         woe_sign: str = "events",
         event: Any = None,
         task: str = "auto",
@@ -53,6 +55,8 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.min_category_rows = min_category_rows
         self.cuts = cuts
         self.special = special
+        self.ordered = ordered
+        self.direction = direction
         self.woe_sign = woe_sign
         self.event = event
         self.task = task
@@ -63,7 +67,7 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         values = {name: getattr(self, name) for name in BinParams.model_fields}
         params, table = BinParams.of(**values | {"cuts": self.cuts or {}}), inputs.for_fitting(self, X)
         chosen = inputs.selection_of(
-            table, y, sample_weight, task=self.task, event=self.event, special=self.special
+            table, y, sample_weight, task=self.task, event=self.event, **inputs.column_roles(self)
         )
         self.bins_, self.notes_ = fit_bins(chosen.sample, params), chosen.notes
         binnings, target = self._binnings(), self.bins_.target

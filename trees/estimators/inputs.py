@@ -63,6 +63,8 @@ def selection_of(
     task: str = "auto",
     event: Any = None,
     special: Mapping[str, Iterable[float]] | None = None,
+    ordered: Mapping[str, Iterable[Any]] | None = None,
+    direction: Mapping[str, str] | None = None,
     like: Target | None = None,
 ) -> Selection:
     """Rows with a blank answer or a weight of zero are left out."""
@@ -77,8 +79,22 @@ def selection_of(
         weight = _free_name("sample_weight", Table.of(columns))
         columns.append(Column(weight, Kind.NUMBER, weights))
     event = None if event is None else class_name(event)
-    roles = Roles.of(target=name, task=task, event=event, weight=weight, special=special or {})
+    orders = {name: [*map(class_name, order)] for name, order in (ordered or {}).items()}
+    roles = Roles.of(
+        target=name,
+        task=task,
+        event=event,
+        weight=weight,
+        special=special or {},
+        ordered=orders,
+        direction=direction or {},
+    )
     return select(Table.of(columns), roles, like)
+
+
+def column_roles(estimator: BaseEstimator) -> dict[str, Any]:
+    """The settings that `selection_of` takes for single columns."""
+    return {name: getattr(estimator, name) for name in ("special", "ordered", "direction")}
 
 
 def class_name(label: Any) -> str:

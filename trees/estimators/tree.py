@@ -23,7 +23,6 @@ from trees.estimators import inputs
 class _Tree(BaseEstimator):
     cv: Any
     random_state: Any
-    special: Mapping[str, Iterable[float]] | None
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, validation: tuple[Any, Any] | None = None
@@ -82,7 +81,7 @@ class _Tree(BaseEstimator):
         return tags
 
     def _select(self, table: Table, y: Any, sample_weight: Any) -> Selection:
-        return inputs.selection_of(table, y, sample_weight, task="regression", special=self.special)
+        return inputs.selection_of(table, y, sample_weight, task="regression", **inputs.column_roles(self))
 
     def _params(self) -> TreeParams:
         values = {
@@ -133,7 +132,10 @@ class TreeClassifier(ClassifierMixin, _Tree):
         cv_rule: str = "best",
         prune_ties: bool = False,
         pruning_share: float = 0.3,
+        many_values: str = "auto",
         special: Mapping[str, Iterable[float]] | None = None,
+        ordered: Mapping[str, Iterable[Any]] | None = None,
+        direction: Mapping[str, str] | None = None,
         random_state: Any = 0,
         event: Any = None,
         class_weight: str | Mapping[Any, float] | None = None,
@@ -154,7 +156,7 @@ class TreeClassifier(ClassifierMixin, _Tree):
     def _select(self, table: Table, y: Any, sample_weight: Any) -> Selection:
         answers, event = inputs.answers_of(y), self.get_params(deep=False)["event"]
         chosen = inputs.selection_of(
-            table, answers, sample_weight, task="classification", event=event, special=self.special
+            table, answers, sample_weight, task="classification", event=event, **inputs.column_roles(self)
         )
         sample = chosen.sample
         examples = np.empty(len(sample.target.classes), np.intp)
@@ -187,7 +189,10 @@ class TreeRegressor(RegressorMixin, _Tree):
         cv_rule: str = "best",
         prune_ties: bool = False,
         pruning_share: float = 0.3,
+        many_values: str = "auto",
         special: Mapping[str, Iterable[float]] | None = None,
+        ordered: Mapping[str, Iterable[Any]] | None = None,
+        direction: Mapping[str, str] | None = None,
         random_state: Any = 0,
     ) -> None:
         _keep(self, locals())

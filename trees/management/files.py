@@ -142,7 +142,11 @@ def roles_in(table: Table, options: Options) -> Roles:
         name: spelt(typed) for name in ("target", "weight", "split_by") if (typed := getattr(roles, name))
     }
     several = {name: [*map(spelt, getattr(roles, name))] for name in ("ignore", "include", "order")}
-    return roles.replace(**single, **several, special={spelt(k): v for k, v in roles.special.items()})
+    by_column = {
+        name: {spelt(k): v for k, v in getattr(roles, name).items()}
+        for name in ("special", "ordered", "direction")
+    }
+    return roles.replace(**single, **several, **by_column)
 
 
 def model_at(path: Path) -> Model:

@@ -43,7 +43,11 @@ def column_of(name: str, series: "pd.Series[Any]", kind: Kind | None = None) -> 
         raise RulewoodError(f"“{name}” holds durations. Give them as numbers, such as days.")
     kind = kind or (Kind.NUMBER if held in _NUMBERS else Kind.DATE if held in _DATES else Kind.CATEGORY)
     if not kind.ordered:
-        return _categories(name, series, held)
+        column = _categories(name, series, held)
+        if isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered:
+            order = column_of(name, pd.Series(series.dtype.categories), kind).texts()
+            return replace(column, notation=replace(column.notation, order=tuple(order)))
+        return column
     try:
         values = _seconds(series, held) if kind is Kind.DATE else _numbers(series)
     except (TypeError, ValueError) as error:

@@ -1,6 +1,6 @@
 """Conditions in plain words, the same on pages, in pictures and in text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import inf
 
 from trees.core.base.i18n import _
@@ -40,7 +40,7 @@ def unsaid(condition: Condition, feature: Feature) -> str:
         _("new"): not feature.kind.ordered
         and condition.span is not None
         and bool(known or condition.blank)
-        and not _by_exclusion(condition, known),
+        and (bool(run_of(known, feature)) or not _by_exclusion(condition, known)),
     }
     return either(*(word for word, taken in takes.items() if taken))
 
@@ -94,11 +94,34 @@ def _categories(condition: Condition, feature: Feature, name: str) -> str:
     known = _known(condition, feature)
     if not known:
         return ""
+    if run := run_of(known, feature, name):
+        return run
     if not _by_exclusion(condition, known):
         return name + _one_of(known, feature)
     if not condition.exclude:
         return _("{name}is not missing").format(name=name) if name else _("not missing")
     return name + _one_of(sorted(condition.exclude), feature, negated=True)
+
+
+def run_of(values: Iterable[Value], feature: Feature, name: str = "") -> str:
+    """Neighbours among ordered categories, as 'grade D1 or worse' or 'B1 to C5'; else nothing."""
+    order, listed = feature.order, {*values}
+    places = [place for place, category in enumerate(order) if category in listed]
+    if not 1 < len(places) < len(order) or places[-1] - places[0] >= len(places):
+        return ""
+    # A name such as "< 1 year" would run into the sign before it.
+    first, last = (order[i] if order[i].isalnum() else f"“{order[i]}”" for i in (places[0], places[-1]))
+    if places[0] > 0 and places[-1] < len(order) - 1:
+        said = _("{first} to {last}").format(first=first, last=last)
+    elif feature.direction == "none":
+        said = f"≥ {first}" if places[0] else f"≤ {last}"
+    else:
+        is_worse = bool(places[0]) == (feature.direction == "rises")
+        said = (_("{end} or worse") if is_worse else _("{end} or better")).format(
+            end=first if places[0] else last
+        )
+    others = sorted(listed.difference(order))
+    return either(name + said, name + _one_of(others, feature) if others else "")
 
 
 def _known(condition: Condition, feature: Feature) -> list[Value]:

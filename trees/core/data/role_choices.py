@@ -19,7 +19,11 @@ PER_COLUMN = tuple(
     name for name, field in Roles.model_fields.items() if isinstance(field.default, dict | tuple)
 )
 _OF_TARGET = ("target", "task", "event")
-_KINDS = {"weight": {Kind.NUMBER}, "special": {Kind.NUMBER}}  # for the roles that not every column can have
+_KINDS = {
+    "weight": {Kind.NUMBER},
+    "special": {Kind.NUMBER},
+    "ordered": {Kind.CATEGORY, Kind.TEXT},
+}  # for the roles that not every column can have
 
 
 def choices_in(roles: Stored) -> list[Choice]:

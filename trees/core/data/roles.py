@@ -1,6 +1,7 @@
 """What each column of a table is for, and the Sample that follows from that."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -12,8 +13,9 @@ from trees.core.base.errors import RulewoodError, counted, listed, unknown
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.data.orders import evident_order
 from trees.core.data.sample import Sample, Target
-from trees.core.data.table import NEW_CATEGORY, Array, Column, Feature, Kind, Notation, Table
+from trees.core.data.table import NEW_CATEGORY, Array, Column, Direction, Feature, Kind, Notation, Table
 
 FEW_NUMBERS = 10  # a target with at most this many whole numbers holds classes
 MAX_CLASSES = 1_000
@@ -47,6 +49,16 @@ class Roles(Settings):
     special: dict[str, tuple[float, ...]] = Field(
         {}, title="Special codes", description="Numbers such as -999 that are codes, not amounts."
     )
+    ordered: dict[str, tuple[str, ...]] = Field(
+        {},
+        title="Ordered categories",
+        description="A column's categories from the lowest, as in grade=A,B,C.",
+    )
+    direction: dict[str, Direction] = Field(
+        {},
+        title="Directions",
+        description="Whether the event rate, or the mean, rises or falls with a column, as in income=falls.",
+    )
     order: tuple[str, ...] = Field(
         (), title="Column order", description="Columns to put first. The earlier column wins a tie."
     )
@@ -63,7 +75,9 @@ class Selection:
 
 def feature_names(table: Table, roles: Roles) -> list[str]:
     """The columns that a model may use, in the order that breaks ties."""
-    table.select([*roles.ignore, *roles.include, *roles.order, *roles.special])
+    table.select(
+        [*roles.ignore, *roles.include, *roles.order, *roles.special, *roles.ordered, *roles.direction]
+    )
     taken = {roles.target, roles.weight, roles.split_by, *left_out_of(roles, table)}
     return [name for name in dict.fromkeys([*roles.order, *table.names]) if name not in taken]
 
@@ -81,6 +95,44 @@ def with_codes(table: Table, special: dict[str, Any]) -> Table:
         for column in table
     )
     return Table(tuple(columns), table.n_rows)
+
+
+def with_orders(table: Table, roles: Roles) -> Table:
+    """With the orders and directions that the analyst has set."""
+    if not (roles.ordered or roles.direction):
+        return table
+    return Table(tuple(_with_order(column, roles) for column in table), table.n_rows)
+
+
+def _with_order(column: Column, roles: Roles) -> Column:
+    direction, order = roles.direction.get(column.name), roles.ordered.get(column.name)
+    if order is not None:
+        order = tuple(
+            filter(None, (column.notation.spellings.get(name, name) for name in map(str.strip, order)))
+        )
+        _check_order(column, order)
+    elif direction in ("rises", "falls") and not column.kind.ordered:
+        if (evident := evident_order(column)) is None:
+            message = _(
+                "A direction needs numbers, dates or categories in an order. Give “{column}” an order."
+            )
+            raise RulewoodError(message.format(column=column.name))
+        order = evident.categories
+    column = column if order is None else column.in_order(order)
+    return replace(column, direction=direction if column.kind.ordered or order else None)
+
+
+def _check_order(column: Column, order: tuple[str, ...]) -> None:
+    if order and column.kind.ordered:
+        raise RulewoodError(_("“{column}” holds no categories to put in order.").format(column=column.name))
+    if twice := [name for name, count in Counter(order).items() if count > 1]:
+        message = _("The order of “{column}” names {names} twice.")
+        raise RulewoodError(message.format(column=column.name, names=listed(twice)))
+    # A name that no row has is a grade yet to come, unless it is a slip for one that is left out.
+    if left_out := [name for name in column.categories if name not in order]:
+        for name in (name for name in order if name not in column.categories):
+            if name.casefold() in map(str.casefold, left_out) or len(left_out) == len(column.categories):
+                raise unknown("category", name, left_out)
 
 
 def likely_target(table: Table) -> str:
@@ -103,7 +155,7 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     rows = np.flatnonzero(usable)
     for name in names:
         _check_codes(table[name], roles.special.get(name, ()))
-    features = with_codes(table.select(names), roles.special)
+    features = with_orders(with_codes(table.select(names), roles.special), roles)
     if len(rows) < table.n_rows:
         features, answers = features.take(rows), answers.take(rows)
         weight = None if weight is None else weight[rows]

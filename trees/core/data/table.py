@@ -1,6 +1,6 @@
 """Typed tables in memory, and what a model remembers of their columns."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import StrEnum
@@ -17,6 +17,8 @@ from trees.core.base.formatting import EPOCH, date_text, number_text
 from trees.core.data.provenance import Lineage
 
 Array = NDArray[Any]
+
+Direction = Literal["rises", "falls", "none"]  # of the rate, as a number or an ordered category goes up
 
 BLANK_CODE = -1
 NEW_CATEGORY = -1.0
@@ -77,6 +79,8 @@ class Feature:
     special: tuple[float, ...] = ()
     had_blanks: bool = False
     notation: Notation = Notation()
+    order: tuple[str, ...] = ()  # of categories, from the lowest; any others go as blanks do
+    direction: Direction = "none"
 
     def show(self, value: float | str) -> str:
         """A value as people read it, with nothing rounded away."""
@@ -89,6 +93,14 @@ class Feature:
         if self.kind is not Kind.DATE:
             return number_text(cut)
         return str(EPOCH + timedelta(seconds=float(cut))).removesuffix(" 23:59:59")
+
+
+@dataclass(frozen=True, eq=False)
+class Pools:
+    """Categories that a search must keep together."""
+
+    of_category: Array  # each one's pool, from 0; BLANK_CODE for one that goes with the blanks
+    in_order: bool  # only runs of pools may be taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +117,10 @@ class Column:
     levels: pa.Array | None = None
     special: tuple[float, ...] = ()  # sorted codes, such as -999, that are not amounts
     notation: Notation = Notation()
+    # For these two, None leaves it to what the rows show.
+    order: tuple[str, ...] | None = None
+    direction: Direction | None = None
+    pools: Pools | None = None
     lineage: Lineage | None = None  # its rows are those of the whole table, whichever are taken
 
     @classmethod
@@ -140,7 +156,43 @@ class Column:
     @cached_property
     def feature(self) -> Feature:
         kind = self.kind if self.kind.ordered else Kind.CATEGORY
-        return Feature(self.name, kind, self.categories, self.special, bool(self.blank.any()), self.notation)
+        return Feature(
+            self.name,
+            kind,
+            self.categories,
+            self.special,
+            bool(self.blank.any()),
+            self.notation,
+            self.order or (),
+            self.direction or "none",
+        )
+
+    @property
+    def sign(self) -> int:
+        """1 if the rate must never fall along it, -1 if it must never rise, else 0."""
+        return {"rises": 1, "falls": -1}.get(self.direction or "", 0)
+
+    def in_order(self, order: Sequence[str]) -> "Column":
+        """With an order of categories, of which it need not have all."""
+        if not order:
+            return replace(self, order=())
+        levels = sorted({*self.categories, *order})
+        position = {category: code for code, category in enumerate(levels)}
+        codes = np.array([*map(position.get, self.categories), BLANK_CODE], np.int32)[self.values]
+        ranks = np.full(len(levels), BLANK_CODE, np.int32)
+        ranks[[position[category] for category in order]] = np.arange(len(order))
+        text = pa.array(levels, pa.large_string())
+        return replace(self, values=codes, levels=text, order=tuple(order), pools=Pools(ranks, in_order=True))
+
+    @cached_property
+    def searched(self) -> "Column":
+        """As a search sees it: its pools in place of its categories, and as numbers if they are in order."""
+        if self.pools is None:
+            return self
+        codes = np.append(self.pools.of_category, BLANK_CODE).astype(np.int32)[self.values]
+        if self.pools.in_order:
+            return Column(self.name, Kind.NUMBER, np.where(codes < 0, np.nan, codes))
+        return Column(self.name, Kind.CATEGORY, codes, pa.nulls(self.pools.of_category.max(initial=0) + 1))
 
     def commonest(self, most: int | None = None) -> tuple[Array, Array]:
         """The positions of the categories that have rows, the commonest first, and their rows."""
@@ -157,10 +209,13 @@ class Column:
             return self
         used = np.zeros(len(self.levels) + 1, bool)
         used[self.values] = True
+        if self.order and self.pools:  # their place is known all the same
+            used[:-1] |= self.pools.of_category != BLANK_CODE
         if used[:-1].all():
             return self
         position = np.append(np.cumsum(used[:-1]) - 1, BLANK_CODE).astype(np.int32)
-        return replace(self, values=position[self.values], levels=self.levels.filter(used[:-1]))
+        pools = self.pools and replace(self.pools, of_category=self.pools.of_category[used[:-1]])
+        return replace(self, values=position[self.values], levels=self.levels.filter(used[:-1]), pools=pools)
 
     def coded_as(self, feature: Feature) -> Array:
         """Float64 values for a model: a category is its position there, NEW_CATEGORY, or NaN if blank."""

@@ -15,7 +15,7 @@ from trees.core.engine import decide, levels
 from trees.core.engine.arrays import ERROR, GINI, MARGIN, NOISE, ROWS, SUMS, WEIGHT, Level, Splitting
 from trees.core.engine.decide import BRANCHES, GAIN, Splits
 from trees.core.engine.sorting import SortedTable
-from trees.core.engine.tree_structure import LEAF, Shape, offsets
+from trees.core.engine.tree_structure import LEAF, Shape, by_category, offsets
 
 MAX_NODES = 5_000_000
 _MANY_VALUES = 0.3  # C4.5 leaves a column out of the average gain if it has this many values a row
@@ -201,11 +201,11 @@ def shape_of(found: list[Splits], n_nodes: int, table: Table) -> Shape:
     cut = np.flatnonzero(splits.cut_rows[:, 0] >= 0)
     tested, neighbours = splits.column[cut], np.empty((len(cut), 2))
     for i in np.unique(tested):
-        neighbours[tested == i] = table.columns[i].values[splits.cut_rows[cut[tested == i]]]
+        neighbours[tested == i] = table.columns[i].searched.values[splits.cut_rows[cut[tested == i]]]
     dates = np.array([column.kind is Kind.DATE for column in table])[tested]
     for kind, among in ((Kind.NUMBER, ~dates), (Kind.DATE, dates)):
         high[first_child[cut[among]]] = cuts_between(neighbours[among, 0], neighbours[among, 1], kind)
-    return Shape(
+    shape = Shape(
         padded(splits.column, LEAF),
         first_child,
         high,
@@ -214,6 +214,14 @@ def shape_of(found: list[Splits], n_nodes: int, table: Table) -> Shape:
         offsets(used)[room],
         splits.route_value[used],
         splits.route_branch[used],
+    )
+    if not any(table.columns[i].pools for i in np.unique(shape.feature[~shape.is_leaf])):
+        return shape
+    return Shape.of(
+        [
+            split and by_category(split, table.columns[split.feature])
+            for split in map(shape.split, range(n_nodes))
+        ]
     )
 
 

@@ -23,7 +23,8 @@ class SortedTable:
     disposable: bool = False  # made for one tree, which may overwrite the entries instead of copying them
 
     @classmethod
-    def of(cls, table: Table, *, disposable: bool = False) -> "SortedTable":
+    def of(cls, given: Table, *, disposable: bool = False) -> "SortedTable":
+        table = Table(tuple(column.searched for column in given), given.n_rows)
         n_rows, cells = table.n_rows, table.n_rows * len(table.columns)
         # Counting walks every code at every node, which pays only if there are far more rows than codes.
         most = min(CODES - 1, max(16, n_rows // 32))
@@ -53,7 +54,7 @@ class SortedTable:
                 columns.n_ordinary[i] = _code(column, *found, codes, examples)
 
         in_parallel(fill, range(len(counted)), cells)
-        return cls(table, columns, entries, disposable)
+        return cls(given, columns, entries, disposable)
 
     @classmethod
     def kept(cls, table: Table) -> "SortedTable":

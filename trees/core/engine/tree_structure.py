@@ -1,14 +1,14 @@
 """The splits of a tree as flat arrays, apart from any counts or names."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from math import inf
+from dataclasses import dataclass, field, replace
+from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import Array
+from trees.core.data.table import BLANK_CODE, Array, Column
 
 LEAF = -1
 
@@ -222,3 +222,16 @@ def counted_up(shape: Shape, at_leaves: Counts, target: Target) -> Counts:
         between = counts.weight * (means - means[shape.parents]) ** 2
         counts.sums[:, 1] += shape.rolled_up(np.bincount(shape.parents, between, shape.n_nodes))
     return counts
+
+
+def by_category(split: Split, column: Column) -> Split:
+    """A split on a column's pools as one on its categories."""
+    if column.pools is None:
+        return split
+    pools = column.pools.of_category
+    if column.pools.in_order:
+        branches = np.searchsorted([high for high in split.highs if high == high], pools)
+    else:
+        branches = np.array([split.routes.get(pool, split.other) for pool in pools.tolist()])
+    routes = enumerate(np.where(pools == BLANK_CODE, split.blank, branches).tolist())
+    return replace(split, highs=(nan,) * len(split.highs), routes={float(code): to for code, to in routes})

@@ -14,6 +14,7 @@ from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.engine.grow import Grown, grow
 from trees.core.engine.sorting import SortedTable
+from trees.core.guide.columns import judged
 from trees.core.models.tree.model import Tree
 from trees.core.tree import blanks
 from trees.core.tree.params import TreeParams
@@ -107,6 +108,10 @@ class Learner:
             notes.append(_("Training rows held back to prune on: {count:,}.").format(count=len(held)))
         if rows is not None:
             sample = sample.take(rows)
+        own_way = plan_for(params, sample.target, len(sample)).own_way
+        if params.many_values == "judge" or (own_way and params.many_values == "auto"):
+            found = judged(sample, orders=own_way, pools=own_way)
+            sample, notes = found.sample, notes + found.notes
         learner = cls(replace(sample, table=sample.table.without_unused()), params, pruning_rows)
         learner.rows, learner.notes = rows, notes + learner.notes
         return learner

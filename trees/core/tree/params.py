@@ -55,6 +55,12 @@ class TreeParams(Settings):
     missing: Literal["native", "drop", "commonest"] = Field(
         "native", title="Blanks", description="What to do with a training row that has a blank."
     )
+    many_values: Literal["auto", "judge", "keep"] = Field(
+        "auto",
+        title="Columns with many values",
+        description="Judging leaves one out unless it says more than chance would. Automatic does so for "
+        "guided trees and for CART with its own pruning.",
+    )
     class_weight: Literal["balanced"] | dict[str, PositiveFloat] | None = Field(
         None,
         title="Class weights",

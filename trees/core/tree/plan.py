@@ -32,6 +32,7 @@ class Plan:
     measure: Measure
     pruning: Pruning
     scoring: Scoring
+    own_way: bool  # not the textbook's tree, so it may put categories in order and pool them
     notes: tuple[str, ...]
 
 
@@ -62,9 +63,10 @@ def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
     limits = GrowthLimits(
         params.max_depth, leaves, _rows(params.min_samples_split or 2, n_rows), params.min_gain
     )
+    own_way = cross_validated and params.prune == "auto" and not method.multiway
     own_scoring: Scoring = "accuracy" if pruning == "depth_cv" else "log_loss"
     scoring = "squared_error" if target.is_numeric else params.scoring or own_scoring
-    return Plan(splitting, limits, measure, pruning, scoring, tuple(notes))
+    return Plan(splitting, limits, measure, pruning, scoring, own_way, tuple(notes))
 
 
 def check_fits_target(params: TreeParams, target: Target) -> None:

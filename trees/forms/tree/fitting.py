@@ -12,7 +12,7 @@ from trees.forms.tables.source import SourceForm
 from trees.models.library import NAME_LENGTH
 
 _FOLDED = (
-    (_("Columns and weights"), "columns weight class_weight missing"),
+    (_("Columns and weights"), "columns weight class_weight missing many_values"),
     (_("Validation"), "validation holdout folds split_by training_label second split_seed"),
     (_("Growing"), "criterion min_samples_split min_gain splitter random_state validate_splits"),
     (

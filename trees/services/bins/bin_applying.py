@@ -111,7 +111,10 @@ def _carried(roles: Roles, table: Table, binned: Table) -> Roles:
     return roles.replace(
         ignore=[name for name in roles.ignore if name in untouched],
         include=[name for name in roles.include if name in untouched],
-        special={name: codes for name, codes in roles.special.items() if name in untouched},
+        **{
+            role: {name: value for name, value in getattr(roles, role).items() if name in untouched}
+            for role in ("special", "ordered", "direction")
+        },
     )
 
 

@@ -33,6 +33,8 @@ class ColumnPart(Part):
     kind: Literal["number", "category", "date", "text"]
     categories: NotRequired[list[str]]
     special: NotRequired[list[float]]
+    order: NotRequired[list[str]]
+    direction: NotRequired[Literal["rises", "falls"]]
     had_blanks: bool
     notation: NotRequired[NotationPart]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from math import inf, isfinite
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -17,7 +17,7 @@ from trees.core.base.i18n import _
 from trees.core.base.settings import fault_of
 from trees.core.data.conditions import EVERYTHING, Condition, Value
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array, Feature, Kind, Notation
+from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array, Direction, Feature, Kind, Notation
 from trees.core.models.files.parts import (
     FORMAT,
     ColumnPart,
@@ -109,7 +109,15 @@ def _feature(part: ColumnPart) -> Feature:
         not special or kind is Kind.NUMBER,
         _("“{name}” does not hold numbers, so it has no special codes").format(name=name),
     )
-    return Feature(name, kind, (*categories,), (*special,), part["had_blanks"], _notation(part, categories))
+    order, what = part.get("order", []), _("the categories of “{name}”").format(name=name)
+    distinct(order, what)
+    require(
+        {*order} <= {*categories}, _("the order of “{name}” has a category that it lacks").format(name=name)
+    )
+    notation, direction = _notation(part, categories), cast(Direction, part.get("direction", "none"))
+    return Feature(
+        name, kind, (*categories,), (*special,), part["had_blanks"], notation, (*order,), direction
+    )
 
 
 def _target(part: TargetPart) -> Target:

@@ -1,0 +1,92 @@
+"""What the training rows show of a column before any search: its order, and whether it earns its place."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trees.core.base.errors import listed
+from trees.core.base.i18n import _
+from trees.core.data.orders import evident_order
+from trees.core.data.sample import Sample
+from trees.core.data.table import BLANK_CODE, Array, Column, Direction, Pools, Table
+from trees.core.stats.evidence import CLEAR, agreement, deviations, shrunk_means, slope
+from trees.core.stats.histogram import bars_between, few_values, known_values
+
+MANY_VALUES = 12  # with more categories, the best set of them is much the luckiest one
+_MOST_POOLS = 24  # that a search may combine freely
+_GRADES = 8  # into which more categories are pooled by their rate
+_RARE_ROWS, _RARE_SHARE = 20, 0.002
+_TENTHS = np.arange(1, 10) / 10
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedColumns:
+    sample: Sample
+    idle: list[str]  # the columns whose many values say no more than chance, and that no search will use
+
+    @property
+    def notes(self) -> list[str]:
+        note = _(
+            "Left out, because their many values say no more about the target than chance would: {names}."
+        )
+        return [note.format(names=listed(self.idle))] if self.idle else []
+
+
+def judged(sample: Sample, *, orders: bool = True, pools: bool = True) -> JudgedColumns:
+    """Without `orders` and `pools`, a column that earns its place stays as it is."""
+    values, idle = deviations(sample), []
+
+    def judge(column: Column) -> Column:
+        if column.kind.ordered or column.order:
+            return column
+        if orders and column.order is None and (order := proposed_order(column, values)):
+            return column.in_order(order)
+        rows = np.bincount(column.values + 1, minlength=len(column.levels or ()) + 1)[1:]
+        if np.count_nonzero(rows) <= MANY_VALUES:
+            return column
+        known = np.flatnonzero(~column.blank)
+        if agreement(column.values[known], replace(sample, table=Table((), 0)).take(known)) < CLEAR:
+            idle.append(column.name)
+            return replace(column, pools=Pools(np.full(len(rows), BLANK_CODE), in_order=False))
+        return replace(column, pools=_pools(column, rows, values)) if pools else column
+
+    columns = tuple(map(judge, sample.table))
+    same = columns == sample.table.columns  # then its sorted order is found again
+    return JudgedColumns(sample if same else replace(sample, table=Table(columns, len(sample))), idle)
+
+
+def proposed_order(column: Column, values: Array) -> tuple[str, ...]:
+    """That of its names. Codes such as A to G count only if the rate clearly follows them."""
+    if (evident := evident_order(column)) is None:
+        return ()
+    if evident.certain or slope(_ranks(column.in_order(evident.categories)), values).sign:
+        return evident.categories
+    return ()
+
+
+def proposed_direction(column: Column, values: Array) -> Direction:
+    """Where the rate clearly and steadily moves one way along numbers, dates or categories in order."""
+    if not (column.kind.ordered or column.order):
+        return "none"
+    sign = slope(_ranks(column), values).sign
+    return "none" if not sign else "rises" if sign > 0 else "falls"
+
+
+def _ranks(column: Column) -> Array:
+    """In tenths, or by value if there are few; -1 for blanks and special codes."""
+    numbers = column.searched
+    if (cuts := few_values(numbers, len(_TENTHS) + 1)) is None:
+        cuts = np.unique(np.quantile(known_values(numbers)[:: 1 + len(column) // 50_000], _TENTHS))
+    bars = bars_between(numbers, cuts)
+    return np.where(bars > len(cuts), -1, bars)
+
+
+def _pools(column: Column, rows: Array, values: Array) -> Pools:
+    """Rare categories share a pool. If that leaves many, they are graded by their rate."""
+    common = rows >= max(_RARE_ROWS, _RARE_SHARE * len(column))
+    if np.count_nonzero(common) < _MOST_POOLS and rows[common].sum() > rows.sum() / 2:
+        return Pools(np.where(common, common.cumsum(), 0), in_order=False)
+    known = ~column.blank
+    means = shrunk_means(column.values[known], values[known], len(rows))
+    cuts = np.unique(np.quantile(means[column.values[known]], np.arange(1, _GRADES) / _GRADES))
+    return Pools(np.searchsorted(cuts, means), in_order=True)
