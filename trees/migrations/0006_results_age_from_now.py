@@ -11,5 +11,5 @@ def touch_results(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("trees", "0004_role_choices")]
+    dependencies = [("trees", "0005_provenance")]
     operations = [migrations.RunPython(touch_results, migrations.RunPython.noop)]
