@@ -169,7 +169,7 @@ def main() -> None:
     parser.add_argument("--services", action="store_true", help="Start and use PostgreSQL and Redis.")
     parser.add_argument("--analysts", type=int, default=20)
     parser.add_argument("--rows", type=int, default=100_000, help="Of the table that they browse and fit.")
-    parser.add_argument("--huge-rows", type=int, default=600_000, help="Of the huge tree's table.")
+    parser.add_argument("--huge-rows", type=int, default=540_000, help="Of the huge tree's table.")
     parser.add_argument("--idle", type=float, default=30, help="Seconds of browsing before the load.")
     parser.add_argument("--seconds", type=float, default=60, help="Seconds of browsing under load.")
     options = parser.parse_args()

@@ -71,7 +71,8 @@ def test_a_program_gets_the_file_as_its_answer(tree, viewer, worker):
     assert Job.objects.filter(kind="export").count() == 1
 
 
-def test_without_a_worker_a_program_is_told_to_come_back(tree, viewer):
+def test_without_a_worker_a_program_is_told_to_come_back(tree, viewer, settings):
+    settings.STALE_SECONDS = 0
     answer = Program(viewer).get(f"/api/models/{tree.pk}/revisions/latest/export/text")
     assert (answer.status_code, "Retry-After" in answer, "No worker" in answer.json()["error"]) == (
         429,

@@ -24,7 +24,7 @@ _IN_MEMORY = 4 << 20  # of a request's body
 
 
 def serve(address: str, key: bytes) -> None:
-    give_way(5)  # less than the workers do, as someone is waiting
+    give_way(2)  # less than the workers do, as someone is waiting
     app = get_wsgi_application()
     from trees.core.warm import warm_up
 

@@ -8,6 +8,7 @@ from datetime import timedelta
 from importlib.metadata import version
 from typing import IO, Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -53,8 +54,11 @@ def finish(job: Job, writer: Callable[[IO[bytes]], object], filename: str, **res
 def awaited(job: Job) -> Job:
     """The job once it is done, for a program that expects the file in answer to its request."""
     unfinished = Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED)
+    worker_seen = time.monotonic()
     while unfinished.exists():
-        if not jobs.any_worker(job.queue):
+        if jobs.any_worker(job.queue):
+            worker_seen = time.monotonic()
+        elif time.monotonic() - worker_seen > 2 * settings.STALE_SECONDS:  # one may be starting
             raise jobs.TooMany(_("No worker is ready to make this file. Try again in a moment."))
         time.sleep(_LOOK_EVERY)
     return done(Job.objects.filter(pk=job.pk).first() or job)

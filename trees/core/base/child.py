@@ -56,7 +56,7 @@ def in_child(function: str, payload: bytes, *, seconds: float, doing: str) -> by
 
 def serve(function: str) -> None:
     """The child's side. Whatever the function prints goes to standard error, apart from its answer."""
-    give_way(10)
+    give_way()
     module, name = function.split(":")
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)

@@ -38,11 +38,14 @@ def tied(child: "subprocess.Popen[bytes]") -> Iterator[None]:
         child.wait()
 
 
-def give_way(niceness: int) -> None:
-    """Lower this process's priority. Call it early: on Linux, threads that already run keep theirs."""
+def give_way(niceness: int = 7) -> None:
+    """Lower this process's priority. Call it early: on Linux, threads that already run keep theirs.
+
+    By default it gets a fifth of what a page gets. With much less, other programs would starve it.
+    """
     if sys.platform == "win32":
         import psutil
 
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
-        os.nice(niceness)
+        os.nice(max(0, niceness - os.nice(0)))  # not on top of its parent's

@@ -20,7 +20,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, queues: str, child: str | None, **options: Any) -> None:
         if child:
-            give_way(15)  # to pages, which people are waiting for
+            give_way()  # to pages, which people are waiting for
             tasks.work(child, queues)
         else:
             storage.check()
