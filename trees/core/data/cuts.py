@@ -1,6 +1,7 @@
 """Where a cut lies between two neighbouring values, and cuts as an analyst types them."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from math import isfinite
 from unicodedata import normalize
@@ -33,6 +34,38 @@ def cuts_between(low: Array, high: Array, kind: Kind = Kind.NUMBER) -> Array:
         tidy[i] = round(float(middle[i]), int(places[i]))
     cuts = np.where((low < tidy) & (tidy < high), tidy, middle)
     return np.where((low <= cuts) & (cuts < high), cuts, low) + 0.0
+
+
+def roundest_between(low: Array, high: Array, kind: Kind = Kind.NUMBER) -> Array:
+    """The roundest cut with low <= cut < high, and of equally round ones the nearest to the middle.
+
+    For numbers the steps are 100, 50, 10, 5 and so on; for dates, the ends of years, months and days.
+    """
+    found, middle = np.full(len(low), np.nan), low / 2 + high / 2
+    for below, above in _period_ends(middle) if kind is Kind.DATE else _multiples(low, high):
+        nearer = above - middle < middle - below
+        for cut in (np.where(nearer, above, below), np.where(nearer, below, above)):
+            found = np.where(np.isnan(found) & (low <= cut) & (cut < high), cut, found)
+        if not np.isnan(found).any():
+            return found + 0.0
+    return np.where(np.isnan(found), cuts_between(low, high, kind), found) + 0.0
+
+
+def _multiples(low: Array, high: Array) -> Iterator[tuple[Array, Array]]:
+    middle, top = low / 2 + high / 2, np.floor(np.log10(np.maximum(np.abs(low), np.abs(high)))) + 1
+    for finer in range(_DIGITS):
+        power = np.clip(top - finer - 1, -_EXACT_POWERS, _EXACT_POWERS)
+        times, over = 10.0 ** power.clip(min=0), 10.0 ** -power.clip(max=0)  # both exact, unlike 0.1
+        for step in (10, 5):
+            below = np.floor(middle / times * over / step) * step
+            yield below * times / over, (below + step) * times / over
+
+
+def _period_ends(moments: Array) -> Iterator[tuple[Array, Array]]:
+    for unit in "YMD":
+        start = moments.astype("datetime64[s]").astype(f"datetime64[{unit}]")
+        below, above = (day.astype("datetime64[s]").astype(float) - 1 for day in (start, start + 1))
+        yield below, above
 
 
 def end_of_day(moments: Array) -> Array:
