@@ -116,7 +116,7 @@ def add_flags(
 
 
 def add_learning_flags(parser: ArgumentParser, title: str, params: type[Settings]) -> None:
-    parser.add_argument("file", type=Path, help="The table: delimited text, a workbook or Parquet.")
+    parser.add_argument("file", type=Path, help="The table: text, a workbook, Parquet, SAS, SPSS or Stata.")
     parser.add_argument("--out", type=Path, metavar="MODEL.json", help="Save the model here.")
     parser.add_argument("--validation-file", type=Path, metavar="FILE", help="A second table to validate on.")
     add_flags(parser, "roles", Roles)

@@ -35,7 +35,7 @@ DAYS = [
     *("March 4th, 2024", "Mon, 4 March 2024", "2024-Mar-04", "２０２４年３月４日"),
 ]
 MOMENTS = [
-    *("2024-03-04 14:05", "2024-03-04T14:05:00.250Z", "2024-03-04 14:05:00+08:00", "Mar 4, 2024 2:05 PM"),
+    *("2024-03-04 14:05", "2024-03-04T14:05:00.250Z", "2024-03-04 22:05:00+08:00", "Mar 4, 2024 2:05 PM"),
     *("2024年3月4日 14时05分", "2024/3/4 下午2:05:00"),
 ]
 
@@ -155,7 +155,7 @@ def test_dates_as_people_write_them(read_cells):
     assert set(values(read_cells(DAYS).table["x"])) == {datetime(2024, 3, 4)}
     reading = read_cells(MOMENTS)
     assert set(values(reading.table["x"])) == {datetime(2024, 3, 4, 14, 5)}
-    assert "without zones" in reading.notes[0]
+    assert "moved to UTC" in reading.notes[0]
     noon = read_cells(["1 Jan 1969 12:00 AM", "1 Jan 1969 12:00 PM", "2024-03"]).table["x"]
     assert values(noon) == [datetime(1969, 1, 1), datetime(1969, 1, 1, 12), datetime(2024, 3, 1)]
 

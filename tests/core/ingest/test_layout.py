@@ -107,10 +107,6 @@ def test_header_row_and_lines_to_skip(read):
         read(BODY, header_row=9)
 
 
-def test_totals_are_pointed_out(read):
-    assert read("town,n\nBonn,1\nUlm,2\nTotal,3\n").report.odd["totals"].first == [4]
-
-
 @pytest.mark.parametrize(
     ("text", "cells"),
     [

@@ -2,36 +2,13 @@
 
 import codecs
 from collections.abc import Callable, Iterator
-from itertools import dropwhile, islice
 
-import chardet
-
-from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.ingest.questions import Question
 
 Chunks = Callable[[], Iterator[bytes]]  # each call goes through the file from its start
 
-# Look-alikes such as cp1250 are left out: on short files they are mistaken for cp1252.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252"),
-)
 _STEPS_BACK = 200
-
-
-def encoding_of(chunks: Chunks) -> str:
-    # The first accent may come after a million lines.
-    telling = dropwhile(bytes.isascii, chunks())
-    sample = b"".join(islice(telling, 2)) or next(chunks(), b"")
-    found = chardet.detect(
-        sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS, compat_names=False
-    )
-    if found["encoding"] is None:
-        raise RulewoodError(
-            _("The file holds bytes that are not text, such as NUL. If it is a table, set its encoding.")
-        )
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 def blocks(chunks: Chunks, encoding: str) -> Iterator[bytes]:
@@ -53,14 +30,18 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         yield from (decoder.decode(chunk).replace("\ufeff", "").encode() for chunk in chunks)
         yield decoder.decode(b"", final=True).encode()
     except UnicodeError as error:
-        start = getattr(error, "start", 0)
-        near = getattr(error, "object", b"")[max(start - 20, 0) : start + 20]
-        shown = near if isinstance(near, str) else near.decode(encoding, "replace")
-        raise Question(
-            _("The file is not all {encoding} text, near “{text}”. Set another encoding.").format(
-                encoding=encoding, text=" ".join(shown.split())
-            )
-        ) from None
+        raise wrong_encoding(error, encoding) from None
+
+
+def wrong_encoding(error: UnicodeError, encoding: str) -> Question:
+    start = getattr(error, "start", 0)
+    near = getattr(error, "object", b"")[max(start - 20, 0) : start + 20]
+    shown = near if isinstance(near, str) else near.decode(encoding, "replace")
+    return Question(
+        _("The file is not all {encoding} text, near “{text}”. Set another encoding.").format(
+            encoding=encoding, text=" ".join(shown.split())
+        )
+    )
 
 
 def _last_row_end(chunk: bytes, quotes_before: int) -> int:

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.data.table import Array, Column, Kind, Notation
-from trees.core.ingest.grid import Texts, flags, matching
+from trees.core.ingest.grid import Texts, flags, matching, unpadded
 
-# Blanks among numbers and dates only: among categories, NA is Namibia.
+# Blanks among numbers and dates. Among categories, most of these are ordinary words.
 _WORDS = (
     *("", "?", "-", "--", "---", "–", "—", ".", "/", "\\N", "<NA>", "NaN", "NaT", "(null)", "(blank)"),
     *("na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "无", "空", "缺失"),
@@ -70,7 +70,7 @@ class Cells:
             # Normalising would turn 10² into 102.
             texts = pc.if_else(matching(texts, r"\p{No}"), texts, pc.utf8_normalize(texts, "NFKC"))
             texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), INVISIBLE, "")
-        return pc.utf8_trim_whitespace(texts)
+        return unpadded(texts)
 
     def among(self, words: Collection[str]) -> Array:
         return among(self.plain, words) | among(self.texts, [word for word in words if not word.isascii()])

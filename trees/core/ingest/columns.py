@@ -2,28 +2,31 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.core.base.errors import counted, sentence
+from trees.core.base.errors import counted, listed, sentence
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.table import Array, Column, Kind, Notation
 from trees.core.ingest import identifiers, numbers
+from trees.core.ingest.categories import categories_of
 from trees.core.ingest.cells import BLANK_WORDS, Cells, among
+from trees.core.ingest.centuries import first_year_of
 from trees.core.ingest.conventions import STRAY, Context, decimal_of, order_of
-from trees.core.ingest.dates import loses_detail, parse_dates
-from trees.core.ingest.grid import flags, matching
+from trees.core.ingest.dates import FIRST_YEAR, has_fractions, parse_dates
+from trees.core.ingest.grid import Declared, flags, matching, unpadded
 from trees.core.ingest.questions import Choice, Question, as_categories
 from trees.core.ingest.report import EXAMPLES, ColumnReport
-from trees.core.ingest.spellings import settle_spellings
+from trees.core.ingest.spellings import is_yes_no
+from trees.core.ingest.zones import in_zone, offsets_of, zone_of
 
 Typed = tuple[Column, ColumnReport]
 
 _MANY_ODD_CODES = 20
+_FEW = 50
 
 
 def type_column(name: str, texts: pa.ChunkedArray, context: Context) -> Typed:
@@ -40,7 +43,8 @@ class _Typing:
         self.options = self.context.options
         self.asked = self.options.types.get(self.name)
         self.report = ColumnReport(name=self.name, type=Kind.CATEGORY)
-        self.own_blanks = self.options.blank_spellings
+        self.declared = self.context.declared.get(self.name, Declared())
+        self.own_blanks = self.options.blank_spellings | dict.fromkeys(self.declared.missing, "")
         self.blank_words = BLANK_WORDS.union(self.own_blanks)
 
     @cached_property
@@ -53,8 +57,8 @@ class _Typing:
         return ~self.cells.among(self.blank_words)
 
     def typed(self) -> Typed:
-        column = None
-        if self.asked in (None, "number"):
+        column = None if self.asked else self._as_declared()
+        if column is None and self.asked in (None, "number"):
             column = self._plain_numbers() or self._numbers()
         if column is None and self.asked in (None, "date"):
             column = self._dates()
@@ -62,6 +66,12 @@ class _Typing:
             column = self._categories()
         self.report.type, self.report.blanks = column.kind, int(np.count_nonzero(column.blank))
         return column, self.report
+
+    def _as_declared(self) -> Column | None:
+        """What the file itself says goes before what the cells suggest."""
+        if self.declared.index and identifiers.is_mostly_unique(len(self.cells.texts), len(self.texts)):
+            return self._categories(gettext_noop("it is the index of a pandas DataFrame"), Kind.TEXT)
+        return self._categories(kind=Kind.CATEGORY) if self.declared.categorical else None
 
     def _most(self, chosen: Array) -> bool:
         return 2 * self.cells.rows(chosen & self.filled) > self.cells.rows(self.filled)
@@ -76,14 +86,19 @@ class _Typing:
         if not self.context.trusts_points(self.name) and flags(pc.match_substring(self.texts, ".")).any():
             return None
         tally = pc.value_counts(words.filter(pc.not_equal(words, ""))).to_pylist()
+        decimal = self.options.column_decimal.get(self.name) or self.context.decimal or "."
         self.report.blank_words = {word["values"]: word["counts"] for word in tally}
-        return self._ordered(Kind.NUMBER, values, Notation(decimal=self.context.decimal or "."))
+        return self._ordered(Kind.NUMBER, values, Notation(decimal=decimal))
 
     def _numbers(self) -> Column | None:
         texts, signed = numbers.without_bounds(self.cells.plain)
         values = numbers.parse_numbers(texts, ".")
         readable = ~np.isnan(values) & self.filled
         if not self.asked:
+            if reason := identifiers.are_ratings(self.cells, self.filled):
+                return self._categories(reason, Kind.CATEGORY)
+            if is_yes_no(self.cells.plain.filter(self.filled)[:_FEW].to_pylist()):
+                return None
             if not self._most(readable) or not (readable & ~signed).any():
                 return None
             if reason := identifiers.digits_are_codes(self.cells, readable) or self._mixed_codes(readable):
@@ -94,6 +109,8 @@ class _Typing:
             values = numbers.parse_numbers(texts, decimal, self.name in self.context.native)
         self.report.decimal = decimal if matching(written, "," if decimal == "." else "[,.]").any() else None
         self.report.symbols = numbers.symbols(written)
+        if not self.asked:
+            self._check_currencies(readable)
         bounds, spellings = signed & readable, {}
         if self.options.unreadable.get(self.name) == "bound":
             self.report.bounds = self.cells.rows(bounds)
@@ -104,6 +121,20 @@ class _Typing:
         values = self._row_values(Kind.NUMBER, values, bounds)
         return self._ordered(Kind.NUMBER, values, Notation(decimal=decimal, spellings=spellings))
 
+    def _check_currencies(self, readable: Array) -> None:
+        """Dollars and euros are not one scale. A single odd cell is only noted."""
+        if len(self.report.symbols) < 2:
+            return
+        found = numbers.currencies(self.cells.plain)
+        if len(mixed := [sign for sign, cells in found.items() if self.cells.rows(cells & readable) > 1]) > 1:
+            as_numbers = Choice(
+                _("Read the amounts without converting them"), {"types": {self.name: "number"}}
+            )
+            asked = _("“{name}” holds amounts in several currencies: {names}.")
+            raise Question(
+                asked.format(name=self.name, names=listed(mixed)), [as_numbers, as_categories(self.name)]
+            )
+
     def _mixed_codes(self, readable: Array) -> str:
         """Ticket numbers, of which many have letters before them, are not numbers with mistakes."""
         cells = self.cells
@@ -113,16 +144,31 @@ class _Typing:
         return gettext_noop("its values are codes, some with letters") if whole else ""
 
     def _dates(self) -> Column | None:
-        dates = parse_dates(self.cells.plain, serials=bool(self.asked))
+        texts, known = self.cells.plain, bool(self.asked or self.declared.date_order)
+        dates = parse_dates(texts, serials=known)
         unclear = dates.unclear
-        if not self.asked and not self._most(unclear | ~np.isnan(dates.clear)):
+        if not known and not self._most(unclear | ~np.isnan(dates.clear)):
             return None
-        order = order_of(self.name, self.cells, dates, self.options.date_order)
+        order = order_of(self.name, self.cells, dates, self.context)
+        first_year = self.options.first_year.get(self.name) or first_year_of(self.name, texts, dates, order)
+        if dates.short.any():
+            self.report.first_year = first_year
+            dates = dates if first_year == FIRST_YEAR else parse_dates(texts, known, first_year)
         self.report.date_order = order if unclear.any() else None
-        self.report.clock_only = loses_detail(self.cells.plain)
-        values = self._row_values(Kind.DATE, dates.read(order), np.zeros_like(unclear))
+        values, zone = self._in_one_zone(dates.read(order))
+        values = self._row_values(Kind.DATE, values, np.zeros_like(unclear))
         short = order == "ymd" and bool(unclear.any())
-        return self._ordered(Kind.DATE, values, Notation(date_order=order, short_year_first=short))
+        notation = Notation(date_order=order, short_year_first=short, first_year=first_year, zone=zone)
+        return self._ordered(Kind.DATE, values, notation)
+
+    def _in_one_zone(self, clocks: Array) -> tuple[Array, str | None]:
+        offsets = np.where(np.isnan(clocks), np.nan, offsets_of(self.cells.plain))
+        zone = self.declared.zone or zone_of(offsets)
+        self.report.clock_only = bool(zone) or has_fractions(self.cells.plain)
+        values = in_zone(clocks, offsets, zone) if zone else clocks
+        if not np.array_equal(values, clocks, equal_nan=True):
+            self.report.zone = zone
+        return values, zone
 
     def _row_values(self, kind: Kind, values: Array, bounds: Array) -> Array:
         """Each row's value from the distinct cells', once the unreadable ones are accounted for."""
@@ -170,7 +216,7 @@ class _Typing:
             return self._categories(reason, Kind.TEXT)
         # All differ and none is blank, which saves hashing them.
         self.report.reason = reason
-        texts = pc.ascii_trim(self.texts, " ").cast(pa.large_string()).combine_chunks()
+        texts = unpadded(self.texts).cast(pa.large_string()).combine_chunks()
         coded = pa.DictionaryArray.from_arrays(np.arange(len(texts), dtype=np.int32), texts)
         return Column.of_text(self.name, coded, Kind.TEXT, notation=Notation(trimmed=True))
 
@@ -180,17 +226,7 @@ class _Typing:
         blank = ~self.filled if digits else cells.among(["", *self.own_blanks])
         report.reason = digits
         kind = kind or (Kind(self.asked) if self.asked else self._category_or_text(blank))
-        spellings = dict.fromkeys(filter(None, cells.tally(blank)), "")
-        report.blank_words = cells.tally(blank & ~among(cells.plain, [""]))
-        if kind is Kind.CATEGORY or self.name in self.options.case:
-            settled = settle_spellings(cells.tally(~blank), self.options.case.get(self.name))
-            spellings |= settled.categories
-            report.merged = dict(islice(settled.merged.items(), EXAMPLES))
-            report.kept_apart = settled.kept_apart[:EXAMPLES]
-        notation = Notation(trimmed=True, spellings=spellings)
-        column = cells.respelt(spellings).column(self.name, kind, notation)
-        report.distinct = len(column.levels or ())
-        return column
+        return categories_of(cells, blank, kind, self.declared, self.options.case.get(self.name), report)
 
     def _category_or_text(self, blank: Array) -> Kind:
         texts, filled = self.cells.texts.filter(~blank), self.cells.rows(~blank)

@@ -15,12 +15,13 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel, thread_count
 from trees.core.data.table import Array
-from trees.core.ingest.blocks import Chunks, blocks, encoding_of
+from trees.core.ingest.blocks import Chunks, blocks
+from trees.core.ingest.encoding import encoding_of
 from trees.core.ingest.grid import HEAD, Grid
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.questions import Question
 from trees.core.ingest.report import Lines, Report
-from trees.core.ingest.separators import separator_of, widths
+from trees.core.ingest.separators import closed_up, is_aligned, separator_of, widths
 
 _HEAD_BYTES = 1 << 20
 _BLOCKS_A_THREAD = 4
@@ -46,13 +47,16 @@ def read_delimited(chunks: Chunks, first_pass: Chunks, options: ReadOptions, lim
         raise RulewoodError(_("The file is empty."))
     head = first[:_HEAD_BYTES].decode(errors="ignore")
     separator = options.separator or separator_of(head)
-    parsed = _parse_all(chain([first], texts), separator, max(widths(head, separator), default=1), limits)
+    texts = chain([first], texts)
+    if aligned := separator == " " and is_aligned(head):
+        head, texts = closed_up(head.encode()).decode(), map(closed_up, texts)
+    parsed = _parse_all(texts, separator, max(widths(head, separator), default=1), limits)
     table, heights = _gathered(parsed)
     lines = np.cumsum(heights, dtype=np.int32) - heights + 1
     report = Report(format="text", encoding=encoding, separator=separator)
     if (heights > 1).any():
         report.odd["multiline"] = Lines.of(lines[heights > 1])
-    return Grid(table.columns, lines, report, native=[False] * table.num_columns)
+    return Grid(table.columns, lines, report, native=[False] * table.num_columns, aligned=aligned)
 
 
 def _gathered(parsed: Iterator[_Block]) -> tuple[pa.Table, Array]:
@@ -129,9 +133,11 @@ def _parse(text: bytes, separator: str, width: int, limits: Limits) -> _Block:
 
 def _without_spaces_before_quotes(text: bytes, separator: str) -> bytes:
     """Arrow honours a quote only as a cell's first character."""
-    if separator == " " or f'{separator} "'.encode() not in text:
+    pads = " \t".replace(separator, "")
+    if separator == " " or not any(f'{separator}{pad}"'.encode() in text for pad in pads):
         return text
-    return re.sub(rb'(?<![^%b\r\n]) *("[^"]*+(?:""[^"]*+)*+")' % re.escape(separator.encode()), rb"\1", text)
+    quoted = rb'(?<![^%b\r\n])[%b]*("[^"]*+(?:""[^"]*+)*+")' % (re.escape(separator.encode()), pads.encode())
+    return re.sub(quoted, rb"\1", text)
 
 
 def _table(text: bytes, separator: str, width: int) -> tuple[pa.Table, list[csv.InvalidRow]]:

@@ -10,25 +10,24 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.base.progress import Progress, silent
-from trees.core.ingest.blocks import encoding_of
+from trees.core.ingest.arff import is_arff, read_arff
 from trees.core.ingest.delimited import read_delimited
+from trees.core.ingest.encoding import encoding_of
 from trees.core.ingest.grid import Grid
 from trees.core.ingest.options import Limits, ReadOptions
-from trees.core.ingest.report import Report
+from trees.core.ingest.parquet_files import PARQUET, parquet_extent, read_parquet
+from trees.core.ingest.report import Format
+from trees.core.ingest.statistical import SAS_CATALOG, package_of, read_statistical
 from trees.core.ingest.workbooks import OLE, ZIP, read_workbook
 
 CHUNK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
-_PARQUET = b"PAR1\x15"
-_CELL_BYTES = 8  # once it is read, however well it was packed
 _PACKING = 10  # how much smaller than its text a packed file commonly is
 _NOT_TABLES = {
     gettext_noop("a PDF document"): (b"%PDF-",),
@@ -41,6 +40,7 @@ _NOT_TABLES = {
         b"\x28\xb5\x2f\xfd",
         _GZIP,
     ),
+    gettext_noop("a SAS catalog or CPORT file"): (SAS_CATALOG, b"**COMPRESSED**"),
     gettext_noop("an SQLite database"): (b"SQLite format 3",),
     gettext_noop("a web page or XML"): (b"<!DOCTYPE", b"<!doctype", b"<html", b"<HTML", b"<?xml", b"<table"),
     "JSON": (b'{"', b'[{"', b"{\n", b"[\n", b"{\r", b"[\r"),
@@ -58,33 +58,55 @@ def extent_of(path: Path, enough: int) -> Extent:
     """Found by unpacking no more than `enough`. A workbook's size says nothing of the cells that it spans."""
     size = path.stat().st_size
     with path.open("rb") as file, suppress(pa.ArrowException, OSError, EOFError, zlib.error):
-        start = file.peek()
-        if start.startswith(_PARQUET):
-            return _parquet_extent(pq.read_metadata(path))
-        if not start.startswith((_GZIP, ZIP, OLE)):
+        start = file.read(CHUNK_BYTES)
+        file.seek(0)
+        if start.startswith(PARQUET):
+            return Extent(*parquet_extent(pq.read_metadata(path)))
+        if not start.startswith(_GZIP) and format_of(start) == "text":
             return Extent(size, size)
         if start.startswith(_GZIP):
             text = gzip.GzipFile(fileobj=file).read(enough + 1)
-            if len(text) <= enough and not text.startswith((ZIP, OLE, _PARQUET)):
+            if len(text) <= enough and format_of(text) == "text":
                 return Extent(len(text), len(text))
     return Extent(size * _PACKING, inf)
 
 
+def format_of(start: bytes) -> Format:
+    """From a file's first bytes, once it is gunzipped."""
+    if start.startswith((ZIP, OLE)):
+        return "workbook"
+    if start.startswith(PARQUET):
+        return "parquet"
+    if package := package_of(start):
+        return package.format
+    return "arff" if is_arff(start) else "text"
+
+
+def format_at(path: Path, limits: Limits) -> Format:
+    return format_of(next(_chunks(path, limits), b""))
+
+
 def read_grid(path: str | Path, options: ReadOptions, limits: Limits, progress: Progress) -> Grid:
     chunks = partial(_chunks, Path(path), limits)
-    start = next(chunks(), b"")[:64]
-    _refuse_other_files(start)
-    if start.startswith((ZIP, OLE)):
-        return read_workbook(b"".join(chunks()), options, limits, progress)
-    if start.startswith(_PARQUET):
-        return _read_parquet(b"".join(chunks()), limits)
-    return read_delimited(partial(chunks, progress), chunks, options, limits)
+    start = next(chunks(), b"")
+    _refuse_other_files(start[:64])
+    match format_of(start):
+        case "text":
+            return read_delimited(partial(chunks, progress), chunks, options, limits)
+        case "arff":
+            return read_arff(partial(chunks, progress), options.encoding or encoding_of(chunks), limits)
+        case "workbook":
+            return read_workbook(b"".join(chunks()), options, limits, progress)
+        case "parquet":
+            return read_parquet(b"".join(chunks()), limits)
+        case _:
+            return read_statistical(b"".join(chunks()), options.encoding, limits)
 
 
 def first_lines(path: Path, encoding: str | None, limits: Limits, count: int = 10) -> list[str]:
     """How a text file starts, whether or not it can be read. Other formats have no lines."""
     start = next(_chunks(path, limits), b"")
-    if start.startswith((ZIP, OLE, _PARQUET)):
+    if format_of(start) not in ("text", "arff"):
         return []
     with suppress(RulewoodError):
         encoding = encoding or encoding_of(lambda: iter([start]))
@@ -123,43 +145,3 @@ def _refuse_other_files(start: bytes) -> None:
             raise RulewoodError(
                 _("The file is {what}, not a table. Save it as CSV, Excel or Parquet.").format(what=_(what))
             )
-
-
-def _parquet_extent(about: pq.FileMetaData) -> Extent:
-    groups = map(about.row_group, range(about.num_row_groups))
-    chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
-    cells = max(about.num_rows * about.num_columns, sum(chunk.num_values for chunk in chunks))
-    likely = max(cells * _CELL_BYTES, sum(chunk.total_uncompressed_size for chunk in chunks))
-    # A text that is stored once may stand in every row.
-    texts = (chunk for chunk in chunks if chunk.physical_type.endswith("BYTE_ARRAY"))
-    return Extent(likely, likely + sum(chunk.num_values * chunk.total_uncompressed_size for chunk in texts))
-
-
-def _read_parquet(data: bytes, limits: Limits) -> Grid:
-    try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
-        unpacked = _parquet_extent(about).likely
-        limits.check(rows=about.num_rows, columns=about.num_columns, unpacked_bytes=unpacked)
-        table = file.read()
-    except (pa.ArrowException, OSError):
-        raise RulewoodError(_("The Parquet file is damaged or incomplete.")) from None
-    columns = list(map(_as_text, table.column_names, table.columns))
-    native = [pa.types.is_floating(held) or pa.types.is_decimal(held) for held in table.schema.types]
-    return Grid(columns, np.arange(1, len(table) + 1), Report(format="parquet"), native, table.column_names)
-
-
-def _as_text(name: str, values: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Arrow writes the shortest digits that read back the same, so nothing is lost on the way."""
-    if pa.types.is_floating(values.type):
-        values = values.cast(pa.float64())
-    elif pa.types.is_timestamp(values.type):
-        values = pc.local_timestamp(values)
-    elif pa.types.is_boolean(values.type):
-        values = pc.if_else(values, "True", "False")
-    try:
-        return values.cast(pa.string()).fill_null("")
-    except pa.ArrowException:
-        raise RulewoodError(
-            _("“{name}” holds {type}, not numbers, dates or text.").format(name=name, type=values.type)
-        ) from None

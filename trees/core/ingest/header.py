@@ -8,7 +8,7 @@ from itertools import count, pairwise
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.i18n import _
 from trees.core.ingest.cells import BLANK_WORDS
-from trees.core.ingest.grid import HEAD, Grid
+from trees.core.ingest.grid import HEAD, Grid, unpadded_text
 from trees.core.ingest.questions import Choice, Question
 
 Row = list[str]
@@ -38,7 +38,10 @@ def header_position(grid: Grid, asked: int | None, expected: Collection[str]) ->
             choices,
         )
     position = later or first
-    if not expected and _holds_data(rows[position], rows[position + 1 :]):
+    unnamed = all(re.fullmatch(r"column \d+", name) for name in expected)
+    if unnamed and _holds_data(rows[position], rows[position + 1 :]):
+        if expected:  # the model's own file had no header either
+            return None
         choice = _header_choice(grid, rows, position)
         raise Question(
             _("Is there a header? {label}, which looks like data.").format(label=choice.label),
@@ -57,7 +60,7 @@ def _header_choice(grid: Grid, rows: list[Row], position: int) -> Choice:
 
 def name_key(name: str) -> str:
     """What is left of a name without its case, spacing and hyphens."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", unpadded_text(name))).casefold()
 
 
 def unique_names(cells: Row) -> tuple[list[str], dict[str, str]]:
@@ -125,9 +128,18 @@ def _holds_names(row: Row, below: list[Row]) -> bool:
     return sum(2 * len(set(column)) <= len(column) for column in columns) > 2
 
 
+def _holds_categories(row: Row, below: list[Row]) -> bool:
+    """Whether most of its cells recur in their columns, in rows that are more than the header again."""
+    others = [other for other in below if other != row]
+    recurring = [cell in rest for cell, *rest in zip(row, *others, strict=True) if cell]
+    return sum(recurring) >= min(len(recurring) // 2 + 1, 3)
+
+
 def _holds_data(row: Row, below: list[Row]) -> bool:
     cells = [cell for cell in _over_figures(row, below) if cell not in BLANK_WORDS]
-    if not cells or not all(map(FIGURE.fullmatch, cells)):
+    if not cells:
+        return _holds_categories(row, below)
+    if not all(map(FIGURE.fullmatch, cells)):
         return False
     # Years, or columns numbered from 0, are names.
     counting = len(cells) > 2 and all(map(str.isdecimal, cells))

@@ -15,6 +15,7 @@ TINY = 50  # in fewer rows, ordinary values may all differ by chance
 _NEARLY_ALL = 0.9  # a few repeated rows do not stop a column from being a key
 _LONG_COUNT = 200  # a shorter run that starts anywhere but at 0 or 1 may be ages or years
 _SENTENCE = 40
+_MOST_RATINGS = 80
 _EXACT_DIGITS = 15
 _NAMED = gettext_noop("it is named like a key and its values hardly repeat")
 _KEY_NAME = re.compile(
@@ -33,13 +34,17 @@ def number_is_key(name: str, known: Array, distinct: int) -> str:
     running = known[-1] - known[0] + 1 == distinct == len(known)
     if running and distinct >= (TINY if known[0] in (0, 1) else _LONG_COUNT):
         return gettext_noop("it is a running count")
-    return _NAMED if _KEY_NAME.search(_words(name)) else ""
+    return _NAMED if is_key_name(name) else ""
+
+
+def is_key_name(name: str) -> bool:
+    return bool(_KEY_NAME.search(_words(name)))
 
 
 def text_is_key(name: str, texts: pa.Array, filled: int, rows: int) -> str:
     """`texts` holds the column's distinct values."""
     unique = len(texts) > 1 and is_mostly_unique(len(texts), filled)
-    if unique and (_KEY_NAME.search(_words(name)) or _PERSON_NAME.search(_words(name))):
+    if unique and (is_key_name(name) or _PERSON_NAME.search(_words(name))):
         return _NAMED
     if len(texts) < TINY or not (unique or 2 * len(texts) > rows):
         return ""
@@ -59,6 +64,18 @@ def digits_are_codes(cells: Cells, numbers: Array) -> str:
     # A stray 07 among numbers of all lengths is a number.
     if padded and (100 * padded > counts.sum() or len(pc.unique(pc.binary_length(texts))) == 1):
         return gettext_noop("its values are codes with leading zeros")
+    return ""
+
+
+def are_ratings(cells: Cells, filled: Array) -> str:
+    """Whether the signs in 2+, 2 and 2- are notches, and not the minus that ledgers put after an amount."""
+    if len(cells.texts) > _MOST_RATINGS:
+        return ""
+    graded = filled & matching(cells.plain, r"^(?:1?\d|2[0-5])[-+]?$")
+    notched = graded & matching(cells.plain, "[-+]$")
+    figures = filled & matching(cells.plain, r"^\PL*\d\PL*$")
+    if cells.rows(notched) > 1 and not (figures & ~graded).any():
+        return gettext_noop("its values are ratings with + or - after them")
     return ""
 
 

@@ -1,6 +1,5 @@
 """From all of a file's lines to the table's names and rows. Every line that goes is reported."""
 
-import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
@@ -13,11 +12,13 @@ from trees.core.base.i18n import _
 from trees.core.data.table import Array
 from trees.core.ingest.grid import HEAD, Grid, Texts, flags, is_empty
 from trees.core.ingest.header import FIGURE, header_position, unique_names
+from trees.core.ingest.identifiers import is_key_name
+from trees.core.ingest.margins import Ends, are_units, data_or_not, remarks, words_over_figures
+from trees.core.ingest.merges import fill_merged, headings, merged_header
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.questions import Choice, Question
-from trees.core.ingest.report import Lines, Skip
-
-_TOTALS = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|合计|总计|合計|總計", re.IGNORECASE)
+from trees.core.ingest.report import EXAMPLES, Lines, Skip
+from trees.core.ingest.totals import totals
 
 
 def lay_out(grid: Grid, options: ReadOptions, limits: Limits, expected: Collection[str] = ()) -> None:
@@ -36,29 +37,64 @@ def _cut_table(grid: Grid, options: ReadOptions, expected: Collection[str]) -> N
     if empty.all():
         raise RulewoodError(_("The sheet is empty.") if grid.report.sheet else _("The file is empty."))
     header = header_position(grid, options.header_row, expected)
-    names = [""] * len(grid.columns) if header is None else grid.rows(header, 1)[0]
-    width = len(names) if header is None else _header_width(grid, header, names)
     kept = np.ones(len(empty), bool)
+    names, width = [""] * len(grid.columns), len(grid.columns)
     if header is not None:
+        lines, names = merged_header(grid, header)
+        width = _header_width(grid, header, names)
         grid.report.header_row = int(grid.lines[header])
-        kept[header] = False
+        kept[lines] = False
         _skip(grid, kept, "above", grid.lines < grid.lines[header])
     _skip(grid, kept, "asked", np.isin(grid.lines, options.skip_lines))
     if len(names) == 1:  # here an empty line between values is a blank value
         empty[np.argmin(empty) : len(empty) - np.argmin(empty[::-1])] = False
     _skip(grid, kept, "empty", empty)
-    if header is not None and sum(map(bool, names)) > 1:
-        _skip(grid, kept, "header", _where_all(grid, lambda i, cells: _equal(cells, grid.columns[i][header])))
-        _skip(grid, kept, "footer", _footer(grid, empty, width))
+    data = np.isin(grid.lines, options.keep_lines)
+    has_margins = header is not None and sum(map(bool, names)) > 1
+    if header is not None and has_margins:
+        repeats = _where_all(grid, lambda i, cells: _equal(cells, grid.columns[i][header]))
+        _skip(grid, kept, "header", repeats & ~data)
+        _skip(grid, kept, "footer", _footer(grid, empty, width) & ~data)
+    if _has_row_names(grid, kept, names[:width], options):
+        grid.report.row_names, names, width = True, ["", *names[:-1]], width + 1
+    if has_margins and kept.any():
+        _skip_units(grid, kept, data, names[:width], options, scoring=bool(expected))
+        _skip_totals_and_remarks(grid, kept, data, width)
+        _skip(grid, kept, "heading", headings(grid, names) & ~data)
+    fill_merged(grid, kept, names)
     _settle_long_rows(grid, kept, width, options)
-    _note_odd_rows(grid, kept, width)
+    _settle_short_rows(grid, kept, data, width)
     _keep(grid, kept, names)
 
 
 def _skip(grid: Grid, kept: Array, reason: Skip, rows: Array) -> None:
     if (rows := rows & kept).any():
-        grid.report.skipped[reason] = Lines.of(grid.lines[rows])
+        lines, earlier = Lines.of(grid.lines[rows]), grid.report.skipped.get(reason, Lines(count=0, first=[]))
+        first = sorted([*earlier.first, *lines.first])[:EXAMPLES]
+        grid.report.skipped[reason] = Lines(count=earlier.count + lines.count, first=first)
         kept &= ~rows
+
+
+def _skip_units(
+    grid: Grid, kept: Array, data: Array, names: list[str], options: ReadOptions, scoring: bool
+) -> None:
+    ends = Ends.of(grid, kept, len(names))
+    first, words = next(iter(ends.rows)), words_over_figures(ends)
+    answered = any(names[at] in (*options.types, *options.unreadable) for at in words)
+    if not words or data[first]:
+        return
+    if are_units([*words.values()]):
+        _skip(grid, kept, "units", grid.lines == grid.lines[first])
+    elif not answered and (len(words) > 1 or not scoring):
+        asked = _("Is line {line} part of the header? It has {cells}, where the other rows have figures.")
+        raise data_or_not(asked, int(grid.lines[first]), ends.rows[first])
+
+
+def _skip_totals_and_remarks(grid: Grid, kept: Array, data: Array, width: int) -> None:
+    below = np.zeros(len(kept), bool)
+    below[remarks(Ends.of(grid, kept, width))] = True
+    _skip(grid, kept, "footer", below & ~data)
+    _skip(grid, kept, "total", totals(grid, kept, Ends.of(grid, kept, width), data))
 
 
 def _where_all(grid: Grid, test: Callable[[int, Texts], Array], start: int = 0) -> Array:
@@ -96,30 +132,64 @@ def _footer(grid: Grid, empty: Array, width: int) -> Array:
     return footer
 
 
+def _long_rows(grid: Grid, kept: Array, width: int) -> Array:
+    return kept & ~_where_all(grid, lambda position, cells: is_empty(cells), start=width)
+
+
+def _may_have_row_names(grid: Grid, kept: Array, width: int) -> bool:
+    """R writes a name before each row, and nothing for it in the header."""
+    if len(grid.columns) != width + 1 or not _long_rows(grid, kept, width).any():
+        return False
+    first = grid.columns[0].filter(kept)
+    return not grid.columns[width].filter(kept).null_count and pc.count_distinct(first).as_py() == len(first)
+
+
+def _has_row_names(grid: Grid, kept: Array, header: list[str], options: ReadOptions) -> bool:
+    """Without asking only if they count the rows, and the header has no name for such a count."""
+    if options.long_rows != "ask":
+        return options.long_rows == "row_names" and len(grid.columns) > len(header)
+    if is_key_name(header[0]) or not _may_have_row_names(grid, kept, len(header)):
+        return False
+    first = grid.columns[0].filter(kept)[:HEAD].to_pylist()
+    return len(first) > 2 and first == [str(number) for number in range(1, len(first) + 1)]
+
+
 def _settle_long_rows(grid: Grid, kept: Array, width: int, options: ReadOptions) -> None:
-    long = kept & ~_where_all(grid, lambda position, cells: is_empty(cells), start=width)
+    long = _long_rows(grid, kept, width)
     if options.long_rows == "skip":
         _skip(grid, kept, "long", long)
-    elif options.long_rows == "ask" and long.any():
+    elif options.long_rows != "keep" and long.any():
         lines = Lines.of(grid.lines[long])
+        choices = [
+            Choice(_("Skip {lines}").format(lines=counted(lines.count, "line")), {"long_rows": "skip"}),
+            Choice(_("Put the extra cells in new columns"), {"long_rows": "keep"}),
+        ]
+        if _may_have_row_names(grid, kept, width):
+            choices.insert(
+                0, Choice(_("Each row starts with its name, as R writes it"), {"long_rows": "row_names"})
+            )
         raise Question(
             _(
                 "The header has {cells}, but there are more on {lines}. A cell may hold “{separator}” "
                 "without quotes around it."
             ).format(cells=counted(width, "cell"), lines=lines, separator=grid.report.separator),
-            [
-                Choice(_("Skip {lines}").format(lines=counted(lines.count, "line")), {"long_rows": "skip"}),
-                Choice(_("Put the extra cells in new columns"), {"long_rows": "keep"}),
-            ],
+            choices,
         )
 
 
-def _note_odd_rows(grid: Grid, kept: Array, width: int) -> None:
-    if (short := kept & flags(grid.columns[width - 1].is_null())).any():
+def _settle_short_rows(grid: Grid, kept: Array, data: Array, width: int) -> None:
+    short = kept & flags(grid.columns[width - 1].is_null())
+    if grid.aligned and len(doubtful := grid.lines[short & ~data]):
+        lines = doubtful.tolist()
+        raise Question(
+            _("Cells are missing on {lines}, and spaces do not show which.").format(lines=Lines.of(doubtful)),
+            [
+                Choice(_("Skip {lines}").format(lines=counted(len(lines), "line")), {"skip_lines": lines}),
+                Choice(_("The last cells are blank"), {"keep_lines": lines}),
+            ],
+        )
+    if short.any():
         grid.report.odd["short"] = Lines.of(grid.lines[short])
-    last = len(kept) - 1 - int(np.argmax(kept[::-1]))
-    if kept[last] and _TOTALS.fullmatch(next(filter(None, grid.rows(last, 1)[0]), "")):
-        grid.report.odd["totals"] = Lines.of(grid.lines[last : last + 1])
 
 
 def _keep(grid: Grid, kept: Array, names: list[str]) -> None:

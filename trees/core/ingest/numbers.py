@@ -13,6 +13,9 @@ from trees.core.ingest.options import Decimal
 
 _PROBE = 64  # cells tried first, because Arrow is slow to fail on a whole column
 _CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?\p{Sc}|元|円|USD|EUR|GBP|CNY|RMB|JPY|CHF)"
+_SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"} | dict.fromkeys(
+    ("元", "円", "CNY", "RMB", "JPY"), "¥"
+)
 _BOUND = r"^(?:[<>]=?|[≤≥]) *"
 _PLAIN = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
 _POINT_FIRST = "[$£¥₹元円]"  # currencies whose users write 1,200 for twelve hundred
@@ -88,6 +91,12 @@ def decimals_shown(texts: Texts) -> set[Decimal]:
     return {mark for mark, proof in shown.items() if proof.any()}
 
 
+def contradicting(texts: pa.Array, mark: Decimal, native: bool) -> pa.Array:
+    """The texts that are numbers only with the other decimal mark."""
+    against = matching(texts, _GRAMMAR["," if mark == "." else "."]) & ~matching(texts, _GRAMMAR[mark])
+    return texts.filter(against & ~matching(texts, _PLAIN) if native else against)
+
+
 def two_way(texts: pa.Array, native: bool) -> pa.Array:
     """The texts whose value depends on the decimal mark."""
     for pattern in (r"[.,]\d{3}", *_GRAMMAR.values()):
@@ -103,6 +112,16 @@ def without_bounds(texts: pa.Array) -> tuple[pa.Array, Array]:
     """The texts with 100 for >100, and which had such a sign."""
     signed = matching(texts, _BOUND)
     return pc.replace_substring_regex(texts, _BOUND, "") if signed.any() else texts, signed
+
+
+def currencies(texts: pa.Array) -> dict[str, Array]:
+    """Which texts are in each currency, however its sign is written."""
+    signs = pc.struct_field(pc.extract_regex(texts, rf"(?P<sign>{_CURRENCY})"), "sign")
+    found: dict[str, Array] = {}
+    for sign in pc.unique(signs.drop_null()).to_pylist():
+        name = _SAME_CURRENCY.get(sign, sign)
+        found[name] = found.get(name, False) | among(signs, [sign])
+    return found
 
 
 def symbols(texts: pa.Array) -> list[str]:

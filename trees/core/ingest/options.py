@@ -1,21 +1,28 @@
 """What the analyst can say about a file, and how large a file may be."""
 
-from typing import Literal
+import re
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
 from trees.core.base.errors import RulewoodError
-from trees.core.base.i18n import _
+from trees.core.base.i18n import _, gettext_noop
 from trees.core.base.settings import Settings
 
 Decimal = Literal[".", ","]
 DateOrder = Literal["ymd", "dmy", "mdy"]
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+# The options that hold a value for each column: those that answer a question about it, and all.
+ANSWERS = ("unreadable", "column_decimal", "column_date_order", "first_year")
+PER_COLUMN = ("types", "case", *ANSWERS)
+_MOST_LINES = 100_000
 
 
 class ReadOptions(Settings):
     """Whatever is left unset is told from the file, or asked."""
+
+    choice_titles = {"row_names": gettext_noop("The first cell is the row’s name")}
 
     encoding: str | None = Field(
         default=None,
@@ -48,6 +55,21 @@ class ReadOptions(Settings):
         title="Date order",
         description="Settles whether 03/04/2024 is in April (dmy) or March (mdy).",
     )
+    column_decimal: dict[str, Decimal] = Field(
+        default={},
+        title="A column’s decimal mark",
+        description="The decimal mark of one column, whatever the others have.",
+    )
+    column_date_order: dict[str, DateOrder] = Field(
+        default={},
+        title="A column’s date order",
+        description="The date order of one column, whatever the others have.",
+    )
+    first_year: dict[str, Annotated[int, Field(ge=1, le=9900)]] = Field(
+        default={},
+        title="A column’s first year",
+        description="Its two-digit years are in the hundred years from this one.",
+    )
     types: dict[str, Literal["number", "category", "date", "text"]] = Field(
         default={},
         title="Column types",
@@ -68,15 +90,20 @@ class ReadOptions(Settings):
         title="Unreadable cells",
         description="Take a column's unreadable cells as blank. With bound, >100 is first read as 100.",
     )
-    long_rows: Literal["ask", "skip", "keep"] = Field(
+    long_rows: Literal["ask", "skip", "keep", "row_names"] = Field(
         default="ask",
         title="Rows with too many cells",
-        description="Skip such rows, or keep them with the extra cells in columns of their own.",
+        description="Skip such rows, keep the extra cells in new columns, or take the first as row names.",
     )
     skip_lines: tuple[int, ...] = Field(
         default=(),
         title="Lines to skip",
-        description="Numbers of lines that are not data, such as units or totals.",
+        description="Numbers of lines that are not data, such as 3 or 2-5.",
+    )
+    keep_lines: tuple[int, ...] = Field(
+        default=(),
+        title="Lines to keep",
+        description="Numbers of lines that are data, though they look like units, totals or remarks.",
     )
 
     @property
@@ -106,6 +133,30 @@ class ReadOptions(Settings):
                 _("The separator must be {names} or one ASCII character.").format(names=", ".join(SEPARATORS))
             )
         return mark
+
+    @field_validator("skip_lines", "keep_lines", mode="before")
+    @classmethod
+    def _with_ranges(cls, given: Any) -> Any:
+        if not isinstance(given, list | tuple):
+            return given
+        lines: list[Any] = []
+        for item in given:
+            for more in _line_ranges(item) if isinstance(item, str) else [[item]]:
+                if len(lines) + len(more) > _MOST_LINES:
+                    raise ValueError(_("Name at most {most:,} lines").format(most=_MOST_LINES))
+                lines += more
+        return lines
+
+
+def _line_ranges(text: str) -> list[range]:
+    """From words such as "2-5, 9"."""
+    found = []
+    for word in re.findall(r"[^\s,;，；、]+", re.sub(r"\s*[-–—~～－]\s*", "-", text)):
+        ends = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", word)
+        if not ends or not (lines := range(int(ends[1]), int(ends[2] or ends[1]) + 1)):
+            raise ValueError(_("“{text}” is not a line number, or a range such as 2-5").format(text=word))
+        found.append(lines)
+    return found
 
 
 class Limits(Settings):

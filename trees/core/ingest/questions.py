@@ -1,6 +1,7 @@
 """What only the analyst can settle."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +38,17 @@ class Question(RulewoodError):
     def questions(self) -> list["Question"]:
         """This question and the others that the file raised with it."""
         return [self, *self.others]
+
+
+@contextmanager
+def about_sheet(sheet: str | None) -> Iterator[None]:
+    """Make each answer name its sheet, so that it is never taken for an answer about another."""
+    try:
+        yield
+    except Question as raised:
+        for question in raised.questions if sheet else ():
+            question.choices = tuple(Choice(c.label, {"sheet": sheet, **c.changes}) for c in question.choices)
+        raise
 
 
 def as_categories(column: str) -> Choice:

@@ -11,12 +11,13 @@ from trees.core.base.progress import Progress, part, silent
 from trees.core.base.threads import in_parallel, thread_count
 from trees.core.data.table import Table
 from trees.core.ingest.columns import Typed, type_column
-from trees.core.ingest.conventions import Context
+from trees.core.ingest.conventions import Context, for_the_file
 from trees.core.ingest.formats import read_grid
 from trees.core.ingest.grid import Grid
 from trees.core.ingest.layout import lay_out
-from trees.core.ingest.options import Limits, ReadOptions
-from trees.core.ingest.questions import Question
+from trees.core.ingest.options import PER_COLUMN, Limits, ReadOptions
+from trees.core.ingest.parquet_files import drop_row_numbers
+from trees.core.ingest.questions import Question, about_sheet
 from trees.core.ingest.report import Report
 
 DEFAULT_OPTIONS = ReadOptions()
@@ -43,17 +44,26 @@ def read_table(
 ) -> Reading:
     """Read a file of any supported format. Raises a Question where it could mean two things."""
     grid = read_grid(path, options, limits, part(progress, 0, 0.5))
-    lay_out(grid, options, limits)
-    for name in (*options.types, *options.case, *options.unreadable):
-        if name not in grid.names:
-            raise unknown("column", name, grid.names)
-    results = _type_columns(grid, Context.of(grid, options), part(progress, 0.5, 1))
-    if questions := [result for result in results if isinstance(result, Question)]:
-        questions[0].others = questions[1:]
-        raise questions[0]
+    named = [name for option in PER_COLUMN for name in getattr(options, option)]
+    drop_row_numbers(grid, keep=named)
+    with about_sheet(grid.report.sheet):
+        lay_out(grid, options, limits)
+        for name in named:
+            if name not in grid.names:
+                raise unknown("column", name, grid.names)
+        results = _type_columns(grid, Context.of(grid, options), part(progress, 0.5, 1))
+        if len(results) == 1 + sum(map(_needs_no_order, results)) and not options.date_order:
+            results = [for_the_file(result) if isinstance(result, Question) else result for result in results]
+        if questions := [result for result in results if isinstance(result, Question)]:
+            questions[0].others = questions[1:]
+            raise questions[0]
     typed = [result for result in results if not isinstance(result, Question)]
     grid.report.columns = [report for _, report in typed]
     return Reading(Table.of(column for column, _ in typed), grid.report)
+
+
+def _needs_no_order(result: Typed | Question) -> bool:
+    return not isinstance(result, Question) and not result[1].date_order
 
 
 def _type_columns(grid: Grid, source: Context, progress: Progress) -> list[Typed | Question]:

@@ -19,13 +19,17 @@ ORDER_WORDS = {
     "ymd": gettext_noop("year first"),
 }
 
-Skip = Literal["above", "empty", "header", "footer", "long", "asked"]
-Oddity = Literal["short", "multiline", "totals"]
+Format = Literal["text", "workbook", "parquet", "sas", "spss", "stata", "arff"]
+Skip = Literal["above", "empty", "header", "units", "heading", "total", "footer", "long", "asked"]
+Oddity = Literal["short", "multiline", "totals"]  # "totals" is only in reports that were stored earlier
 
 _LINE_NOTES = {
     "above": gettext_noop("Skipped {lines} above the header"),
     "empty": gettext_noop("Skipped {lines} with nothing in the cells"),
     "header": gettext_noop("Skipped {lines} repeating the header"),
+    "units": gettext_noop("Skipped {lines} of units below the header"),
+    "heading": gettext_noop("Skipped {lines} merged across the table"),
+    "total": gettext_noop("Skipped {lines} of totals"),
     "footer": gettext_noop("Skipped {lines} of remarks below the table"),
     "long": gettext_noop("Skipped {lines} with too many cells"),
     "asked": gettext_noop("Skipped {lines} as asked"),
@@ -66,6 +70,9 @@ class ColumnReport(BaseModel):
     date_order: DateOrder | None = None  # set where the order matters
     symbols: list[str] = []  # % and currency signs
     clock_only: bool = False  # time zones or fractions of a second were dropped
+    zone: str | None = None  # set where times in several zones were moved to one
+    first_year: int | None = None  # set where years have two digits
+    labelled: bool = False  # codes were read as the labels that the file gives them
     blank_words: dict[str, int] = {}
     bounds: int = 0  # cells such as >100 that were read as their number
     unreadable: int = 0
@@ -97,7 +104,14 @@ class ColumnReport(BaseModel):
             yield _("amounts were read without {names}, and not converted").format(names=listed(currencies))
         if self.date_order:
             yield _("dates were read {order}").format(order=_(ORDER_WORDS[self.date_order]))
-        if self.clock_only:
+        if self.first_year:
+            years = {"first": self.first_year, "last": self.first_year + 99}
+            yield _("two-digit years were read as {first} to {last}").format(**years)
+        if self.labelled:
+            yield _("codes were read as their labels")
+        if self.zone:
+            yield _("times in several zones were moved to {zone}").format(zone=self.zone)
+        elif self.clock_only:
             yield _("times were read as on the clock, without zones or fractions of a second")
         if self.blank_words:
             cells = counted(sum(self.blank_words.values()), "cell")
@@ -118,7 +132,7 @@ class ColumnReport(BaseModel):
 
 
 class Report(BaseModel):
-    format: Literal["text", "workbook", "parquet"]
+    format: Format
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None
@@ -128,8 +142,20 @@ class Report(BaseModel):
     skipped: dict[Skip, Lines] = {}
     odd: dict[Oddity, Lines] = {}  # lines that were kept, but deserve a look
     empty_columns: int = 0  # skipped for having neither a name nor a value
+    dropped_index: bool = False  # pandas' row numbers were skipped
+    row_names: bool = False  # the header had no cell for the first column
+    merged_cells: int = 0  # cells that were filled from the one that they are merged with
     renamed: dict[str, str] = {}  # each new name, with the name in the file
     columns: list[ColumnReport] = []
+
+    @property
+    def has_lines(self) -> bool:
+        """Whether the table had to be found among lines. Other formats name their columns themselves."""
+        return self.format in ("text", "workbook")
+
+    @property
+    def format_name(self) -> str:
+        return self.format.upper() if self.format in ("sas", "spss", "arff") else self.format.capitalize()
 
     @property
     def notes(self) -> list[str]:
@@ -170,6 +196,12 @@ class Report(BaseModel):
             yield _("Skipped {columns} without a name.").format(
                 columns=counted(self.empty_columns, "empty column")
             )
+        if self.dropped_index:
+            yield _("Skipped the row numbers that pandas saved as its index.")
+        if self.row_names:
+            yield _("The first column holds row names, so the header starts at the second.")
+        if self.merged_cells:
+            yield _("Filled {cells} from merged cells.").format(cells=counted(self.merged_cells, "cell"))
         if unnamed := [name for name, old in self.renamed.items() if not old]:
             yield _("Named {columns} that had no name: {names}.").format(
                 columns=counted(len(unnamed), "column"), names=listed(unnamed)

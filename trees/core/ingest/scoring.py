@@ -16,11 +16,13 @@ from trees.core.base.threads import in_parallel
 from trees.core.data.table import Array, Column, Feature, Kind, Notation, Table
 from trees.core.derive import to_be_read, with_derived
 from trees.core.ingest import numbers
+from trees.core.ingest.categories import as_known
 from trees.core.ingest.cells import BLANK_WORDS, Cells
 from trees.core.ingest.columns import Typed
-from trees.core.ingest.dates import parse_dates
+from trees.core.ingest.conventions import check_decimal, notation_for
+from trees.core.ingest.dates import read_dates
 from trees.core.ingest.formats import read_grid
-from trees.core.ingest.grid import Grid
+from trees.core.ingest.grid import Declared, Grid
 from trees.core.ingest.header import name_key
 from trees.core.ingest.layout import lay_out
 from trees.core.ingest.options import Limits, ReadOptions
@@ -107,44 +109,41 @@ def _find_columns(names: list[str], features: list[Feature]) -> dict[str, int]:
 
 def _read_column(feature: Feature, grid: Grid, place: int, options: ReadOptions) -> Typed:
     texts, native = grid.columns[place], grid.native[place]
-    notation = _notation(feature.notation, options)
+    declared = grid.declared.get(place, Declared())
+    notation = notation_for(feature, options, declared)
     report = ColumnReport(name=feature.name, type=feature.kind)
     if feature.kind.ordered:
-        values, unreadable = _values(texts, feature.kind, notation, native)
+        values, unreadable = _values(texts, replace(feature, notation=notation), native, options)
         report.note_unreadable(np.flatnonzero(unreadable), texts, grid.lines)
         column = Column(feature.name, feature.kind, values, special=feature.special, notation=notation)
     else:
         cells = Cells.of(texts).trimmed() if notation.trimmed else Cells.of(texts)
+        cells = as_known(cells, feature, declared)
         cells = cells.rewritten(_literals(cells, notation, native)).respelt(notation.spellings)
         column = cells.column(feature.name, feature.kind, notation)
     report.blanks = int(np.count_nonzero(column.blank))
     return column, report
 
 
-def _notation(stored: Notation, options: ReadOptions) -> Notation:
-    return replace(
-        stored,
-        decimal=options.decimal or stored.decimal,
-        date_order=options.date_order or stored.date_order,
-        short_year_first=options.date_order == "ymd" or stored.short_year_first,
-        spellings={**stored.spellings, **options.blank_spellings},
-    )
-
-
-def _values(texts: pa.ChunkedArray, kind: Kind, notation: Notation, native: bool) -> tuple[Array, Array]:
+def _values(
+    texts: pa.ChunkedArray, feature: Feature, native: bool, options: ReadOptions
+) -> tuple[Array, Array]:
     """Each row's number or date, and whether it was unreadable."""
+    kind, notation = feature.kind, feature.notation
     own_blanks = [text for text, meaning in notation.spellings.items() if not meaning]
     quick = kind is Kind.NUMBER and (native or notation.decimal == ".")
     if quick and (plain := numbers.plain_numbers(texts, own_blanks)):
         return plain[0], np.zeros(len(texts), bool)
     cells = Cells.of(texts)
     if kind is Kind.DATE:
-        dates = parse_dates(cells.plain, serials=True)
-        ordered = notation.date_order != "ymd" or notation.short_year_first
-        values = dates.read(notation.date_order) if ordered else dates.certain
+        values = read_dates(cells.plain, notation)
     else:
         # A model whose table had >100 read as 100 has that among its spellings.
         figures = numbers.without_bounds(cells.plain)[0] if any(notation.spellings.values()) else cells.plain
+        if feature.name not in options.column_decimal:  # one stray cell may be a slip
+            check_decimal(
+                feature.name, figures, notation.decimal, native, tolerated=0 if options.decimal else 1
+            )
         values = numbers.parse_numbers(figures, notation.decimal, native)
     blank = cells.among(BLANK_WORDS.union(own_blanks))
     return np.where(blank, np.nan, values)[cells.codes], (np.isnan(values) & ~blank)[cells.codes]

@@ -3,16 +3,25 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from trees.core.ingest.cells import BLANK_WORDS, INVISIBLE
+from trees.core.ingest.grid import unpadded_text
 
 # Pairs of words for yes and for no. T and F stand apart, as beside them N may mean "not applicable".
 _YES_NO = (
     ({"yes", "y", "true", "是"}, {"no", "n", "false", "否"}),
     ({"true", "t"}, {"false", "f"}),
 )
+_DIGITS = ({"1", "1.0"}, {"0", "0.0"})
+# How programs write a blank. Nobody names a category so, but for NA among codes: Namibia, North America.
+_MACHINE_BLANKS = frozenset(
+    {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "(null)", "\\N", "NaN", "nan", "?", "(blank)"}
+)
+_CODE = re.compile("[A-Z]{2,5}")
+_WIDE = re.compile("[\uff01-\uffee]+")  # full-width and half-width forms
+_MOST_ANSWERS = 30
 _LETTERS = 3  # in shorter words, case often carries meaning: AA, Aa and aa are genotypes
 
 
@@ -30,11 +39,11 @@ def settle_spellings(rows: dict[str, int], case: str | None) -> Spellings:
     for text, shown in visible.items():
         counts[shown] += rows[text]
     alike = _groups(counts, _loosely)
-    groups = [] if case == "keep" else _yes_and_no(counts) or (alike if case == "merge" else _safe(counts))
+    groups = _to_merge(counts, alike, case)
     merged = {}
     chosen: dict[str, str] = {}
     for group in groups:
-        category = min(group, key=lambda text: (-counts[text], not text.istitle(), text))
+        category = min(group, key=lambda text: (text[:1].isdigit(), -counts[text], not text.istitle(), text))
         chosen |= dict.fromkeys(group, category)
         if len(group) > 1:
             merged[category] = sorted(set(group) - {category})
@@ -47,13 +56,45 @@ def settle_spellings(rows: dict[str, int], case: str | None) -> Spellings:
     )
 
 
+def blank_categories(texts: Collection[str]) -> set[str]:
+    """Those of a column's spellings that stand for a blank."""
+    shown = {text: _visible(text) for text in texts}
+    answers = {word for word in shown.values() if word not in BLANK_WORDS}
+    if not answers:
+        return set()
+    if is_yes_no(answers):
+        return {text for text, word in shown.items() if word in BLANK_WORDS}
+    codes = 2 * sum(bool(_CODE.fullmatch(word)) for word in answers) > len(answers)
+    return {text for text, word in shown.items() if word in _MACHINE_BLANKS and not (codes and word == "NA")}
+
+
+def is_yes_no(answers: Collection[str]) -> bool:
+    """Whether there are words for both yes and no, and nothing else."""
+    groups = _yes_and_no(answers)
+    return len(groups) == 2 and sum(map(len, groups)) == len(answers)
+
+
 def _visible(text: str) -> str:
     """Without the differences that no reader can see."""
-    return unicodedata.normalize("NFC", re.sub(INVISIBLE, "", text)).strip()
+    if text.isascii():
+        return unpadded_text(text.replace("\0", ""))
+    return unpadded_text(unicodedata.normalize("NFC", re.sub(INVISIBLE, "", text)))
+
+
+def _narrow(text: str) -> str:
+    """With letters of the usual width and single plain spaces. Unlike NFKC, this keeps m² from m2."""
+    return " ".join(_WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text).split())
 
 
 def _loosely(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。") or text
+
+
+def _safely(text: str) -> str:
+    """What is the same for spellings that surely mean the same."""
+    text = _narrow(text)
+    usual = text in (text.lower(), text.upper(), text.capitalize(), text.title())
+    return text.casefold() if usual and sum(c.lower() != c.upper() for c in text) >= _LETTERS else text
 
 
 def _groups(texts: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
@@ -63,17 +104,28 @@ def _groups(texts: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _safe(texts: Iterable[str]) -> list[list[str]]:
-    usual = (text for text in texts if text in (text.lower(), text.upper(), text.capitalize(), text.title()))
-    groups = _groups(usual, str.casefold)
-    return [group for group in groups if sum(c.lower() != c.upper() for c in group[0]) >= _LETTERS]
+def _to_merge(texts: Collection[str], alike: list[list[str]], case: str | None) -> list[list[str]]:
+    if case == "keep":
+        return []
+    answers = _yes_and_no(texts)
+    taken = {text for group in answers for text in group}
+    others = [group for group in alike if taken.isdisjoint(group)]
+    return answers + (others if case == "merge" else [safe for g in others for safe in _groups(g, _safely)])
 
 
-def _yes_and_no(texts: Iterable[str]) -> list[list[str]]:
-    words = {text: _loosely(text) for text in texts if text}
-    answers = {text: word for text, word in words.items() if text not in BLANK_WORDS}
-    for sides in _YES_NO:
-        groups = [[text for text, word in answers.items() if word in side] for side in sides]
-        if all(groups) and sum(map(len, groups)) == len(answers):
+def _yes_and_no(texts: Collection[str]) -> list[list[str]]:
+    """The spellings of yes and of no, if the column holds little else."""
+    if len(texts) > _MOST_ANSWERS:
+        return []
+    words = {text: _loosely(text) for text in texts if text not in BLANK_WORDS}
+    seen = set(words.values())
+    for yes, no in _YES_NO:
+        others = seen - yes - no
+        if others != seen and others <= _DIGITS[0] | _DIGITS[1]:
+            yes, no, others = yes | _DIGITS[0], no | _DIGITS[1], set()
+        groups = [[text for text, word in words.items() if word in side] for side in (yes, no)]
+        if all(groups) and len(others) <= 1:  # such as "unknown"
             return groups
+        if not others and any(len(word) > 1 for word in seen):
+            return [group for group in groups if group]
     return []

@@ -5,6 +5,8 @@ import zipfile
 import zlib
 from datetime import datetime, timedelta
 from itertools import islice
+from typing import IO
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pyarrow as pa
@@ -21,13 +23,15 @@ from python_calamine import (
 from trees.core.base.errors import RulewoodError, listed, unknown
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
-from trees.core.ingest.grid import HEAD, Grid
+from trees.core.ingest.grid import HEAD, Grid, Merge
+from trees.core.ingest.merges import open_document_merges
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.report import Report
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0"  # xls, and the wrapping of an xlsx file that has a password
 _BATCH_CELLS = 200_000
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError)
 
 
 def read_workbook(data: bytes, options: ReadOptions, limits: Limits, progress: Progress) -> Grid:
@@ -36,8 +40,10 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, progress: P
             _check_archive(data, limits)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             names = _sheet_names(book)
-            sheet = _chosen_sheet(book, names, options.sheet)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            content = _open_document(data)
+            sheet = _chosen_sheet(book, names, options.sheet, with_merges=content is None)
+        merges = [*open_document_merges(content, sheet.name)] if content else _excel_merges(sheet)
+    except _DAMAGE as error:
         if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in data:
             raise RulewoodError(_("The workbook has a password. Save a copy without one.")) from None
         if "Cell limit exceeded" in str(error):
@@ -48,7 +54,29 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, progress: P
     limits.check(rows=sheet.height - HEAD, columns=sheet.width)
     columns, native = _columns(sheet, progress)
     lines = np.arange(1, len(columns[0]) + 1 if columns else 0)
-    return Grid(columns, lines, Report(format="workbook", sheet=sheet.name, sheets=names), native)
+    report = Report(format="workbook", sheet=sheet.name, sheets=names)
+    return Grid(columns, lines, report, native, merges=_within(merges, sheet, len(lines)))
+
+
+def _open_document(data: bytes) -> IO[bytes] | None:
+    """An ods file's cells as XML."""
+    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
+    return archive.open("content.xml") if archive and "content.xml" in archive.namelist() else None
+
+
+def _excel_merges(sheet: CalamineSheet) -> list[Merge]:
+    corners = sheet.merged_cell_ranges
+    return [Merge(range(top, bottom + 1), range(left, right + 1)) for (top, left), (bottom, right) in corners]
+
+
+def _within(merges: list[Merge], sheet: CalamineSheet, height: int) -> list[Merge]:
+    """As positions in the grid, which has the sheet's rows but starts at its first column with a cell."""
+    left = sheet.start[1] if sheet.start else 0
+    return [
+        Merge(range(rows.start, min(rows.stop, height)), range(first, min(columns.stop - left, sheet.width)))
+        for rows, columns in merges
+        if rows.start < height and 0 <= (first := columns.start - left) < sheet.width
+    ]
 
 
 def _check_archive(data: bytes, limits: Limits) -> None:
@@ -72,12 +100,14 @@ def _sheet_names(book: CalamineWorkbook) -> list[str]:
     return [sheet.name for sheet in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
 
 
-def _chosen_sheet(book: CalamineWorkbook, names: list[str], asked: str | None) -> CalamineSheet:
+def _chosen_sheet(
+    book: CalamineWorkbook, names: list[str], asked: str | None, with_merges: bool
+) -> CalamineSheet:
     if asked and asked not in names:
         raise unknown("sheet", asked, names)
     seen = []
     for name in [asked] if asked else names:
-        seen.append(book.get_sheet_by_name(name, load_merged_cells=False))
+        seen.append(book.get_sheet_by_name(name, load_merged_cells=with_merges))
         if min(seen[-1].height, seen[-1].width) > 1:  # a cover page has one column
             return seen[-1]
     if not seen:

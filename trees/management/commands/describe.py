@@ -35,7 +35,9 @@ class Command(FileCommand):
     help = "Print a file's columns, and how much each says about a target."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="The table: delimited text, a workbook or Parquet.")
+        parser.add_argument(
+            "file", type=Path, help="The table: text, a workbook, Parquet, SAS, SPSS or Stata."
+        )
         parser.add_argument("--target", metavar="NAME", help="Screen the other columns against this one.")
         parser.add_argument("--json", action="store_true", help="Print JSON, with every digit.")
         parser.add_argument(

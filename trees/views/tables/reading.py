@@ -16,7 +16,9 @@ from trees import access, storage
 from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Kind
 from trees.core.ingest import Choice, ReadOptions, Report
-from trees.core.ingest.formats import first_lines
+from trees.core.ingest.formats import first_lines, format_at
+from trees.core.ingest.options import ANSWERS
+from trees.core.ingest.report import Format
 from trees.forms.tables.reading import ReadingForm
 from trees.http import Request, download
 from trees.models import Dataset, Job, Role
@@ -60,8 +62,8 @@ def reading(request: Request, pk: UUID) -> HttpResponse:
         return redirect(job)
     options = ReadOptions.of(**dataset.options)
     report = Report.model_validate(dataset.current.report) if dataset.current else None
-    lines = _lines(dataset, options, report)
-    form = ReadingForm(request.POST if posted else None, earlier=options, report=report, is_text=bool(lines))
+    format, lines = _start(dataset, options, report)
+    form = ReadingForm(request.POST if posted else None, earlier=options, report=report, format=format)
     if form.is_valid():
         try:
             return redirect(
@@ -101,9 +103,11 @@ def _next_url(read: Dataset | Job, request: Request | None = None) -> str:
     return reverse("reading", args=[read.pk]) + (query and f"?{query}")
 
 
-def _lines(dataset: Dataset, options: ReadOptions, report: Report | None) -> list[str]:
+def _start(dataset: Dataset, options: ReadOptions, report: Report | None) -> tuple[Format, list[str]]:
+    """The file's format and first lines, whether or not it has been read."""
+    encoding, limits = options.encoding or (report.encoding if report else None), uploads.limits()
     with storage.local_path(dataset.original) as file:
-        return first_lines(file, options.encoding or (report.encoding if report else None), uploads.limits())
+        return format_at(file, limits), first_lines(file, encoding, limits)
 
 
 def _columns(request: Request, dataset: Dataset, options: ReadOptions, report: Report) -> dict[str, Any]:
@@ -114,7 +118,8 @@ def _columns(request: Request, dataset: Dataset, options: ReadOptions, report: R
     head = snapshots.rows_of(dataset.current, 0, _EXAMPLES, [about.name for about in pages])
     columns = [
         {"about": about, "cells": head[about.name].texts(), "remarks": [*about.remarks()]}
-        | {name: getattr(options, name).get(about.name, "") for name in ("types", "case", "unreadable")}
+        | {name: getattr(options, name).get(about.name, "") for name in ("types", "case")}
+        | {"answered": any(about.name in getattr(options, name) for name in ANSWERS)}
         for about in pages
     ]
     return {"pages": pages, "columns": columns, "wide": len(report.columns) > _COLUMNS_A_PAGE}
