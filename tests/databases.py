@@ -12,7 +12,8 @@ import tempfile
 import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from signal import SIGINT, SIGTERM
 
@@ -57,11 +58,17 @@ class Database:
             return
         values = list(zip(range(len(rows)), *(column.to_pylist() for column in rows.columns), strict=True))
         if self.dialect == "sqlite":
-            values = [[str(cell) if isinstance(cell, datetime) else cell for cell in row] for row in values]
+            values = [[str(c) if isinstance(c, date | Decimal) else c for c in row] for row in values]
         marks = ["?" if self.dialect == "sqlite" else "%s"] * (rows.num_columns + 1)
         cursor.executemany(f"INSERT INTO data VALUES ({', '.join(marks)})", values)
 
     def _type(self, arrow):
+        if arrow == pa.float32() and self.dialect != "sqlite":
+            return "FLOAT" if self.dialect == "mysql" else "REAL"
+        if pa.types.is_decimal(arrow):
+            return f"DECIMAL({arrow.precision}, {arrow.scale})"
+        if pa.types.is_date(arrow):
+            return "DATE"
         return TYPES[self.dialect][next((i for i, test in enumerate(KINDS) if test(arrow)), -1)]
 
     def _quoted(self, name):

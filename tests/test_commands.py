@@ -107,3 +107,19 @@ def test_a_mistake_gets_one_clear_message(rulewood, tmp_path, arguments, cause):
     (tmp_path / "dates.csv").write_text("day,y\n03/04/2024,1\n05/06/2024,0\n")
     done = rulewood(*arguments, status=1)
     assert (cause in done.stderr, done.stdout) == (True, "")
+
+
+def test_scores_in_a_pipe_are_exact_and_a_question_names_its_flag(rulewood, tmp_path):
+    (tmp_path / "old.csv").write_text("rate,flag,y\n" + "5%,yes,a\n25%,yes,b\n5%,no,c\n" * 3)
+    (tmp_path / "new.csv").write_text("phone,rate,flag\n+86-138,5,TRUE\n-A,25,1\n")
+    rulewood("fit", "old.csv", "--target", "y", "--prune", "none", "--out", "m.json")
+    assert "--percent rate=add" in rulewood("score", "m.json", "new.csv", status=1).stderr
+    lines = rulewood("score", "m.json", "new.csv", "--percent", "rate=add").stdout.splitlines()
+    assert [line.split(",")[:4] for line in lines[1:]] == [
+        ["+86-138", "5", "TRUE", "a"],
+        ["-A", "25", "1", "b"],
+    ]
+    assert (
+        "SQL (DuckDB) on the original file: 9 of 9 rows agree."
+        in rulewood("verify", "m.json", "old.csv").stdout
+    )

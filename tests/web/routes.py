@@ -129,6 +129,7 @@ verify                  POST:editor
 import_model            POST:editor
 score                   GET:viewer POST:editor
 scored                  GET:viewer
+answer_score            POST:editor
 
 api:api-root            GET:nobody
 api:openapi-json        GET:anyone

@@ -191,3 +191,28 @@ def test_errors_outside_any_route_are_json_too(api, monkeypatch):
     api.raise_request_exception = False
     answer = api.get("/api/teams")
     assert (answer.status_code, "log has the details" in answer.json()["error"]) == (500, True)
+
+
+def test_questions_about_rows_and_files_are_answered_by_options(api, work, upload, learn):
+    table = upload("rate,y\n" + "5%,no\n25%,yes\n" * 5)
+    url = learn(table, roles={"target": "y"}, params={"prune": "none"}) + "/revisions/1"
+
+    def predictions(rates, **more):
+        scores = api.send(f"{url}/score", rows=[{"rate": rate} for rate in rates], **more).json()
+        return [result["prediction"] for result in scores["results"]]
+
+    assert predictions([0.05, "25%", 0.25]) == ["no", "yes", "yes"]
+    refused = api.send(f"{url}/score", rows=[{"rate": 5}])
+    changes = refused.json()["questions"][0]["choices"][0]["changes"]
+    assert (refused.status_code, predictions([5, 25], options=changes)) == (400, ["no", "yes"])
+
+    def score_file(**more):
+        file = ContentFile(b"phone,rate\n+86-138,5\n", "new.csv")
+        return api.post(f"{url}/score-file", {"file": file, **more})
+
+    assert score_file(options="[]").status_code == 400
+    score_file()
+    asking = api.get(f"/api/jobs/{work().pk}").json()
+    assert (asking["state"], asking["result"]["questions"][0]["choices"][0]["changes"]) == ("failed", changes)
+    score_file(options=json.dumps(changes))
+    assert b"\n+86-138,5,no," in api.get(f"/api/jobs/{work().pk}/file").getvalue()

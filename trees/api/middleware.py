@@ -10,8 +10,8 @@ from trees.http import API_PREFIX
 View = Callable[[HttpRequest], HttpResponse]
 
 
-def refusal(status: int, message: str) -> JsonResponse:
-    return JsonResponse({"error": message}, status=status, json_dumps_params={"ensure_ascii": False})
+def refusal(status: int, message: str, **more: object) -> JsonResponse:
+    return JsonResponse({"error": message, **more}, status=status, json_dumps_params={"ensure_ascii": False})
 
 
 def json_errors(get_response: View) -> View:

@@ -1,5 +1,6 @@
 """Models: their revisions, rules and exports, and scoring with them."""
 
+import json
 from collections.abc import Iterator
 from typing import Annotated, Any
 from uuid import UUID
@@ -7,14 +8,16 @@ from uuid import UUID
 from django.http.response import HttpResponseBase
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from ninja import File, Path, Router, Status, UploadedFile
+from ninja import File, Form, Path, Router, Status, UploadedFile
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from trees import access, storage
 from trees.api.auth import writer
 from trees.api.schemas import JobOut, ModelOut, RevisionOut, Rows, RuleOut, Scores
+from trees.core.base.errors import RulewoodError
 from trees.core.export import FORMATS
+from trees.core.ingest import ReadOptions
 from trees.core.ingest.rows import read_rows
 from trees.core.models.files.writing import condition_part
 from trees.core.models.protocol import Lookup, Model
@@ -93,7 +96,7 @@ def score_rows(request: Request, model: UUID, revision: Named, asked: Rows) -> S
     """Answers at once, in the order of the rows, and stores nothing. A read-only token is enough."""
     found = _revision(request, model, revision)
     content = storage.content_of(found)
-    reading = read_rows(asked.rows, content.used_features)
+    reading = read_rows(asked.rows, content.used_features, asked.options)
     scored = score(content, reading.table)
     return Scores(
         revision=found.number,
@@ -104,10 +107,22 @@ def score_rows(request: Request, model: UUID, revision: Named, asked: Rows) -> S
 
 
 @router.post(f"{_REVISION}/score-file", response={202: JobOut}, auth=writer)
-def score_file(request: Request, model: UUID, revision: Named, file: File[UploadedFile]) -> Any:
-    """When the job is done, its `file` is a CSV of the file's columns and then the results."""
+def score_file(
+    request: Request, model: UUID, revision: Named, file: File[UploadedFile], options: Form[str] = "{}"
+) -> Any:
+    """When the job is done, its `file` is a CSV of the file's columns and then the results.
+
+    `options` is JSON, as for reading a table. A job that fails with `result.questions` says which to give.
+    """
     found = _revision(request, model, revision, Role.EDITOR)
-    return Status(202, scoring.score_file(found, file, user=request.user))
+    return Status(202, scoring.score_file(found, file, user=request.user, options=_read_options(options)))
+
+
+def _read_options(text: str) -> ReadOptions:
+    try:
+        return ReadOptions.of(**json.loads(text))
+    except (json.JSONDecodeError, TypeError):
+        raise RulewoodError(_("The options must be a JSON object.")) from None
 
 
 def _rules(model: Model) -> Iterator[RuleOut]:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from trees.core.binning import BinParams
 from trees.core.data.provenance import Provenance, Use
 from trees.core.data.roles import Roles
-from trees.core.ingest import ColumnReport, Report
+from trees.core.ingest import ColumnReport, ReadOptions, Report
 from trees.core.ingest.rows import Cell
 from trees.core.models.files.parts import ConditionPart
 from trees.core.models.kinds import KINDS
@@ -45,6 +45,9 @@ class Binning(Learning):
 
 class Rows(Body):
     rows: list[dict[str, Cell]] = Field(min_length=1, max_length=MOST_ROWS)
+    options: ReadOptions = Field(
+        default_factory=ReadOptions.of, description="Answers to earlier `questions`."
+    )
 
 
 class TeamOut(Schema):

@@ -17,6 +17,7 @@ from pydantic_core import from_json
 from trees.api import auth, jobs, models, tables
 from trees.api.middleware import refusal
 from trees.core.base.errors import RulewoodError
+from trees.core.ingest import Question
 from trees.http import status_of
 
 
@@ -67,7 +68,8 @@ def _refusal(error: Exception) -> tuple[int, str]:
 
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     status, message = _refusal(error)
-    response = refusal(status, message)
+    more = {"questions": error.to_json()} if isinstance(error, Question) else {}
+    response = refusal(status, message, **more)
     if isinstance(error, Throttled):
         response["Retry-After"] = ceil(error.wait or 1)
     elif status == 429:

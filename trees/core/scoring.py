@@ -61,10 +61,17 @@ def new_categories(features: Iterable[Feature], table: Table) -> dict[str, int]:
     return {name: rows for name, rows in new.items() if rows}
 
 
-def write_csv(cells: pa.Table, scored: Scored, file: IO[bytes], *, bom: bool = False) -> None:
-    """A file's own cells, then the results. Give a download the `bom`, so that Excel reads it as UTF-8."""
+def with_results(cells: pa.Table, scored: Scored) -> pa.Table:
+    """A file's own cells, then the results."""
     names = [*cells.column_names, *map(Names(cells.column_names).add, scored.results.column_names)]
-    write_table(pa.table([*cells.columns, *scored.results.columns], names=names), file, bom=bom)
+    return pa.table([*cells.columns, *scored.results.columns], names=names)
+
+
+def write_csv(
+    cells: pa.Table, scored: Scored, file: IO[bytes], *, bom: bool = False, exact: bool = False
+) -> None:
+    """Give a spreadsheet the `bom`, so that it reads UTF-8, and a program the `exact` cells."""
+    write_table(with_results(cells, scored), file, bom=bom, exact=exact)
 
 
 def check_columns(features: Iterable[Feature], table: Table) -> None:

@@ -85,7 +85,9 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if not isinstance(X, pd.DataFrame):
             return pd.DataFrame(columns, copy=False)
         frame = pd.DataFrame(columns, index=X.index, copy=False)
-        return frame if hasattr(self, "feature_names_in_") else frame.set_axis(X.columns, axis=1)
+        return (
+            frame if hasattr(self, "feature_names_in_") else frame.set_axis(inputs.labels_in(self, X), axis=1)
+        )
 
     def table(self, column: str, X: Any = None, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
         """One column's bin table, of the training rows or of those given."""

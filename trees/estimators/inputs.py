@@ -8,9 +8,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
-from trees.core.base.errors import RulewoodError
-from trees.core.base.formatting import number_text
-from trees.core.data.frames import column_of, table_like, table_of
+from trees.core.base.errors import RulewoodError, listed
+from trees.core.data.frames import category_name, column_of, table_like, table_of, unmixed
 from trees.core.data.roles import Roles, Selection, select
 from trees.core.data.sample import Target
 from trees.core.data.table import Column, Feature, Kind, Table
@@ -20,8 +19,9 @@ def for_fitting(estimator: BaseEstimator, X: Any) -> Table:
     """Read X, and set `n_features_in_` and `feature_names_in_`. Unnamed columns are x0, x1 and so on."""
     frame = _frame(X)
     estimator.n_features_in_ = frame.shape[1]
+    estimator._labels = [*map(str, frame.columns)]
     if _has_names(frame):
-        estimator.feature_names_in_ = np.asarray(frame.columns, object)
+        estimator.feature_names_in_ = np.asarray(estimator._labels, object)
     elif hasattr(estimator, "feature_names_in_"):
         del estimator.feature_names_in_
     if frame.empty:
@@ -30,20 +30,31 @@ def for_fitting(estimator: BaseEstimator, X: Any) -> Table:
 
 
 def for_predicting(estimator: BaseEstimator, X: Any, features: Iterable[Feature]) -> Table:
-    """A fitted model's columns: by name where both it and X have names, else by position."""
-    frame = _frame(X)
-    if not (_has_names(frame) and hasattr(estimator, "feature_names_in_")):
+    """A fitted model's columns: by label, whatever its type, unless either side has only positions."""
+    frame, names = _frame(X), column_names(estimator)
+    fitted, given = getattr(estimator, "_labels", names), [*map(str, frame.columns)]
+    if _are_positions(given) or (_are_positions(fitted) and sorted(given) != sorted(fitted)):
         if frame.shape[1] != estimator.n_features_in_:
             raise RulewoodError(
                 f"X has {frame.shape[1]} features, but {type(estimator).__name__} is expecting "
                 f"{estimator.n_features_in_} features as input."
             )
-        frame = frame.set_axis(column_names(estimator), axis=1)
-    return table_like(frame, features)
+        if sorted(given) != sorted(fitted):
+            given = fitted
+    if not hasattr(estimator, "feature_names_in_") and (missing := [n for n in fitted if n not in given]):
+        raise RulewoodError(f"The model needs columns that are not there: {listed(missing)}.")
+    own = dict(zip(fitted, names, strict=True))
+    return table_like(frame.set_axis([own.get(label, label) for label in given], axis=1), features)
 
 
 def column_names(estimator: BaseEstimator) -> list[str]:
     return list(getattr(estimator, "feature_names_in_", [f"x{i}" for i in range(estimator.n_features_in_)]))
+
+
+def labels_in(estimator: BaseEstimator, frame: pd.DataFrame) -> list[Any]:
+    """The frame's own labels for the fitted columns, in the order of the fit."""
+    labels, fitted = {str(label): label for label in frame.columns}, getattr(estimator, "_labels", [""])
+    return [labels[name] for name in fitted] if labels.keys() >= {*fitted} else [*frame.columns]
 
 
 def answers_of(y: Any) -> "pd.Series[Any]":
@@ -52,7 +63,7 @@ def answers_of(y: Any) -> "pd.Series[Any]":
     if not isinstance(y, pd.Series):
         # A list of text with NaN in it must not be turned into an array of text.
         y = pd.Series(column_or_1d(np.array(y, object) if isinstance(y, list) else y, warn=True))
-    return (y.astype(object) if isinstance(y.dtype, pd.CategoricalDtype) else y).infer_objects()
+    return unmixed(y.astype(object) if isinstance(y.dtype, pd.CategoricalDtype) else y).infer_objects()
 
 
 def selection_of(
@@ -78,8 +89,8 @@ def selection_of(
             raise RulewoodError(f"sample_weight must be {table.n_rows} finite numbers, one for each row.")
         weight = _free_name("sample_weight", Table.of(columns))
         columns.append(Column(weight, Kind.NUMBER, weights))
-    event = None if event is None else class_name(event)
-    orders = {name: [*map(class_name, order)] for name, order in (ordered or {}).items()}
+    event = None if event is None else category_name(event)
+    orders = {name: [*map(category_name, order)] for name, order in (ordered or {}).items()}
     roles = Roles.of(
         target=name,
         task=task,
@@ -97,11 +108,6 @@ def column_roles(estimator: BaseEstimator) -> dict[str, Any]:
     return {name: getattr(estimator, name) for name in ("special", "ordered", "direction")}
 
 
-def class_name(label: Any) -> str:
-    """A class label as the core names it."""
-    return number_text(float(label)) if isinstance(label, float | np.floating) else str(label)
-
-
 def _frame(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
@@ -113,7 +119,11 @@ def _frame(X: Any) -> pd.DataFrame:
 
 
 def _has_names(frame: pd.DataFrame) -> bool:
-    return all(isinstance(name, str) for name in frame.columns)
+    return any(isinstance(name, str) for name in frame.columns)
+
+
+def _are_positions(labels: list[str]) -> bool:
+    return labels == [*map(str, range(len(labels)))]
 
 
 def _free_name(name: str, table: Table) -> str:

@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from trees.core.data.folds import Fold
+from trees.core.data.frames import category_name
 from trees.core.data.roles import Selection
 from trees.core.data.table import Array, Table
 from trees.core.export import export
@@ -98,7 +99,7 @@ class _Tree(BaseEstimator):
         elif not isinstance(self.random_state, Integral):
             values["random_state"] = check_random_state(self.random_state).randint(2**31)
         if isinstance(values.get("class_weight"), Mapping):
-            values["class_weight"] = {inputs.class_name(k): v for k, v in values["class_weight"].items()}
+            values["class_weight"] = {category_name(k): v for k, v in values["class_weight"].items()}
         return TreeParams.of(**values)
 
     def _folds(self, X: Any, chosen: Selection, table: Table) -> list[Fold] | None:

@@ -61,6 +61,12 @@ class Job(Owned):
         return self.state == self.State.DONE and bool(self.file)
 
     @property
+    def asks(self) -> bool:
+        """Whether it stopped at questions about its file that can still be answered."""
+        has_file = bool(self.file or self.dataset_id)
+        return self.state == self.State.FAILED and "questions" in self.result and has_file
+
+    @property
     def seconds(self) -> float | None:
         """How long its last attempt took."""
         return (

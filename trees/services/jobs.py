@@ -135,8 +135,8 @@ def run(job_id: str, worker: str) -> None:
 
 
 def drop_upload(job: Job) -> None:
-    """For a job whose `file` is the upload that it works on."""
-    if upload := job.file.name:
+    """For a job whose `file` is the upload that it works on. One that asks a question keeps it."""
+    if (upload := job.file.name) and "questions" not in job.result:
         Job.objects.filter(pk=job.pk).update(file="")
         storage.remove([upload])
 

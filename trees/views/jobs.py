@@ -11,9 +11,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees import access
-from trees.http import Request, job_download
+from trees.http import Request, download, job_download
 from trees.models import Job, Role
 from trees.services import jobs
+from trees.services.deliver import scoring
 from trees.views.pages import paged, team_page
 
 
@@ -67,7 +68,10 @@ def _back(request: Request, job: Job) -> HttpResponse:
 
 
 def job_file(request: Request, pk: UUID) -> HttpResponseBase:
-    return job_download(access.job(request.user, pk))
+    job = access.job(request.user, pk)
+    if job.has_download and job.result.get("has_formulas"):
+        return download(scoring.for_spreadsheet(job), job.result["filename"], "text/csv")
+    return job_download(job)
 
 
 def _step(job: Job) -> str:

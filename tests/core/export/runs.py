@@ -4,10 +4,12 @@ import json
 import shutil
 from datetime import datetime
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 
 from trees.core.export import export
+from trees.core.models.protocol import named_outputs
 
 
 def module_of(model):
@@ -34,6 +36,31 @@ def in_pmml(model, rows):
     }
 
 
+def jpmml_of(model):
+    if not shutil.which("java"):
+        pytest.skip("JPMML needs Java")
+    # Through py4j it has a Java of its own, apart from pypmml's.
+    return pytest.importorskip("jpmml_evaluator").make_evaluator(export(model, "pmml").encode(), "py4j")
+
+
+def in_jpmml(model, rows):
+    frame = pd.DataFrame(json.loads(json.dumps(records(rows), default=datetime.isoformat)), dtype=object)
+    return scored_by_jpmml(model, frame if rows.num_columns else frame.assign(unused=0))
+
+
+def scored_by_jpmml(model, frame):
+    found = jpmml_of(model).evaluateAll(frame, error_col="_errors", parallelism=1)
+    if "_errors" in found and found["_errors"].notna().any():
+        raise ValueError(found["_errors"].dropna().iloc[0])
+    results = {name: found[name].tolist() for name in named_outputs(model)}
+    for name, output in named_outputs(model).items():
+        if output.purpose == "rule_id":
+            results[name] = [*map(int, results[name])]
+        if output.purpose == "probability":  # it divides them by their sum, which can move the last digit
+            results[name] = [pytest.approx(cell, rel=1e-15, abs=0) for cell in results[name]]
+    return results
+
+
 def records(rows):
     return rows.to_pylist() if rows.num_columns else [{}] * len(rows)
 
@@ -42,11 +69,10 @@ def columns(results):
     return {name: [row[name] for row in results] for name in results[0]}
 
 
-@pytest.fixture(params=["python", "pmml", "sqlite", "duckdb", "postgresql", "mysql"])
+@pytest.fixture(params=["python", "pmml", "jpmml", "sqlite", "duckdb", "postgresql", "mysql"])
 def run(request):
     """A function from a model and rows (an Arrow table, or a dict of lists) to the result columns."""
-    if request.param in ("python", "pmml"):
-        runner = {"python": in_python, "pmml": in_pmml}[request.param]
+    if runner := {"python": in_python, "pmml": in_pmml, "jpmml": in_jpmml}.get(request.param):
         return lambda model, rows: runner(model, pa.table(rows))
     database = request.getfixturevalue(request.param)
     return lambda model, rows: database.run(export(model, "sql", dialect=database.dialect), pa.table(rows))

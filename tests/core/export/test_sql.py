@@ -97,7 +97,7 @@ def test_backslashes_do_not_depend_on_a_setting(request, server, setting, reset)
             "sqlserver",
             "(CAST(t.[a]]`\"] AS nvarchar(max)) + N'|') COLLATE Latin1_General_100_BIN2 = N'是''\\$|'",
         ),
-        ("spark", "t.`a]``\"` = '是\\'\\\\\\u0024'"),
+        ("spark", "CAST(t.`a]``\"` AS STRING) = '是\\'\\\\\\u0024'"),
         ("bigquery", "COLLATE(t.`a]\\`\"`, '') = '是\\'\\\\$'"),
         ("snowflake", "COLLATE(t.\"a]`\"\"\", 'utf8') = '是\\'\\\\$'"),
     ],

@@ -49,7 +49,8 @@ def asked(read, *arguments, **options):
 @pytest.mark.parametrize("cell", NUMBERS)
 @pytest.mark.parametrize("mark", ",;")
 def test_numbers_as_people_write_them(read_cells, cell, mark):
-    assert values(read_cells([cell, "", "3"], mark).table["x"]) == [NUMBERS[cell], None, 3]
+    three = "300%" if "%" in cell else "3"
+    assert values(read_cells([cell, "", three], mark).table["x"]) == [NUMBERS[cell], None, 3]
 
 
 @pytest.mark.parametrize("cell", ["10²", "1-2", "1,2,3", "1.2.3", "0x10", "1.2.10", "5%%", "14:30"])

@@ -6,15 +6,18 @@ import pytest
 
 from tests import datasets
 from tests.core.export.models import cut, sample_of, tree_of, weather
+from tests.core.export.test_native_files import random_cells, write
 from trees.core.base.child import in_child
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.frames import table_of
+from trees.core.data.roles import Roles, select
 from trees.core.export import export
+from trees.core.ingest import read_for_scoring, read_table
 from trees.core.scoring import score
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
-from trees.core.verify import checks, made_up_rows, verify
+from trees.core.verify import Original, checks, made_up_rows, verify
 
 
 @pytest.fixture
@@ -103,3 +106,39 @@ def test_the_child_is_told_no_secrets(tmp_path, monkeypatch):
 def test_a_crash_in_the_child_is_reported():
     with pytest.raises(RulewoodError, match="Counting failed: ValueError"):
         in_child("builtins:int", b"x", seconds=60, doing="Counting")
+
+
+def on_the_file(path):
+    tree = learn(select(read_table(path).table, Roles(target="y")).sample, TreeParams(prune="none")).tree
+    reading = read_for_scoring(path, tree.used_features)
+    return verify(tree, reading.table, original=Original(path, reading))
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "xlsx"])
+def test_the_original_file_is_loaded_with_its_own_types(tmp_path, kind):
+    write(random_cells(kind), path := tmp_path / f"table.{kind}")
+    found = on_the_file(path)
+    assert (found.ok, found.notes) == (True, [])
+    assert str(found).splitlines()[3:] == [
+        f"{export} on the original file: 40 of 40 rows agree."
+        for export in ("SQL (SQLite)", "SQL (DuckDB)", "Python (pandas)")
+    ]
+
+
+def test_an_export_that_takes_only_text_for_a_boolean_fails_on_the_file_alone(tmp_path, monkeypatch):
+    pd.DataFrame({"flag": [True, False] * 5, "y": [1, 0] * 5}).to_parquet(path := tmp_path / "t.parquet")
+    tamper(
+        monkeypatch, "sql", 'LOWER(TRIM(t."flag"))', "IIF(TYPEOF(flag) = 'text', LOWER(TRIM(flag)), 'other')"
+    )
+    found = on_the_file(path)
+    assert [check.ok for check in found.checks] == [True, True, False, True, True]
+    assert found.checks[2].agreeing == 5
+
+
+def test_a_column_that_needs_preparing_is_named_and_the_others_are_still_tried(tmp_path):
+    rows = ["5%;NA;1,5;a", "25%;NA;1,5;b", "5%;DE;1,5;c", "5%;;1,5;d", "5%;NA;2,5;e"]
+    (path := tmp_path / "t.csv").write_text("\n".join(["Loans of 2024", "", "rate;land;size;y", *rows * 2]))
+    found = on_the_file(path)
+    assert found.ok
+    assert [{*check.refused} for check in found.checks[2:]] == [{"rate"}, {"rate"}, {"rate", "land"}]
+    assert "SQL (DuckDB) on the original file stops with an error at “rate”." in str(found)

@@ -71,6 +71,16 @@ def test_verify_reports_and_gives_its_cases(editor, play, work):
     assert {*cases.rule_id} == {1, 2, 3, 4, 5}
 
 
+def test_verify_loads_the_original_file_and_keeps_its_cases_exact(editor, add_table, fit_tree, work):
+    table = add_table("rate,grade,y\n" + "5%,-A,a\n25%,-A,b\n5%,B,c\n" * 3)
+    job, page = verified(editor, fit_tree(table, {"target": "y"}, prune="none"), work)
+    assert "Python (pandas) on the original file: 9 of 9 rows agree." in page.text
+    assert "Verified, with prepared columns" in page.text
+    assert "stops with an error at “rate”" in page.text
+    cases = pd.read_csv(BytesIO(editor.get(reverse("job_file", args=[job.pk])).getvalue()))
+    assert "-A" in {*cases.grade}
+
+
 def test_verify_shows_a_shifted_cut(editor, add_table, fit_tree, work, monkeypatch):
     monkeypatch.setattr(
         "trees.core.verify.checks.export", lambda *args: export(*args).replace("36.5", "36.6")

@@ -108,3 +108,29 @@ def test_the_report_names_a_column_called_items(editor, add_table, fit_tree, sco
     table = add_table("items,y\n" + f"{known[0]},no\n{known[1]},yes\n" * 5)
     job = score(fit_tree(table, {"target": "y"}, prune="none"), f"items\n{known[0]}\noops\n")
     assert f"“items” has {said}" in editor.get(job.result_url).text
+
+
+@pytest.fixture
+def rates(add_table, fit_tree):
+    return fit_tree(add_table("rate,y\n" + "5%,no\n25%,yes\n" * 5), {"target": "y"}, prune="none")
+
+
+def test_a_question_is_answered_on_the_jobs_page(editor, viewer, rates, score, work):
+    asking = score(rates, "rate\n5.0\n25.0\n")
+    url = reverse("answer_score", args=[asking.pk])
+    assert "5.0 means 5.0%" in editor.get(asking.get_absolute_url()).text
+    assert viewer.get(reverse("job_file", args=[asking.pk])).status_code == 404
+    assert editor.post(url, {"question-0": 0}).url == editor.post(url, {"question-0": 0}).url
+    assert [row["prediction"] for row in rows_of(editor, work())] == ["no", "yes"]
+
+
+def test_a_question_about_a_stored_table(editor, rates, add_table, work):
+    editor.post(reverse("score", args=[rates.pk]), {"table": add_table("rate\n0.05\n0.25\n").pk})
+    editor.post(reverse("answer_score", args=[work().pk]), {"question-0": 1})
+    assert [row["prediction"] for row in rows_of(editor, work())] == ["no", "yes"]
+
+
+def test_a_download_keeps_every_cell_but_as_text(editor, tree, score):
+    job = score(tree, '=note,size\n+86-138,9\n"a,\n""b""",2\n,-1\nNA,007\n')
+    cells = [(row["'=note"], row["size"]) for row in rows_of(editor, job)]
+    assert cells == [("'+86-138", "9"), ('a,\n"b"', "2"), ("", "-1"), ("NA", "007")]

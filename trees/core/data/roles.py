@@ -163,6 +163,8 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     kept = {*names, *roles.ignore, roles.target, roles.weight, roles.split_by}
     if left_out := [name for name in table.names if name not in kept]:
         notes.append(_("Left out as identifiers or free text: {names}.").format(names=listed(left_out)))
+    if not like:  # rows to try a model on may well lack a code
+        notes += _unmatched_codes(features)
     return Selection(Sample(features, target, y, weight), rows, notes)
 
 
@@ -180,6 +182,12 @@ def without_codes(table: Table, roles: Roles, name: str) -> Column:
 def answers_and_weights(table: Table, roles: Roles) -> tuple[Column, Array | None]:
     weight = checked_weights(without_codes(table, roles, roles.weight)) if roles.weight else None
     return without_codes(table, roles, roles.target), weight
+
+
+def _unmatched_codes(table: Table) -> list[str]:
+    said = _("No row of “{name}” has the special code {code}.")
+    unmatched = ((c, code) for c in table for code in c.special if not (c.values == code).any())
+    return [said.format(name=column.name, code=number_text(code)) for column, code in unmatched]
 
 
 def target_of(column: Column, task: str = "auto", event: str | None = None) -> tuple[Target, Array]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from trees.core.base.errors import unknown
 from trees.core.base.formatting import EPOCH, date_text, number_text
+from trees.core.data import aliases
 from trees.core.data.provenance import Lineage
 
 Array = NDArray[Any]
@@ -52,6 +53,11 @@ class Notation:
     spellings: Mapping[str, str] = field(default_factory=dict)
     # Categories are held as text; this is what they are in the user's own data.
     literal: Literal["text", "number", "boolean"] = "text"
+    # Whether the numbers were written with %, and so divided by 100. None where that was not recorded.
+    percent: bool | None = None
+    narrow: bool = (
+        False  # the numbers were 32-bit floats, which some programs widen: 0.10000000149 is then 0.1
+    )
     # A derived column is not read but computed, by this `derive.Recipe`.
     recipe: dict[str, Any] | None = None
     # The categories from first to last, where the file declared an order. Some may have had no rows.
@@ -93,6 +99,37 @@ class Feature:
         if self.kind is not Kind.DATE:
             return number_text(cut)
         return str(EPOCH + timedelta(seconds=float(cut))).removesuffix(" 23:59:59")
+
+    @cached_property
+    def yes_no(self) -> bool:
+        """Whether it means the same as a boolean, as 0 and 1, and as words in any case."""
+        return bool(aliases.yes_no_aliases(self.categories))
+
+    @cached_property
+    def aliased(self) -> bool:
+        """Whether its categories can be told again after a program took them for booleans or numbers."""
+        return self.yes_no or bool(aliases.code_aliases(self.categories, self.notation.spellings))
+
+    @cached_property
+    def spellings(self) -> Mapping[str, str]:
+        """The other ways to write each category ("" for a blank): seen, or made by giving the column a type.
+
+        Those of a yes/no column are in lower case.
+        """
+        own = self.notation.spellings
+        if self.notation.literal == "text":
+            own = {**aliases.code_aliases(self.categories, own), **own}
+        if not self.yes_no:
+            return own
+        lowered = {aliases.folded(text): category for text, category in own.items()}
+        return {"": "", **aliases.yes_no_aliases(self.categories), **lowered}
+
+    @cached_property
+    def doubtful(self) -> frozenset[str]:
+        """Numbers, booleans and dates, as text, that may be what is left of another category: 7 of 007."""
+        if self.aliased or self.notation.literal != "text":
+            return frozenset()
+        return aliases.typed_forms([*self.categories, *filter(self.spellings.get, self.spellings)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,9 +259,10 @@ class Column:
         if self.levels is None:
             return self.values
         known: dict[str, float] = {category: code for code, category in enumerate(feature.categories)}
-        for spelling, category in feature.notation.spellings.items():
+        for spelling, category in feature.spellings.items():
             known[spelling] = known.get(category, NEW_CATEGORY) if category else np.nan
-        codes = [known.get(category, NEW_CATEGORY) for category in self.categories]
+        texts = map(aliases.folded, self.categories) if feature.yes_no else self.categories
+        codes = [known.get(text, NEW_CATEGORY) for text in texts]
         return np.array([*codes, np.nan])[self.values]
 
     def texts(self, rows: Array | slice = slice(None)) -> list[str]:

@@ -99,7 +99,8 @@ DIALECTS = {
     "mysql": gettext_noop("MySQL and MariaDB"),
     "sqlserver": "SQL Server",
     "duckdb": "DuckDB",
-    "spark": gettext_noop("Spark and Hive"),
+    "spark": "Spark",
+    "hive": "Hive",
     "bigquery": "BigQuery",
     "snowflake": "Snowflake",
 }
@@ -133,10 +134,11 @@ def export(model: "Model", format: str, **options: Any) -> str | bytes:
 
 
 def as_file(content: str | bytes, format: str) -> bytes:
-    """An export as it is saved or downloaded. Excel reads a CSV as UTF-8 only after a byte order mark."""
+    """An export as it is saved or downloaded. Excel and sqlcmd read UTF-8 only after a byte order mark."""
     if isinstance(content, bytes):
         return content
-    return content.encode("utf-8-sig" if format == "csv" else "utf-8")
+    for_sqlcmd = format == "sql" and content.partition("\n")[0].endswith(f"for {DIALECTS['sqlserver']}.")
+    return content.encode("utf-8-sig" if format == "csv" or for_sqlcmd else "utf-8")
 
 
 def load_model(source: str | bytes) -> "Model":

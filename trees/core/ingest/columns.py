@@ -18,6 +18,7 @@ from trees.core.ingest.centuries import first_year_of
 from trees.core.ingest.conventions import STRAY, Context, decimal_of, order_of
 from trees.core.ingest.dates import FIRST_YEAR, has_fractions, parse_dates
 from trees.core.ingest.grid import Declared, flags, matching, unpadded
+from trees.core.ingest.percent import has_percent, settle_percent
 from trees.core.ingest.questions import Choice, Question, as_categories
 from trees.core.ingest.report import EXAMPLES, ColumnReport
 from trees.core.ingest.spellings import is_yes_no
@@ -78,6 +79,8 @@ class _Typing:
 
     def _plain_numbers(self) -> Column | None:
         """Most columns of numbers need no more than this."""
+        if self.name in self.options.percent:
+            return None
         if (plain := numbers.plain_numbers(self.texts, self.own_blanks)) is None:
             return None
         values, words = plain
@@ -88,7 +91,7 @@ class _Typing:
         tally = pc.value_counts(words.filter(pc.not_equal(words, ""))).to_pylist()
         decimal = self.options.column_decimal.get(self.name) or self.context.decimal or "."
         self.report.blank_words = {word["values"]: word["counts"] for word in tally}
-        return self._ordered(Kind.NUMBER, values, Notation(decimal=decimal))
+        return self._ordered(Kind.NUMBER, values, Notation(decimal=decimal, percent=False))
 
     def _numbers(self) -> Column | None:
         texts, signed = numbers.without_bounds(self.cells.plain)
@@ -103,9 +106,10 @@ class _Typing:
                 return None
             if reason := identifiers.digits_are_codes(self.cells, readable) or self._mixed_codes(readable):
                 return self._categories(reason)
+        texts = settle_percent(self.name, texts, self.options.percent.get(self.name))
         written = texts.filter(readable)
         decimal = decimal_of(self.name, written, self.context)
-        if decimal == ",":
+        if decimal == "," or self.name in self.options.percent:
             values = numbers.parse_numbers(texts, decimal, self.name in self.context.native)
         self.report.decimal = decimal if matching(written, "," if decimal == "." else "[,.]").any() else None
         self.report.symbols = numbers.symbols(written)
@@ -119,7 +123,8 @@ class _Typing:
         else:
             values[bounds] = np.nan
         values = self._row_values(Kind.NUMBER, values, bounds)
-        return self._ordered(Kind.NUMBER, values, Notation(decimal=decimal, spellings=spellings))
+        notation = Notation(decimal=decimal, spellings=spellings, percent=has_percent(written))
+        return self._ordered(Kind.NUMBER, values, notation)
 
     def _check_currencies(self, readable: Array) -> None:
         """Dollars and euros are not one scale. A single odd cell is only noted."""
@@ -206,7 +211,8 @@ class _Typing:
         plain = kind is Kind.NUMBER and not self.asked and not self.report.symbols
         if plain and (reason := identifiers.number_is_key(self.name, known, self.report.distinct)):
             return self._key(reason)
-        notation = replace(notation, trimmed=True, spellings={**notation.spellings, **self.own_blanks})
+        spellings = {**notation.spellings, **self.own_blanks}
+        notation = replace(notation, trimmed=True, spellings=spellings, narrow=self.declared.narrow)
         return Column(self.name, kind, values, notation=notation)
 
     def _key(self, reason: str) -> Column:

@@ -32,6 +32,7 @@ class Declared:
     order: tuple[str, ...] = ()  # its categories from first to last
     date_order: DateOrder | None = None
     zone: str | None = None
+    narrow: bool = False  # 32-bit floats
     index: bool = False  # it names the rows of a pandas DataFrame
 
 

@@ -14,7 +14,7 @@ DateOrder = Literal["ymd", "dmy", "mdy"]
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 # The options that hold a value for each column: those that answer a question about it, and all.
-ANSWERS = ("unreadable", "column_decimal", "column_date_order", "first_year")
+ANSWERS = ("unreadable", "percent", "column_decimal", "column_date_order", "first_year")
 PER_COLUMN = ("types", "case", *ANSWERS)
 _MOST_LINES = 100_000
 
@@ -89,6 +89,11 @@ class ReadOptions(Settings):
         default={},
         title="Unreadable cells",
         description="Take a column's unreadable cells as blank. With bound, >100 is first read as 100.",
+    )
+    percent: dict[str, Literal["add", "drop", "keep"]] = Field(
+        default={},
+        title="Percent signs",
+        description="With add, a column's 5 is read as 5%. With drop, its 5% is 5. With keep, neither.",
     )
     long_rows: Literal["ask", "skip", "keep", "row_names"] = Field(
         default="ask",

@@ -82,7 +82,9 @@ def _declared(values: pa.ChunkedArray, index: bool, categorical: bool) -> Declar
     if pa.types.is_dictionary(held) and held.ordered:
         levels = (str(level).strip() for chunk in values.chunks for level in chunk.dictionary.to_pylist())
         order = tuple(dict.fromkeys(levels))
-    return Declared(categorical=categorical or bool(order), order=order, index=index)
+    return Declared(
+        categorical=categorical or bool(order), order=order, narrow=held == pa.float32(), index=index
+    )
 
 
 def _as_text(name: str, values: pa.ChunkedArray) -> pa.ChunkedArray:

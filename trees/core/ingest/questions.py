@@ -1,6 +1,6 @@
 """What only the analyst can settle."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -38,6 +38,19 @@ class Question(RulewoodError):
     def questions(self) -> list["Question"]:
         """This question and the others that the file raised with it."""
         return [self, *self.others]
+
+    def to_json(self) -> list[dict[str, Any]]:
+        """All the questions, as they are stored until `answered`."""
+        return [{"text": str(one), "choices": [*map(vars, one.choices)]} for one in self.questions]
+
+
+def answered(options: ReadOptions, questions: list[dict[str, Any]], form: Mapping[str, Any]) -> ReadOptions:
+    """The options with the choices of a form, whose `question-0` is the place of the first answer."""
+    for number, question in enumerate(questions):
+        for place, choice in enumerate(question["choices"]):
+            if form.get(f"question-{number}") == str(place):
+                options = Choice(**choice).apply(options)
+    return options
 
 
 @contextmanager

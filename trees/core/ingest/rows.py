@@ -11,13 +11,17 @@ from trees.core.base.i18n import _
 from trees.core.data.table import Feature
 from trees.core.derive import to_be_read
 from trees.core.ingest.grid import Grid
+from trees.core.ingest.options import ReadOptions
+from trees.core.ingest.reading import DEFAULT_OPTIONS
 from trees.core.ingest.report import Report
 from trees.core.ingest.scoring import ScoringInput, read_grid_as
 
 Cell = str | bool | int | float | None
 
 
-def read_rows(rows: Sequence[Mapping[str, Cell]], features: Iterable[Feature]) -> ScoringInput:
+def read_rows(
+    rows: Sequence[Mapping[str, Cell]], features: Iterable[Feature], options: ReadOptions = DEFAULT_OPTIONS
+) -> ScoringInput:
     """A column that is left out is a mistake, since a misspelt name would otherwise score as a blank."""
     features = list(features)
     needed = to_be_read(features, lambda name: all(name in row for row in rows))
@@ -27,7 +31,8 @@ def read_rows(rows: Sequence[Mapping[str, Cell]], features: Iterable[Feature]) -
             raise RulewoodError(message.format(number=number, name=missing))
     columns = [pa.chunked_array([[_written(row[f.name], f) for row in rows]], pa.string()) for f in needed]
     lines, names = np.arange(1, len(rows) + 1), [feature.name for feature in needed]
-    return read_grid_as(Grid(columns, lines, Report(format="parquet"), [False] * len(names), names), features)
+    grid = Grid(columns, lines, Report(format="parquet"), [False] * len(names), names)
+    return read_grid_as(grid, features, options)
 
 
 def _written(cell: Cell, feature: Feature) -> str:
@@ -39,5 +44,8 @@ def _written(cell: Cell, feature: Feature) -> str:
             return str(int(cell))
         return next((name for name in feature.categories if name.lower() == str(cell).lower()), str(cell))
     text = format(Decimal(repr(cell)), "f").removesuffix(".0")
+    # A number is a value, as for the exports. But 15.5 is likelier 15.5% than 1,550%, so it is asked about.
+    if feature.notation.percent and abs(cell) <= 1 and text not in feature.notation.spellings:
+        text = format(Decimal(text).scaleb(2), "f") + "%"
     is_number = feature.kind.ordered or feature.notation.literal == "number"
     return text.replace(".", feature.notation.decimal) if is_number else text

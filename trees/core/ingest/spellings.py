@@ -6,14 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
+from trees.core.data.aliases import YES_NO
 from trees.core.ingest.cells import BLANK_WORDS, INVISIBLE
 from trees.core.ingest.grid import unpadded_text
 
-# Pairs of words for yes and for no. T and F stand apart, as beside them N may mean "not applicable".
-_YES_NO = (
-    ({"yes", "y", "true", "是"}, {"no", "n", "false", "否"}),
-    ({"true", "t"}, {"false", "f"}),
-)
 _DIGITS = ({"1", "1.0"}, {"0", "0.0"})
 # How programs write a blank. Nobody names a category so, but for NA among codes: Namibia, North America.
 _MACHINE_BLANKS = frozenset(
@@ -119,7 +115,7 @@ def _yes_and_no(texts: Collection[str]) -> list[list[str]]:
         return []
     words = {text: _loosely(text) for text in texts if text not in BLANK_WORDS}
     seen = set(words.values())
-    for yes, no in _YES_NO:
+    for yes, no in YES_NO:
         others = seen - yes - no
         if others != seen and others <= _DIGITS[0] | _DIGITS[1]:
             yes, no, others = yes | _DIGITS[0], no | _DIGITS[1], set()

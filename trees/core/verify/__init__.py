@@ -2,5 +2,6 @@
 
 from trees.core.verify.cases import made_up_rows
 from trees.core.verify.checks import Check, Difference, Verification, verify
+from trees.core.verify.original import Original
 
-__all__ = ["Check", "Difference", "Verification", "made_up_rows", "verify"]
+__all__ = ["Check", "Difference", "Original", "Verification", "made_up_rows", "verify"]

@@ -10,7 +10,9 @@ import pyarrow as pa
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
+from trees.core.data.aliases import folded
 from trees.core.data.conditions import Condition, Value
+from trees.core.data.floats import unwidened
 from trees.core.data.table import Column, Feature, Kind, Table
 from trees.core.export.code.inputs import Input, inputs_of
 from trees.core.models.protocol import Decision, Model, alike
@@ -57,23 +59,21 @@ class _Probe:
     def __init__(self, given: Input) -> None:
         self.given, self.feature = given, given.feature
         self._examples: dict[Condition, Value | None] = {}
-        known = {*self.feature.categories, *self.feature.notation.spellings}
-        if given.literal == "boolean":
+        known = {*self.feature.categories, *self.feature.spellings}
+        names = (
+            number_text(-7777 - i) if given.form == "code" else "new" + "!" * i for i in range(len(known) + 1)
+        )
+        self.new = [next(name for name in names if name not in known)]
+        if self.feature.notation.literal == "boolean":
             self.new = [category for category in ("False", "True") if category not in known]
-        else:
-            names = (
-                number_text(-7777 - i) if given.literal == "number" else "new" + "!" * i
-                for i in range(len(known) + 1)
-            )
-            self.new = [next(name for name in names if name not in known)]
-        if given.literal == "text":
+        elif given.form != "code":
             # Near misses, which a database that ignores case or trailing spaces would take for known ones.
             near = (
                 c
                 for text in self.feature.categories[:2]
                 for c in (text.swapcase(), text if given.trimmed else f"{text} ")
             )
-            self.new += [text for text in dict.fromkeys(near) if text not in known]
+            self.new += [text for text in dict.fromkeys(near) if text not in known | self.feature.doubtful]
 
     def values(self, conditions: Sequence[Condition]) -> Cells:
         named = sorted({value for condition in conditions for value in condition.include | condition.exclude})
@@ -81,8 +81,12 @@ class _Probe:
             cuts = {end for condition in conditions for end in condition.span or () if isfinite(end)}
             points = sorted({*cuts, *map(float, named), *self.feature.special}) or [0.0]
             around = (value for point in points for value in self._around(point))
+            if self.feature.notation.narrow:  # as the app would read them
+                around = (value for value in unwidened(np.array([*around])).tolist())
             return [*(value for value in around if value not in self.given.blank_codes), None]
         some = dict.fromkeys([*named, *self.feature.categories[: len(named) + _UNNAMED], None])
+        if self.feature.notation.literal == "boolean":
+            return [*filter(None, some), *self.new, None]
         spelled = (text for value in some for text in self.given.spellings.get(value, ()))
         return [*spelled, *self.new, None]
 
@@ -90,8 +94,14 @@ class _Probe:
         """A value that passes, if there is one."""
         if condition not in self._examples:
             candidates = self.values([condition])
-            self._examples[condition] = next(filter(condition.holds, candidates), None)
+            self._examples[condition] = next((c for c in candidates if condition.holds(self._meant(c))), None)
         return self._examples[condition]
+
+    def _meant(self, cell: Value | None) -> Value | None:
+        if not isinstance(cell, str):
+            return cell
+        spelling = folded(cell) if self.feature.yes_no else cell
+        return (self.feature.spellings[spelling] or None) if spelling in self.feature.spellings else cell
 
     def _around(self, point: float) -> list[float]:
         if self.feature.kind is Kind.DATE:
@@ -120,7 +130,8 @@ def _native(table: Table, feature: Feature) -> pa.Array:
     cells = column.to_arrow()
     if feature.kind.ordered:
         return cells.cast(pa.string()) if feature.kind is Kind.DATE else cells
-    if feature.notation.literal == "text":
+    odd_words = feature.yes_no and not {*column.categories} <= {"False", "True"}
+    if feature.notation.literal == "text" or odd_words:
         return cells.cast(pa.large_string())
     natives = alike([_parsed(category, feature) for category in column.categories])
     return pa.array(natives).take(cells.indices)
@@ -128,15 +139,7 @@ def _native(table: Table, feature: Feature) -> pa.Array:
 
 def _parsed(category: str, feature: Feature) -> Any:
     try:
-        native = feature.notation.native(category)
-        if not isinstance(native, bool) or str(native) == category:
-            return native
+        return feature.notation.native(category)
     except ValueError:
-        pass
-    raise RulewoodError(
-        _("The exports expect a {kind} in “{feature}”, not “{category}”.").format(
-            kind=_("boolean") if feature.notation.literal == "boolean" else _("number"),
-            feature=feature.name,
-            category=category,
-        )
-    )
+        message = _("The exports expect a number in “{feature}”, not “{category}”.")
+        raise RulewoodError(message.format(feature=feature.name, category=category)) from None

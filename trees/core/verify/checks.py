@@ -1,21 +1,29 @@
 """Verify, as its caller sees it."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
 
 from trees.core.base.child import in_child
-from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.errors import RulewoodError, counted, listed
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
 from trees.core.data.table import Table
 from trees.core.export import export
+from trees.core.export.code import sql
 from trees.core.models.protocol import Logistic, Model, named_outputs
 from trees.core.verify.cases import answered, made_up_rows
+from trees.core.verify.original import Original
 
+Writers = dict[str, Callable[[], str | bytes]]
 _EXPORTS = {"sql": "SQL (SQLite)", "python": "Python"}
+_ON_THE_FILE = {"sql": "SQL (SQLite)", "duckdb": "SQL (DuckDB)", "python": "Python (pandas)"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Check:
     agreeing: int = 0
     differences: tuple[Difference, ...] = ()  # the first few
     error: str = ""  # why it could not be written or run
+    refused: tuple[str, ...] = ()  # columns that it names in an error as the file has them, so were prepared
 
     @property
     def ok(self) -> bool:
@@ -64,6 +73,15 @@ class Verification:
     def ok(self) -> bool:
         return all(check.ok for check in self.checks)
 
+    @property
+    def notes(self) -> list[str]:
+        """The columns that need work before an export takes them."""
+        said = _(
+            "{export} stops with an error at {names}. Prepare such a column as the top of the export says. "
+            "Its rows were compared after that was done."
+        )
+        return [said.format(export=c.export, names=listed(c.refused)) for c in self.checks if c.refused]
+
     def __str__(self) -> str:
         lines = [
             _("Tried {rows} of the table and {count:,} made-up ones.").format(
@@ -72,34 +90,66 @@ class Verification:
         ]
         for check in self.checks:
             lines += [str(check), *(f"  {difference}" for difference in check.differences)]
-        return "\n".join(map(one_line, lines))
+        return "\n".join(map(one_line, [*lines, *self.notes]))
 
 
-def verify(model: Model, table: Table | None, *, seconds: float = 600) -> Verification:
-    """Run the SQL and the Python, in a child process, on the table's rows and on made-up ones."""
-    features = model.used_features
-    names = [feature.name for feature in features]
+def verify(
+    model: Model, table: Table | None, *, original: Original | None = None, seconds: float = 600
+) -> Verification:
+    """Run the SQL and the Python, in a child process, on the table's rows and on made-up ones.
+
+    They are also run on the `original` file, with the types that pandas and DuckDB give its columns.
+    """
     cases = answered(model, made_up_rows(model))
     real = cases[:0] if table is None else answered(model, table)
     rows = pa.concat_tables([real, cases], promote_options="permissive")
-    sources, outcomes = {}, {}
-    for format in _EXPORTS:
-        try:
-            sources[format] = export(model, format)
-        except RulewoodError as error:
-            outcomes[format] = {"error": str(error)}
-    rough = [name for name, output in named_outputs(model).items() if isinstance(output, Logistic)]
-    asked = {"inputs": names, "sources": sources, "rough": rough}
-    order = rows.replace_schema_metadata({"order": json.dumps(asked)})
-    stream = pa.BufferOutputStream()
-    with pa.ipc.new_stream(stream, order.schema) as writer:
-        writer.write_table(order)
-    payload = stream.getvalue().to_pybytes()
-    outcomes |= json.loads(in_child("trees.core.verify.run:run", payload, seconds=seconds, doing=_("Verify")))
-    checks = (_check(label, len(rows), outcomes[format]) for format, label in _EXPORTS.items())
+    writers: Writers = {format: partial(export, model, format) for format in _EXPORTS}
+    outcomes = _run("run", model, rows, writers, {}, seconds)
+    checks = [_check(label, len(rows), outcomes[format]) for format, label in _EXPORTS.items()]
+    if original and any(feature.name in original.reading.places for feature in model.used_features):
+        writers["duckdb"] = partial(sql.write, model, "duckdb")
+        checks += _on_the_file(model, original, writers, seconds)
     return Verification(tuple(checks), len(real), cases)
+
+
+def _on_the_file(model: Model, original: Original, writers: Writers, seconds: float) -> list[Check]:
+    features, rows = list(model.used_features), answered(model, original.reading.table)
+    with TemporaryDirectory(prefix="rulewood-") as folder:
+        order = original.copy(features, Path(folder))
+        order["texts"] = [feature.name for feature in features if not feature.kind.ordered]
+        order["marks"] = {feature.name: _marks(feature.name) for feature in features}
+        outcomes = _run("loaded", model, rows, writers, order, seconds)
+    title = _("{export} on the original file")
+    return [
+        _check(title.format(export=label), len(rows), outcomes[key]) for key, label in _ON_THE_FILE.items()
+    ]
+
+
+def _marks(name: str) -> list[str]:
+    """What shows that an error is about a column: our own words, or a type error that quotes the check."""
+    return [sql.refusal(name), f"{name!r} cannot be", f"{name!r} has blanks", f'AND (t."{name}"'[:40]]
+
+
+def _run(
+    module: str, model: Model, rows: pa.Table, writers: Writers, order: dict[str, Any], seconds: float
+) -> dict[str, Any]:
+    sources, outcomes = {}, {}
+    for key, write in writers.items():
+        try:
+            sources[key] = write()
+        except RulewoodError as error:
+            outcomes[key] = {"error": str(error)}
+    rough = [name for name, output in named_outputs(model).items() if isinstance(output, Logistic)]
+    order = order | {"inputs": [f.name for f in model.used_features], "sources": sources, "rough": rough}
+    rows = rows.replace_schema_metadata({"order": json.dumps(order)})
+    stream = pa.BufferOutputStream()
+    with pa.ipc.new_stream(stream, rows.schema) as writer:
+        writer.write_table(rows)
+    payload = stream.getvalue().to_pybytes()
+    answer = in_child(f"trees.core.verify.{module}:run", payload, seconds=seconds, doing=_("Verify"))
+    return outcomes | json.loads(answer)
 
 
 def _check(label: str, rows: int, outcome: dict[str, Any]) -> Check:
     differences = tuple(Difference(**difference) for difference in outcome.pop("differences", ()))
-    return Check(label, rows, differences=differences, **outcome)
+    return Check(label, rows, differences=differences, refused=tuple(outcome.pop("refused", ())), **outcome)

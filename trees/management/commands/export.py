@@ -27,4 +27,4 @@ class Command(FileCommand):
             raise RulewoodError(f"{FORMATS[format].label} is not text. Name a file with --out.")
         settings = {name: options[name] for name in ("dialect", "table", "depth")}
         content = export(model_at(options["model"]), format, **settings)
-        self.emit(as_file(content, format) if out else content, out)
+        self.emit(as_file(content, format) if out or format == "sql" else content, out)

@@ -14,9 +14,12 @@ class Command(FileCommand):
         parser.add_argument("model", type=Path, metavar="MODEL.json")
         parser.add_argument("file", type=Path)
         parser.add_argument(
-            "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."
+            "--out",
+            type=Path,
+            metavar="FILE",
+            help="Write a file for a spreadsheet, in which no text is a formula.",
         )
-        add_flags(parser, "reading", ReadOptions, leave_out=("types", "case", "unreadable"))
+        add_flags(parser, "reading", ReadOptions, leave_out=("types", "case"))
 
     def run(self, options: Options) -> None:
         check_out(options, "model", "file")
@@ -28,4 +31,4 @@ class Command(FileCommand):
             with options["out"].open("wb") as file:
                 write_csv(rows.cells, scored, file, bom=True)
         else:
-            write_csv(rows.cells, scored, sys.stdout.buffer)
+            write_csv(rows.cells, scored, sys.stdout.buffer, exact=True)

@@ -3,21 +3,22 @@ from pathlib import Path
 
 from trees.core.base.errors import RulewoodError
 from trees.core.ingest import ReadOptions
-from trees.core.verify import verify
+from trees.core.verify import Original, verify
 from trees.management.files import FileCommand, Options, add_flags, model_at
 
 
 class Command(FileCommand):
-    help = "Run a model's SQL and Python on a file's rows and on made-up ones, and compare every row."
+    help = "Run a model's SQL and Python on a file and on made-up rows, and compare every row."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("model", type=Path, metavar="MODEL.json")
         parser.add_argument("file", type=Path)
-        add_flags(parser, "reading", ReadOptions, leave_out=("types", "case", "unreadable"))
+        add_flags(parser, "reading", ReadOptions, leave_out=("types", "case"))
 
     def run(self, options: Options) -> None:
         model = model_at(options["model"])
-        report = verify(model, self.read_as(options["file"], model.used_features, options).table)
+        reading = self.read_as(options["file"], model.used_features, options)
+        report = verify(model, reading.table, original=Original(options["file"], reading))
         self.emit(f"{report}\n")
         if not report.ok:
             raise RulewoodError("An export does not agree with the model.")

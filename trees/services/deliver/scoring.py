@@ -1,8 +1,10 @@
 """Scoring a table or a file on a worker."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import PurePath
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from django.core.files import File
 from django.db import transaction
@@ -15,9 +17,12 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part
 from trees.core.data.table import Feature, Kind
 from trees.core.evaluation.drift import drifts
+from trees.core.export.reports.csv import copy_for_spreadsheet, has_formulas, write_table
 from trees.core.ingest import Question, ReadOptions, ScoringInput, read_for_scoring
+from trees.core.ingest.questions import answered
+from trees.core.ingest.reading import DEFAULT_OPTIONS
 from trees.core.models.protocol import Model
-from trees.core.scoring import score, write_csv
+from trees.core.scoring import score, with_results
 from trees.models import Dataset, Job, Revision, User
 from trees.services import jobs
 from trees.services.library import revision_jobs
@@ -31,13 +36,48 @@ def score_table(revision: Revision, dataset: Dataset, *, user: User) -> Job:
     return _submit(revision, dataset.name, arguments, user=user, cells=snapshot.cells, dataset=dataset)
 
 
-def score_file(revision: Revision, file: "File[Any]", *, user: User) -> Job:
+def score_file(
+    revision: Revision, file: "File[Any]", *, user: User, options: ReadOptions = DEFAULT_OPTIONS
+) -> Job:
     """The job holds the upload as its `file`, until the scores take its place."""
     uploads.limits().check(bytes=file.size)
     name = PurePath((file.name or "").removesuffix(".gz")).stem or _("table")
     with storage.Batch() as batch:
         stored = batch.save("uploads", file)
-        return _submit(revision, name, {"options": {}}, user=user, cells=file.size // 4, file=stored)
+        arguments = {"options": options.model_dump(mode="json")}
+        return _submit(revision, name, arguments, user=user, cells=file.size // 4, file=stored)
+
+
+@transaction.atomic
+def score_again(asking: Job, form: Mapping[str, Any], *, user: User) -> Job:
+    """With the answers to a job's questions. The new job takes over its upload."""
+    asking = Job.objects.select_for_update().get(pk=asking.pk)
+    if later := asking.result.get("answered_by"):  # the form was sent twice
+        return Job.objects.get(pk=later)
+    if not asking.asks or asking.model is None:
+        raise RulewoodError(_("This job cannot be tried again. Start a new one."))
+    options = answered(ReadOptions.of(**asking.arguments["options"]), asking.result["questions"], form)
+    size = asking.dataset.size if asking.dataset else asking.file.size
+    job = _submit(
+        revision_jobs.revision_of(asking),
+        asking.arguments["name"],
+        {"options": options.model_dump(mode="json")},
+        user=user,
+        cells=size // 4,
+        dataset=asking.dataset,
+        file=asking.file.name,
+    )
+    Job.objects.filter(pk=asking.pk).update(file="", result={"answered_by": str(job.pk)})
+    return job
+
+
+def for_spreadsheet(job: Job) -> IO[bytes]:
+    """The scores are stored exact, for programs. In this copy no text is a formula."""
+    copy = TemporaryFile()  # noqa: SIM115  (the response closes it)
+    with job.file.open("rb") as exact:
+        copy_for_spreadsheet(exact, copy, job.result["columns"])
+    copy.seek(0)
+    return copy
 
 
 def _submit(revision: Revision, name: str, arguments: dict[str, Any], **more: Any) -> Job:
@@ -50,10 +90,13 @@ def run_score(job: Job, progress: Progress) -> None:
     if not (file := job.dataset.original if job.dataset else job.file):
         raise RulewoodError(_("The table was deleted before this could start."))
     model, weight = storage.content_of(revision), revision.model.setup.get("roles", {}).get("weight")
-    reading = _read(file, ReadOptions.of(**job.arguments["options"]), model, weight, part(progress, 0, 0.6))
+    reading = _read(job, file, model, weight, part(progress, 0, 0.6))
     progress(0.6, _("Scoring the rows"))
     scored = score(model, reading.table, reading.cells.column_names)
+    rows = with_results(reading.cells, scored)
     job.result = {
+        "columns": rows.num_columns,
+        "has_formulas": has_formulas(rows),
         "filename": _("{table}, scored").format(table=job.arguments["name"]) + ".csv",
         "rows": reading.table.n_rows,
         "has_target": model.target.name in reading.table,
@@ -64,15 +107,14 @@ def run_score(job: Job, progress: Progress) -> None:
     }
     progress(0.7, _("Writing the file"))
     with storage.Batch() as batch:
-        scores = batch.write("results", partial(write_csv, reading.cells, scored, bom=True))
+        scores = batch.write("results", partial(write_table, rows, bom=True, exact=True))
         with jobs.finishing(job):
             job.file, job.result_url = scores, reverse("scored", args=[job.pk])
             transaction.on_commit(partial(storage.remove, filter(None, [upload])))
 
 
-def _read(
-    file: FieldFile, options: ReadOptions, model: Model, weight: str | None, progress: Progress
-) -> ScoringInput:
+def _read(job: Job, file: FieldFile, model: Model, weight: str | None, progress: Progress) -> ScoringInput:
+    options = ReadOptions.of(**job.arguments["options"])
     more: dict[str, Any] = {
         "limits": uploads.limits(),
         "optional": [model.target.feature, *([Feature(weight, Kind.NUMBER)] if weight else [])],
@@ -81,5 +123,8 @@ def _read(
         with storage.local_path(file) as path:
             return read_for_scoring(path, model.used_features, options, progress=progress, **more)
     except Question as question:
+        if all(one.choices for one in question.questions):
+            Job.objects.filter(pk=job.pk).update(result={"questions": question.to_json()})
+            raise
         advice = _("{question} To settle this, add the file as a table, then score that table.")
         raise RulewoodError(advice.format(question=question)) from None

@@ -8,10 +8,13 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.progress import Progress
 from trees.core.export.reports.csv import write_table
-from trees.core.verify import verify
-from trees.models import Job, Revision, User
+from trees.core.ingest import ReadOptions, read_for_scoring
+from trees.core.models.protocol import Model
+from trees.core.verify import Original, Verification, verify
+from trees.models import Job, Revision, Snapshot, User
 from trees.services import jobs
 from trees.services.library import revision_jobs
+from trees.services.tables import uploads
 
 _LONGEST_QUERY = 400  # to fit in Job.result_url
 _COST = 5  # times a fit's, roughly; it only picks the queue
@@ -28,21 +31,35 @@ def start_verify(revision: Revision, *, user: User, query: str = "") -> Job:
 def run_verify(job: Job, progress: Progress) -> None:
     progress(0.1, _("Running the SQL and the Python"))
     revision = revision_jobs.revision_of(job)
-    snapshot = revision.model.snapshot
-    report = verify(storage.content_of(revision), storage.table_of(snapshot) if snapshot else None)
+    report = _verified(storage.content_of(revision), revision.model.snapshot)
     job.result = {
         "filename": _("{name}, test cases").format(name=revision.model.name) + ".csv",
         "ok": report.ok,
         "table_rows": report.table_rows,
         "made_up_rows": len(report.cases),
+        "notes": report.notes,
         "checks": [asdict(check) | {"ok": check.ok} for check in report.checks],
     }
     with storage.Batch() as batch:
-        cases = batch.write("results", partial(write_table, report.cases, bom=True))
+        cases = batch.write("results", partial(write_table, report.cases, bom=True, exact=True))
         with jobs.finishing(job):
             query = job.arguments["query"]
             job.file = cases
             job.result_url = f"{job.back_url}&{query}" if 0 < len(query) <= _LONGEST_QUERY else job.back_url
+
+
+def _verified(model: Model, snapshot: Snapshot | None) -> Verification:
+    if snapshot is None:
+        return verify(model, None)
+    # The model was fitted on this very file, so what its reading let pass is not asked about again.
+    options, names = ReadOptions.of(**snapshot.options), [c["name"] for c in snapshot.report["columns"]]
+    options = options.replace(
+        unreadable=dict.fromkeys(names, "blank") | options.unreadable,
+        percent=dict.fromkeys(names, "keep") | options.percent,
+    )
+    with storage.local_path(snapshot.dataset.original) as path:
+        reading = read_for_scoring(path, model.used_features, options, limits=uploads.limits())
+        return verify(model, storage.table_of(snapshot), original=Original(path, reading))
 
 
 def last_verified(revision: Revision) -> Job | None:

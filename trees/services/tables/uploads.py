@@ -156,10 +156,7 @@ def _read(
     except Question as question:
         with snapshots.changing(dataset, job) as latest:
             latest.options = stored_options
-            latest.questions = [
-                {"text": str(one), "choices": [vars(choice) for choice in one.choices]}
-                for one in question.questions
-            ]
+            latest.questions = question.to_json()
         return
     progress(0.85, _("Storing the table"))
     steps = deriving.steps_of(dataset.current)

@@ -9,6 +9,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.data.phrases import worded
@@ -39,6 +40,14 @@ def score(request: Request, pk: UUID) -> HttpResponse:
     needed = to_be_read(page.content.used_features, lambda name: False)
     context = {"runs": runs.defer("result")[:_RUNS], "needed": needed, "target": page.content.target}
     return page.render("deliver/score.html", "score", form=form, **context)
+
+
+@require_POST
+def answer(request: Request, pk: UUID) -> HttpResponse:
+    job = access.job(request.user, pk, Role.EDITOR)
+    if job.kind != "score":
+        raise Http404
+    return redirect(scoring.score_again(job, request.POST, user=request.user))
 
 
 def scored(request: Request, pk: UUID) -> HttpResponse:
@@ -94,4 +103,5 @@ def _lines(drift: Drift, target: Target, groups: Iterable[int]) -> Iterator[dict
 urlpatterns = [
     path("models/<uuid:pk>/score/", score, name="score"),
     path("jobs/<uuid:pk>/scored/", scored, name="scored"),
+    path("jobs/<uuid:pk>/answer/", answer, name="answer_score"),
 ]

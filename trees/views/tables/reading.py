@@ -15,9 +15,10 @@ from django.views.decorators.http import require_POST
 from trees import access, storage
 from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Kind
-from trees.core.ingest import Choice, ReadOptions, Report
+from trees.core.ingest import ReadOptions, Report
 from trees.core.ingest.formats import first_lines, format_at
 from trees.core.ingest.options import ANSWERS
+from trees.core.ingest.questions import answered
 from trees.core.ingest.report import Format
 from trees.forms.tables.reading import ReadingForm
 from trees.http import Request, download
@@ -82,11 +83,7 @@ def answer(request: Request, pk: UUID) -> HttpResponse:
     if "give_up" in request.POST:
         team = dataset.team
         return redirect(_next_url(dataset) if uploads.give_up_reading(dataset) else team)
-    options = ReadOptions.of(**dataset.options)
-    for number, question in enumerate(dataset.questions):
-        for place, choice in enumerate(question["choices"]):
-            if request.POST.get(f"question-{number}") == str(place):
-                options = Choice(**choice).apply(options)
+    options = answered(ReadOptions.of(**dataset.options), dataset.questions, request.POST)
     return redirect(_next_url(uploads.read(dataset, user=request.user, options=options)))
 
 

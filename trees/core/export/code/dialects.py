@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from trees.core.base.errors import RulewoodError
@@ -66,13 +66,15 @@ def _sqlite_float(value: float) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
-    """In the templates, {} is a column or a literal."""
+    """In the templates, {} and {0} are a column or a literal. An empty test is one that cannot hold there."""
 
     name: Callable[[str], str] = partial(_quoted, opening='"')
     text: Callable[[str], str]
     real: Callable[[float], str] = _with_exponent
     exact: str  # text that compares by its characters, whatever the column's collation
     trimmed: str  # the same, without the spaces around it
+    lowered: str = ""  # the same in lower case, where LOWER around `trimmed` will not do
+    as_text: str = "{}"  # a boolean or a number, where those three take only text
     end: str = ""  # what `exact` appends, where trailing spaces would otherwise not count
     moment: str  # a date or a time, cut to the second
     moment_literal: str = "TIMESTAMP '{}'"
@@ -81,6 +83,16 @@ class Dialect:
     unfit: str = r"\0"  # what the name of a result cannot hold
     longest: int = 255  # bytes in the name of a result
     misreads_decimals: bool = False
+    folds_to_upper: bool = False  # an ordinary name is stored in upper case
+    has_bits: bool = False  # a BIT column's text is the character 0 or 1
+    # Tests of a cell that is not NULL.
+    is_narrow: str = ""  # a 32-bit float
+    not_number: str = ""  # text that would be compared all the same, NaN or infinity
+    not_date: str = ""  # text other than ISO, a number, or a time with a zone
+    not_text: str = ""
+    # How a query stops with a message: `fail` makes each arm of a CASE, and `passes` a test of that CASE.
+    fail: str = "{message}"
+    passes: str = "{} IS NULL"
 
     def result_name(self, wanted: str) -> str:
         """A long name loses its middle: its end tells results apart, and a number may yet follow."""
@@ -100,6 +112,8 @@ class Dialect:
 
 
 _BACKTICKS = partial(_quoted, opening="`")
+_NOT_FINITE = "{0} NOT BETWEEN -1e308 AND 1e308"
+_NOT_ISO = "NOT LIKE '____-__-__%'"
 SYNTAX = {
     "sqlite": Dialect(
         text=partial(_spliced, character="CHAR", join=" || "),
@@ -110,6 +124,10 @@ SYNTAX = {
         moment_literal="'{}'",
         booleans=("0", "1"),
         misreads_decimals=True,
+        not_number=f"TYPEOF({{0}}) = 'text' OR {_NOT_FINITE}",
+        not_date=f"{{0}} {_NOT_ISO} OR DATETIME(SUBSTR({{0}}, 1, 19)) IS NULL",
+        not_text="TYPEOF({0}) <> 'text'",
+        passes="JSON_EXTRACT('[]', {}) IS NULL",  # it has no function that fails, but quotes a bad path
     ),
     "postgresql": Dialect(
         text=_postgresql_text,
@@ -119,14 +137,27 @@ SYNTAX = {
         moment="DATE_TRUNC('second', {}::timestamp)",
         longest=63,
         names_keep_case=True,
+        is_narrow="PG_TYPEOF({0}) = 'real'::regtype",
+        not_number="{0}::float8 NOT BETWEEN -1e308 AND 1e308",
+        not_date=f"PG_TYPEOF({{0}}) NOT IN ('date'::regtype, 'timestamp'::regtype) AND "
+        f"(PG_TYPEOF({{0}}) = 'timestamptz'::regtype OR {{0}}::text {_NOT_ISO})",
+        not_text="PG_TYPEOF({0})::text ~ '^(smallint|integer|bigint|numeric|real|double|boolean|timestamp)'",
+        passes="CAST({} AS integer) IS NULL",
     ),
     "mysql": Dialect(
         name=_BACKTICKS,
         text=_mysql_text,
         exact="CAST(CONVERT({} USING utf8mb4) AS BINARY)",
         trimmed="CAST(TRIM(CONVERT({} USING utf8mb4)) AS BINARY)",
+        lowered="CAST(LOWER(TRIM(CONVERT({} USING utf8mb4))) AS BINARY)",
         moment="CAST(LEFT({}, 19) AS DATETIME)",
         unfit=r"[\0\U00010000-\U0010ffff]|^\s|\s$",
+        has_bits=True,
+        is_narrow="CONCAT({0}) + 0e0 <> {0}",  # only a FLOAT differs from its own text
+        not_number="CHARSET({0}) <> 'binary'",
+        not_date=f"CONCAT({{0}}) {_NOT_ISO}",
+        not_text="CHARSET({0}) = 'binary'",
+        fail="~0 + LENGTH(CONCAT({column}, {message}))",  # the overflow's error quotes the expression
     ),
     "sqlserver": Dialect(
         name=partial(_quoted, opening="[", closing="]"),
@@ -138,21 +169,37 @@ SYNTAX = {
         moment="CAST(CONVERT(varchar(19), {}, 120) AS datetime2)",
         moment_literal="CAST('{}' AS datetime2)",
         booleans=("0", "1"),
+        is_narrow="SQL_VARIANT_PROPERTY({0}, 'BaseType') = 'real'",
+        not_number="CAST(SQL_VARIANT_PROPERTY({0}, 'BaseType') AS sysname) LIKE '%char'",
+        not_date=f"CONVERT(varchar(19), {{0}}, 120) {_NOT_ISO}",
+        # SQL_VARIANT_PROPERTY refuses varchar(max). Beside anything but text, '00' becomes a number.
+        not_text="CAST(COALESCE(NULLIF({0}, {0}), '00') AS varchar(40)) <> '00'",
+        passes="CAST({} AS int) IS NULL",
     ),
     "duckdb": Dialect(
         text=partial(_spliced, character="CHR", join=" || "),
         exact='{}::VARCHAR COLLATE "binary"',
         trimmed="TRIM({}::VARCHAR COLLATE \"binary\", ' ')",
         moment="DATE_TRUNC('second', {}::TIMESTAMP)",
+        is_narrow="TYPEOF({0}) = 'FLOAT'",
+        not_number=_NOT_FINITE,
+        not_date=f"TYPEOF({{0}}) LIKE '%TIME ZONE' OR {{0}}::VARCHAR {_NOT_ISO}",
+        not_text="TYPEOF({0}) NOT SIMILAR TO 'VARCHAR.*|ENUM.*|DATE'",
+        fail="ERROR({message})",
     ),
     "spark": Dialect(
         name=_BACKTICKS,
         # Both would put a variable in the place of ${...}, and some clients split at any semicolon.
         text=partial(_escaped, also="$;"),
-        exact="{}",
-        trimmed="TRIM({})",
+        exact="CAST({} AS STRING)",  # which drops the column's collation
+        trimmed="TRIM(CAST({} AS STRING))",
         moment="CAST(SUBSTR(CAST({} AS STRING), 1, 19) AS TIMESTAMP)",
         unfit=r"\0|\$(?=\{)",
+        is_narrow="TYPEOF({0}) = 'float'",
+        not_number="TYPEOF({0}) LIKE 'string%' OR CAST({0} AS DOUBLE) NOT BETWEEN -1e308 AND 1e308",
+        not_date=f"CAST({{0}} AS STRING) {_NOT_ISO}",
+        not_text="TYPEOF({0}) NOT RLIKE '^(string|varchar|char|date)'",
+        fail="CAST(RAISE_ERROR({message}) AS INT)",
     ),
     "bigquery": Dialect(
         name=partial(_escaped, quote="`"),
@@ -160,17 +207,36 @@ SYNTAX = {
         real=repr,
         exact="COLLATE({}, '')",
         trimmed="TRIM(COLLATE({}, ''), ' ')",
+        as_text="CAST({} AS STRING)",
         moment="DATETIME_TRUNC(CAST({} AS DATETIME), SECOND)",
         moment_literal="DATETIME '{}'",
         unfit=rf'[{_CONTROL}!"$()*,./;?@\[\\\]^`{{}}~]',
+        not_number=_NOT_FINITE,
+        not_text="TYPEOF({0}) <> 'STRING'",
+        fail="ERROR({message})",
     ),
     "snowflake": Dialect(
         text=_escaped,
         real="'{!r}'::FLOAT".format,
         exact="COLLATE({}, 'utf8')",
         trimmed="COLLATE(TRIM({}, ' '), 'utf8')",
+        as_text="{}::VARCHAR",
         moment="DATE_TRUNC('second', {}::TIMESTAMP_NTZ)",
         moment_literal="'{}'::TIMESTAMP_NTZ",
         names_keep_case=True,
+        folds_to_upper=True,
+        not_number=f"IS_VARCHAR(TO_VARIANT({{0}})) OR {_NOT_FINITE}",
+        not_date=f"TYPEOF(TO_VARIANT({{0}})) IN ('TIMESTAMP_TZ', 'TIMESTAMP_LTZ', 'INTEGER') OR "
+        f"(IS_VARCHAR(TO_VARIANT({{0}})) AND {{0}}::VARCHAR {_NOT_ISO})",
+        not_text="NOT IS_VARCHAR(TO_VARIANT({0}))",
+        passes="CAST({} AS INTEGER) IS NULL",
     ),
 }
+# Before version 4, Hive can neither ask a column's type nor fail with a message.
+SYNTAX["hive"] = replace(
+    SYNTAX["spark"],
+    is_narrow="CAST(CAST({0} AS STRING) AS DOUBLE) <> {0}",
+    not_number="CAST({0} AS DOUBLE) IS NULL OR CAST({0} AS DOUBLE) NOT BETWEEN -1e308 AND 1e308",
+    not_text="",
+    fail="ASSERT_TRUE({column} IS NULL)",
+)

@@ -10,10 +10,19 @@ from typing import Literal, NamedTuple
 
 from trees.core.base.formatting import EPOCH
 from trees.core.data.conditions import Condition, Value
+from trees.core.data.floats import widened
 from trees.core.data.table import Feature, Kind
 from trees.core.models.protocol import Cell, Steps
 
 _SIGNS: tuple[Literal[">", "<="], ...] = (">", "<=")  # of a span's two ends
+Form = Literal["number", "date", "text", "yes_no", "code"]
+_EXPECTED: dict[Form, str] = {
+    "number": "a plain number",
+    "date": "a date or a time, without a zone",
+    "text": "text, matched exactly",
+    "yes_no": "yes or no: a boolean, 1 and 0, or words in any case",
+    "code": "a number that stands for a category",
+}
 
 
 class Test(NamedTuple):
@@ -24,23 +33,27 @@ class Test(NamedTuple):
 
 
 class Input:
-    """A feature as the user's own data has it: trimmed if the notation says so, and otherwise untouched."""
+    """A feature as the user's own data has it. A "code" is a category that was a number in a DataFrame."""
 
     def __init__(self, feature: Feature) -> None:
         self.feature = feature
-        self.literal = None if feature.kind.ordered else feature.notation.literal
-        self.trimmed = self.literal == "text" and feature.notation.trimmed
+        self.form = _form(feature)
+        self.trimmed = self.form == "yes_no" or (self.form == "text" and feature.notation.trimmed)
 
     @cached_property
     def spellings(self) -> dict[Value | None, list[str]]:
         """Every way to write each known category, and under None every way to write a blank."""
-        if self.literal != "text":
-            return {category: [category] for category in self.feature.categories}
-        meanings: dict[str, str | None] = {category: category for category in self.feature.categories}
-        meanings |= {text: category or None for text, category in self.feature.notation.spellings.items()}
+        feature = self.feature
+        meanings: dict[str, str | None] = {} if feature.yes_no else {c: c for c in feature.categories}
+        if self.form != "code":
+            meanings |= {text: category or None for text, category in feature.spellings.items()}
+        if self.form == "yes_no":  # SQLite's LOWER knows only ASCII
+            meanings |= {
+                t.encode().lower().decode(): c or None for t, c in feature.notation.spellings.items()
+            }
         if self.trimmed:
             meanings[""] = None
-        known, found = {None, *self.feature.categories}, defaultdict(list)
+        known, found = {None, *feature.categories}, defaultdict(list)
         for text, meaning in meanings.items():
             if meaning in known:
                 found[meaning].append(text)
@@ -62,24 +75,15 @@ class Input:
     @property
     def expectation(self) -> str:
         """What the column must hold, in words."""
-        if self.feature.kind is Kind.DATE:
-            return "a date or a time, without a zone"
-        if self.feature.kind is Kind.NUMBER:
-            return "a plain number"
-        if self.trimmed:
+        if self.form == "number" and self.feature.notation.percent:
+            return "a plain number, with 0.155 for 15.5%"
+        if self.form == "text" and self.trimmed:
             return "text; spaces around it do not count, and empty text is a blank"
-        kinds = {"boolean": "true or false", "number": "a number that stands for a category"}
-        return kinds.get(self.feature.notation.literal, "text, matched exactly")
+        return _EXPECTED[self.form]
 
     def tests(self, condition: Condition) -> list[list[Test]]:
         """The condition holds when all the tests of any one list pass."""
-        ways = []
-        if codes := self.blank_codes:
-            taken, barred = (codes, set()) if condition.blank else (set(), codes)
-            include, exclude = (condition.include - codes) | taken, (condition.exclude - codes) | barred
-            condition = Condition.of(
-                condition.column, condition.span, include=include, exclude=exclude, blank=condition.blank
-            )
+        ways, condition = [], self._as_it_arrives(condition)
         if condition.span:
             way = [
                 Test(sign, (end,)) for sign, end in zip(_SIGNS, condition.span, strict=True) if isfinite(end)
@@ -93,12 +97,32 @@ class Input:
             ways.append([Test("blank")])
         return ways
 
+    def _as_it_arrives(self, condition: Condition) -> Condition:
+        """With the numbers that stand for something else: codes for a blank, and widened 32-bit floats."""
+        meanings: dict[Value, Value | None] = dict.fromkeys(self.blank_codes)
+        if self.feature.notation.narrow:
+            points = {*(condition.span or ()), *condition.include, *condition.exclude, *self.blank_codes}
+            for twin, meant in (widened(float(point)) for point in points if isfinite(float(point))):
+                meanings[twin] = None if meant in self.blank_codes else meant
+        taken = {value for value, meaning in meanings.items() if condition.holds(meaning)}
+        include = (condition.include - meanings.keys()) | taken
+        exclude = (condition.exclude | meanings.keys()) - taken
+        return Condition.of(
+            condition.column, condition.span, include=include, exclude=exclude, blank=condition.blank
+        )
+
     def _written(self, values: Iterable[Value], *, blanks: bool) -> tuple[Cell, ...]:
         if self.feature.kind.ordered:
             return tuple(sorted(values))
         wanted = [*sorted(values), None] if blanks else [*sorted(values)]
         texts = [text for value in wanted for text in self.spellings.get(value, ())]
-        return tuple(map(self.feature.notation.native, texts))
+        return tuple(map(self.feature.notation.native, texts) if self.form == "code" else texts)
+
+
+def _form(feature: Feature) -> Form:
+    if feature.kind.ordered:
+        return "date" if feature.kind is Kind.DATE else "number"
+    return "yes_no" if feature.yes_no else "code" if feature.notation.literal == "number" else "text"
 
 
 def inputs_of(features: Iterable[Feature]) -> dict[str, Input]:

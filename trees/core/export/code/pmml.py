@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import count
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from trees.core.base.errors import RulewoodError
@@ -74,11 +75,16 @@ def _typed(cell: Cell, continuous: bool = False) -> dict[str, str]:
 
 
 def _input_type(given: Input) -> dict[str, str]:
-    """Any double is continuous, since some scorers find no categorical double equal to another."""
-    if given.literal == "text" or given.feature.kind is Kind.DATE:
-        return _typed("")
-    example = next(iter(alike([*map(given.feature.notation.native, given.feature.categories)])), 0.0)
-    return _typed(example, isinstance(example, float))
+    """Any double is continuous, since some scorers find no categorical double equal to another.
+
+    JPMML's integers have 32 bits, so codes are doubles, or text if a double would lose their digits.
+    """
+    long_codes = given.form == "code" and any(_is_long(code) for code in given.feature.categories)
+    return _typed(0.0, True) if given.form in ("number", "code") and not long_codes else _typed("")
+
+
+def _is_long(code: str) -> bool:
+    return code.lstrip("-").isdigit() and abs(int(code)) >= 2**53
 
 
 def _looked_up(rule_id: str, names: list[Cell]) -> Element:
@@ -101,6 +107,19 @@ def _applied(function: str, *arguments: Element | Cell) -> Element:
         else:
             _add(applied, "Constant", argument, dataType=_TYPES[type(argument)])
     return applied
+
+
+def _date_digits(name: str) -> Element:
+    """Some scorers read PMML's own date types as missing, so ISO text becomes 20240131093000.
+
+    Other text becomes a message, which the scorer quotes when it cannot make a number of it.
+    """
+    column = Element("FieldRef", field=name)
+    digits = _applied("concat", _applied("replace", column, "[^0-9]()", "$1"), "000000")
+    iso = r"^\s*\d{4}-\d\d-\d\d(.\d\d.*|\s*)$"
+    is_iso = _applied("equal", _applied("replace", column, iso, "ISO"), "ISO")
+    message = f"The column “{one_line(name)}” must hold text such as 2024-01-31"
+    return _applied("if", is_iso, _applied("substring", digits, 1, 14), message)
 
 
 def _cell_type(cell: Cell) -> dict[str, str]:
@@ -137,21 +156,26 @@ class _Writer:
         }  # what is tested: the column, or a field derived from it
 
     def add_inputs(self, dictionary: Element, derived: Element) -> None:
-        """Categories are not listed, since a list would make a new one invalid.
+        """Valid categories are not listed, since a list would make a new one invalid.
 
         No replacement is empty text, which some scorers take for a missing value.
         """
         for name, given in self.inputs.items():
-            _add(dictionary, "DataField", name=name, **_input_type(given))
+            field = _add(dictionary, "DataField", name=name, **_input_type(given))
+            for text in sorted(
+                given.feature.doubtful - {*given.feature.categories, *given.feature.spellings}
+            ):
+                _add(field, "Value", value=text, property="invalid")
             column = Element("FieldRef", field=name)
-            if given.feature.kind is Kind.DATE:
-                # Some scorers read PMML's own date types as missing, so ISO text becomes 20240131093000.
-                digits = _applied("concat", _applied("replace", column, "[^0-9]()", "$1"), "000000")
-                self._derive(derived, name, "digits", _applied("substring", digits, 1, 14), 0.0)
-            elif given.trimmed:  # trimBlanks would take tabs too
-                self._derive(
-                    derived, name, "trimmed", _applied("replace", column, r"(?s)\A *(.*?) *\z", "$1"), ""
-                )
+            trimmed = _applied(
+                "replace", column, r"(?s)\A *(.*?) *\z", "$1"
+            )  # trimBlanks would take tabs too
+            if given.form == "date":
+                self._derive(derived, name, "digits", _date_digits(name), 0.0)
+            elif given.form == "yes_no":
+                self._derive(derived, name, "lowered", _applied("lowercase", trimmed), "")
+            elif given.trimmed:
+                self._derive(derived, name, "trimmed", trimmed, "")
 
     def _derive(self, derived: Element, name: str, suffix: str, expression: Element, example: Cell) -> None:
         self.fields[name] = self.names.add(f"{name}_{suffix}")
@@ -229,8 +253,11 @@ class _Writer:
         return model
 
     def _add_nodes(self, tree: Element, steps: Steps, scores: list[Cell]) -> list[tuple[int, Element]]:
-        """Gives each leaf with its group. A test on a blank is unknown, which a TreeModel takes as false."""
-        leaves = []
+        """Gives each leaf with its group. A test on a blank is unknown, which a TreeModel takes as false.
+
+        JPMML numbers a node that has no id, so the inner ones get the numbers after the rules'.
+        """
+        leaves, inner_ids = [], count(len(scores) + 1)
 
         def add(parent: Element, conditions: Conjunction, then: int | Steps) -> None:
             node = _add(parent, "Node")
@@ -241,6 +268,7 @@ class _Writer:
                 node.attrib |= {"id": str(then + 1), "score": _written(scores[then])}
                 leaves.append((then, node))
             else:
+                node.set("id", str(next(inner_ids)))
                 for step in then:
                     add(node, *step)
 

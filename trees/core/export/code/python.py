@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 
 from trees.core.base.formatting import date_text, number_text
 from trees.core.data.conditions import Condition
-from trees.core.data.table import Kind
 from trees.core.derive import recipe_notes
 from trees.core.export.code import python_parts
 from trees.core.export.code.inputs import Input, Test, inputs_of, joined
@@ -45,7 +44,7 @@ _SCORE = '''
 def score(row):
     """Every result, by name."""
     if hasattr(row, "columns"):
-        return _each_row(row, score, NAMES)
+        return _each_row(row, score, NAMES, SWALLOWED)
     row = _read(row, COLUMNS)
     found = [find(row) for find in [{functions}]]
     return dict(zip(NAMES, [{results}]))
@@ -61,6 +60,13 @@ def predict_proba(row):
         return results[names].set_axis(CLASSES, axis=1)
     return {{label: results[name] for label, name in zip(CLASSES, names)}}
 """
+_READERS = {"number": "_number", "date": "_date", "text": "_text", "yes_no": "_yes_no", "code": "_code"}
+_CALLED = {"_code": ("_number",), "_yes_no": ("_trimmed",)}
+# The words that pandas.read_csv and read_excel take for a blank.
+_PANDAS_BLANKS = {
+    *("NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "None", "NULL", "null"),
+    *("NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
+}
 _USAGE = {
     "predict": "the answer",
     "predict_proba": "each class's probability",
@@ -77,6 +83,8 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
     if derived := recipe_notes(model.used_features):
         constants.append("# Derived columns, which you must compute and put in each row:")
         constants.append(f"DERIVED = {derived!r}")
+    swallowed = {name: words for name, given in inputs.items() if (words := _swallowed(given, model))}
+    constants.append(f"SWALLOWED = {swallowed!r}  # categories that pandas reads as blanks")
     shortcuts = _shortcuts([output.purpose for output in outputs.values()])
     if "predict_proba" in shortcuts:
         constants.append(f"CLASSES = {[*map(model.target.notation.native, model.target.classes)]!r}")
@@ -128,24 +136,32 @@ def _expression(output: Output, places: dict[Lookup, str]) -> str:
 
 def _reading(inputs: dict[str, Input]) -> Iterator[str]:
     """The source of the readers that these columns need, and the table of them."""
-    needed, lines = {"_Blank", "_is_blank", "_read", "_each_row"}, []
+    needed, lines = {"_Blank", "_is_blank", "_text", "_read", "_each_row"}, []
     for name, given in inputs.items():
-        reader = _reader(given)
-        needed |= {reader, {"_code": "_number", "_trimmed": "_text"}.get(reader, reader)}
-        if given.literal is None and (spellings := dict(given.feature.notation.spellings)):
+        reader = "_trimmed" if given.form == "text" and given.trimmed else _READERS[given.form]
+        needed |= {reader, *_CALLED.get(reader, ())}
+        if given.feature.kind.ordered and (spellings := dict(given.feature.notation.spellings)):
             needed.add("_respelt")
             reader = f"_respelt({reader}, {spellings!r})"
+        if doubtful := sorted(given.feature.doubtful):
+            needed.add("_as_written")
+            reader = f"_as_written({reader}, {{{', '.join(map(repr, doubtful))}}})"
         lines.append(f"    {name!r}: {reader},  # {given.expectation}")
     yield from (inspect.getsource(part) for name, part in vars(python_parts).items() if name in needed)
     yield "\n".join(["BLANK = _Blank()", "COLUMNS = {", *lines, "}"])
 
 
-def _reader(given: Input) -> str:
-    if given.literal is None:
-        return "_date" if given.feature.kind is Kind.DATE else "_number"
-    return (
-        "_trimmed" if given.trimmed else {"text": "_text", "number": "_code"}.get(given.literal, "_boolean")
-    )
+def _swallowed(given: Input, model: Model) -> list[str]:
+    """A file's categories that pandas reads as blanks, where the model parts them from blanks."""
+    if not (given.form == "text" and given.trimmed):
+        return []
+    words = {c: [t for t in texts if t in _PANDAS_BLANKS] for c, texts in given.spellings.items() if c}
+    if not (words := {category: texts for category, texts in words.items() if texts}):
+        return []
+    forks = (tested for decision in model.decisions() for _, tested in decision.forks())
+    conditions = {one for tested in forks for one in tested if one.column == given.feature.name}
+    parted = (category for category in words if any(c.holds(category) != c.blank for c in conditions))
+    return [text for category in parted for text in words[category]]
 
 
 def _function(name: str, lookups: list[Lookup], inputs: dict[str, Input]) -> str:
@@ -188,10 +204,10 @@ def _test(test: Test, given: Input) -> str:
 
 
 def _value(value: Cell, given: Input) -> str:
-    if given.literal:
+    if not given.feature.kind.ordered:
         return repr(value)
     number = float(value)
-    if given.feature.kind is Kind.DATE:
+    if given.form == "date":
         return f"_date({date_text(number // 1)!r})"
     # Python compares a long whole number with a float exactly, so such a cut must be written as a float.
     return number_text(number) if abs(number) < 2**53 else repr(number)

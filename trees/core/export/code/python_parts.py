@@ -34,7 +34,7 @@ def _number(value: Any) -> float:
         "-",
     ):
         return BLANK
-    number = float(value)
+    number = float(str(value) if type(value).__name__ == "float32" else value)  # 0.1, not 0.10000000149
     if number != number:
         return BLANK
     if number - number != 0:
@@ -44,19 +44,16 @@ def _number(value: Any) -> float:
 
 def _code(value: Any) -> Any:
     """A number that stands for a category. Long whole numbers keep every digit."""
-    text = str(value).strip()
+    text = _text(value).strip()
     return int(text) if text.lstrip("-").isdigit() else _number(text)
 
 
-def _boolean(value: Any) -> Any:
-    text = str(value).strip().lower()
-    known = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False, "": BLANK}
-    return known.get(text, text)
-
-
 def _text(value: Any) -> str:
-    if isinstance(value, float):  # pandas turns whole numbers into floats when some are blank
-        return format(Decimal(repr(float(value) + 0.0)), "f").removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode()
+    # pandas turns whole numbers into floats when some are blank.
+    if isinstance(value, float) or type(value).__name__ == "float32":
+        return format(Decimal(repr(float(str(value)) + 0.0)), "f").removesuffix(".0")
     return str(value)
 
 
@@ -64,9 +61,24 @@ def _trimmed(value: Any) -> str:
     return _text(value).strip(" ")
 
 
+def _yes_no(value: Any) -> str:
+    return _trimmed(value).lower()
+
+
+def _as_written(read: Any, doubtful: set[str]) -> Any:
+    """A reader that refuses a number, a boolean or a date that may be what is left of another category."""
+
+    def checked(value: Any) -> Any:
+        if not isinstance(value, (str, bytes)) and read(value) in doubtful:
+            raise ValueError("it may stand for another category. Load the column as text, with dtype=str")
+        return read(value)
+
+    return checked
+
+
 def _date(value: Any) -> float:
     """Whole seconds since 1970 on the clock: a zone is dropped, not converted."""
-    text = str(value).strip()
+    text = _text(value).strip()
     if not text:
         return BLANK
     moment = datetime.fromisoformat(text[:19].rstrip("Z")).replace(tzinfo=None, microsecond=0)
@@ -96,9 +108,19 @@ def _read(row: Any, columns: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _each_row(frame: Any, score: Any, names: list[str]) -> Any:
+def _each_row(frame: Any, score: Any, names: list[str], swallowed: dict[str, list[str]]) -> Any:
     """The results for a pandas DataFrame, as another with the same index."""
     import pandas
 
-    rows = frame.rename(columns=str).to_dict("records") or [{}] * len(frame)
+    frame = frame.rename(columns=str)
+    for name, words in swallowed.items():
+        if name in frame and frame[name].isna().any() and not frame[name].isin(words).any():
+            raise ValueError(
+                f"{name!r} has blanks, which may be the category {words[0]!r}: pandas reads that as a blank. "
+                "Load the file with keep_default_na=False, or give empty text for true blanks."
+            )
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind == "f" and dtype.itemsize == 4:  # to_dict would turn 0.1 into 0.10000000149
+            frame[name] = frame[name].astype("float32").to_numpy().astype(str).astype(float)
+    rows = frame.to_dict("records") or [{}] * len(frame)
     return pandas.DataFrame([score(row) for row in rows], index=frame.index, columns=names)

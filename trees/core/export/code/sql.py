@@ -1,11 +1,13 @@
 """One SELECT: the table's columns, then the results.
 
 Each result is a CASE of its own. That needs no join, so rows keep their order, and no lateral
-subquery, which half of the dialects lack.
+subquery, which half of the dialects lack. The WHERE drops no row: it stops the query at a cell that
+would otherwise be compared wrongly.
 """
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 from math import floor
@@ -13,7 +15,7 @@ from math import floor
 from trees.core.base.errors import RulewoodError, listed, unknown
 from trees.core.base.formatting import EPOCH, one_line
 from trees.core.data.conditions import Condition, Conjunction
-from trees.core.data.table import Kind
+from trees.core.data.floats import narrow_cut, narrow_twin
 from trees.core.derive import recipe_notes
 from trees.core.export import DIALECTS
 from trees.core.export.code.dialects import SYNTAX, Dialect
@@ -27,8 +29,9 @@ def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: I
     """`table` may name a schema too, with a dot. `columns` are names that no result may take."""
     if dialect not in SYNTAX:
         raise unknown("dialect", dialect, SYNTAX)
-    writer = _Writer(SYNTAX[dialect], inputs_of(model.used_features))
-    _check_names(table, [*writer.inputs], dialect)
+    syntax, table = _syntax_for(table, SYNTAX[dialect])
+    writer = _Writer(syntax, inputs_of(model.used_features))
+    _check_names(table, [*writer.inputs], dialect, syntax)
     outputs = named_outputs(model, columns, writer.syntax.result_name)
     selected = [
         "t.*",
@@ -36,18 +39,33 @@ def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: I
     ]
     source = ".".join(map(writer.syntax.name, table.split(".")))
     body = ",\n  ".join(selected)
-    return f"{_header(model, dialect, writer.inputs)}\nSELECT\n  {body}\nFROM {source} AS t\n"
+    return (
+        f"{_header(model, dialect, writer.inputs)}\nSELECT\n  {body}\nFROM {source} AS t\n{writer.checks()}"
+    )
 
 
-def _check_names(table: str, columns: list[str], dialect: str) -> None:
+def _syntax_for(table: str, syntax: Dialect) -> tuple[Dialect, str]:
+    """Snowflake stores ordinary names in upper case. A table given in double quotes has names as written."""
+    if not syntax.folds_to_upper:
+        return syntax, table
+    if '"' in table:
+        return syntax, ".".join(part.removeprefix('"').removesuffix('"') for part in table.split("."))
+
+    def name(text: str) -> str:
+        return syntax.name(text.upper() if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_$]*", text) else text)
+
+    return replace(syntax, name=name, names_keep_case=False), table
+
+
+def _check_names(table: str, columns: list[str], dialect: str, syntax: Dialect) -> None:
     if not all(table.split(".")):
         raise RulewoodError("Give the name of the table, such as “data” or “sales.customers”.")
     # Spark would put a variable in the place of ${...}, even in a name.
-    barred = r"^$|\0|\$\{" if dialect == "spark" else r"^$|\0"
+    barred = r"^$|\0|\$\{" if dialect in ("spark", "hive") else r"^$|\0"
     if unfit := [one_line(name) for name in (table, *columns) if re.search(barred, name)]:
         raise RulewoodError(f"{DIALECTS[dialect]} cannot take the name {listed(unfit)}. Rename it.")
     seen: dict[bytes, str] = {}
-    for name in () if SYNTAX[dialect].names_keep_case else columns:
+    for name in () if syntax.names_keep_case else columns:
         if (twin := seen.setdefault(name.encode().lower(), name)) != name:
             raise RulewoodError(
                 f"{DIALECTS[dialect]} cannot tell “{twin}” from “{name}”. Rename one of them."
@@ -57,10 +75,12 @@ def _check_names(table: str, columns: list[str], dialect: str) -> None:
 def _header(model: Model, dialect: str, inputs: dict[str, Input]) -> str:
     lines = [f"Rulewood model of {_mention(model.target.name)}, for {DIALECTS[dialect]}."]
     if inputs:
-        dates = any(given.feature.kind is Kind.DATE for given in inputs.values())
+        dates = any(given.form == "date" for given in inputs.values())
         iso = " Dates are ISO text, as in 2024-01-31 09:30:00." if dates and dialect == "sqlite" else ""
         lines.append(f"It expects these columns, with numbers in numeric types and NULL for a blank.{iso}")
         lines += [f"  {_mention(name)}: {given.expectation}" for name, given in inputs.items()]
+        if any(_check_of(given, SYNTAX[dialect]) for given in inputs.values()):
+            lines.append("The WHERE drops no row. It stops the query if a column holds anything else.")
     if derived := recipe_notes(model.used_features):
         lines.append("Required derived columns, which this query does not compute:")
         for name, recipe in derived.items():
@@ -75,11 +95,40 @@ def _mention(name: str) -> str:
     return "“" + re.sub(r"""['"`$\\]""", "_", one_line(name)) + "”"
 
 
+def refusal(name: str) -> str:
+    """How the error of a query starts when it cannot take a column."""
+    return f"The column {_mention(name)} must hold"
+
+
+def _check_of(given: Input, syntax: Dialect) -> tuple[str, str] | None:
+    """The test for a cell that cannot be used, and what the column must hold instead."""
+    checks = {
+        "number": (syntax.not_number, "plain numbers, with NULL for a blank"),
+        "code": (syntax.not_number, "plain numbers, with NULL for a blank"),
+        "date": (syntax.not_date, "dates without a zone, or text such as 2024-01-31"),
+        "text": (syntax.not_text if given.feature.doubtful else "", "text, exactly as it was written"),
+        "yes_no": ("", ""),
+    }
+    return checks[given.form] if checks[given.form][0] else None
+
+
 class _Writer:
     def __init__(self, syntax: Dialect, inputs: dict[str, Input]) -> None:
         self.syntax, self.inputs = syntax, inputs
         self._tests = cache(self._written_tests)  # every result column repeats them
         self._steps = cache(lambda decision: flattened(decision.steps(), NESTING))
+
+    def checks(self) -> str:
+        arms = []
+        for name, given in self.inputs.items():
+            if check := _check_of(given, self.syntax):
+                column, message = self._column(given), self.syntax.text(f"{refusal(name)} {check[1]}")
+                failure = self.syntax.fail.format(column=column, message=message)
+                arms.append(
+                    f"  WHEN {column} IS NOT NULL AND ({check[0].format(column)})\n    THEN {failure}"
+                )
+        case = "\n".join(["CASE", *arms, "END"])
+        return f"WHERE {self.syntax.passes.format(case)}\n" if arms else ""
 
     def expression(self, output: Output) -> str:
         match output:
@@ -122,24 +171,42 @@ class _Writer:
         given = self.inputs[condition.column]
         return [[self._test(test, given) for test in way] for way in given.tests(condition)]
 
+    def _column(self, given: Input) -> str:
+        """Qualified, since SQLite takes an unknown name in double quotes for text."""
+        return f"t.{self.syntax.name(given.feature.name)}"
+
     def _test(self, test: Test, given: Input) -> str:
-        # Qualified, since SQLite takes an unknown name in double quotes for text.
-        column = f"t.{self.syntax.name(given.feature.name)}"
+        column = self._column(given)
         if not test.values:
             return f"{column} IS NULL" if test.operator == "blank" else f"{column} IS NOT NULL"
-        if given.feature.kind is Kind.DATE:
-            column = self.syntax.moment.format(column)
-        elif given.literal == "text":
-            column = (self.syntax.trimmed if given.trimmed else self.syntax.exact).format(column)
-        values = [self._value(value, given) for value in test.values]
+        values = [self._value(value, given, test.operator) for value in test.values]
+        if given.form == "yes_no" and self.syntax.has_bits:
+            values += [self.syntax.text(chr(bit)) for bit in (0, 1) if str(bit) in test.values]
+        if given.form in ("text", "yes_no") and given.feature.aliased:
+            column = self.syntax.as_text.format(column)
+        column = self._reading(given).format(column)
         if len(values) > 1:
             return f"{column} {test.operator.upper()} ({', '.join(values)})"
         sign = {"in": "=", "not in": "<>"}.get(test.operator, test.operator)
         return f"{column} {sign} {values[0]}"
 
-    def _value(self, value: Cell, given: Input) -> str:
+    def _reading(self, given: Input) -> str:
+        if given.form == "yes_no":
+            return self.syntax.lowered or f"LOWER({self.syntax.trimmed})"
+        if given.form == "text":
+            return self.syntax.trimmed if given.trimmed else self.syntax.exact
+        return self.syntax.moment if given.form == "date" else "{}"
+
+    def _value(self, value: Cell, given: Input, operator: str) -> str:
         if isinstance(value, str):
             return self.syntax.text(value if given.trimmed else value + self.syntax.end)
-        if given.feature.kind is Kind.DATE:
+        if given.form == "date":
             return self.syntax.moment_literal.format(EPOCH + timedelta(seconds=floor(value)))
-        return self.literal(value) if given.literal else self.syntax.number(float(value))
+        if given.form == "code" and isinstance(value, int):
+            return str(value)
+        written = self.syntax.number(float(value))
+        narrow = (narrow_cut if operator in ("<=", ">") else narrow_twin)(float(value))
+        if narrow is None or not self.syntax.is_narrow:
+            return written
+        is_narrow = self.syntax.is_narrow.format(self._column(given))
+        return f"CASE WHEN {is_narrow} THEN {self.syntax.real(narrow)} ELSE {written} END"

@@ -1,4 +1,4 @@
-"""CSV in which no text is a formula: a model's figures, and any Arrow table."""
+"""A model's figures, and any Arrow table, as CSV: exact for programs, formula-free for spreadsheets."""
 
 import codecs
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
@@ -19,6 +20,7 @@ from trees.core.models.protocol import Model
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^ *[+-] ?[$€£¥]?[0-9.,' ]*([0-9][eE][+-]?[0-9]+)? ?[%$€£¥]? *$"  # a signed number, or a dash
 _BATCH_CELLS = 2**21
+_BLOCK_BYTES = 2**24
 
 
 def write(model: Model, validation: Validated = UNTESTED) -> str:
@@ -35,30 +37,58 @@ def write(model: Model, validation: Validated = UNTESTED) -> str:
     return file.getvalue().decode()
 
 
-def write_table(table: pa.Table, file: IO[bytes], *, bom: bool = False) -> None:
-    """UTF-8, with numbers in full and nothing for a blank. Excel needs the `bom`; a pipe does not."""
+def write_table(table: pa.Table, file: IO[bytes], *, bom: bool = False, exact: bool = False) -> None:
+    """UTF-8, with numbers in full and nothing for a blank. Excel needs the `bom`; a pipe does not.
+
+    Unless `exact`, text that a spreadsheet would take for a formula gets an apostrophe in front.
+    """
     if bom:
         file.write(codecs.BOM_UTF8)
-    file.write(_lines([pa.array([name]) for name in table.column_names]))
+    file.write(_lines([pa.array([name]) for name in table.column_names], exact))
     step = max(1, _BATCH_CELLS // table.num_columns)
     for start in range(0, table.num_rows, step):
-        file.write(_lines([column.combine_chunks() for column in table.slice(start, step).columns]))
+        file.write(_lines([column.combine_chunks() for column in table.slice(start, step).columns], exact))
 
 
-def _lines(columns: Sequence[pa.Array]) -> pa.Buffer:
-    cells = in_parallel(_cells, columns, len(columns) * len(columns[0]))
+def has_formulas(table: pa.Table) -> bool:
+    """Whether its CSV for a spreadsheet differs from the exact one."""
+    texts = [column for column in table.columns if not _is_number(column)]
+    columns = [pa.array(table.column_names), *(pc.unique(column) for column in texts)]
+    return any(pc.any(_formulas(cells.cast(pa.large_string()))).as_py() for cells in columns)
+
+
+def copy_for_spreadsheet(exact: IO[bytes], file: IO[bytes], width: int) -> None:
+    """An exact CSV of `width` columns, as `write_table` would have written it for Excel."""
+    names = [*map(str, range(width))]
+    batches = pyarrow.csv.open_csv(
+        exact,
+        pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+        pyarrow.csv.ParseOptions(newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    file.write(codecs.BOM_UTF8)
+    for batch in batches:
+        file.write(_lines(batch.columns, exact=False))
+
+
+def _lines(columns: Sequence[pa.Array], exact: bool) -> pa.Buffer:
+    cells = in_parallel(partial(_cells, exact=exact), columns, len(columns) * len(columns[0]))
     if len(cells) == 1:  # readers skip an empty line
         cells = [pc.if_else(pc.equal(cells[0], ""), _large('""'), cells[0])]
     return _characters(_join(_join(*cells, _large(",")), _large(""), _large("\n")))
 
 
-def _cells(column: pa.Array) -> pa.Array:
+def _is_number(column: pa.Array | pa.ChunkedArray) -> bool:
+    return pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
+
+
+def _cells(column: pa.Array, exact: bool) -> pa.Array:
     cells = column.cast(pa.large_string()).fill_null("")
-    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+    if _is_number(column):
         return cells
     # Looking through all the bytes at once is far quicker than matching cell by cell, and often enough.
     everything = _characters(cells).to_pybytes()
-    if any(sign in everything for sign in b"=+-@\t\r"):
+    if not exact and any(sign in everything for sign in b"=+-@\t\r"):
         cells = _defused(cells)
     if any(sign in everything for sign in b'",;\t\r\n'):
         # Semicolons and tabs too: where Excel splits at those, what follows one would open a cell.
@@ -68,9 +98,13 @@ def _cells(column: pa.Array) -> pa.Array:
     return cells
 
 
+def _formulas(cells: pa.Array) -> pa.Array:
+    return pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _HARMLESS))
+
+
 def _defused(cells: pa.Array) -> pa.Array:
     """An apostrophe in front makes a spreadsheet take a cell as text."""
-    risky = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _HARMLESS))
+    risky = _formulas(cells)
     return pc.replace_with_mask(cells, risky, _join(_large("'"), cells.filter(risky), _large("")))
 
 

@@ -24,6 +24,8 @@ class NotationPart(Part, total=False):
     trimmed: bool
     spellings: dict[str, str]
     literal: Literal["text", "number", "boolean"]
+    percent: bool
+    narrow: bool
     recipe: dict[str, Any]
     order: list[str]
 
