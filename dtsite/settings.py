@@ -57,7 +57,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "trees.views.repeats.RepeatsMiddleware",
+    "trees.views.accounts.signed_out.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "trees.views.mistakes.MistakesMiddleware",
@@ -125,6 +126,7 @@ NINJA_PAGINATION_MAX_LIMIT = 10_000
 # Cookies are shared by all ports of a host, so another app on this machine must not have the same names.
 SESSION_COOKIE_NAME = "rulewood_session"
 CSRF_COOKIE_NAME = "rulewood_csrf"
+CSRF_FAILURE_VIEW = "trees.views.accounts.signed_out.csrf_failure"
 
 SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 if SENDS_MAIL:

@@ -19,6 +19,7 @@ from trees.services.jobs import TooMany
 from trees.services.library.revisions import Outdated
 from trees.storage import disk
 
+INTERRUPTED = "rulewood.interrupted"  # in the META of a request whose first handler was stopped
 API_PREFIX = "/api/"
 THREADS = 32
 _MOST_WAITING, _MOST_OF_ONE = 24, 16
@@ -57,6 +58,11 @@ waiting_room = WaitingRoom()
 
 def busy() -> TooMany:
     return TooMany(_("The server is busy with other large requests. Try again in a moment."))
+
+
+def by_script(request: HttpRequest) -> bool:
+    """Whether a page's script is asking, rather than the browser for a whole page."""
+    return request.headers.get("Accept") == "application/json" or "HX-Request" in request.headers
 
 
 def download(content: bytes | IO[bytes], name: str, media_type: str) -> FileResponse:

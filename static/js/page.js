@@ -1,6 +1,7 @@
 // What every page does, and the few functions that pages share.
+import { csrfToken, noAnswer, renewed, signIn } from "./server.js";
 
-const csrf = document.body.dataset.csrf;
+export { ask } from "./server.js";
 
 /** Shows a message at the top of the page, in place of the last one. */
 export function tell(text, level = "error") {
@@ -9,30 +10,32 @@ export function tell(text, level = "error") {
   if (text) notice.scrollIntoView({ block: "nearest" });
 }
 
-/** GETs JSON, or POSTs `fields` as a form. A refusal is thrown with the server's own words. */
-export async function ask(url, fields) {
-  const headers = { Accept: "application/json", "X-CSRFToken": csrf };
-  const body = fields && (fields instanceof FormData ? fields : new URLSearchParams(fields));
-  const response = await fetch(url, { method: fields ? "POST" : "GET", headers, body }).catch(() => null);
-  const answer = await response?.json().catch(() => null);
-  if (!response?.ok || !answer) throw new Error(answer?.error ?? noAnswer());
-  return answer;
-}
-
 /** The data that a template put in with `json_script`. */
 export const given = (id) => JSON.parse(document.getElementById(id).textContent);
 
 /** Fills the {names} of a translated text. */
 export const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
-const noAnswer = () => gettext("The server did not answer as expected. Reload the page and try again.");
-
-document.addEventListener("htmx:configRequest", (event) => (event.detail.headers["X-CSRFToken"] = csrf));
+document.addEventListener("htmx:configRequest", (event) => (event.detail.headers["X-CSRFToken"] = csrfToken()));
 document.addEventListener("htmx:sendError", () => tell(noAnswer()));
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const isJson = xhr.getResponseHeader("Content-Type") === "application/json";
-  tell(isJson ? JSON.parse(xhr.responseText).error : noAnswer());
+document.addEventListener("htmx:responseError", async ({ detail: { xhr, requestConfig } }) => {
+  const refusal = xhr.getResponseHeader("Content-Type") === "application/json" && JSON.parse(xhr.responseText);
+  const { verb, path, elt } = requestConfig;
+  if (xhr.status === 401 && (await renewed(refusal, verb === "post"))) htmx.ajax(verb, path, { source: elt });
+  else tell(refusal ? refusal.error : noAnswer());
 });
+
+// The second click of a double click may land on the next page's button, or on the row that has moved up.
+document.addEventListener(
+  "click",
+  (event) => {
+    const button = event.target.closest("button");
+    if (event.detail < 2 || !(button?.matches("[data-post], [hx-post]") || (button?.form && button.type === "submit"))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-back]")) history.back();
@@ -54,10 +57,26 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// What destroys something asks first. The question is on the form, the button or the chosen option.
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const { target: form, submitter } = event;
+  const asking = [submitter, form.querySelector("option[data-confirm]:checked"), form].find((one) => one?.dataset.confirm);
+  if (asking && !confirm(asking.dataset.confirm)) event.preventDefault();
 });
+
+// Back may bring a page out of memory whose revision is no longer the latest.
+window.addEventListener("pageshow", ({ persisted }) => persisted && document.querySelector("[data-key=undo]") && location.reload());
+
+// A form that came back because the sign-in had ended.
+const held = document.querySelector("[data-after-sign-in]");
+async function sendHeld(event) {
+  event?.preventDefault();
+  if (!(await signIn())) return;
+  held.removeEventListener("submit", sendHeld);
+  held.requestSubmit();
+}
+held?.addEventListener("submit", sendHeld);
+if (held) sendHeld();
 
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time[datetime]")) {

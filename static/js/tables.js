@@ -1,4 +1,5 @@
 // The small behaviours of a table's pages. All listen on the document, since htmx replaces parts of it.
+import { unseenTicks } from "./kept_ticks.js";
 
 const ticksIn = (area) => [...area.querySelectorAll("tbody [type=checkbox], .ticks [type=checkbox]")];
 let lastTicked = null;
@@ -13,7 +14,7 @@ function tick(area, target, range) {
 
 function enableActions() {
   for (const button of document.querySelectorAll("[data-needs-ticks]")) {
-    button.disabled = !button.form.querySelector("[name]:checked");
+    button.disabled = !button.form.querySelector("[name]:checked") && !unseenTicks().length;
   }
 }
 

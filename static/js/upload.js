@@ -1,5 +1,6 @@
 // Sends a chosen or dropped file with its progress. Without this script the form posts as usual.
 import { fill, tell } from "./page.js";
+import { renewed } from "./server.js";
 
 const form = document.querySelector("form.drop");
 const [choosing, sending] = form.querySelectorAll("[data-stage]");
@@ -33,8 +34,11 @@ function send(file) {
     status.textContent = fill(gettext("Reading {name}"), { name: file.name });
   };
   request.onabort = () => stop(gettext("The upload was cancelled. Nothing was kept."), "info");
-  request.onerror = request.onload = ({ target: { response } }) =>
-    response?.url ? location.assign(response.url) : stop(response?.error ?? gettext("The upload failed. Please try again."));
+  request.onerror = request.onload = async ({ target: { status, response } }) => {
+    if (response?.url) location.assign(response.url);
+    else if (status === 401 && (await renewed(response, true))) send(file);
+    else stop(response?.error ?? gettext("The upload failed. Please try again."));
+  };
   request.open("POST", form.action);
   request.setRequestHeader("Accept", "application/json");
   request.responseType = "json";

@@ -52,7 +52,7 @@ def open_page(browser, server, signed_in):
 
     def watch(message):
         # A refusal is an answer, although Chromium logs it as an error.
-        if message.type == "error" and not re.search("(status of|Error Code) 40[09]", message.text):
+        if message.type == "error" and not re.search("(status of|Error Code) 40[019]", message.text):
             faults.append(message.text)
 
     def open_page(**options):

@@ -1,5 +1,6 @@
 """Forms whose fields, labels and checks come from the core's Settings."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -57,7 +58,14 @@ class SettingsForm(forms.Form):
         value = self.cleaned_data.get(option.name)
         if value is None or value == "":
             return option.default
-        return option.pairs(map(str.strip, value.split(";"))) if option.type is dict else value
+        return option.pairs(_pairs_in(value)) if option.type is dict else value
+
+
+def _pairs_in(text: str) -> list[str]:
+    """A pair ends at a semicolon, or at a comma or space after its number. A name may hold both of those."""
+    text = text.replace("＝", "=")
+    parts = re.split(r"[;；]", re.sub(r"(=\s*[\d.]+)[,，、\s]+(?=[^=;；]+=)", r"\1;", text))
+    return [part.strip(" ,，") for part in parts if part.strip()]
 
 
 def initial_from(values: dict[str, Any]) -> dict[str, Any]:

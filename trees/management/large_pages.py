@@ -30,8 +30,8 @@ from django.utils.translation import gettext_noop
 import dtsite
 from trees.core.base.errors import RulewoodError
 from trees.core.base.processes import tied
-from trees.http import busy, waiting_room
-from trees.models import Token
+from trees.http import INTERRUPTED, busy, waiting_room
+from trees.models import Action, Token
 from trees.services import jobs
 from trees.storage import bounds, disk
 
@@ -40,6 +40,7 @@ Answer = tuple[str, list[tuple[str, str]], bytes]  # status, headers and body
 _TICK = 0.25  # seconds
 _CHUNK = 1 << 20
 _LARGE_UPLOAD = 8 << 20
+_BOOKKEEPING = (Action._meta.db_table, Token._meta.db_table)  # writing these twice does no harm
 _STOPPED = gettext_noop("The process that makes large pages has stopped. Try again.")
 
 
@@ -104,7 +105,7 @@ def _send(connection: Connection, environ: WSGIEnvironment) -> None:
 
 def _until_a_change(execute: Callable[..., Any], sql: str, *more: Any) -> Any:
     """A request that has changed something stays here, as handing it over would make the change twice."""
-    if sql.startswith(("INSERT", "UPDATE", "DELETE")) and Token._meta.db_table not in sql:
+    if sql.startswith(("INSERT", "UPDATE", "DELETE")) and not any(name in sql for name in _BOOKKEEPING):
         bounds.lift()
     return execute(sql, *more)
 
@@ -132,6 +133,7 @@ class Bounded:
             return self._refused(environ, start_response, busy)
         except (EOFError, ConnectionError, FileNotFoundError):
             process.process.kill()
+            environ[INTERRUPTED] = True
             return self._refused(environ, start_response, process.why_stopped)
         start_response(status, headers)
         return [body]

@@ -1,9 +1,11 @@
+from trees.models.actions import Action
 from trees.models.jobs import Job, Worker
 from trees.models.library import Dataset, Revision, SavedModel, Snapshot
 from trees.models.sharing import Change, Comment, Invitation, ShareLink, Token
 from trees.models.teams import Membership, Role, Team, User
 
 __all__ = [
+    "Action",
     "Change",
     "Comment",
     "Dataset",

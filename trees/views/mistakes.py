@@ -10,7 +10,7 @@ from django.views import defaults
 
 from trees import access
 from trees.core.base.errors import RulewoodError
-from trees.http import API_PREFIX, status_of
+from trees.http import API_PREFIX, by_script, status_of
 from trees.models import Role, User
 from trees.storage import disk
 
@@ -33,9 +33,10 @@ def _explained(request: HttpRequest, error: BaseException | None) -> HttpRespons
     if disk.is_full(error):
         disk.spend_reserve()
         error = disk.Full()
-    if not isinstance(error, RulewoodError):
-        return None
-    by_script = request.headers.get("Accept") == "application/json" or "HX-Request" in request.headers
-    if by_script or request.path.startswith(API_PREFIX):
+    return refusal(request, error) if isinstance(error, RulewoodError) else None
+
+
+def refusal(request: HttpRequest, error: RulewoodError) -> HttpResponse:
+    if by_script(request) or request.path.startswith(API_PREFIX):
         return JsonResponse({"error": str(error)}, status=status_of(error))
     return render(request, "mistake.html", {"message": str(error)}, status=status_of(error))

@@ -1,5 +1,8 @@
-// A column's page. The server draws it again after each edit, and htmx puts it in place.
+// A column's page. The server draws it again after each edit, and edits.js puts it in place.
+import "../edits.js";
+import "../kept_ticks.js";
 import { ask, tell } from "../page.js";
+import { request } from "../server.js";
 import { drawBins, drawMonths } from "./charts.js";
 import { Curve } from "./curve.js";
 import { addHandles } from "./handles.js";
@@ -8,7 +11,6 @@ const byId = (id) => document.getElementById(id);
 const drawTable = () => drawBins(byId("bin-chart"), JSON.parse(byId("bin-table").dataset.chart));
 const complain = (error) => tell(error.message);
 let candidates; // of the whole column, which no cut changes
-let before = { open: [], focused: "" };
 
 /** Shows the figures of cuts that are not saved yet. Only the latest wish waits behind the request under way. */
 function previewer(card) {
@@ -18,11 +20,10 @@ function previewer(card) {
     if (busy) return;
     for (let shown; wanted !== shown && card.isConnected; busy = false) {
       [busy, shown] = [true, wanted];
-      const response = await fetch(`${card.dataset.preview}&${new URLSearchParams({ cuts: shown })}`).catch(() => null);
+      const response = await request(`${card.dataset.preview}&${new URLSearchParams({ cuts: shown })}`).catch(() => null);
       const parts = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html");
       if (!parts || !card.isConnected) continue;
       for (const id of ["glance", "bin-table"]) byId(id).replaceWith(parts.getElementById(id));
-      htmx.process(byId("bin-table"));
       drawTable();
     }
   };
@@ -48,53 +49,32 @@ async function drawCuts(card) {
   list();
 }
 
-async function draw() {
-  for (const id of before.open) byId(id)?.setAttribute("open", "");
+/** `focused` is the id of a cut that had the focus. Handles come later than the rest of the page. */
+async function draw(focused) {
   drawTable();
   if (byId("cutting")) await drawCuts(byId("cutting")).catch(complain);
-  if (before.focused && document.activeElement === document.body) {
-    (document.querySelector(before.focused) ?? byId("cuts"))?.focus({ preventScroll: true });
-  }
+  if (focused && document.activeElement === document.body) (byId(focused) ?? byId("cuts"))?.focus({ preventScroll: true });
 }
 
-document.addEventListener("htmx:beforeSwap", ({ detail: { target, shouldSwap, requestConfig } }) => {
-  if (!shouldSwap) return;
-  const charts = target.id === "main" ? ["bin-chart", "curve"] : ["months"];
-  for (const element of charts.map(byId)) if (element) echarts.dispose(element);
-  if (target.id !== "main") return;
-  const renamed = requestConfig.elt.matches(".bin-name > input") && requestConfig.elt.previousElementSibling;
-  const { id, dataset } = renamed || document.activeElement;
-  before = {
-    open: [...target.querySelectorAll("details[id][open]")].map((details) => details.id),
-    focused: dataset.key ? `[data-key=${dataset.key}]` : id && `#${id}`,
-  };
+const dispose = (id) => byId(id) && echarts.dispose(byId(id));
+let heldCut;
+
+document.addEventListener("redrawing", ({ detail: forms }) => {
+  ["bin-chart", "curve"].forEach(dispose);
+  heldCut = document.activeElement.matches(".handle") && document.activeElement.id;
   byId("cutting")?.setAttribute("data-leaving", ""); // a handle that is swapped away loses the focus, which is no edit
-  if (requestConfig.elt.closest("#again, [hx-boost]")) candidates = undefined; // the special codes may be others
+  if (forms.some((form) => form.closest("#again, .heading"))) candidates = undefined; // the special codes may be others
+});
+document.addEventListener("redrawn", () => {
+  draw(heldCut);
+  htmx.trigger(document.body, "edited");
 });
 
+document.addEventListener("htmx:beforeSwap", ({ detail: { target, shouldSwap } }) => {
+  if (shouldSwap && target.id === "stability") dispose("months");
+});
 document.addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
-  if (target.id === "main") {
-    draw();
-    htmx.trigger(document.body, "edited");
-  } else if (byId("months")) drawMonths(byId("months"), JSON.parse(byId("months").dataset.chart));
-});
-
-function renaming(button, on) {
-  const input = button.nextElementSibling;
-  [button.hidden, input.hidden] = [on, !on];
-  if (on) input.select();
-}
-
-document.addEventListener("click", ({ target }) => target.matches("[data-rename]") && renaming(target, true));
-document.addEventListener("keydown", (event) => {
-  const input = event.target;
-  if (!input.matches(".bin-name > input[name=name]")) return;
-  if (event.key === "Escape") input.value = input.defaultValue;
-  if (["Escape", "Enter"].includes(event.key) && input.value === input.defaultValue) {
-    event.preventDefault();
-    renaming(input.previousElementSibling, false);
-    input.previousElementSibling.focus();
-  }
+  if (target.id === "stability" && byId("months")) drawMonths(byId("months"), JSON.parse(byId("months").dataset.chart));
 });
 
 draw();

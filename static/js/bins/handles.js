@@ -10,6 +10,9 @@ const STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDow
 export function addHandles(box, curve, saved, on) {
   const cuts = [...saved];
   const written = (list) => list.map((cut) => cut.text).join(", ");
+  // Until the page is drawn again, an edit must also hold the cuts that those before it added and removed.
+  const [added, removed] = [[], new Set()];
+  const all = () => written([...cuts.filter((_, i) => !removed.has(i)), ...added]);
   const handles = cuts.map((_, i) => handle(i));
   box.replaceChildren(...handles);
   const placeAll = () => curve.chart.isDisposed() || handles.forEach((element, i) => show(element, cuts[i]));
@@ -17,7 +20,9 @@ export function addHandles(box, curve, saved, on) {
   curve.chart.on("rendered", placeAll);
   if (on.commit && curve.last >= 0) {
     curve.chart.getZr().on("click", ({ offsetX, offsetY, event }) => {
-      if (curve.chart.containPixel("grid", [offsetX, offsetY])) on.commit(written([...cuts, curve.under(event)]));
+      if (!curve.chart.containPixel("grid", [offsetX, offsetY])) return;
+      added.push(curve.under(event));
+      on.commit(all());
     });
   }
 
@@ -39,12 +44,15 @@ export function addHandles(box, curve, saved, on) {
   function movable(element, label, i) {
     const name = fill(gettext("Cut {number}"), { number: i + 1 });
     Object.assign(element, { role: "slider", ariaLabel: name, ariaValueMin: -1, ariaValueMax: curve.last + 1 });
-    const remove = () => on.commit(written(saved.toSpliced(i, 1)));
-    const commit = () => cuts[i].value === saved[i].value || on.commit(written(cuts));
+    const remove = () => {
+      removed.add(i);
+      on.commit(all());
+    };
+    const commit = () => cuts[i].value === saved[i].value || on.commit(all());
     const move = (cut) => {
       if (cut.value === undefined || cut.value === cuts[i].value) return;
       show(element, (cuts[i] = cut));
-      on.preview(written(cuts));
+      on.preview(all());
     };
     const cross = Object.assign(document.createElement("i"), { textContent: "×", title: gettext("Remove this cut"), ariaHidden: true });
     label.appendChild(cross).addEventListener("click", remove);

@@ -162,6 +162,8 @@ searchForm.addEventListener("input", ({ target }) => target.value || searchForm.
 panel.listen(state, explorer);
 const earlier = sessionStorage.getItem(memory);
 await fetchNodes({ ...(earlier ? { open: earlier } : canvas.room()), reveal: state.node, below: asked.get("unfold") ?? 0 });
-showPanel(Object.fromEntries(asked));
+// Only what the panel alone needs: its links keep their query, and a `node` there would mean another choice.
+const { panel: _panel, node: _node, ...query } = Object.fromEntries(asked);
+showPanel(query);
 canvas.fit(true);
 canvas.bringIntoView(state.node);

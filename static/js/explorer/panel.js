@@ -1,5 +1,6 @@
 // The panel beside the canvas. The server writes its HTML; this loads it and brings it to life.
 import { ask, tell } from "../page.js";
+import { request } from "../server.js";
 import * as plots from "./plots.js";
 
 const panel = document.getElementById("panel");
@@ -15,11 +16,10 @@ const chartsReady = () =>
 export const followsNode = (name) => !WHOLE_TREE.includes(name);
 
 async function load(into, address, explorer, wanted) {
-  const response = await fetch(address, { headers: { "HX-Request": "true" } }).catch(() => null);
-  const text = await response?.text();
+  const text = await request(address).then((response) => response.text(), (error) => error);
   if (!wanted()) return;
-  if (!response?.ok || response.redirected) {
-    into.textContent = response?.status === 400 ? JSON.parse(text).error : gettext("This could not be loaded. Reload the page and try again.");
+  if (text instanceof Error) {
+    into.textContent = text.message;
     return;
   }
   const typing = into.contains(document.activeElement) && document.activeElement;

@@ -1,10 +1,15 @@
 import re
+from datetime import timedelta
+from functools import partial
 from io import StringIO
+from socketserver import StreamRequestHandler, TCPServer
+from threading import Thread
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from tests.server import PASSWORD
 from trees.models import Team, Token, User
@@ -84,7 +89,9 @@ def test_reset_by_mail_when_it_is_configured(client, owner, settings, mailoutbox
 
 
 def test_a_token_is_shown_once_stored_hashed_and_revocable(owner, editor):
-    secret = owner.post("/account/tokens/", {"name": "nightly", "can_write": "0"}).context["secret"]
+    secret = owner.post("/account/tokens/", {"name": "nightly", "can_write": "0"}, follow=True).context[
+        "secret"
+    ]
     token, program = Token.objects.get(), Client(headers={"Authorization": f"Bearer {secret}"})
     assert not token.can_write
     assert secret[3:] not in str(Token.objects.values().get()) + owner.get("/account/tokens/").text
@@ -93,3 +100,44 @@ def test_a_token_is_shown_once_stored_hashed_and_revocable(owner, editor):
     assert Token.objects.get().used_at
     owner.post(reverse("revoke_token", args=[token.pk]))
     assert program.get("/api/teams").status_code == 401
+
+
+def test_a_new_token_is_shown_only_to_its_browser_and_only_for_a_while(owner):
+    url = owner.post("/account/tokens/", {"name": "nightly", "can_write": "0"}).url
+    assert owner.get(url).context["secret"] == owner.get(url).context["secret"] is not None
+    elsewhere = Client()
+    elsewhere.force_login(owner.user)
+    assert elsewhere.get(url).context["secret"] is None
+    Token.objects.update(created_at=timezone.now() - timedelta(minutes=11))
+    assert owner.get(url).context["secret"] is None
+
+
+class MailServer(StreamRequestHandler):
+    """As much of SMTP as Django needs. It turns away the first recipient that it is given."""
+
+    def handle(self):
+        self.wfile.write(b"220 ready\r\n")
+        for line in self.rfile:
+            answer = b"250 ok"
+            if line.upper().startswith(b"RCPT"):
+                self.server.recipients += 1
+                answer = b"451 not now" if self.server.recipients == 1 else answer
+            elif line.upper().startswith(b"DATA"):
+                self.wfile.write(b"354 go on\r\n")
+                self.server.mails.append(b"".join(iter(self.rfile.readline, b".\r\n")))
+            self.wfile.write(answer + b"\r\n")
+
+
+def test_a_reset_mail_that_was_refused_can_be_asked_for_again(client, owner, settings):
+    User.objects.update(email="again@example.com")
+    ask = partial(client.post, "/password/forgot/", {"email": "again@example.com"})
+    with TCPServer(("127.0.0.1", 0), MailServer, bind_and_activate=False) as server:
+        server.server_bind()
+        server.recipients, server.mails = 0, []
+        settings.SENDS_MAIL, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
+        assert "no link was sent" in ask().text
+        server.server_activate()
+        Thread(target=server.serve_forever, daemon=True).start()
+        assert [(ask().status_code, len(server.mails)) for _ in range(3)] == [(302, 0), (302, 1), (302, 1)]
+        server.shutdown()

@@ -15,7 +15,9 @@ from trees.services.library import sharing
 @pytest.fixture
 def invite(owner):
     def invite(role=Role.VIEWER, by=owner):
-        return by.post(reverse("invite", args=[by.team.pk]), {"role": role, "days": 7}).context["link"]
+        return by.post(reverse("invite", args=[by.team.pk]), {"role": role, "days": 7}, follow=True).context[
+            "link"
+        ]
 
     return invite
 

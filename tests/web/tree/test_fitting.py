@@ -87,3 +87,16 @@ def test_fitting_again_keeps_the_special_codes_that_the_table_gained_since(owner
     fields = {"target": "性别", "columns": ["年龄"]}
     owner.post(f"{reverse('fit', args=[dataset.pk])}?model={model.pk}", fields)
     assert storage.content_of(work().model.current).features[0].special == (23,)
+
+
+@pytest.mark.parametrize("typed", ["0=1, 1=5", "0=1,1=5", "0 = 1  1 = 5", "0=1；1＝5", "0=1，1=5.0;"])
+def test_class_weights_are_read_as_people_type_them(owner, add_table, typed):
+    submit(owner, add_table("x,y\n1,0\n2,1\n"), target="y", class_weight=typed)
+    assert Job.objects.get().arguments["params"]["class_weight"] == {"0": 1, "1": 5}
+
+
+def test_a_weighted_class_may_have_a_comma_and_must_exist(owner, add_table):
+    dataset = add_table('x,y\n1,"late, paid"\n2,on time\n')
+    assert "Did you mean “on time”" in submit(owner, dataset, target="y", class_weight="ontime=2").text
+    submit(owner, dataset, target="y", class_weight="on time=2, late, paid=3")
+    assert Job.objects.get().arguments["params"]["class_weight"] == {"on time": 2, "late, paid": 3}

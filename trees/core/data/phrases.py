@@ -1,5 +1,6 @@
 """Conditions in plain words, the same on pages, in pictures and in text."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from math import inf
 
@@ -147,3 +148,11 @@ def _one_of(values: list[Value], feature: Feature, *, negated: bool = False) -> 
 
 def _is_ambiguous(text: str, n_listed: int) -> bool:
     return text in ("", "missing", _("missing")) or text != text.strip() or ("," in text and n_listed > 1)
+
+
+def searchable(text: str) -> str:
+    """A phrase, or what is typed to find one, with the signs that keyboards lack written one way."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    for typed, sign in {"<=": "≤", ">=": "≥", "!=": "≠", "<>": "≠", "==": "="}.items():
+        text = text.replace(typed, sign)
+    return text

@@ -1,5 +1,6 @@
 """The rule table: rules with their training and validation figures, to sort, filter and search."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from trees.core.data.conditions import Condition, Conjunction
-from trees.core.data.phrases import phrase, worded
+from trees.core.data.phrases import phrase, searchable, worded
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature
 from trees.core.models.rules.model import RuleSet
@@ -16,6 +17,7 @@ from trees.core.models.tree.model import Tree
 from trees.core.rulesets.waterfall import Tallies
 from trees.core.stats.groups import FEW_ROWS, GroupFigures, focus_of, united
 
+_SIGN = re.compile("[<>≤≥≠=]")  # a word of its own, so that age<=30 is found
 SORTABLE = ("rows", "coverage", "rate", "lift", "caught")
 
 
@@ -94,7 +96,7 @@ class Listing:
             kept &= ~(self.tiny | self.unstable)
         if sift.outcome in self.target.classes:
             kept &= self.answers == self.target.classes.index(sift.outcome)
-        found = self._searched(np.flatnonzero(kept), sift.words.casefold().split())
+        found = self._searched(np.flatnonzero(kept), _SIGN.sub(r" \g<0> ", searchable(sift.words)).split())
         sample, _, name = sift.sort.removeprefix("-").partition(".")
         figures = {"training": self.training, "validation": self.validation}.get(sample)
         if figures is None or name not in SORTABLE:
@@ -129,7 +131,7 @@ class Listing:
 
         @cache
         def found_in(condition: Condition) -> set[str]:
-            text = phrase(condition, features[condition.column]).casefold()
+            text = searchable(phrase(condition, features[condition.column]))
             return {word for word in words if word in text}
 
         def has_all(position: int) -> bool:

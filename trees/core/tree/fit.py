@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.data.folds import Fold, held_out, k_folds, shuffled
@@ -247,8 +247,6 @@ def _class_weights(sample: Sample, params: TreeParams) -> Array:
         return totals.sum() / np.where(totals > 0, totals, totals.sum()) / len(totals)
     if not isinstance(asked, dict):
         return np.ones(max(1, len(classes)))
-    if strangers := [name for name in asked if name not in classes]:
-        raise unknown("class", strangers[0], classes)
     return np.array([asked.get(name, 1.0) for name in classes])
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import ceil, sqrt
 
-from trees.core.base.errors import RulewoodError
+from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
 from trees.core.data.sample import Target
 from trees.core.engine import arrays
@@ -77,6 +77,9 @@ def check_fits_target(params: TreeParams, target: Target) -> None:
                     target=target.name
                 )
             )
+        weighted = params.class_weight if isinstance(params.class_weight, dict) else {}
+        if strangers := [name for name in weighted if name not in target.classes]:
+            raise unknown("class", strangers[0], target.classes)
         return
     for_classes = {
         _(params.method.title): params.method.multiway,

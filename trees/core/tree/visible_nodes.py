@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from trees.core.data.phrases import phrase
+from trees.core.data.phrases import phrase, searchable
 from trees.core.data.table import Array
 from trees.core.models.tree.model import Tree
 
@@ -72,20 +72,22 @@ class View:
 
 def search(tree: Tree, text: str) -> Array:
     """The nodes that have the text in their name, or in the column or the values on the edge into them."""
-    shape, wanted = tree.shape, text.casefold()
+    shape, wanted = tree.shape, searchable(text)
     found = np.zeros(shape.n_nodes, bool)
-    found[[leaf for leaf, name in tree.names.items() if wanted in name.casefold()]] = True
+    found[[leaf for leaf, name in tree.names.items() if wanted in searchable(name)]] = True
     tested = np.append(-1, shape.feature[shape.parents[1:]])
     owners = np.repeat(np.arange(shape.n_nodes), np.diff(shape.first_route))
     for i in np.unique(tested[1:]).tolist():
         feature = tree.features[i]
-        if wanted in feature.name.casefold():
+        if wanted in searchable(feature.name):
             found |= tested == i
-        elif feature.kind.ordered and any(character.isdigit() for character in wanted):
+        elif feature.kind.ordered and any(character.isdigit() or character in "≤>" for character in wanted):
             for node in np.flatnonzero(shape.feature == i).tolist():
                 said = [phrase(edge, feature, named=False) for edge in tree.branches(node)]
-                found[shape.children(node)] |= [wanted in words for words in said]
-        elif codes := [code for code, name in enumerate(feature.categories) if wanted in name.casefold()]:
+                found[shape.children(node)] |= [
+                    wanted.replace(" ", "") in words.replace(" ", "") for words in said
+                ]
+        elif codes := [code for code, name in enumerate(feature.categories) if wanted in searchable(name)]:
             routes = (shape.feature[owners] == i) & np.isin(shape.route_value, codes)
             found[shape.first_child[owners[routes]] + shape.route_branch[routes]] = True
     return np.flatnonzero(found)

@@ -1,12 +1,17 @@
+import logging
 from typing import Any
 
 from django import forms
 from django.contrib.auth import forms as auth
+from django.core import mail
 from django.core.cache import cache
+from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
 from trees.models import User
 from trees.models.sharing import digest_of
+
+log = logging.getLogger(__name__)
 
 _PASSWORD_HELP = _("At least 8 characters, and not a common password.")
 _MAIL_EVERY = 300  # seconds
@@ -33,10 +38,31 @@ class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
 
 
 class ResetForm(auth.PasswordResetForm):
+    def reaches_mail_server(self) -> bool:
+        """Tried whatever the address, so that the answer says nothing about who has an account."""
+        try:
+            with mail.get_connection():
+                return True
+        except OSError:
+            log.exception("The mail server did not answer")
+            return False
+
     def get_users(self, email: str) -> Any:
         """Nobody, if this address was just written to: the form must not flood a mailbox."""
-        is_first = cache.add(f"reset-{digest_of(email.casefold())}", True, _MAIL_EVERY)
-        return super().get_users(email) if is_first else ()
+        return super().get_users(email) if cache.add(self._pause, True, _MAIL_EVERY) else ()
+
+    def send_mail(self, subject: str, body: str, context: Any, sender: Any, to: str, **more: Any) -> None:  # type: ignore[override]
+        """Django's own would not say that the mail was refused."""
+        title, text = (render_to_string(name, context) for name in (subject, body))
+        try:
+            mail.send_mail(title.strip(), text, sender, [to])
+        except OSError:
+            log.exception("The mail server refused a password reset")
+            cache.delete(self._pause)
+
+    @property
+    def _pause(self) -> str:
+        return f"reset-{digest_of(self.cleaned_data['email'].casefold())}"
 
 
 class EmailForm(forms.Form):

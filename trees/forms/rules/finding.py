@@ -94,7 +94,7 @@ class PickForm(forms.Form):
             *((f"set:{one.pk}", one.name) for one in sets),
             *((f"table:{one.pk}", _("A new rule set on {table}").format(table=one.name)) for one in tables),
         ]
-        self.fields["outcome"].widget.attrs["placeholder"] = _("each rule’s own")
+        self.fields["outcome"].widget.attrs["placeholder"] = _("Automatic")
 
     def positions(self) -> list[int]:
         """Of the ticked rules, in the order in which the page showed them."""

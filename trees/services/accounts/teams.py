@@ -3,18 +3,19 @@
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
-from trees.models import Invitation, Membership, Role, Team, User
+from trees.models import Invitation, Membership, Role, ShareLink, Team, User
 from trees.models.sharing import digest_of, new_secret
 from trees.services.library import changes, trash
 
 
-def invite(team: Team, *, user: User, role: Role, days: int, note: str = "") -> str:
+def invite(team: Team, *, user: User, role: Role, days: int, note: str = "", secret: str = "") -> str:
     """Gives the link's secret, which is stored nowhere."""
-    secret, expires_at = new_secret(), timezone.now() + timedelta(days=days)
+    secret, expires_at = secret or new_secret(), timezone.now() + timedelta(days=days)
     Invitation.objects.create(
         team=team, created_by=user, role=role, note=note, expires_at=expires_at, digest=digest_of(secret)
     )
@@ -33,16 +34,23 @@ def accept(invitation: Invitation, *, user: User) -> None:
     changes.record(invitation.team, summary, user=user)
 
 
+def lost_with(member: Membership, role: Role | None) -> tuple[QuerySet[ShareLink], QuerySet[Invitation]]:
+    """The links and invitations that a member made and could no longer make. They may have kept copies."""
+    links, invitations = member.team.sharelinks, member.team.invitations
+    return (
+        links.filter(created_by=member.user) if role in (None, Role.VIEWER) else links.none(),
+        invitations.filter(created_by=member.user) if role != Role.OWNER else invitations.none(),
+    )
+
+
 @transaction.atomic
 def set_role(member: Membership, role: Role | None, *, user: User) -> None:
-    """None removes the member. Links that they could no longer make go too, as they may have kept them."""
+    """None removes the member. What is `lost_with` the role goes too."""
     team = Team.objects.select_for_update().get(pk=member.team_id)
     if role != Role.OWNER and not team.memberships.filter(role=Role.OWNER).exclude(pk=member.pk).exists():
         raise RulewoodError(_("A team needs an owner. Make someone else an owner first."))
-    if role != Role.OWNER:
-        team.invitations.filter(created_by=member.user).delete()
-    if role in (None, Role.VIEWER):
-        team.sharelinks.filter(created_by=member.user).delete()
+    for lost in lost_with(member, role):
+        lost.delete()
     if role is None:
         member.delete()
         summary = _("Removed {name}").format(name=member.user)

@@ -11,6 +11,7 @@ from trees.models import Membership, Role, Team, Token, User
 from trees.models.sharing import digest_of, new_secret
 from trees.storage import disk
 
+TOKEN_PREFIX = "rw_"
 _SIGNER_SALT = "rulewood.first-account"
 _DAY = 24 * 3600
 _NOTE_USE_EVERY = timedelta(minutes=1)  # so that reading through the API seldom writes
@@ -36,9 +37,9 @@ def create_team(*, owner: User, name: str = "") -> Team:
     return team
 
 
-def create_token(*, user: User, name: str, can_write: bool) -> str:
+def create_token(*, user: User, name: str, can_write: bool, secret: str = "") -> str:
     """Gives the secret, which is stored nowhere."""
-    secret = f"rw_{new_secret()}"
+    secret = secret or TOKEN_PREFIX + new_secret()
     Token.objects.create(
         user=user, name=name, can_write=can_write, digest=digest_of(secret), ending=secret[-4:]
     )

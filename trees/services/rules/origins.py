@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -13,6 +14,7 @@ from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.listing import Listing
 from trees.core.rulesets.waterfall import tallies_from_json
+from trees.core.stats.groups import united
 from trees.models import Job, Revision, SavedModel, Team, User
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
@@ -81,7 +83,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Picked:
-    """Some of a listing's rules. Without an `outcome`, each keeps its own."""
+    """Some of a listing's rules. Without an `outcome`, each gets the one that suits its rate."""
 
     origin: Origin
     positions: list[int]
@@ -98,8 +100,25 @@ class Picked:
     def add_to(self, model: SavedModel, *, user: User) -> SavedModel:
         assert model.current
         source = Source.of(model)
-        rule_sets.add(model.current, self._entries(source), user=user, uses=self._uses(source))
+        entries, into = self._entries(source), storage.content_of(model.current, RuleSet)
+        if not self.outcome and _has_own_words(into):
+            words = (self._word_for(i, into) for i in self.positions)
+            entries = tuple((rule, word) for (rule, _own), word in zip(entries, words, strict=True))
+        rule_sets.add(model.current, entries, user=user, uses=self._uses(source))
         return model
+
+    def _word_for(self, position: int, into: RuleSet) -> str:
+        """A rule that is riskier than all rows gets the set's riskiest outcome, and any other its safest."""
+        listing, target = self.listing, into.target
+        if (listing.target.name, listing.target.classes) != (target.name, target.classes):
+            raise RulewoodError(_("That rule set has another target. Type the outcome that these rules get."))
+        followed = int(listing.answers[position]) if target.followed is None else target.followed
+        focus = 0 if target.is_numeric else followed
+        own, overall = (counts.rates(target)[:, focus] for counts in listing.counted[0])
+        is_riskier, ranked = own[position] > overall[0], _by_rate(into, focus)
+        if is_riskier and len(ranked) == 1:  # as when a first rule is written by hand
+            return _("decline")
+        return ranked[-1] if is_riskier else ranked[0]
 
     def _uses(self, source: Source) -> frozenset[Use]:
         origin = self.origin
@@ -122,3 +141,17 @@ class Picked:
         given = {self.outcome or self.listing.outcome(i) for i in self.positions}
         ranked = zip(overall.sums[0], target.classes, strict=True)
         return max((name not in given, weight, name) for weight, name in ranked)[2]
+
+
+def _has_own_words(rules: RuleSet) -> bool:
+    """Such as decline and accept, rather than the target's classes or numbers."""
+    return any(isinstance(outcome, str) and outcome not in rules.target.classes for outcome in rules.outcomes)
+
+
+def _by_rate(rules: RuleSet, focus: int) -> list[str]:
+    """The outcomes that some rows get, from the lowest rate to the highest."""
+    outcomes, rates = np.array([*map(outcome_text, rules.outcomes)]), {}
+    for outcome in dict.fromkeys(outcomes[rules.counts.rows > 0].tolist()):
+        counts = united(rules.counts.take(np.flatnonzero(outcomes == outcome)), rules.target)
+        rates[outcome] = counts.rates(rules.target)[0, focus]
+    return sorted(rates, key=rates.__getitem__)

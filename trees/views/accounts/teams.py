@@ -1,5 +1,6 @@
 """A team's members and its record of changes."""
 
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
@@ -16,8 +17,9 @@ from trees import access
 from trees.forms.accounts.teams import InvitationForm, RoleForm, TeamForm
 from trees.forms.checked import checked
 from trees.http import Request
-from trees.models import Role, Team
+from trees.models import Membership, Role
 from trees.services.accounts import teams, users
+from trees.views.accounts import new_secrets
 from trees.views.pages import full_url, paged, team_page
 
 
@@ -39,27 +41,41 @@ def activity(request: Request, pk: UUID) -> HttpResponse:
     return team_page(request, team, "accounts/activity.html", "activity", changes=paged(request, changes))
 
 
+@never_cache
 def members(request: Request, pk: UUID) -> HttpResponse:
-    return _members(request, access.team(request.user, pk))
-
-
-def _members(request: Request, team: Team, **context: Any) -> HttpResponse:
-    context |= {
-        "members": team.memberships.select_related("user").order_by("-role", "user__username"),
+    team = access.team(request.user, pk)
+    secret = new_secrets.just_made(request, team.invitations.all())
+    listed = team.memberships.select_related("user").order_by("-role", "user__username")
+    context = {
+        "members": [(member, _roles_for(member)) for member in listed],
         "invitations": team.invitations.filter(expires_at__gt=timezone.now()).select_related("created_by"),
-        "roles": Role.choices,
+        "link": secret and full_url(request, reverse("join", args=[secret])),
         "invitation_form": InvitationForm(),
         "team_form": TeamForm(initial={"name": team.name}),
     }
     return team_page(request, team, "accounts/members.html", "members", **context)
 
 
+def _roles_for(member: Membership) -> Iterator[tuple[Role, str]]:
+    """Each role, with the question to ask first if giving it destroys something."""
+    question = _(
+        "Give {name} the role {role}? What they made and could no longer make will stop working for good. "
+        "Share links: {links}. Open invitations: {invitations}."
+    )
+    for role in Role:
+        links, invitations = (
+            lost.exclude(expires_at__lt=timezone.now()).count() for lost in teams.lost_with(member, role)
+        )
+        words = {"name": member.user, "role": role.label, "links": links, "invitations": invitations}
+        yield role, question.format(**words) if links or invitations else ""
+
+
 @require_POST
-@never_cache
 def invite(request: Request, pk: UUID) -> HttpResponse:
     team = access.team(request.user, pk, Role.OWNER)
-    secret = teams.invite(team, user=request.user, **checked(InvitationForm(request.POST)))
-    return _members(request, team, link=full_url(request, reverse("join", args=[secret])))
+    secret, query = new_secrets.make(request)
+    teams.invite(team, user=request.user, secret=secret, **checked(InvitationForm(request.POST)))
+    return redirect(reverse("members", args=[pk]) + query)
 
 
 @require_POST

@@ -6,14 +6,14 @@ from typing import Any
 from axes.utils import reset as forget_failures
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.messages.views import SuccessMessageMixin
-from django.db import transaction
-from django.http import Http404, HttpResponse
+from django.db import IntegrityError, transaction
+from django.http import Http404, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse_lazy
+from django.urls import path, reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -21,9 +21,11 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.forms.accounts import users as forms
-from trees.http import Request
+from trees.http import Request, by_script
 from trees.models import Team, Token, User
 from trees.services.accounts import teams, users
+from trees.views.accounts import new_secrets, way_in
+from trees.views.repeats import repeatable
 
 
 @login_not_required
@@ -33,6 +35,8 @@ def setup(request: Request, token: str) -> HttpResponse:
             raise Http404
         return users.create_team(owner=user)
 
+    if way_in.was_here(request):
+        return redirect("home")
     if not users.setup_allowed(token):
         raise Http404
     return _new_account(request, "accounts/setup.html", first_team)
@@ -48,6 +52,8 @@ def sign_up(request: Request) -> HttpResponse:
 @login_not_required
 @never_cache
 def join(request: Request, secret: str) -> HttpResponse:
+    if way_in.was_here(request):
+        return redirect("home")
     invitation = access.invitation(secret)
 
     def accept(user: User) -> Team:
@@ -56,9 +62,11 @@ def join(request: Request, secret: str) -> HttpResponse:
 
     if not request.user.is_authenticated:
         return _new_account(request, "accounts/join.html", accept, invitation=invitation)
-    if request.method == "POST":
-        return redirect(accept(request.user))
     is_member = access.role_in(request.user, invitation.team) is not None
+    if request.method == "POST":
+        if not is_member:
+            way_in.remember(request)
+        return redirect(accept(request.user))
     return render(request, "accounts/join.html", {"invitation": invitation, "is_member": is_member})
 
 
@@ -69,10 +77,13 @@ def _new_account(
     form = forms.AccountForm(request.POST or None)
     if not form.is_valid():
         return render(request, template, {"form": form, **context})
-    with transaction.atomic():
-        user = form.save()
-        team = team_for(user)
-    login(request, user, "django.contrib.auth.backends.ModelBackend")
+    try:
+        with transaction.atomic():
+            user = form.save()
+            team = team_for(user)
+    except IntegrityError:  # the name was taken since the form was checked, which it will now say
+        return render(request, template, {"form": forms.AccountForm(request.POST), **context})
+    way_in.sign_in(request, user)
     return redirect(team)
 
 
@@ -83,6 +94,15 @@ class SignIn(auth.LoginView):
         return super().get_context_data(
             any_account=User.objects.exists(), open_sign_up=settings.OPEN_SIGN_UP, **context
         )
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        return JsonResponse({"token": get_token(self.request)}) if by_script(self.request) else response
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        if by_script(self.request):
+            return JsonResponse({"error": next(iter(form.errors.values()))[0]}, status=400)
+        return super().form_invalid(form)
 
 
 class ChangePassword(SuccessMessageMixin, auth.PasswordChangeView):
@@ -104,6 +124,9 @@ class ForgotPassword(SuccessMessageMixin, auth.PasswordResetView):
         if not settings.SENDS_MAIL:
             raise Http404
         self.extra_email_context = {"site": settings.SITE_URL or self.request.build_absolute_uri("/")[:-1]}
+        if not form.reaches_mail_server():
+            form.add_error(None, _("The mail server is not answering, so no link was sent. Try again soon."))
+            return self.form_invalid(form)
         return super().form_valid(form)
 
 
@@ -129,10 +152,13 @@ def account(request: Request) -> HttpResponse:
 
 @never_cache
 def tokens(request: Request) -> HttpResponse:
-    form, secret = forms.TokenForm(request.POST or None), None
+    form = forms.TokenForm(request.POST or None)
     if form.is_valid():
-        form, secret = forms.TokenForm(), users.create_token(user=request.user, **form.cleaned_data)
+        made, query = new_secrets.make(request, users.TOKEN_PREFIX)
+        users.create_token(user=request.user, secret=made, **form.cleaned_data)
+        return redirect(reverse("tokens") + query)
     own = Token.objects.filter(user=request.user.pk)
+    secret = new_secrets.just_made(request, own, users.TOKEN_PREFIX)
     return render(request, "accounts/tokens.html", {"form": form, "secret": secret, "tokens": own})
 
 
@@ -147,9 +173,9 @@ urlpatterns = [
     path("setup/<str:token>/", setup, name="setup"),
     path("sign-up/", sign_up, name="sign_up"),
     path("join/<slug:secret>/", join, name="join"),
-    path("login/", SignIn.as_view(), name="login"),
+    path("login/", repeatable(SignIn.as_view()), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
-    path("password/forgot/", ForgotPassword.as_view(), name="forgot_password"),
+    path("password/forgot/", repeatable(ForgotPassword.as_view()), name="forgot_password"),
     path("password/reset/<slug:uidb64>/<slug:token>/", ResetPassword.as_view(), name="reset_password"),
     path("account/", account, name="account"),
     path("account/password/", ChangePassword.as_view(), name="change_password"),

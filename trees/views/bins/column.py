@@ -9,6 +9,7 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.http import urlencode
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.core.binning.edit import cuts_of, snap_cuts
@@ -37,6 +38,7 @@ def editor_of(request: Request, pk: UUID, need: Role = Role.VIEWER) -> tuple[Mod
     return page, editor
 
 
+@never_cache
 def column(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, BinSet)
     if (editor := BinEditor.of(page.revision, request.GET.get("column", ""))) is None:

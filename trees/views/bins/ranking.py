@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.core.models.bins.model import BinSet
@@ -22,6 +23,7 @@ from trees.views.pages import ModelPage
 _COLUMNS_A_PAGE = 500
 
 
+@never_cache
 def ranking(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, BinSet)
     report = BinReport.of(page.revision)

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -51,16 +51,17 @@ def comments(request: Request, pk: UUID) -> HttpResponse:
         items.comment(
             page.revision, user=request.user, node=_node(request), **checked(CommentForm(request.POST))
         )
+        return redirect(request.get_full_path())
     return _thread(page)
 
 
 @require_POST
 def delete_comment(request: Request, pk: UUID, comment: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Model)
-    found = get_object_or_404(items.comments(page.revision), pk=comment)
-    if found.created_by != request.user and not access.may(request.user, page.model.team, Role.OWNER):
-        raise PermissionDenied
-    found.delete()
+    if found := items.comments(page.revision).filter(pk=comment).first():  # or it is deleted already
+        if found.created_by != request.user and not access.may(request.user, page.model.team, Role.OWNER):
+            raise PermissionDenied
+        found.delete()
     return _thread(page)
 
 

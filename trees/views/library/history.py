@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.core.models.protocol import Model
@@ -16,6 +17,7 @@ from trees.services.library import revisions
 from trees.views.pages import ModelPage
 
 
+@never_cache
 def history(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Model)
     listed = page.model.revisions.select_related("created_by").defer("report")

@@ -21,6 +21,7 @@ from trees.services.library.items import matching
 from trees.services.tables import uploads
 from trees.storage import disk
 from trees.views.pages import paged, team_page
+from trees.views.repeats import repeatable
 
 _AT_A_GLANCE, _A_PAGE = 15, 50
 _KINDS = {
@@ -78,6 +79,6 @@ urlpatterns = [
     path("", home, name="home"),
     path("teams/<uuid:pk>/", library, name="team"),
     path("healthz", health, name="health"),
-    path("language/", login_not_required(require_POST(set_language)), name="set_language"),
+    path("language/", repeatable(login_not_required(require_POST(set_language))), name="set_language"),
     path("words.js", login_not_required(JavaScriptCatalog.as_view(packages=["trees"])), name="words"),
 ]

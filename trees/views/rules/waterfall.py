@@ -8,6 +8,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees import access
@@ -33,6 +34,7 @@ _A_PAGE = 100
 _ORIGINS = 10  # of each kind, in the menu
 
 
+@never_cache
 def show(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, RuleSet)
     rules, model, report = page.content, page.model, page.revision.report
@@ -64,7 +66,7 @@ def change(request: Request, pk: UUID) -> HttpResponse:
         rule_sets.remove(base, number, user=request.user)
     elif place is not None:
         rule_sets.move(base, number, place, user=request.user)
-        return _at(page.model, place, "up" if place < number else "down")
+        return _at(page.model, place)
     elif asked["outcome"]:
         rule_sets.set_outcome(base, number, asked["outcome"], user=request.user)
     else:
@@ -142,10 +144,10 @@ def _saved(page: ModelPage[RuleSet], form: RuleForm, number: int | None) -> bool
     return True
 
 
-def _at(model: SavedModel, number: int, control: str = "rule") -> HttpResponse:
+def _at(model: SavedModel, number: int) -> HttpResponse:
     """The page at a rule, so that the keyboard stays where it was."""
     page = f"?page={(number - 1) // _A_PAGE + 1}" if number > _A_PAGE else ""
-    return redirect(f"{model.get_absolute_url()}{page}#{control}-{number}")
+    return redirect(f"{model.get_absolute_url()}{page}#rule-{number}")
 
 
 def _totals(rules: RuleSet, report: dict[str, Any], falls: list[Waterfall]) -> list[tuple[str | None, Any]]:

@@ -16,6 +16,7 @@ from trees.http import Request
 from trees.services.tables import deriving, uploads
 from trees.services.tables.profiles import TableProfile
 from trees.views.pages import table_page
+from trees.views.repeats import repeatable
 from trees.views.tables.loading import once_read
 
 _PREVIEW_LINES = 8
@@ -35,6 +36,7 @@ def derive(request: Request, profile: TableProfile) -> HttpResponse:
     return table_page(request, dataset, "tables/derive.html", "derive", **shown)
 
 
+@repeatable
 @require_POST
 @once_read
 def preview(request: Request, profile: TableProfile) -> HttpResponse:

@@ -8,6 +8,7 @@ import numpy as np
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.urls import path
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.core.base.labels import label
@@ -21,11 +22,13 @@ from trees.core.tree.visible_nodes import View
 from trees.http import Request
 from trees.services.tree.fitting import validation_counts
 from trees.views.pages import ModelPage
+from trees.views.repeats import repeatable
 from trees.views.tree.node_page import said, whole_number
 
 _MOST_MATCHES = 500
 
 
+@never_cache
 def explorer(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Tree)
     tree, report = page.content, page.revision.report
@@ -53,6 +56,7 @@ def explorer(request: Request, pk: UUID) -> HttpResponse:
     )
 
 
+@repeatable
 @require_POST
 def nodes(request: Request, pk: UUID) -> HttpResponse:
     """The nodes in view, in reading order. A POST only because the list of what is unfolded can be long."""

@@ -1,6 +1,7 @@
 """The panels that examine a node. Each is a piece of HTML that the explorer puts beside the canvas."""
 
 import json
+from collections.abc import Iterable, Iterator
 from math import isfinite
 from typing import Any
 from uuid import UUID
@@ -13,9 +14,9 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.base.errors import RulewoodError
+from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.labels import label
-from trees.core.data.table import Kind
+from trees.core.data.table import Feature, Kind
 from trees.core.stats.histogram import histogram
 from trees.core.stats.impurity import impurity
 from trees.core.tree.explain_leaf import why_leaf
@@ -30,6 +31,7 @@ from trees.views.tree.explain_split import gain_curve, working
 from trees.views.tree.node_page import NodePage, said, whole_number
 
 _MOST_OFFERED = 200  # categories, in a list to pick from
+_MOST_COMPARED = 5_000  # categories, with one that may be mistyped
 
 
 def figures(request: Request, pk: UUID, node: int) -> HttpResponse:
@@ -128,10 +130,10 @@ def case(request: Request, pk: UUID) -> HttpResponse:
         if request.GET.get("row"):
             typed = _typed_from_row(at, whole_number(request.GET["row"]))
         if any(name.startswith(("value-", "row")) for name in request.GET):
-            way = path_of(
-                tree, {f.name: typed_value(text, f) for f, text in zip(features, typed, strict=True)}
-            )
+            values = {f.name: typed_value(text, f) for f, text in zip(features, typed, strict=True)}
+            way = path_of(tree, values)
             context = {
+                "strangers": [*_strangers(features, values)],
                 "way": json.dumps(way),
                 "leaf": way[-1],
                 "rule": tree.rule_ids[way[-1]],
@@ -142,6 +144,14 @@ def case(request: Request, pk: UUID) -> HttpResponse:
         context = {"error": str(error)}
     fields = [(f, text, f.categories[:_MOST_OFFERED]) for f, text in zip(features, typed, strict=True)]
     return at.render("case", fields=fields, row=request.GET.get("row", ""), **context)
+
+
+def _strangers(features: Iterable[Feature], values: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The columns that were given a category which the tree never saw, each with the likeliest one."""
+    for feature in features:
+        value = values[feature.name]
+        if isinstance(value, str) and value not in feature.categories:
+            yield feature.name, str(unknown("category", value, feature.categories[:_MOST_COMPARED]))
 
 
 def _typed_from_row(at: NodePage, number: int) -> list[str]:
