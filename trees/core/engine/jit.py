@@ -3,14 +3,22 @@
 import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ONCE = "Compiling Rulewood's engine. This happens once, and takes up to a minute."
+_EVERY_TIME = (
+    "Compiling Rulewood's engine, which takes up to a minute. There is no folder to keep it in: "
+    "set NUMBA_CACHE_DIR to a writable one, or this happens at every start."
+)
 
 
 def kernel(function: Function) -> Function:
@@ -32,7 +40,19 @@ def _kernel(function: Callable[..., Any], **options: Any) -> Any:
     # numba notices a change only in the function's own file, so the cache is named after all of them.
     function.__qualname__ += f"_{_sources_digest()}"
     options |= {"no_cfunc_wrapper": True}
-    return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    try:
+        compiled._cache = _Cache(function)  # all that `cache=True` does
+    except RuntimeError:  # numba found no folder to write to
+        _announcer.text = _EVERY_TIME
+    return compiled
+
+
+class _Cache(FunctionCache):
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """A full disk must not stop a kernel that is ready to run."""
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
 
 
 def inner(function: Function) -> Function:
@@ -63,20 +83,19 @@ def _sources_digest() -> str:
 
 
 class _Announcer(event.Listener):
-    """Tells a person at a terminal why the first fit is slow."""
+    """Says why the first fit is slow: to a person at a terminal, and to a log too if it will recur."""
 
-    told = False
+    text, told = _ONCE, False
 
     def on_start(self, compiling: Any) -> None:
         ours = compiling.data["dispatcher"].py_func.__module__.startswith(__package__)
-        if ours and not self.told and sys.stderr and sys.stderr.isatty():
+        if ours and not self.told and sys.stderr and (sys.stderr.isatty() or self.text == _EVERY_TIME):
             self.told = True
-            print(
-                "Compiling Rulewood's engine. This happens once, and takes up to a minute.", file=sys.stderr
-            )
+            print(self.text, file=sys.stderr)
 
     def on_end(self, compiled: Any) -> None:
         pass
 
 
-event.register("numba:compile", _Announcer())
+_announcer = _Announcer()
+event.register("numba:compile", _announcer)
