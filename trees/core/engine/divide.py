@@ -50,15 +50,25 @@ def _copy(level: Level, member: int, below: Level, place: int, part: float) -> N
 
 
 @kernel
-def partition(level: Level, nodes: Array, splits: Splits, below: Level, places: Array, slots: Array) -> None:
-    """Write some columns' entries for the next level. The two levels may share their array."""
+def partition(
+    level: Level, nodes: Array, splits: Splits, below: Level, places: Array, slots: Array, overruns: bool
+) -> None:
+    """Write some columns' entries for the next level. The two levels may share their array.
+
+    If writing then `overruns` what is still to be read, each line is copied first.
+    """
     largest = 0
     for node in nodes:
         largest = max(largest, level.starts[node + 1] - level.starts[node])
     spare, cursor = np.empty(largest + _BLOCK, np.int64), below.starts.copy()
+    copy = np.empty(level.starts[-1] if overruns else 0, np.int64)
     for slot in slots:
+        line = level.entries[slot]
+        for i in range(len(copy)):
+            copy[i] = line[i]
+        line = copy if overruns else line
         for node in nodes:
-            entries = level.entries[slot][level.starts[node] : level.starts[node + 1]]
+            entries = line[level.starts[node] : level.starts[node + 1]]
             first, stop = splits.first_child[node], splits.first_child[node + 1]
             out = below.entries[slot]
             if stop - first == 2 and below.starts[stop] - below.starts[first] == len(entries):

@@ -62,9 +62,7 @@ def grow(
         progress(growth.share_done(level), _("Growing depth {depth}").format(depth=growth.depth + 1))
         below, places = levels.members_below(level, splits)
         if len(nodes := growth.note(below)):
-            level = levels.with_entries(
-                level, splits, below, places, reuse=data.disposable or level.entries is not data.entries
-            )
+            level = levels.next_entries(data, level, splits, below, places)
     return growth.finish(sample)
 
 
@@ -121,16 +119,14 @@ class _Growth:
                 "or leave out columns with very many categories."
             )
             raise RulewoodError(message.format(most=MAX_NODES))
-        splits = levels.settle(
-            self.data.columns, level, splitting, levels.Chosen(column, measure, gain, branches)
-        )
+        splits = levels.settle(self.data, level, splitting, levels.Chosen(column, measure, gain, branches))
         self.splits.append(splits._replace(branch=splits.branch[:0].copy()))
         return splits
 
     def _best(self, level: Level, nodes: Array, splitting: Splitting) -> tuple[Array, Array, Array]:
         """For each node of the level: the winning column, its gain and its number of branches."""
         found, chosen = (
-            levels.search(self.data.columns, level, splitting, nodes, losers=splitting.by_ratio),
+            levels.search(self.data, level, splitting, nodes, losers=splitting.by_ratio),
             np.empty(len(nodes), np.int32),
         )
         decide.choose(level, splitting, nodes, self.averaged, found, chosen)

@@ -1,6 +1,7 @@
 """One level's steps, shared out among threads."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,14 @@ from trees.core.engine import decide, divide
 from trees.core.engine.arrays import SUMS, Columns, Level, Splitting, Work
 from trees.core.engine.decide import Splits
 from trees.core.engine.sorting import SortedTable
+from trees.core.engine.streaming import ByRow, lay_out
 from trees.core.engine.subsets import NO_GAIN
 from trees.core.engine.tally import new_work
 from trees.core.engine.tree_structure import LEAF, offsets
 
 _PIECES = 4  # for each thread, so that none is left waiting for a slow one
 _NONE = np.zeros(0)
+_ALWAYS_HELD = 2**22  # entries; so few are not worth streaming
 
 
 class Chosen(NamedTuple):
@@ -59,32 +62,44 @@ def root(data: SortedTable, sample: Sample, splitting: Splitting, rows: Array | 
     splits = _room(level, Chosen.one(0, splitting.measure, 2), np.array([0]))
     splits.branch[:], splits.size[:] = ~rows, (rows.sum(), n_rows - rows.sum())
     below, places = members_below(level, splits)
-    below = with_entries(level, splits, below, places, reuse=False)
+    below = _partitioned(level, splits, _with_room(data, below, n_rows), places)
     return below._replace(
         starts=below.starts[:2], tallies=below.tallies[:1], centre=below.centre[:1], squares=below.squares[:1]
     )
 
 
 def search(
-    columns: Columns, level: Level, splitting: Splitting, nodes: Array, *, losers: bool = True
+    data: SortedTable, level: Level, splitting: Splitting, nodes: Array, *, losers: bool = True
 ) -> Array:
     """[column, node]: the gain, split information and branches of each column's best split.
 
     Without `losers`, only a column that may have the highest gain is sure to be given its split.
     """
+    columns = data.columns
     found = np.empty((len(columns.slot), len(nodes), 3))
     leading = _NONE if losers else np.full(len(nodes), NO_GAIN)
 
     def among(some: Array) -> None:
         decide.search(columns, level, splitting, nodes, some, found, leading, _work(columns, level))
 
-    _share_out(among, len(found), _members(level, nodes).sum() * len(found))
+    def one_by_one(by_row: ByRow, some: Array) -> None:
+        (narrow, line), work = _one_line(columns, level), _work(columns, level)
+        for i, column in enumerate(some):
+            if not columns.counted[column]:
+                lay_out(data.entries[columns.slot[column]], by_row, level.starts, line.entries[0])
+            decide.search(narrow, line, splitting, nodes, some[i : i + 1], found, leading, work)
+
+    streamed = _is_streamed(data, level)
+    how = partial(one_by_one, ByRow.of(level, nodes, data.table.n_rows)) if streamed else among
+    _share_out(how, len(found), _members(level, nodes).sum() * len(found))
     return found
 
 
-def settle(columns: Columns, level: Level, splitting: Splitting, chosen: Chosen) -> Splits:
+def settle(data: SortedTable, level: Level, splitting: Splitting, chosen: Chosen) -> Splits:
     """Work out the splits of the nodes that have a column."""
-    column = chosen.column
+    columns, column = data.columns, chosen.column
+    if _is_streamed(data, level):
+        columns, level = _with_chosen_entries(data, level, column)
     categories = columns.n_ordinary[column]
     if not splitting.multiway:
         categories = np.minimum(categories, np.diff(level.starts))
@@ -115,15 +130,73 @@ def members_below(level: Level, splits: Splits) -> tuple[Level, Array]:
     return below, places
 
 
-def with_entries(level: Level, splits: Splits, below: Level, places: Array, *, reuse: bool) -> Level:
-    """Complete the next level. With `reuse` it may overwrite this level's entries."""
+def next_entries(data: SortedTable, level: Level, splits: Splits, below: Level, places: Array) -> Level:
+    """Complete the next level, over this one's entries if nothing else needs them."""
+    if len(level.share):
+        return _shared_out(data, level, splits, below, places)
+    if level.entries is data.entries and not data.disposable:
+        below = _with_room(data, below, below.starts[-1])
+    return _partitioned(level, splits, below, places)
+
+
+def _shared_out(data: SortedTable, level: Level, splits: Splits, below: Level, places: Array) -> Level:
+    """A level with fractions of rows is streamed if it has over twice as many entries as there are values."""
+    most = max(2 * data.n_values, _ALWAYS_HELD) // max(1, len(data.entries))
+    if below.starts[-1] > most:
+        return below._replace(entries=np.empty((0, 0), np.int64))
+    if level.entries is data.entries or below.starts[-1] > level.entries.shape[1]:
+        # With room to grow, which takes no memory until it is used.
+        below = _with_room(data, below, min(most, 2 * below.starts[-1]))
+    if not _is_streamed(data, level):
+        return _partitioned(level, splits, below, places)
+    by_row = ByRow.of(below, np.arange(len(below.tallies)), data.table.n_rows)
+
+    def fill(slot: int) -> None:
+        lay_out(data.entries[slot], by_row, below.starts, below.entries[slot])
+
+    in_parallel(fill, range(len(data.entries)), data.entries.size)
+    return below
+
+
+def _with_room(data: SortedTable, level: Level, members: int) -> Level:
+    return level._replace(entries=np.empty((len(data.entries), members), np.int64))
+
+
+def _partitioned(level: Level, splits: Splits, below: Level, places: Array) -> Level:
     nodes, n_slots = np.flatnonzero(splits.column != LEAF), len(level.entries)
     # Shared-out members take more room than they had, and would overrun entries not yet read.
-    if not reuse or below.starts[-1] > _members(level, nodes).sum():
-        below = below._replace(entries=np.empty((n_slots, below.starts[-1]), np.int64))
-    cells = n_slots * int(below.starts[-1])
-    _share_out(lambda slots: divide.partition(level, nodes, splits, below, places, slots), n_slots, cells)
+    overruns = below.entries is level.entries and bool(below.starts[-1] > _members(level, nodes).sum())
+    _share_out(
+        lambda slots: divide.partition(level, nodes, splits, below, places, slots, overruns),
+        n_slots,
+        n_slots * int(below.starts[-1]),
+    )
     return below
+
+
+def _is_streamed(data: SortedTable, level: Level) -> bool:
+    return len(level.entries) < len(data.entries)
+
+
+def _one_line(columns: Columns, level: Level) -> tuple[Columns, Level]:
+    """A streamed level with room for one line of entries, in which every sorted column is looked for."""
+    return (
+        columns._replace(slot=np.where(columns.counted, columns.slot, 0)),
+        level._replace(entries=np.empty((1, level.starts[-1]), np.int64)),
+    )
+
+
+def _with_chosen_entries(data: SortedTable, level: Level, chosen: Array) -> tuple[Columns, Level]:
+    """A streamed level in which each node has the entries of the column that was chosen for it."""
+    narrow, line = _one_line(data.columns, level)
+
+    def fill(column: int) -> None:
+        by_row = ByRow.of(level, np.flatnonzero(chosen == column), data.table.n_rows)
+        lay_out(data.entries[data.columns.slot[column]], by_row, level.starts, line.entries[0])
+
+    used = np.unique(chosen[chosen != LEAF])
+    in_parallel(fill, used[~narrow.counted[used]], line.entries.size)
+    return narrow, line
 
 
 def _blank_figures(n_nodes: int, width: int) -> tuple[Array, Array, Array]:

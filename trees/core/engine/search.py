@@ -60,11 +60,22 @@ def gather(columns: Columns, level: Level, node: int, column: int, work: Work) -
             first += 1
         return Values(work.run[:first], True, first, stop, n_ordinary, blank_key)
     entries = level.entries[slot][level.starts[node] : level.starts[node + 1]]
-    end = len(entries) if unordered else 0
-    while end and entries[end - 1] >> KEY_SHIFT >= unordered:
-        end -= 1
+    end = _count_below(entries, unordered)
     stop = tally_entries(level, node, entries[end:], work)
     return Values(entries[:end], False, np.int64(0), stop, n_ordinary, blank_key)
+
+
+@inlined
+def _count_below(entries: Array, key: int) -> int:
+    """How many of the sorted entries have a lower key. Mostly all do, so the last is tried first."""
+    low, high, middle = 0, len(entries), len(entries) - 1
+    while low < high:
+        if entries[middle] >> KEY_SHIFT < key:
+            low = middle + 1
+        else:
+            high = middle
+        middle = (low + high) >> 1
+    return low
 
 
 @inlined

@@ -1,6 +1,7 @@
 """Sorting each column once. Every tree, fold and depth on a table then keeps that order."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -63,6 +64,15 @@ class SortedTable:
             made = cls.of(table)
             _orders[table] = made.columns, made.entries
         return cls(table, *_orders[table])
+
+    @cached_property
+    def n_values(self) -> int:
+        """The entries that are not blank."""
+        blank_keys = (self.columns.n_ordinary + self.columns.n_special)[~self.columns.counted]
+        return sum(
+            int(line.searchsorted(key << KEY_SHIFT))
+            for line, key in zip(self.entries, blank_keys, strict=True)
+        )
 
 
 def _numbers(column: Column) -> Array:

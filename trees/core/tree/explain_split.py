@@ -87,7 +87,7 @@ class SplitSearch:
     ) -> None:
         """For all rows, those of a mask, or C4.5's fractions of rows. There must be some."""
         self.data, self.splitting, self.level = data, splitting, levels.root(data, sample, splitting, rows)
-        self.found = levels.search(data.columns, self.level, splitting, _ROOT)
+        self.found = levels.search(data, self.level, splitting, _ROOT)
         averaged, chosen = averaged_columns(data, len(sample)), np.empty(1, np.int32)
         decide.choose(self.level, splitting, _ROOT, averaged, self.found, chosen)
         self.chosen, self.valid = int(chosen[0]), self.found[:, 0, GAIN] > NO_GAIN
@@ -120,7 +120,7 @@ class SplitSearch:
 
     @cached_property
     def _loosely(self) -> Array:
-        return levels.search(self.data.columns, self.level, _lenient(self.splitting), _ROOT)
+        return levels.search(self.data, self.level, _lenient(self.splitting), _ROOT)
 
     def _verdict(self, i: int) -> Verdict:
         if self.average_gain is not None and self.gains[i] < self.average_gain - NEAR_AVERAGE:
@@ -148,9 +148,7 @@ def _rival(data: SortedTable, level: Level, splitting: Splitting, i: int, n_bran
     column, split = data.table.columns[i], None
     tallies, blank = np.concatenate([level.tallies[:1], np.zeros_like(level.tallies[:1])]), np.zeros(0, bool)
     if n_branches:
-        splits = levels.settle(
-            data.columns, level, splitting, levels.Chosen.one(i, splitting.measure, n_branches)
-        )
+        splits = levels.settle(data, level, splitting, levels.Chosen.one(i, splitting.measure, n_branches))
         split = shape_of([splits._replace(branch=splits.branch[:0])], 1 + n_branches, data.table).split(0)
         tallies = np.zeros((n_branches + 1, level.tallies.shape[1]))
         tally_branches(level, splits.branch, column.blank if splitting.multiway else blank, tallies)
