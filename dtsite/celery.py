@@ -1,5 +1,6 @@
 """The Celery app. A message holds only a job's id; the Job row is the truth about it."""
 
+import os
 import sqlite3
 from contextlib import closing
 
@@ -10,9 +11,18 @@ from django.conf import settings
 QUICK, SLOW = "quick", "slow"
 BOTH = f"{QUICK},{SLOW}"
 
+
+def _open_broker() -> sqlite3.Connection:
+    return sqlite3.connect(settings.BROKER_FILE, timeout=30, check_same_thread=False)
+
+
+# These are another project's, and Celery would let them overrule what follows.
+for name in [name for name in os.environ if name.startswith("CELERY_")]:
+    del os.environ[name]
+
 app = Celery("rulewood", include=["trees.tasks"])
 app.conf.update(
-    broker_url=settings.REDIS_URL or f"sqla+sqlite:///{settings.BROKER_FILE}",
+    broker_url=settings.REDIS_URL or "sqla+sqlite:///embedded",
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_publish_retry=False,  # a page must not hang on a broker that is down; the job is sent again later
@@ -32,6 +42,8 @@ if settings.REDIS_URL:
 else:
     from kombu.transport.sqlalchemy import Transport
 
+    # The path stays out of the address, where characters such as ; % and ? have a meaning.
+    app.conf.broker_transport_options = {"creator": _open_broker}
     Transport.polling_interval = 0.03  # seconds; it cannot be given as an option
 
 
@@ -39,7 +51,7 @@ def prepare_broker() -> None:
     """Create the embedded broker's tables and queues once, before processes could race to."""
     if settings.REDIS_URL:
         return
-    with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as database:
+    with closing(_open_broker()) as database:
         database.execute("PRAGMA journal_mode=WAL")
     with app.connection_for_write() as connection:
         for queue in (QUICK, SLOW):
@@ -49,5 +61,5 @@ def prepare_broker() -> None:
 def tidy_broker() -> None:
     """The embedded broker only hides the messages that it has delivered."""
     if not settings.REDIS_URL:
-        with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as database, database:
+        with closing(_open_broker()) as database, database:
             database.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -1,5 +1,6 @@
 """The `rulewood` command."""
 
+import io
 import os
 import sys
 
@@ -27,6 +28,10 @@ usage: rulewood COMMAND [options]
 
 
 def main() -> None:
+    # Into a file or a pipe, Windows would use a code page that lacks most of the world's names.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         print(_USAGE)
         return

@@ -22,6 +22,6 @@ def prepare() -> None:
     """Make the folder and the secret. From here on, only the owner can read what this process writes."""
     os.umask(0o077)
     os.environ["RULEWOOD_HOME"] = str(folder())  # in full, for workers that start in another folder
-    folder().mkdir(parents=True, exist_ok=True)
+    folder().mkdir(0o700, parents=True, exist_ok=True)  # Windows heeds this mode, and not the mask
     if not secret():
         (folder() / "secret_key").write_text(secrets.token_urlsafe(50))

@@ -53,6 +53,7 @@ def is_gone(process):
 
 class Server:
     def __init__(self, folder, workers=2, **variables):
+        self.command = COMMAND
         self.options = ["--no-browser", "--workers", str(workers)]
         self.has_workers = workers > 0
         self.folder, self.home, self.log = folder, folder / "home", folder / "serve.log"
@@ -61,7 +62,7 @@ class Server:
     def __enter__(self):
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
-                [*COMMAND, "serve", "--port", str(self.port), *self.options],
+                [*self.command, "serve", "--port", str(self.port), *self.options],
                 env=self.environment,
                 cwd=self.folder,
                 stdout=log,
@@ -82,7 +83,7 @@ class Server:
         self.process.wait(60)
 
     def healthy(self):
-        assert self.process.poll() is None, self.log.read_text()
+        assert self.process.poll() is None, self.log.read_text("utf-8")
         try:
             return urllib.request.urlopen(f"{self.url}/healthz", timeout=30).status == 200
         except urllib.error.HTTPError:
@@ -99,6 +100,6 @@ class Server:
         return found
 
     def _said(self, pattern):
-        assert self.process.poll() is None, self.log.read_text()
-        found = re.search(pattern, self.log.read_text())
+        assert self.process.poll() is None, self.log.read_text("utf-8")
+        found = re.search(pattern, self.log.read_text("utf-8"))
         return found and found[0]

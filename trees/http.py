@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from io import BytesIO
-from mimetypes import guess_type
+from mimetypes import add_type, guess_type
 from typing import IO, Any
 
 from django.http import FileResponse, Http404, HttpRequest
@@ -24,6 +24,8 @@ API_PREFIX = "/api/"
 THREADS = 32
 _MOST_WAITING, _MOST_OF_ONE = 24, 16
 _STATUSES = {Outdated: 409, TooMany: 429, disk.Full: 507}
+
+add_type("text/csv", ".csv")  # Windows with Excel calls it a workbook, which Firefox would save as .xls
 
 
 class Request(HttpRequest):

@@ -2,11 +2,12 @@
 
 import logging
 import os
-import sys
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
+import psutil
 from django import db
 from django.conf import settings
 from django.utils.module_loading import import_string
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _BEATS = 15  # in the time after which a silent worker is given up
 _GRACE_BEATS = 5  # how long work may go on after its job was cancelled
+_LOOK_EVERY = 0.25  # seconds
 
 
 @dataclass
@@ -39,10 +41,10 @@ def run_job(job_id: str) -> None:
         _this.job = None
 
 
-def work(name: str, queues: str) -> None:
-    """Be a worker that does one job at a time, until standard input closes."""
+def work(name: str, queues: str, supervisor: int) -> None:
+    """Be a worker that does one job at a time, for as long as the supervisor's process lives."""
     _this.name = name
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with, args=[supervisor], daemon=True).start()
     warm_up()
     for handler in jobs.HANDLERS.values():
         import_string(handler)
@@ -51,8 +53,12 @@ def work(name: str, queues: str) -> None:
     app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queues}", *quiet])
 
 
-def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _exit_with(pid: int) -> None:
+    """It looks now and then: on Windows, a thread that waits on standard input keeps SciPy from loading."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        while process.is_running() and (psutil.WINDOWS or process.status() != psutil.STATUS_ZOMBIE):
+            time.sleep(_LOOK_EVERY)
     os._exit(0)
 
 

@@ -183,5 +183,11 @@ def _with_flags(question: Question) -> str:
         for name, value in choice.changes.items():
             values = [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else value
             words += [_flag(name), *map(str, values if isinstance(values, list) else [values])]
-        lines.append(f"  {shlex.join(words)}    {choice.label}")
+        lines.append(f"  {' '.join(map(_quoted, words))}    {choice.label}")
     return "\n".join(lines)
+
+
+def _quoted(word: str) -> str:
+    """As this system's shell reads it. To Windows' cmd, single quotes are part of the word."""
+    quoted = shlex.quote(word)
+    return '"' + word.replace('"', '""') + '"' if os.name == "nt" and quoted != word else quoted

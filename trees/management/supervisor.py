@@ -11,11 +11,14 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import timedelta
+from math import inf
 from pathlib import Path
 
 import psutil
 from django.conf import settings
 from django.db import close_old_connections
+from django.utils import timezone
 
 import dtsite
 from dtsite.celery import QUICK, prepare_broker, tidy_broker
@@ -26,6 +29,7 @@ log = logging.getLogger(__name__)
 
 _TICK = 0.25  # seconds
 _RESTART_AFTER = 2  # at the soonest, so that a worker that cannot start does not spin
+_FIND_FAMILY_EVERY = 1  # not at every tick, since it goes through all the machine's processes
 
 
 def weight_of(queues: str) -> int:
@@ -33,33 +37,56 @@ def weight_of(queues: str) -> int:
     return memory_shares.QUICK_WORKER if queues == QUICK else memory_shares.WORKER
 
 
+def _stop_signals() -> list[int]:
+    """Those of Ctrl-C and `kill`, and that of closing the terminal unless `nohup` says to go on."""
+    closing = signal.Signals["SIGBREAK" if psutil.WINDOWS else "SIGHUP"]
+    heeded = [] if signal.getsignal(closing) == signal.SIG_IGN else [closing]
+    return [signal.SIGINT, signal.SIGTERM, *heeded]
+
+
 class _Worker:
     def __init__(self, queues: str, limit: int) -> None:
         # Process ids come round again, in a container at every start, so they cannot name a worker.
         self.name = f"{socket.gethostname()}:{secrets.token_hex(6)}"
         self.queues, self.limit, self.started = queues, limit, time.monotonic()
+        options = ["--queues", queues, "--child", self.name, "--supervisor", str(os.getpid())]
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "dtsite", "worker", "--queues", queues, "--child", self.name],
-            stdin=subprocess.PIPE,
+            [sys.executable, "-m", "dtsite", "worker", *options],
+            stdin=subprocess.DEVNULL,
             cwd=Path(dtsite.__file__).parent.parent,
             env=os.environ | {"RULEWOOD_JOB_MEMORY_MB": str(limit >> 20)},  # which sizes its cache
             # So that Ctrl-C reaches only the supervisor. In a session of its own, Linux ignores its priority.
             process_group=0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same for Windows
         )
+        self.family: list[psutil.Process] = []
+        self.family_found = -inf
 
     def memory(self) -> int:
-        with suppress(psutil.Error):
-            return psutil.Process(self.process.pid).memory_info().rss
-        return 0
+        """With whatever it started. On Windows, the process itself may be only Python's launcher."""
+        if time.monotonic() - self.family_found > _FIND_FAMILY_EVERY:
+            self._find_family()
+        held = 0
+        for process in self.family:
+            with suppress(psutil.Error):
+                held += process.memory_info().rss
+        return held
 
     def end(self) -> None:
         """With whatever it started, such as a picture's layout."""
         if self.process.poll() is None:
-            with suppress(psutil.Error):
-                for child in psutil.Process(self.process.pid).children(recursive=True):
-                    child.kill()
-            self.process.kill()
-        self.process.communicate()
+            self._find_family()
+            for process in self.family:
+                with suppress(psutil.Error):
+                    process.kill()
+        self.process.kill()
+        self.process.wait()
+
+    def _find_family(self) -> None:
+        self.family_found = time.monotonic()
+        with suppress(psutil.Error):
+            own = psutil.Process(self.process.pid)
+            self.family = [own, *own.children(recursive=True)]
 
 
 class Supervisor:
@@ -69,9 +96,10 @@ class Supervisor:
         self.queues, self.limits = queues, limits
         self.stop = threading.Event()
         self.workers: list[_Worker] = []
+        self.awake_at = timezone.now()
 
     def run(self, once_ready: Callable[[], None] = lambda: None) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _stop_signals():
             signal.signal(number, lambda *_: self.stop.set())
         prepare_broker()
         self.workers = [*map(_Worker, self.queues, self.limits)]
@@ -85,18 +113,28 @@ class Supervisor:
         while not self.stop.wait(_TICK):
             try:
                 close_old_connections()
+                if self._has_slept():
+                    recovered = time.monotonic()  # so that every worker has time to be heard from
                 for place, worker in enumerate(self.workers):
                     self.workers[place] = self._kept_well(worker)
                 if not ready and (ready := jobs.any_worker()):
                     once_ready()
                 if time.monotonic() - recovered > recover_every:
                     recovered = time.monotonic()
-                    jobs.recover()
+                    jobs.recover(self.awake_at)
                     tidy_broker()
                     s3_cache.tidy()
             except Exception as error:  # a database or broker that is away may come back
                 log.warning("Could not look after the workers: %r", error)
                 self.stop.wait(recover_every)
+
+    def _has_slept(self) -> bool:
+        """Whether the machine stood still since the last tick. That time is not held against its jobs."""
+        now = timezone.now()
+        if slept := now - self.awake_at > timedelta(seconds=settings.STALE_SECONDS / 3):
+            jobs.excuse([worker.name for worker in self.workers], self.awake_at, now)
+        self.awake_at = now
+        return slept
 
     def _kept_well(self, worker: _Worker) -> _Worker:
         """The worker, or the one that takes its place."""

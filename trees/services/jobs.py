@@ -182,10 +182,20 @@ def stop_for_memory(worker: str, limit: int) -> bool:
     return _fail(_running(worker=worker), TOO_BIG, limit=limit >> 20)
 
 
-def recover() -> None:
-    """End jobs that are overdue, take back those of silent workers, and make up for lost messages."""
-    _fail(_running(started_at__lt=_ago(settings.JOB_SECONDS)), TOO_SLOW, limit=settings.JOB_SECONDS)
-    long_ago = _ago(settings.STALE_SECONDS)
+def excuse(workers: list[str], asleep: datetime, awake: datetime) -> None:
+    """These workers' machine slept between two moments, so their jobs were neither slow nor silent."""
+    pause = awake - asleep
+    begun_before = _running(worker__in=workers, started_at__lt=asleep + pause / 2)
+    begun_before.update(started_at=F("started_at") + pause, touched_at=awake)
+
+
+def recover(now: datetime | None = None) -> None:
+    """End jobs that are overdue, take back those of silent workers, and make up for lost messages.
+
+    `now` is when the caller last knew that the machine had not slept.
+    """
+    _fail(_running(started_at__lt=_ago(settings.JOB_SECONDS, now)), TOO_SLOW, limit=settings.JOB_SECONDS)
+    long_ago = _ago(settings.STALE_SECONDS, now)
     Worker.objects.filter(seen_at__lt=long_ago).delete()
     _take_back(_running(touched_at__lt=long_ago))
     # While a worker is idle, a job that has waited long has no message. While none is, more would pile up.
@@ -208,8 +218,8 @@ def _cause_of(error: Exception, job: Job) -> str:
     return _("Something went wrong in Rulewood. The server's log has the details.")
 
 
-def _ago(seconds: float) -> datetime:
-    return timezone.now() - timedelta(seconds=seconds)
+def _ago(seconds: float, now: datetime | None = None) -> datetime:
+    return (now or timezone.now()) - timedelta(seconds=seconds)
 
 
 def _running(**filters: Any) -> QuerySet[Job]:

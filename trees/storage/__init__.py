@@ -80,8 +80,8 @@ def remove(names: Iterable[str]) -> None:
         try:
             default_storage.delete(name)
             s3_cache.forget(name)
-        except Exception:  # each storage has its own
-            log.exception("Could not remove the file %s", name)
+        except Exception as error:  # each storage has its own, and Windows keeps a file that is open
+            log.warning("Could not remove the file %s: %r", name, error)
 
 
 def names_in_use() -> set[str]:

@@ -19,7 +19,7 @@ _UNUSED_SECONDS = 24 * 3600  # after which a copy goes, as its file may have bee
 def copy_of(name: str) -> Iterator[Path]:
     """Each reader has its own hard link, so a copy can be dropped while it is being read."""
     settings.FETCHED_ROOT.mkdir(mode=0o700, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=settings.FETCHED_ROOT) as folder:
+    with tempfile.TemporaryDirectory(dir=settings.FETCHED_ROOT, ignore_cleanup_errors=True) as folder:
         path = Path(folder, "file")
         try:
             os.link(_place(name), path)
@@ -30,14 +30,14 @@ def copy_of(name: str) -> Iterator[Path]:
 
 
 def forget(name: str) -> None:
-    _place(name).unlink(missing_ok=True)
+    _drop(_place(name))
 
 
 def tidy() -> None:
     """Keep the latest copies that fit, and clear away the folders of readers that were killed."""
     found, room = [], settings.FETCHED_BYTES
     for path in settings.FETCHED_ROOT.glob("*"):
-        with suppress(FileNotFoundError):  # another process is at work here too
+        with suppress(FileNotFoundError, PermissionError):  # another process is at work here too
             found.append((path.stat(), path))
     for about, path in sorted(found, key=lambda one: -one[0].st_mtime):
         is_old = about.st_mtime < time.time() - _UNUSED_SECONDS
@@ -45,9 +45,14 @@ def tidy() -> None:
             if is_old:
                 shutil.rmtree(path, ignore_errors=True)
         elif is_old or about.st_size > room:
-            path.unlink(missing_ok=True)
+            _drop(path)
         else:
             room -= about.st_size
+
+
+def _drop(path: Path) -> None:
+    with suppress(PermissionError):  # Windows keeps a file that is being read; a later `tidy` takes it
+        path.unlink(missing_ok=True)
 
 
 def _place(name: str) -> Path:

@@ -107,6 +107,17 @@ def test_a_cancelled_upload_leaves_nothing(send, owner, work, stored_files, monk
     assert (Job.objects.get().state, Dataset.objects.count(), stored_files()) == ("cancelled", 0, [])
 
 
+def test_an_upload_is_cancelled_while_windows_keeps_its_open_file(send, owner, monkeypatch):
+    def in_use(name):
+        raise PermissionError(13, "The file is being used by another process")
+
+    monkeypatch.setattr(uploads, "READ_AT_ONCE", 0)
+    monkeypatch.setattr(storage.default_storage, "delete", in_use)
+    send(b"a,b\n1,2\n")
+    owner.post(reverse("cancel_job", args=[Job.objects.get().pk]))
+    assert (Job.objects.get().state, Dataset.objects.count()) == ("cancelled", 0)
+
+
 def test_a_file_over_a_limit_is_refused(send, settings, stored_files):
     settings.TABLE_LIMITS = {"bytes": 5}
     answer = send(b"a,b\n1,2\n", headers={"Accept": "application/json"})

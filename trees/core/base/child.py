@@ -6,14 +6,15 @@ import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
-from subprocess import PIPE, Popen, TimeoutExpired
+from subprocess import PIPE, Popen
 
 from trees.core.base.errors import RulewoodError, counted
 from trees.core.base.i18n import _
-from trees.core.base.processes import give_way, tied
+from trees.core.base.processes import give_way, tied, timed
 
 # Enough to find libraries and fonts.
-_KEPT = {"PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "SYSTEMROOT"}
+_KEPT = {"PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "TMPDIR"}
+_KEPT |= {"SYSTEMROOT", "WINDIR", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP"}  # on Windows
 _REFUSED = 3  # the exit status that goes with a message for the analyst
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 
@@ -30,20 +31,18 @@ def in_child(function: str, payload: bytes, *, seconds: float, doing: str) -> by
     """Call "module:function", which takes and returns bytes. `doing` opens the message if that fails."""
     places = [str(Path(place).resolve()) for place in (str(Path(__file__).parents[3]), *sys.path)]
     environment = {name: value for name, value in os.environ.items() if name.upper() in _KEPT}
-    command = [sys.executable, "-I", "-c", _START, function, *places]
+    command = [sys.executable, "-I", "-X", "utf8", "-c", _START, function, *places]
     with (
-        tempfile.TemporaryDirectory(prefix="rulewood-") as folder,
+        # Windows keeps the folder for a moment after a child was killed in it.
+        tempfile.TemporaryDirectory(prefix="rulewood-", ignore_cleanup_errors=True) as folder,
         Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, cwd=folder) as child,
         tied(child),
+        timed(child, seconds) as overdue,
     ):
-        try:
-            answer, complaint = child.communicate(payload, timeout=seconds)
-        except TimeoutExpired:
-            raise RulewoodError(
-                _("{doing} was stopped after {seconds}.").format(
-                    doing=doing, seconds=counted(seconds, "second")
-                )
-            ) from None
+        answer, complaint = child.communicate(payload)
+    if overdue.is_set():
+        message = _("{doing} was stopped after {seconds}.")
+        raise RulewoodError(message.format(doing=doing, seconds=counted(seconds, "second")))
     if child.returncode == _REFUSED:
         words, values = json.loads(answer)
         raise RulewoodError(_(words).format(**values))

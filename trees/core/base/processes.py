@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,6 +15,7 @@ try:
 finally:
     os.kill(int(sys.argv[1]), 9)
 """
+_WAITS = 100
 
 
 @contextmanager
@@ -36,6 +38,26 @@ def tied(child: "subprocess.Popen[bytes]") -> Iterator[None]:
     finally:
         child.kill()
         child.wait()
+
+
+@contextmanager
+def timed(child: "subprocess.Popen[bytes]", seconds: float) -> Iterator[threading.Event]:
+    """Kill the child if the block takes too long, and set the event if so.
+
+    It counts short waits, since Windows' clocks run on while a laptop sleeps.
+    """
+    over, overdue = threading.Event(), threading.Event()
+
+    def count_down() -> None:
+        if not any(over.wait(seconds / _WAITS) for _wait in range(_WAITS)):
+            overdue.set()
+            child.kill()
+
+    threading.Thread(target=count_down, daemon=True).start()
+    try:
+        yield overdue
+    finally:
+        over.set()
 
 
 def give_way(niceness: int = 7) -> None:

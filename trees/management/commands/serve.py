@@ -1,3 +1,4 @@
+import socket
 import threading
 import webbrowser
 from argparse import ArgumentParser
@@ -11,6 +12,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.core.wsgi import get_wsgi_application
 from django.db import OperationalError
 from django.urls import reverse
+from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
 
 from dtsite.celery import BOTH, QUICK
@@ -37,6 +39,15 @@ def _proxy_options() -> dict[str, Any]:
         "trusted_proxy": settings.TRUSTED_PROXY,
         "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
     }
+
+
+def _bound(host: str, port: int) -> list[socket.socket]:
+    """One for each of the host's addresses. On Windows, waitress's own would share a port that is in use."""
+    sockets = []
+    for family, _type, _protocol, address in Adjustments(host=host, port=port).listen:
+        sockets.append(socket.create_server((address[0], port), family=family))
+        port = sockets[0].getsockname()[1]
+    return sockets
 
 
 class Command(BaseCommand):
@@ -92,10 +103,10 @@ class Command(BaseCommand):
     def _listen(self, app: WSGIApplication, host: str, port: int) -> str:
         HTTPChannel.parser_class = refusals.Parser
         try:
+            sockets = _bound(host, port)
             server = waitress.create_server(
                 app,
-                host=host,
-                port=port,
+                sockets=sockets,
                 threads=THREADS,
                 outbuf_overflow=_PAGE_BYTES,
                 max_request_body_size=uploads.limits().bytes + _FORM_BYTES,
@@ -112,7 +123,7 @@ class Command(BaseCommand):
             host = "127.0.0.1"
         host = f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(host)
-        return f"http://{host}:{getattr(server, 'effective_port', port)}"
+        return f"http://{host}:{sockets[0].getsockname()[1]}"
 
     def _once_ready(self) -> None:
         self._say("A worker is ready.")

@@ -17,11 +17,12 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queues", default=BOTH, choices=[BOTH, QUICK, SLOW], help="Which jobs to take.")
         parser.add_argument("--child", help=SUPPRESS)  # the name that a supervisor gave it
+        parser.add_argument("--supervisor", type=int, help=SUPPRESS)  # its process id
 
-    def handle(self, *args: Any, queues: str, child: str | None, **options: Any) -> None:
+    def handle(self, *args: Any, queues: str, child: str | None, supervisor: int, **options: Any) -> None:
         if child:
             give_way()  # to pages, which people are waiting for
-            tasks.work(child, queues)
+            tasks.work(child, queues, supervisor)
         else:
             storage.check()
             Supervisor([queues], [memory_shares.limit_of(weight_of(queues))]).run()

@@ -137,7 +137,7 @@ def give_up_reading(dataset: Dataset) -> bool:
 
 def discard(dataset: Dataset) -> None:
     """Remove an upload that was never read."""
-    dataset.original.delete(save=False)
+    storage.remove([str(dataset.original.name)])
     dataset.delete()
 
 
