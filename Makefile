@@ -11,7 +11,7 @@ test: .venv/has-test
 
 # As plain Python, and compiled with bounds checks. The second needs a cache of its own.
 KERNEL_TESTS := tests/core/tree/test_grower.py tests/core/tree/test_j48.py tests/core/binning/test_search.py \
-	-k "not adult and not hmeq and not refined" -W ignore::RuntimeWarning
+	tests/core/tree/test_streaming.py -k "not adult and not hmeq and not refined and not memory" -W ignore::RuntimeWarning
 test-kernels: .venv/has-test
 	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(KERNEL_TESTS) $(ARGS)
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest $(KERNEL_TESTS) $(ARGS)
@@ -37,6 +37,6 @@ messages: .venv/has-test
 	$(BIN)/python -m pip install --editable .
 	touch $@
 
-.venv/has-test .venv/has-lint .venv/has-bench: .venv/has-%: .venv/has-rulewood
+.venv/has-test .venv/has-lint .venv/has-bench .venv/has-ci: .venv/has-%: .venv/has-rulewood
 	$(BIN)/python -m pip install --quiet --group $*
 	touch $@

@@ -29,7 +29,7 @@ from django.utils.translation import gettext_noop
 
 import dtsite
 from trees.core.base.errors import RulewoodError
-from trees.core.base.processes import tied
+from trees.core.base.processes import OWN_GROUP, tied
 from trees.http import INTERRUPTED, busy, waiting_room
 from trees.models import Action, Token
 from trees.services import jobs
@@ -59,7 +59,7 @@ class _Process:
             stdout=subprocess.PIPE,
             cwd=Path(dtsite.__file__).parent.parent,
             env=os.environ | variables,
-            process_group=0,  # so that Ctrl-C reaches only the server
+            **OWN_GROUP,
         )
         if sys.platform != "win32":
             weakref.finalize(self, Path(self.address).unlink, missing_ok=True)

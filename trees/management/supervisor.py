@@ -22,6 +22,7 @@ from django.utils import timezone
 
 import dtsite
 from dtsite.celery import QUICK, prepare_broker, tidy_broker
+from trees.core.base.processes import OWN_GROUP
 from trees.services import jobs
 from trees.storage import memory_shares, s3_cache
 
@@ -55,9 +56,7 @@ class _Worker:
             stdin=subprocess.DEVNULL,
             cwd=Path(dtsite.__file__).parent.parent,
             env=os.environ | {"RULEWOOD_JOB_MEMORY_MB": str(limit >> 20)},  # which sizes its cache
-            # So that Ctrl-C reaches only the supervisor. In a session of its own, Linux ignores its priority.
-            process_group=0,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same for Windows
+            **OWN_GROUP,
         )
         self.family: list[psutil.Process] = []
         self.family_found = -inf

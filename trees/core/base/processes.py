@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 # Its input ends when the parent does, however that comes about. On Windows, any signal ends a process.
 _GUARD = """
@@ -16,6 +17,13 @@ finally:
     os.kill(int(sys.argv[1]), 9)
 """
 _WAITS = 100
+
+# Options for a process that Ctrl-C must not reach. In a session of its own, Linux would ignore its priority.
+OWN_GROUP: dict[str, Any]
+if sys.platform == "win32":
+    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    OWN_GROUP = {"process_group": 0}
 
 
 @contextmanager
