@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from trees.core.ingest import Limits, ReadOptions, read_table
+from trees.core.ingest import Limits, ReadOptions, read_for_scoring, read_table
 
 
 @pytest.fixture
@@ -34,3 +34,14 @@ def read_cells(read):
         return read(text.getvalue(), **options)
 
     return read_cells
+
+
+@pytest.fixture
+def score_as(read, write):
+    """Read a file as a model of the training file would."""
+
+    def score_as(training, data, scoring=None, **options):
+        features = [column.feature for column in read(training, **options).table]
+        return read_for_scoring(write(data), features, ReadOptions.of(**scoring or {}))
+
+    return score_as

@@ -2,7 +2,10 @@
 
 import io
 
+import pytest
 import xlsxwriter
+
+from trees.core.ingest import Question
 
 
 def values(column):
@@ -20,4 +23,15 @@ def workbook(**sheets):
             sheet = book.add_worksheet(name)
             for position, row in enumerate(rows):
                 sheet.write_row(position, 0, row)
+    return data.getvalue()
+
+
+def asked(read, *arguments, **options):
+    with pytest.raises(Question) as raised:
+        read(*arguments, **options)
+    return raised.value
+
+
+def parquet_of(frame):
+    frame.to_parquet(data := io.BytesIO())
     return data.getvalue()

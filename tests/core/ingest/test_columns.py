@@ -3,9 +3,9 @@ from datetime import datetime
 import pytest
 
 from tests import datasets
-from tests.core.ingest.files import values
+from tests.core.ingest.files import asked, values
 from trees.core.base.errors import RulewoodError
-from trees.core.ingest import Question, ReadOptions, read_table
+from trees.core.ingest import ReadOptions, read_table
 
 NUMBERS = {
     "1,234.5": 1234.5,
@@ -38,12 +38,6 @@ MOMENTS = [
     *("2024-03-04 14:05", "2024-03-04T14:05:00.250Z", "2024-03-04 22:05:00+08:00", "Mar 4, 2024 2:05 PM"),
     *("2024年3月4日 14时05分", "2024/3/4 下午2:05:00"),
 ]
-
-
-def asked(read, *arguments, **options):
-    with pytest.raises(Question) as raised:
-        read(*arguments, **options)
-    return raised.value
 
 
 @pytest.mark.parametrize("cell", NUMBERS)

@@ -29,7 +29,7 @@ _BLOCKS_A_CHUNK = 16
 _COLUMNS_A_BLOCK = 200
 _LONGEST_CELL = 1 << 24
 _MOST_PADDING = 50_000_000  # cells that a block may have beyond its bytes, through one very wide line
-_END = "end of block"  # an added last line, which only an open quote can swallow
+_END = "␃␃␃"  # an added last line, which only an open quote can swallow and no separator can cut
 
 
 @dataclass(frozen=True, eq=False)
