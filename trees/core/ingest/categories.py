@@ -5,17 +5,19 @@ from itertools import islice
 import pyarrow.compute as pc
 
 from trees.core.data.table import Array, Column, Feature, Kind, Notation
-from trees.core.ingest.cells import Cells, among
+from trees.core.ingest.cells import BLANK_WORDS, Cells, among
 from trees.core.ingest.grid import Declared, unpadded
 from trees.core.ingest.report import EXAMPLES, ColumnReport
 from trees.core.ingest.spellings import blank_categories, settle_spellings
+
+_WORDS = BLANK_WORDS - {""}
 
 
 def categories_of(
     cells: Cells, blank: Array, kind: Kind, declared: Declared, case: str | None, report: ColumnReport
 ) -> Column:
     """`blank` marks the distinct cells that are known to be blanks. `case` is the analyst's option."""
-    if kind is Kind.CATEGORY and case != "keep" and not declared.categorical:
+    if kind is Kind.CATEGORY and case != "keep" and not declared.categorical and cells.among(_WORDS).any():
         blank = blank | among(cells.texts, blank_categories(cells.tally(~blank)))
     spellings = dict.fromkeys(filter(None, [*cells.tally(blank), *declared.missing]), "")
     report.blank_words = cells.tally(blank & ~among(cells.plain, [""]))
