@@ -88,6 +88,7 @@ class TableDetail(TableOut):
     roles: dict[str, Any]
     columns: list[ColumnReport]
     notes: list[str]
+    options: dict[str, Any] = Field(description="How it was last asked to be read.")
     questions: list[dict[str, Any]] = Field(description="What must be settled before it can be read.")
     job: UUID | None = Field(description="The job that is reading it.")
 

@@ -8,7 +8,10 @@ from tests.core.ingest.files import asked, values
 from trees.core.ingest import Question
 
 CLEAR = [
-    *(("gbk", words) for words in ("男 女", "高 中 低", "是 否", "年龄 收入 是否违约", "日期 金额 类别", "好 坏")),
+    *(
+        ("gbk", words)
+        for words in ("男 女", "高 中 低", "是 否", "年龄 收入 是否违约", "日期 金额 类别", "好 坏")
+    ),
     ("gbk", "客户编号 性别 年龄 逾期次数 标签"),
     ("big5", "年齡 收入 是否違約"),
     ("cp932", "年齢 収入 延滞"),
@@ -19,7 +22,12 @@ CLEAR = [
     ("cp1253", "ηλικία εισόδημα"),
     ("utf-8", "é a"),
 ]
-DOUBTFUL = [("cp1251", "да нет"), ("cp1252", "Malmö Århus Tromsø"), ("cp1250", "Kraków Łódź"), ("cp1254", "yaş gelir şehir")]
+DOUBTFUL = [
+    ("cp1251", "да нет"),
+    ("cp1252", "Malmö Århus Tromsø"),
+    ("cp1250", "Kraków Łódź"),
+    ("cp1254", "yaş gelir şehir"),
+]
 
 
 def table_text(words, where, mark=","):

@@ -18,9 +18,20 @@ CLEAN = {
 @pytest.mark.parametrize(
     "end",
     [
-        *("Total,1045,4", "合计：,1045,4", "合 计,1045,", "Grand Total (10),1045,0.4", "All shops total,1045,4"),
+        *(
+            "Total,1045,4",
+            "合计：,1045,4",
+            "合 计,1045,",
+            "Grand Total (10),1045,0.4",
+            "All shops total,1045,4",
+        ),
         *(",1045,4", "Total:,999,9", "Total,1045,4\nAverage,104.5,0.4", '总计,"1,045",4'),
-        *("合计,1045,\n备注：金额单位为元,,", "Total,1045,4\nAnn,,", "Source: our ledger,,", "For internal use,,"),
+        *(
+            "合计,1045,\n备注：金额单位为元,,",
+            "Total,1045,4\nAnn,,",
+            "Source: our ledger,,",
+            "For internal use,,",
+        ),
         *("------\n合共10条\n流入:3条,28.50元\n流出:7条,16.54元", "制表人：张三,,审核：李四", "Rows:,10,"),
         "Total,1045,4\n\nPrinted 2024-03-04,,",
     ],
@@ -64,6 +75,7 @@ def test_a_total_that_does_not_add_up_is_a_question(read):
         "at,x,y\n09:00,1,2\n09:30,3,4\n10:00,5,6\n10:30,,\n",
         "url,x,y\nhttp://a,1,2\nhttp://b,3,4\nhttp://c,5,6\nhttp://d,,\n",
         "name,score\nAnn,1\nBob,2\nCy,7\n,3\n",
+        "channel,users,paid\n门店,1,2\n网站,3,4\n电话,5,6\n注册页,7,\n",
         HEADER + ROWS + "c,,\n",
         HEADER + ROWS + ",104,1\n",
     ],
@@ -101,7 +113,9 @@ def test_ranges_of_lines(typed):
     assert ReadOptions.of(skip_lines=typed).skip_lines == (2, 3, 4, 5, 9)
 
 
-@pytest.mark.parametrize(("typed", "cause"), [("5-2", "“5-2” is not"), ("two", "“two”"), ("1-999999999", "at most")])
+@pytest.mark.parametrize(
+    ("typed", "cause"), [("5-2", "“5-2” is not"), ("two", "“two”"), ("1-999999999", "at most")]
+)
 def test_what_is_no_range_of_lines(typed, cause):
     with pytest.raises(RulewoodError, match=cause):
         ReadOptions.of(skip_lines=[typed])

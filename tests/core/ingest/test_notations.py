@@ -11,7 +11,11 @@ from trees.core.ingest import ReadOptions, read_table
 MONTHS = ["Dec-11", "DEC2011", "Dec '11", "12/2011", "12-2011", "2011/12", "2011M12", "2011DEC"]
 MOMENTS = [
     *("04MAR2024:14:05:09", "04MAR24:14:05:09.120", "04mar2024 14:05:09"),  # SAS and Stata
-    *("04-MAR-24 02.05.09.000000 PM", "04-3月 -24 02.05.09.000000 下午", "04-MAR-24 02.05.09.000000 PM +08:00"),  # Oracle
+    *(
+        "04-MAR-24 02.05.09.000000 PM",
+        "04-3月 -24 02.05.09.000000 下午",
+        "04-MAR-24 02.05.09.000000 PM +08:00",
+    ),  # Oracle
     *("2024-03-04-14.05.09.000000", "2024-03-04 14.05.09"),  # DB2
     *("Mar  4 2024  2:05:09:000PM", "2024-03-04 14:05:09.1234567 +08:00", "20240304 14:05:09"),  # SQL Server
 ]
@@ -37,7 +41,9 @@ def test_dates_that_need_the_type_set(read_cells, cell, meant):
 
 def test_births_are_in_the_past(read_cells, score_as):
     cells = [f"13-01-{year}" for year in range(50, 100)]
-    assert [day.year for day in values(read_cells(cells, name="出生日期").table["出生日期"])] == [*range(1950, 2000)]
+    assert [day.year for day in values(read_cells(cells, name="出生日期").table["出生日期"])] == [
+        *range(1950, 2000)
+    ]
     assert values(score_as("dob\n13-01-75\n", "dob\n13-01-55\n").table["dob"]) == [datetime(1955, 1, 13)]
     assert values(score_as("d\n1975-01-13\n", "d\n13-Jan-55\n").table["d"]) == [datetime(1955, 1, 13)]
     century = [f"13-Jan-{year:02}" for year in range(100)]
@@ -54,7 +60,12 @@ def test_a_century_in_doubt_is_a_question(read, score_as):
 
 
 def test_one_instant_is_one_value(read_cells):
-    cells = ["2024-03-04T14:05:00Z", "2024-03-04 22:05:00+08:00", "4 Mar 2024 9:05 AM -0500", "2024-03-04 19:35 GMT+5:30"]
+    cells = [
+        "2024-03-04T14:05:00Z",
+        "2024-03-04 22:05:00+08:00",
+        "4 Mar 2024 9:05 AM -0500",
+        "2024-03-04 19:35 GMT+5:30",
+    ]
     assert set(values(read_cells(cells).table["x"])) == {datetime(2024, 3, 4, 14, 5)}
 
 
@@ -68,7 +79,9 @@ def test_new_times_go_to_the_zone_of_the_training_file(score_as):
 
 def test_a_named_zone_keeps_its_summer_time(read):
     days = pd.to_datetime(["2024-01-01", "2024-07-01"])
-    assert values(read(parquet_of(pd.DataFrame({"at": days.tz_localize("Europe/Berlin")}))).table["at"]) == [*days]
+    assert values(read(parquet_of(pd.DataFrame({"at": days.tz_localize("Europe/Berlin")}))).table["at"]) == [
+        *days
+    ]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +122,9 @@ def test_several_currencies_are_a_question(read_cells):
     assert values(read_cells(["¥1", "¥2", "3元", "4元"]).table["x"]) == [1, 2, 3, 4]
 
 
-@pytest.mark.parametrize("cells", [["1", "2-", "2", "3-"], ["2+", "2", "2-", "NR"], ["0", "1", "2", "3+", "3+"]])
+@pytest.mark.parametrize(
+    "cells", [["1", "2-", "2", "3-"], ["2+", "2", "2-", "NR"], ["0", "1", "2", "3+", "3+"]]
+)
 def test_ratings_are_categories(read_cells, cells):
     column = read_cells(cells).table["x"]
     assert (column.kind, values(column)) == ("category", cells)

@@ -123,7 +123,9 @@ def test_codes_and_labels_score_alike(score_as, survey):
 
 def test_labels_that_are_other_codes_or_repeat(read, saved, score_as):
     labels = {"children": {1: "0", 2: "1", 3: "2"}, "job": {1: "other", 2: "other", 3: "cook"}}
-    data = saved("sav", pd.DataFrame({"children": [1.0, 2, 3], "job": [1.0, 2, 3]}), variable_value_labels=labels)
+    data = saved(
+        "sav", pd.DataFrame({"children": [1.0, 2, 3], "job": [1.0, 2, 3]}), variable_value_labels=labels
+    )
     for table in (read(data).table, score_as(data, data).table):
         assert [values(column) for column in table] == [["0", "1", "2"], ["other (1)", "other (2)", "cook"]]
         assert table["children"].coded_as(table["children"].feature).tolist() == [0, 1, 2]

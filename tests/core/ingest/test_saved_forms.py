@@ -12,7 +12,10 @@ import xlsxwriter
 from tests.core.ingest.files import asked, contents, parquet_of, values, workbook
 from trees.core.ingest import ReadOptions, read_table
 
-ROWS = [["日期", "金额", "类别", "逾期"], *(["2022-01-08", f"10{i}.5", "甲乙"[i % 2], str(i % 2)] for i in range(4))]
+ROWS = [
+    ["日期", "金额", "类别", "逾期"],
+    *(["2022-01-08", f"10{i}.5", "甲乙"[i % 2], str(i % 2)] for i in range(4)),
+]
 CLEAN = {
     "日期": ("date", [datetime(2022, 1, 8)] * 4),
     "金额": ("number", [100.5, 101.5, 102.5, 103.5]),
@@ -25,7 +28,9 @@ def padded(form, mark=","):
     return "".join(mark.join(map(form.format, row)) + "\n" for row in ROWS)
 
 
-@pytest.mark.parametrize("form", ["{}\t", "\t{}", '"{}\t"', '\t"{}"', '="{}"', '"=""{}"""', "`{}", "{}\u3000"])
+@pytest.mark.parametrize(
+    "form", ["{}\t", "\t{}", '"{}\t"', '\t"{}"', '="{}"', '"=""{}"""', "`{}", "{}\u3000"]
+)
 @pytest.mark.parametrize("mark", ",;")
 def test_padded_cells(read, score_as, form, mark):
     assert contents(read(padded(form, mark)).table) == CLEAN
@@ -54,7 +59,10 @@ def test_categories_without_a_header_are_a_question(read, score_as):
 def test_row_names_as_r_writes_them(read, mark):
     text = '"age","bad"\n"{}",30,0\n"{}",31,1\n"{}",45,\n'.replace(",\n", ",NA\n").replace(",", mark)
     named = text.format("Ann Lee", "Bob", "Cy")
-    for table in (read(text.format(1, 2, 3)).table, read(named, **asked(read, named).choices[0].changes).table):
+    for table in (
+        read(text.format(1, 2, 3)).table,
+        read(named, **asked(read, named).choices[0].changes).table,
+    ):
         assert (values(table["age"]), values(table["bad"])) == ([30, 31, 45], [0, 1, None])
 
 
@@ -78,7 +86,11 @@ def test_an_empty_cell_between_spaces_shifts_nothing(read):
 
 @pytest.mark.parametrize(
     "cells",
-    [["home town", "New York", "San Jose"], ["start time", "2024-01-01 10:00", "2024-01-02 11:00"], ["x", "1 234", "5 678"]],
+    [
+        ["home town", "New York", "San Jose"],
+        ["start time", "2024-01-01 10:00", "2024-01-02 11:00"],
+        ["x", "1 234", "5 678"],
+    ],
 )
 def test_one_column_with_spaces_in_it(read, cells):
     assert read("\n".join(cells)).table.names == cells[:1]
@@ -107,7 +119,15 @@ def test_merged_cells(read, left):
         ["S", "", 5, 6],
         ["", "", 7, ""],
     ]
-    merges = [(0, 0, 0, 3), (1, 0, 2, 0), (1, 1, 2, 1), (1, 2, 1, 3), (3, 0, 4, 0), (5, 0, 5, 3), (6, 0, 7, 1)]
+    merges = [
+        (0, 0, 0, 3),
+        (1, 0, 2, 0),
+        (1, 1, 2, 1),
+        (1, 2, 1, 3),
+        (3, 0, 4, 0),
+        (5, 0, 5, 3),
+        (6, 0, 7, 1),
+    ]
     assert {c.name: values(c) for c in read(merged_workbook(rows, *merges, left=left)).table} == {
         "region": [*"NNSS"],
         "shop": [*"abSS"],
@@ -123,14 +143,18 @@ def test_a_column_that_is_two_cells_wide_stays_one(read):
 
 def test_merged_cells_in_open_document(read):
     def cell(text, more=""):
-        return f'<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>'
+        return (
+            f'<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>'
+        )
 
     rows = [
         cell("shop") + cell("region"),
         cell("a") + cell("N", ' table:number-rows-spanned="2"'),
         cell("b") + "<table:covered-table-cell/>",
     ]
-    spaces = (f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    spaces = (
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
+    )
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
@@ -153,7 +177,10 @@ def test_the_index_of_a_data_frame_is_no_column_to_learn_from(read, score_as):
     frame = pd.DataFrame({"age": [30, 40, 50], "bad": [0, 1, 0]}, index=[7, 2, 90])
     assert read(parquet_of(frame)).table.names == ["age", "bad"]
     assert read(parquet_of(frame.rename_axis("loan"))).table["loan"].kind == "text"
-    assert read(parquet_of(frame.set_index(pd.date_range("2024", periods=3, name="day")))).table["day"].kind == "date"
+    assert (
+        read(parquet_of(frame.set_index(pd.date_range("2024", periods=3, name="day")))).table["day"].kind
+        == "date"
+    )
     assert read(parquet_of(frame.set_index(pd.Index([*"aab"], name="shop")))).table["shop"].kind == "category"
     # As it is asked for by options and by models that name it.
     kept = score_as(parquet_of(frame), parquet_of(frame), types={"__index_level_0__": "number"})
@@ -173,7 +200,9 @@ def test_categoricals_of_a_data_frame(read):
     assert [column.notation.order for column in table] == [("low", "medium", "high"), (), ()]
 
 
-@pytest.mark.parametrize(("held", "typed"), [("float32", [0.1, -999.99, 1234.567, 1e-7]), ("float16", [0.1, -9.99])])
+@pytest.mark.parametrize(
+    ("held", "typed"), [("float32", [0.1, -999.99, 1234.567, 1e-7]), ("float16", [0.1, -9.99])]
+)
 def test_narrow_floats_are_the_decimals_that_were_meant(read, score_as, held, typed):
     data = parquet_of(pd.DataFrame({"x": np.array([*typed, np.nan], held)}))
     assert values(read(data).table["x"]) == values(score_as(data, data).table["x"]) == [*typed, None]

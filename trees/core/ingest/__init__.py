@@ -1,7 +1,8 @@
 """Bytes to a typed Table.
 
-A file becomes a Grid of text (`formats`, `delimited`, `workbooks`), loses what is not data (`header`,
-`layout`), and is typed column by column (`columns`). Whatever is decided on the way goes into a Report.
+A file becomes a Grid of text (`formats`, and a module for each), loses what is not data (`layout`, with
+`header`, `margins` and `totals`), and is typed column by column (`columns`, with `numbers`, `dates` and
+`categories`). Whatever is decided on the way goes into a Report.
 """
 
 from trees.core.ingest.options import Limits, ReadOptions

@@ -25,8 +25,9 @@ SUMMARY = (
     rf"(?i)(?:^|\W)(?:{_SUM})(?:\W|$)|{_SUM_IN_CHINESE}"
     r"|^\W*(?:all|overall|average|avg|mean|平均[值数分]?|均值|全部|全国)[\s:：]*$"
 )
-_REMARK = re.compile(
-    r"(?i)[^\W\d]\s*[:：]|^[-=_*#—]{3}|^[*※©注]|^备注|^说明|来源|制表|^[(（]?共?\d+ ?(?:rows?|records?|条|行)"
+_REMARK = re.compile(r"[^\W\d]\s*[:：]|^[-=_*#—]{3}")
+_REMARK_IF_ALONE = re.compile(
+    r"(?i)^[*※©注]|^备注|^说明|来源|制表|^[(（]?共?\d+ ?(?:rows?|records?|条|行)"
     r"|^(?:notes?|sources?|end of|page \d|generated|exported|printed|prepared|confidential)\b"
 )
 _UNIT = re.compile(
@@ -142,4 +143,4 @@ def _is_remark(ends: Ends, row: Row) -> bool:
         return not any(map(_REMARK.search, others))
     misplaced = ends.figures[at] and ends.usual_cells > 2 and not _NEARLY_A_FIGURE.fullmatch(row[at])
     long = len(row[at]) > max(2 * max(map(len, others), default=0), 7)
-    return not any(row[at + 1 :]) and (misplaced or long)
+    return not any(row[at + 1 :]) and (misplaced or long or bool(_REMARK_IF_ALONE.search(row[at])))

@@ -117,11 +117,13 @@ def _yes_and_no(texts: Collection[str]) -> list[list[str]]:
     seen = set(words.values())
     for yes, no in YES_NO:
         others = seen - yes - no
-        if others != seen and others <= _DIGITS[0] | _DIGITS[1]:
+        # A lone N or F among 0 and 1 may mean anything.
+        plain = (seen & yes and seen & no) or any(len(word) > 1 for word in seen - others)
+        if plain and others <= _DIGITS[0] | _DIGITS[1]:
             yes, no, others = yes | _DIGITS[0], no | _DIGITS[1], set()
         groups = [[text for text, word in words.items() if word in side] for side in (yes, no)]
         if all(groups) and len(others) <= 1:  # such as "unknown"
             return groups
-        if not others and any(len(word) > 1 for word in seen):
+        if plain and not others:
             return [group for group in groups if group]
     return []

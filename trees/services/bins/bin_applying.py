@@ -8,6 +8,7 @@ import pyarrow as pa
 from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part
 from trees.core.binning import transform
 from trees.core.data.roles import Roles
@@ -56,6 +57,8 @@ def run_applying(job: Job, progress: Progress) -> None:
 def _store_table(job: Job, revision: Revision, snapshot: Snapshot, name: str, progress: Progress) -> None:
     bins, is_own = storage.content_of(revision, BinSet), snapshot == revision.model.snapshot
     rows = storage.table_of(snapshot) if is_own else _read(snapshot, bins, progress).table
+    if rows.n_rows != snapshot.rows:  # as when it was stored with a row of totals, which is now left out
+        raise RulewoodError(_("The table’s file now gives other rows. Read it again on its File tab first."))
     lineage = provenance.lineage_on(storage.table_of(snapshot), revision)
     binned = Table.of(replace(column, lineage=lineage) for column in _binned(job, bins, rows, progress))
     table, roles = _with_bins(revision.model, snapshot, binned)
