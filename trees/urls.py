@@ -2,14 +2,14 @@ from trees.views import jobs
 from trees.views.accounts import teams, users
 from trees.views.bins import column, ranking, stability, start
 from trees.views.deliver import exports, scoring
-from trees.views.library import about, history, home, sharing, trash
+from trees.views.library import about, history, home, rounding, sharing, trash
 from trees.views.rules import finding, listing, rows, waterfall
 from trees.views.tables import charts, columns, deriving, reading
 from trees.views.tree import canvas, diff, edits, fitting, panels, quality
 
 _PAGES = (
     *(jobs, teams, users),
-    *(about, history, home, sharing, trash),
+    *(about, history, home, rounding, sharing, trash),
     *(charts, columns, deriving, reading),
     *(canvas, diff, edits, fitting, panels, quality),
     *(column, ranking, stability, start),

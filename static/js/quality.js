@@ -1,8 +1,8 @@
 import { axis, chart, line, token } from "./charts.js";
-import { amount, percent } from "./figures.js";
+import { amount, count, fixed, percent } from "./figures.js";
 import { given } from "./page.js";
 
-const { samples, pruning } = given("charts");
+const { samples, pruning, sizes } = given("charts");
 const [ALL, EVENTS, OTHERS] = [0, 1, 2];
 
 function shares(id, across, name) {
@@ -27,10 +27,37 @@ function shares(id, across, name) {
 shares("roc", OTHERS, gettext("Non-events flagged"));
 shares("gains", ALL, gettext("Rows, highest scores first"));
 
+function drawSizes({ rows, titles, figure, present }) {
+  const element = document.getElementById("size-curve");
+  const most = rows.at(-1).leaves;
+  const describe = ([{ dataIndex: i }]) =>
+    [`${gettext("Leaves")}: ${count(rows[i].leaves)}`, ...titles.map((title, s) => `${title}: ${fixed(rows[i].scores[s])}`)].join("\n");
+  const markLine = { symbol: "none", silent: true, label: { color: token("text") }, data: [{ xAxis: present }] };
+  const drawn = chart(element, () => ({
+    legend: { top: 0 },
+    tooltip: { trigger: "axis", formatter: describe },
+    xAxis: axis(gettext("Leaves"), { type: most > 64 ? "log" : "value", min: 1, max: most, minInterval: 1 }),
+    yAxis: axis(figure, { scale: true, nameGap: 44 }),
+    series: titles.map((title, s) =>
+      line(title, rows.map((row) => [row.leaves, row.scores[s]]), s ? "validation" : "training", {
+        showSymbol: true,
+        symbol: "circle",
+        symbolSize: 8,
+        markLine: s ? undefined : markLine,
+      }),
+    ),
+  }));
+  drawn.on("click", ({ dataIndex }) => element.closest("form").querySelector(`button[value="${rows[dataIndex].leaves}"]`)?.click());
+  const list = document.querySelector(".size-list");
+  list.scrollTop = list.querySelector("[aria-current]").offsetTop - list.clientHeight / 2;
+}
+
+if (sizes) drawSizes(sizes);
+
 if (pruning) {
   const byDepth = pruning.setting === "depth";
-  const sizes = byDepth ? pruning.settings : pruning.leaves;
-  const points = (scores) => scores.map((score, i) => [sizes[i], score]);
+  const across = byDepth ? pruning.settings : pruning.leaves;
+  const points = (scores) => scores.map((score, i) => [across[i], score]);
   const describe = ([{ dataIndex: i }]) =>
     [
       `${gettext("Leaves")}: ${pruning.leaves[i]}`,
@@ -46,7 +73,7 @@ if (pruning) {
     series: [
       line(gettext("Training"), points(pruning.training), "training"),
       line(gettext("Cross-validation"), points(pruning.validation), "validation", {
-        markLine: { symbol: "none", label: { color: token("text") }, data: [{ xAxis: sizes[pruning.chosen] }] },
+        markLine: { symbol: "none", label: { color: token("text") }, data: [{ xAxis: across[pruning.chosen] }] },
       }),
     ],
   }));

@@ -91,6 +91,8 @@ node_prune              POST:editor
 node_regrow             POST:editor
 node_name               POST:editor
 quality                 GET:viewer
+choose_size             POST:editor leaves=1
+round_cuts              GET:editor POST:editor
 compare_learners        POST:editor
 history                 GET:viewer
 undo                    POST:editor
@@ -146,6 +148,8 @@ api:get_model           GET:viewer
 api:list_revisions      GET:viewer
 api:publish             POST:editor
 api:list_rules          GET:viewer
+api:preview_rounding    GET:viewer
+api:round_cuts          POST:editor
 api:export              GET:viewer
 api:score_rows          POST:viewer
 api:score_file          POST:editor

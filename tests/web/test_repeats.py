@@ -14,11 +14,17 @@ from django.utils import timezone
 from tests.server import PASSWORD
 from tests.web.test_routes import TABLE, make_library, world  # noqa: F401
 from trees import storage
+from trees.core.data.conditions import Condition
+from trees.core.data.roles import Roles
 from trees.core.derive import STEPS
 from trees.core.export import export
+from trees.core.validation import Validation
 from trees.models import Action, Dataset, Job, Membership, Role, SavedModel, Team, User
+from trees.samples import SAMPLES
 from trees.services.accounts import teams, users
 from trees.services.library import revisions, trash
+from trees.services.library.source import Source
+from trees.services.rules import rule_sets
 from trees.services.tables import deriving, uploads
 
 NEW = "five brown chestnuts"
@@ -48,6 +54,8 @@ FIELDS = {
     "derive": {"column": "Wind", "pattern": "^.", "name": "w"},
     "remove_derived": {"name": "first"},
     "tree_prune": {"step": 1, "rev": 2},
+    "choose_size": {"leaves": 1, "rev": 2},
+    "round_cuts": {"rev": 1},
     "node_split": {"column": "Wind", "rev": 2},
     "node_prune": {"rev": 2},
     "node_name": {"name": "Fine", "rev": 2},
@@ -93,7 +101,12 @@ def forms(world, owner, editor):  # noqa: F811
     trashed = uploads.upload(team=owner.team, user=owner.user, file=ContentFile(b"a\n1\n", "old.csv"))
     trash.put(trashed, user=owner.user)
     ids = world.ids | {"trashed": trashed.pk, "file": export(storage.content_of(tree.current), "json")}
+    ages = uploads.add_sample(team=owner.team, user=owner.user, sample=SAMPLES["age_sex"])
+    policy = rule_sets.Policy((((Condition.of("年龄", (20.5, 36.5)),), "decline"),), "accept")
+    source = Source(ages.current, Roles.of(**ages.roles), Validation.of())
+    unround = rule_sets.create(policy, source, user=owner.user, summary="Written")
     own_urls = {
+        "round_cuts": reverse("round_cuts", args=[unround.pk]),
         "bin_edit": reverse("bin_edit", args=[ids["bins"], "rename"]) + "?column=Outlook",
         "node_name": reverse("node_name", args=[tree.pk, 1]),
         "restore_item": reverse("restore_item", args=[trashed.pk]),

@@ -8,13 +8,13 @@ from uuid import UUID
 from django.http.response import HttpResponseBase
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from ninja import File, Form, Path, Router, Status, UploadedFile
+from ninja import File, Form, Path, Query, Router, Status, UploadedFile
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from trees import access, storage
 from trees.api.auth import writer
-from trees.api.schemas import JobOut, ModelOut, RevisionOut, Rows, RuleOut, Scores
+from trees.api.schemas import JobOut, ModelOut, RevisionOut, RoundingIn, RoundingOut, Rows, RuleOut, Scores
 from trees.core.base.errors import RulewoodError
 from trees.core.export import FORMATS
 from trees.core.ingest import ReadOptions
@@ -24,6 +24,7 @@ from trees.core.models.protocol import Lookup, Model
 from trees.core.scoring import score
 from trees.http import Request, export_download
 from trees.models import Revision, Role, SavedModel
+from trees.services import rounding
 from trees.services.deliver import exports, scoring
 from trees.services.library import items
 
@@ -74,6 +75,19 @@ def list_rules(request: Request, model: UUID, revision: Named) -> Any:
     return storage.kept(
         key, lambda: [*_rules(storage.content_of(found))], lambda all: _BYTES_A_RULE * len(all)
     )
+
+
+@router.get(f"{_REVISION}/round", response=RoundingOut)
+def preview_rounding(request: Request, model: UUID, revision: Named, asked: Query[RoundingIn]) -> Any:
+    """What rounding all the cuts of a tree or a rule set would do."""
+    return rounding.preview(_revision(request, model, revision), asked.share)
+
+
+@router.post(f"{_REVISION}/round", response={201: RevisionOut}, auth=writer)
+def round_cuts(request: Request, model: UUID, revision: Named, asked: Query[RoundingIn]) -> Any:
+    """Makes a revision with round cuts from the latest one."""
+    found = _revision(request, model, revision, Role.EDITOR)
+    return Status(201, rounding.apply(found, asked.share, user=request.user))
 
 
 @router.get(f"{_REVISION}/export/{{format}}", description=f"The formats are {', '.join(FORMATS)}.")

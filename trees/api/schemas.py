@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from trees.core.binning import BinParams
 from trees.core.data.provenance import Provenance, Use
 from trees.core.data.roles import Roles
+from trees.core.data.rounding import USUAL_SHARE, Move
 from trees.core.ingest import ColumnReport, ReadOptions, Report
 from trees.core.ingest.rows import Cell
 from trees.core.models.files.parts import ConditionPart
@@ -143,6 +144,42 @@ class RuleOut(BaseModel):
     weight: float
     rates: dict[str, float] = Field(description="Each class's share of the training rows, or their `mean`.")
     woe: float | None = None
+
+
+class RoundingIn(Body):
+    share: float = Field(
+        USUAL_SHARE, description="Of the rows on a cut's smaller side, the most that may cross it."
+    )
+
+
+class MoveOut(Schema):
+    column: str = Field(validation_alias="feature.name")
+    old: str
+    new: str
+    rows: int = Field(description="The training rows that cross it.")
+
+    @staticmethod
+    def resolve_old(move: Move) -> str:
+        return move.feature.show_cut(move.old)
+
+    @staticmethod
+    def resolve_new(move: Move) -> str:
+        return move.feature.show_cut(move.new)
+
+
+class EffectOut(Schema):
+    rows: int
+    moved: int = Field(description="The rows that get another rule.")
+    before: dict[str, float | None] = Field(
+        description="A tree's `auc` or `r2`; a set's `coverage` and `caught`."
+    )
+    after: dict[str, float | None]
+
+
+class RoundingOut(Schema):
+    moves: list[MoveOut]
+    training: EffectOut
+    validation: EffectOut | None
 
 
 class Scores(BaseModel):

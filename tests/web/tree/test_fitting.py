@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from django.urls import reverse
 
@@ -100,3 +102,41 @@ def test_a_weighted_class_may_have_a_comma_and_must_exist(owner, add_table):
     assert "Did you mean “on time”" in submit(owner, dataset, target="y", class_weight="ontime=2").text
     submit(owner, dataset, target="y", class_weight="on time=2, late, paid=3")
     assert Job.objects.get().arguments["params"]["class_weight"] == {"on time": 2, "late, paid": 3}
+
+
+def as_opened(client, url):
+    """Send the form as it comes."""
+    form = client.get(url).context["form"]
+    client.post(url, {field.name: field.value() for field in form if field.value() not in (None, False)})
+
+
+@pytest.mark.parametrize(("sample", "algorithm"), [("credit-g", "guided"), ("age_sex", "cart")])
+def test_the_form_and_the_first_tree_start_from_the_recommended_one(owner, add_table, sample, algorithm):
+    url = reverse("fit", args=[add_table(sample).pk])
+    as_opened(owner, url)
+    owner.post(url, {"defaults": ""})
+    assert [job.arguments["params"]["algorithm"] for job in Job.objects.all()] == [algorithm] * 2
+    assert TreeParams.of().algorithm == "cart"
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart&prune=none"])
+@pytest.mark.parametrize("rows", [45, 600])
+def test_the_textbooks_trees_leave_out_idle_values_except_in_a_teaching_table(
+    owner, add_table, work, algorithm, rows
+):
+    random = Random(0)
+    text = "shop,x,y\n" + "".join(f"s{i % 15},{i},{random.choice('pq')}\n" for i in range(rows))
+    dataset = add_table(text)
+    set_roles(dataset, Roles(target="y", include=["shop"]))
+    as_opened(owner, f"{reverse('fit', args=[dataset.pk])}?algorithm={algorithm}")
+    assert ("than chance would: “shop”" in owner.get(work().model.get_absolute_url()).text) == (rows == 600)
+
+
+def test_a_tree_with_no_split_offers_steps_that_lead_to_one(owner, viewer, add_table, fit_tree, work):
+    model = fit_tree(add_table("credit-g"), min_gain=0.9)
+    steps = {words: url for url, words, _why in owner.get(model.get_absolute_url()).context["next_steps"]}
+    assert {owner.get(url).status_code for url in steps.values()} == {200}
+    for words in ("Fit again without your limits", "Try Guided", "Grow two levels without pruning"):
+        as_opened(owner, steps[words])
+        assert owner.get(work().model.get_absolute_url()).context["next_steps"] == []
+    assert len(viewer.get(model.get_absolute_url()).context["next_steps"]) == 1

@@ -36,23 +36,24 @@ def cuts_between(low: Array, high: Array, kind: Kind = Kind.NUMBER) -> Array:
     return np.where((low <= cuts) & (cuts < high), cuts, low) + 0.0
 
 
-def roundest_between(low: Array, high: Array, kind: Kind = Kind.NUMBER) -> Array:
-    """The roundest cut with low <= cut < high, and of equally round ones the nearest to the middle.
+def roundest_between(low: Array, high: Array, kind: Kind = Kind.NUMBER, near: Array | None = None) -> Array:
+    """The roundest cut with low <= cut < high, and of equally round ones the nearest to `near` or the middle.
 
     For numbers the steps are 100, 50, 10, 5 and so on; for dates, the ends of years, months and days.
     """
-    found, middle = np.full(len(low), np.nan), low / 2 + high / 2
-    for below, above in _period_ends(middle) if kind is Kind.DATE else _multiples(low, high):
+    found, middle = np.full(len(low), np.nan), low / 2 + high / 2 if near is None else near
+    size = np.maximum(np.abs(low), np.abs(high)) if near is None else np.abs(near) + (near == 0)
+    for below, above in _period_ends(middle) if kind is Kind.DATE else _multiples(middle, size):
         nearer = above - middle < middle - below
         for cut in (np.where(nearer, above, below), np.where(nearer, below, above)):
             found = np.where(np.isnan(found) & (low <= cut) & (cut < high), cut, found)
         if not np.isnan(found).any():
             return found + 0.0
-    return np.where(np.isnan(found), cuts_between(low, high, kind), found) + 0.0
+    return np.where(np.isnan(found), cuts_between(low, high, kind) if near is None else near, found) + 0.0
 
 
-def _multiples(low: Array, high: Array) -> Iterator[tuple[Array, Array]]:
-    middle, top = low / 2 + high / 2, np.floor(np.log10(np.maximum(np.abs(low), np.abs(high)))) + 1
+def _multiples(middle: Array, size: Array) -> Iterator[tuple[Array, Array]]:
+    top = np.floor(np.log10(size)) + 1
     for finer in range(_DIGITS):
         power = np.clip(top - finer - 1, -_EXACT_POWERS, _EXACT_POWERS)
         times, over = 10.0 ** power.clip(min=0), 10.0 ** -power.clip(max=0)  # both exact, unlike 0.1

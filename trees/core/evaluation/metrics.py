@@ -10,6 +10,7 @@ from trees.core.base.i18n import gettext_noop
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array
 from trees.core.models.tree.model import Tree
+from trees.core.stats.groups import united
 
 # Each figure's name, and what it means.
 FIGURES = {
@@ -71,6 +72,19 @@ def quality(*outcomes: Outcomes) -> Quality:
     groups = [(one.scores, one.answers, *one.counts.parts) for one in outcomes]
     scores, answers, *counts = _joined(groups)
     return _of_classes(scores, answers, Counts(*counts), target)
+
+
+def headline_name(target: Target) -> str:
+    return FIGURES["r2" if target.is_numeric else "auc"][0]
+
+
+def headline_score(scores: Array, counts: Counts, target: Target) -> float | None:
+    """The AUC, or R² for a numeric target, of groups that get these scores and hold these rows."""
+    if not target.is_numeric:
+        return _of_classes(scores, target.vote(scores), counts, target).figures["auc"]
+    bias = np.nan_to_num(counts.rates(target) - scores)[:, 0]
+    unexplained = _ratio(counts.sums[:, 1].sum() + counts.weight @ bias**2, united(counts, target).sums[0, 1])
+    return None if unexplained is None else 1 - unexplained
 
 
 def _joined(several: Sequence[tuple[Array, ...]]) -> list[Array]:

@@ -71,6 +71,14 @@ class TreeEditor:
         """The shape with another test at a node and what can still be reached below, and the old numbers."""
         return without_unreachable(self.tree.shape.with_split(node, split), self.tree.features, node)
 
+    def with_cuts(self, shape: Shape) -> "TreeEditor":
+        """The same nodes with other cuts. Only those that gain or lose a row take new values."""
+        found = ends(shape, self.tree.features, self.learner.sample.table)
+        leaves = np.append(found[found != self.ends], self.ends[found != self.ends])
+        changed = shape.rolled_up(np.bincount(leaves, minlength=shape.n_nodes)) > 0
+        edited = self._with(0, shape, np.where(changed, -1, np.arange(shape.n_nodes)))
+        return replace(edited, tree=replace(edited.tree, names=self.tree.names), marks=self.marks)
+
     def regrown(self, node: int, depth: int | None, progress: Progress = silent) -> "TreeEditor":
         """Grow a node's branch again: this many levels unpruned (0 for all), or with None as when fitting."""
         sample = self.sample_at(node)

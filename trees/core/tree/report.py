@@ -5,7 +5,7 @@ from typing import Any
 
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
-from trees.core.data.provenance import Provenance
+from trees.core.data.provenance import Act, Provenance
 from trees.core.data.sample import Counts, Sample
 from trees.core.engine.tree_structure import counted_up
 from trees.core.evaluation.metrics import Outcomes, Quality, quality
@@ -55,7 +55,10 @@ def learner_of(parts: Parts, params: TreeParams) -> Learner:
     return Learner.prepare(parts.training, params, _pruning_rows(parts, params))
 
 
-def report_on_edit(editor: TreeEditor, parts: Parts, before: Provenance) -> TreeReport:
+def report_on_edit(
+    editor: TreeEditor, parts: Parts, before: Provenance, act: Act | None = "editing"
+) -> TreeReport:
+    """Without an `act`, the edit looked at no answers."""
     tree, notes = editor.tree, list(parts.notes)
     if parts.folds:
         notes.append(
@@ -64,7 +67,8 @@ def report_on_edit(editor: TreeEditor, parts: Parts, before: Provenance) -> Tree
     found = _measured(
         tree, Outcomes(tree.values, tree.answers, editor.ends, editor.learner.sample), parts, notes
     )
-    return replace(found, provenance=replace(before, tested=parts.validation is not None).by_hand("editing"))
+    after = replace(before, tested=parts.validation is not None)
+    return replace(found, provenance=after.by_hand(act) if act else after)
 
 
 def _pruning_rows(parts: Parts, params: TreeParams) -> Sample | None:

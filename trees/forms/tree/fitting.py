@@ -10,6 +10,7 @@ from trees.core.tree.params import TreeParams
 from trees.core.tree.plan import check_fits_target
 from trees.forms.tables.source import SourceForm
 from trees.models.library import NAME_LENGTH
+from trees.services.tree.fitting import recommended
 
 _FOLDED = (
     (_("Columns and weights"), "columns weight class_weight missing many_values"),
@@ -44,4 +45,6 @@ class FitForm(SourceForm):
 
     @property
     def algorithms(self) -> list[tuple[str, str, str]]:
-        return [(name, gettext(one.title), gettext(one.about)) for name, one in ALGORITHMS.items()]
+        """The recommended one first."""
+        names = dict.fromkeys([recommended(self.snapshot).algorithm, *ALGORITHMS])
+        return [(name, gettext(ALGORITHMS[name].title), gettext(ALGORITHMS[name].about)) for name in names]

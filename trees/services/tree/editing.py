@@ -1,5 +1,7 @@
 """Editing a tree. Each edit is a new revision with all its figures recounted."""
 
+from typing import Any
+
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -7,12 +9,14 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress
 from trees.core.data.phrases import phrase
+from trees.core.data.provenance import Act
 from trees.core.data.table import Array, Table
 from trees.core.models.tree.model import Tree
 from trees.core.tree.edit import TreeEditor
 from trees.core.tree.fit import Learner
 from trees.core.tree.hand_splits import Proposal
 from trees.core.tree.params import TreeParams
+from trees.core.tree.prune.by_size import Sizes
 from trees.core.tree.report import learner_of, report_on_edit
 from trees.models import Job, Revision, SavedModel, User
 from trees.services import jobs
@@ -56,6 +60,24 @@ def prune(base: Revision, keep: Array, *, user: User, summary: str) -> None:
             revisions.revise(base, change, user=user, summary=summary)
 
 
+def whole_of(revision: Revision) -> Revision:
+    """The one that a chosen size was cut from, so that a larger size can still be chosen."""
+    file = revision.report.get("cut_from")
+    return (file and revision.model.revisions.filter(file=file).first()) or revision
+
+
+def choose_size(base: Revision, leaves: int, *, user: User) -> None:
+    whole = whole_of(base)
+    if leaves == storage.content_of(base, Tree).n_leaves:
+        raise RulewoodError(_("The tree has this size already."))
+    editor = editor_of(whole)
+    editor = editor.pruned(Sizes(editor.tree).kept(leaves))
+    summary = _("Chose the size of {leaves}").format(leaves=fitting.size_of(editor.tree))
+    with storage.Batch() as batch:
+        change = draft_of(batch, base, editor, "pruning", cut_from=whole.file.name)
+        revisions.revise(base, change, user=user, summary=summary)
+
+
 def split(base: Revision, node: int, proposal: Proposal, *, keep_below: bool, user: User) -> None:
     editor = editor_of(base).split(node, proposal.split, keep_below=keep_below)
     edges, feature = editor.tree.branches(node), editor.tree.features[proposal.split.feature]
@@ -80,7 +102,7 @@ def name_leaf(base: Revision, leaf: int, name: str, *, user: User) -> None:
             batch,
             tree.named(leaf, name),
             headline=base.headline,
-            report=base.report,
+            report=base.report | {"cut_from": None},  # another size would lose the name
             provenance=base.provenance,
         )
         revisions.revise(base, change, user=user, summary=summary)
@@ -108,7 +130,7 @@ def run_regrow(job: Job, progress: Progress) -> None:
     editor = editor_of(base).regrown(node, job.arguments["depth"], progress)
     summary = _("Regrew the branch at {place}").format(place=editor.tree.place_of(node))
     with storage.Batch() as batch:
-        change = _draft(batch, base, editor)
+        change = draft_of(batch, base, editor)
         with jobs.finishing(job):
             revisions.revise(base, change, user=job.created_by, summary=summary)
             job.result_url = f"{job.back_url}&unfold=1"
@@ -131,13 +153,15 @@ def _ends_key(file: str | None) -> tuple[str, str | None]:
     return "ends", file
 
 
-def _draft(batch: storage.Batch, base: Revision, editor: TreeEditor) -> revisions.Draft:
-    found = report_on_edit(editor, Source.of(base.model).parts(), base.provenance)
-    change = fitting.draft_of(batch, found, marks=list(editor.marks.items()), edited=True)
+def draft_of(
+    batch: storage.Batch, base: Revision, editor: TreeEditor, act: Act | None = "editing", **more: Any
+) -> revisions.Draft:
+    found = report_on_edit(editor, Source.of(base.model).parts(), base.provenance, act)
+    change = fitting.draft_of(batch, found, marks=list(editor.marks.items()), edited=True, **more)
     storage.kept(_ends_key(change.file), lambda: editor.ends, lambda ends: ends.nbytes)
     return change
 
 
 def _save(base: Revision, editor: TreeEditor, user: User, summary: str) -> None:
     with storage.Batch() as batch:
-        revisions.revise(base, _draft(batch, base, editor), user=user, summary=summary)
+        revisions.revise(base, draft_of(batch, base, editor), user=user, summary=summary)

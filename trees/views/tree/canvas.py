@@ -7,7 +7,6 @@ from uuid import UUID
 import numpy as np
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.urls import path
-from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -17,12 +16,12 @@ from trees.core.export.palette import class_colour
 from trees.core.models.tree.model import Tree
 from trees.core.stats.impurity import impurity
 from trees.core.tree import visible_nodes
-from trees.core.tree.algorithms import ALGORITHMS
 from trees.core.tree.visible_nodes import View
 from trees.http import Request
 from trees.services.tree.fitting import validation_counts
 from trees.views.pages import ModelPage
 from trees.views.repeats import repeatable
+from trees.views.tree.next_steps import next_steps
 from trees.views.tree.node_page import said, whole_number
 
 _MOST_MATCHES = 500
@@ -33,8 +32,6 @@ def explorer(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Tree)
     tree, report = page.content, page.revision.report
     target, rate = tree.target, tree.counts.rate(tree.target)
-    algorithm = ALGORITHMS.get(page.model.setup.get("params", {}).get("algorithm"))
-    instead = algorithm.instead if algorithm and tree.shape.n_nodes == 1 else None
     about = {
         "id": str(page.model.pk),
         "revision": page.revision.number,
@@ -52,7 +49,7 @@ def explorer(request: Request, pk: UUID) -> HttpResponse:
         target=target,
         validated=bool(report.get("validation_counts")),
         notes=[] if report.get("edited") else report.get("notes"),
-        instead=instead and (instead, _(ALGORITHMS[instead].title)),
+        next_steps=[*next_steps(page)],
     )
 
 

@@ -21,12 +21,14 @@ def fit(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
+    usual = fitting.recommended(dataset.current)
     if "defaults" in request.POST and dataset.roles:
         source = Source(dataset.current, Roles.of(**dataset.roles), Validation.of(), None)
-        return redirect(fitting.start_fit(source, TreeParams.of(), user=request.user))
+        return redirect(fitting.start_fit(source, usual, user=request.user))
     setup = earlier_setup(request, dataset, "tree", "fit")
-    if algorithm := request.GET.get("algorithm"):
-        setup["params"] = {"algorithm": algorithm}
+    asked = {name: value for name, value in request.GET.items() if name in TreeParams.model_fields}
+    if asked or "params" not in setup:
+        setup["params"] = usual.model_dump(mode="json") | asked
     form = FitForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
     if not form.is_valid():
         return table_page(request, dataset, "tree/fit.html", form=form)

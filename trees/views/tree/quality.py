@@ -5,17 +5,20 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from trees import storage
 from trees.core.base.labels import label
-from trees.core.evaluation.metrics import FIGURES
+from trees.core.evaluation.metrics import FIGURES, headline_name
 from trees.core.models.tree.model import Tree
+from trees.core.tree.prune.by_size import Sizes
 from trees.http import Request
 from trees.models import Job, Role
-from trees.services.tree import fitting
+from trees.services.tree import editing, fitting
 from trees.views.pages import ModelPage
+from trees.views.tree.node_page import whole_number
 
 _MOST_CLASSES = 30  # in a confusion matrix
 _MOST_COLUMNS = 25
@@ -27,7 +30,7 @@ def quality(request: Request, pk: UUID) -> HttpResponse:
     titles = {"training": _("Training"), "validation": page.revision.provenance.title}
     samples = [{"title": title, **report[name]} for name, title in titles.items() if report.get(name)]
     comparison = page.model.jobs.filter(kind="compare", state=Job.State.DONE).first()
-    curve = report.get("curve")
+    curve, sizes = report.get("curve"), _sizes(page)
     return page.render(
         "tree/quality.html",
         "quality",
@@ -42,13 +45,22 @@ def quality(request: Request, pk: UUID) -> HttpResponse:
         ],
         deciles=list(zip(*(sample["deciles"] for sample in samples if sample["deciles"]), strict=True)),
         importances=_importances(tree),
+        sizes=sizes,
         charts={
+            "sizes": sizes,
             "samples": [{"title": sample["title"], "curve": sample["curve"]} for sample in samples],
             "pruning": curve and curve | {"scoring": label(curve["scoring"])},
         },
         comparison=comparison and comparison.result,
         compared=comparison and figure_rows([model["figures"] for model in comparison.result["models"]]),
     )
+
+
+@require_POST
+def choose_size(request: Request, pk: UUID) -> HttpResponse:
+    page = ModelPage.of(request, pk, Tree, Role.EDITOR)
+    editing.choose_size(page.revision, whole_number(request.POST.get("leaves")), user=request.user)
+    return redirect(f"{reverse('quality', args=[pk])}#sizes")
 
 
 @require_POST
@@ -72,6 +84,25 @@ def figure_rows(columns: list[dict[str, float | None]]) -> list[dict[str, Any]]:
     ]
 
 
+def _sizes(page: ModelPage[Tree]) -> dict[str, Any] | None:
+    whole = editing.whole_of(page.revision)
+    tree, present = storage.content_of(whole, Tree), page.content.n_leaves
+    if tree.n_leaves == 1:
+        return None
+    sizes, samples = Sizes(tree), {_("Training"): tree.counts}
+    if held_out := fitting.validation_counts(whole.report):
+        samples[page.revision.provenance.title] = held_out
+    return {
+        "figure": headline_name(tree.target),
+        "titles": [*samples],
+        "present": present,
+        "rows": [
+            {"leaves": leaves, "scores": [sizes.score(leaves, counts) for counts in samples.values()]}
+            for leaves in sorted({*sizes.offered, present})
+        ],
+    }
+
+
 def _matrix(tree: Tree, sample: dict[str, Any]) -> dict[str, Any]:
     rows = [
         (name, [(cell, round(45 * cell / (sum(cells) or 1))) for cell in cells])
@@ -89,5 +120,6 @@ def _importances(tree: Tree) -> list[tuple[str, float, int]]:
 
 urlpatterns = [
     path("models/<uuid:pk>/quality/", quality, name="quality"),
+    path("models/<uuid:pk>/size/", choose_size, name="choose_size"),
     path("models/<uuid:pk>/readability/", compare, name="compare_learners"),
 ]
