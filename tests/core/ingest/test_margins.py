@@ -33,6 +33,7 @@ CLEAN = {
             "For internal use,,",
         ),
         *("------\n合共10条\n流入:3条,28.50元\n流出:7条,16.54元", "制表人：张三,,审核：李四", "Rows:,10,"),
+        "Total,1045,4\nMax,109,1\nCount,10,10",
         "Total,1045,4\n\nPrinted 2024-03-04,,",
     ],
 )
@@ -46,6 +47,7 @@ def test_what_follows_the_rows_is_left_out_and_said(read, score_as, end):
 
 def test_a_total_first_and_subtotals_between(read):
     assert contents(read(f"{HEADER}合计,1045,4\n{ROWS}").table) == CLEAN
+    assert read(f"{HEADER}{ROWS}小计,1045,4\n{ROWS}").table.n_rows == 20
     rows = ROWS.splitlines()
     lines = [*rows[:4], "North Total,406,2", *rows[4:], "South Total,639,2", "Grand Total,1045,4"]
     reading = read(HEADER + "\n".join(lines))

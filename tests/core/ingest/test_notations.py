@@ -147,6 +147,7 @@ def test_a_ledgers_minus_is_no_rating(read_cells):
         (["Yes", "Yes", "y", "No", "No", "N", "unknown"], ["Yes"] * 3 + ["No"] * 3 + ["unknown"]),
         (["good", "good", "good\u00a0", "ｇｏｏｄ", "ＧＯＯＤ"], ["good"] * 5),
         (["a b", "a b", "a\u00a0b", "a  b", "A1", "A1", "Ａ１"], ["a b"] * 4 + ["A1"] * 3),
+        (["good", "good", "good.", "bad"], ["good", "good", "good", "bad"]),
         (["本科（全日制）", "m²", "m2"], ["本科（全日制）", "m²", "m2"]),
     ],
 )

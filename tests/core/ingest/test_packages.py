@@ -183,7 +183,11 @@ def test_short_numbers_of_a_transport_file():
 @pytest.mark.parametrize("shown", ["DATE9", "YYMMDD10", "MONYY7", "YYMMN6", "E8601DA"])
 def test_the_date_formats_of_sas(shown):
     assert dates_text(np.array([366.0]), "sas", shown).to_pylist() == ["1961-01-01"]
-    assert dates_text(np.array([366.0]), "sas", "DOLLAR8") is None
+
+
+@pytest.mark.parametrize("shown", ["DOLLAR8", "TIME8", "DTIBAND", "DATEGRP"])
+def test_other_formats_of_sas(shown):
+    assert dates_text(np.array([366.0]), "sas", shown) is None
 
 
 ARFF = """% Loans

@@ -71,7 +71,7 @@ def test_row_names_as_r_writes_them(read, mark):
     "text",
     [
         '  a   b  c\n  1   5  "x  y"\n 10 120  z  \n',
-        'a b c\r\n1 5 "x  y"\r\n10 120 z\r\n',
+        '# two rows\na b c\r\n1 5 "x  y"\r\n10 120 z\r\n',
         'a    b\tc\n1    5\t"x  y"\n10   120\tz\n',
     ],
 )
@@ -90,6 +90,7 @@ def test_an_empty_cell_between_spaces_shifts_nothing(read):
         ["home town", "New York", "San Jose"],
         ["start time", "2024-01-01 10:00", "2024-01-02 11:00"],
         ["x", "1 234", "5 678"],
+        ["x", "Mar  4 2024  2:05PM", "Mar  5 2024  2:05PM"],
     ],
 )
 def test_one_column_with_spaces_in_it(read, cells):

@@ -30,7 +30,7 @@ def header_position(grid: Grid, asked: int | None, expected: Collection[str]) ->
     wanted = set(map(name_key, expected))
     if wanted and any(hits := [len(wanted.intersection(map(name_key, row))) for row in rows]):
         return hits.index(max(hits))
-    first, later = _candidates(rows)
+    first, later = _candidates(rows, grid.report.separator or ",")
     if later is not None and _reach(rows[first]) >= _reach(rows[later]):
         choices = [_header_choice(grid, rows, position) for position in (first, later)]
         raise Question(
@@ -79,12 +79,12 @@ def unique_names(cells: Row) -> tuple[list[str], dict[str, str]]:
     return list(names), renamed
 
 
-def _candidates(rows: list[Row]) -> tuple[int, int | None]:
+def _candidates(rows: list[Row], separator: str) -> tuple[int, int | None]:
     """The first row that is more than a title, and a row of names below it if it may be export details."""
     filled = [sum(map(bool, row)) for row in rows]
     sizes = sorted(filter(None, filled)) or [0]
     full = sizes[len(sizes) * 3 // 4]
-    start = _after_comments(rows)
+    start = _after_comments(rows, separator)
     # A table saved with its index has no name in the corner.
     cornered = [full == 2 and row[0] == "" != row[1] for row in rows]
     first = next((i for i in range(start, len(rows)) if 2 * (filled[i] + cornered[i]) > full), start)
@@ -97,9 +97,9 @@ def _candidates(rows: list[Row]) -> tuple[int, int | None]:
     return first, later if named else None
 
 
-def _after_comments(rows: list[Row]) -> int:
+def _after_comments(rows: list[Row], separator: str) -> int:
     """Past Excel's sep=; line, or lines that start with #, unless the last of those holds the names."""
-    start = next((i for i, row in enumerate(rows) if not re.match(r"(?i)sep=|# ", row[0])), 0)
+    start = next((i for i, row in enumerate(rows) if not re.match(r"(?i)sep=|# ", separator.join(row))), 0)
     comments = start and rows[0][0].startswith("#")
     return 0 if comments and not _holds_names(rows[start], rows[start + 1 :]) else start
 

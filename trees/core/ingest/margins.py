@@ -20,11 +20,12 @@ _ROWS, _COLUMNS = 60, 100  # looked at, from each end and from the left
 _SUM = r"(?:grand |sub.?)?totals?|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|итого|всего|합계"
 _SUM_IN_CHINESE = r"[合总總総小共累]\s*[计計]|汇总|彙總|总和"
 TOTAL = re.compile(rf"(?i)(?:{_SUM}|{_SUM_IN_CHINESE})\s*(?:[:：(（].*)?")
-# Any label that a row of totals may have, such as "North total". Arrow and Python both read this pattern.
-SUMMARY = (
-    rf"(?i)(?:^|\W)(?:{_SUM})(?:\W|$)|{_SUM_IN_CHINESE}"
-    r"|^\W*(?:all|overall|average|avg|mean|平均[值数分]?|均值|全部|全国)[\s:：]*$"
+_STATISTIC = (
+    r"^\W*(?:all|overall|average|avg|mean|median|min(?:imum)?|max(?:imum)?|count"
+    r"|平均[值数分]?|均值|中位数|最[大小高低][值分]|计数|全部|全国)[\s:：]*$"
 )
+# Any label that a row of totals may have, such as "North total". Arrow and Python both read this pattern.
+SUMMARY = rf"(?i)(?:^|\W)(?:{_SUM})(?:\W|$)|{_SUM_IN_CHINESE}|{_STATISTIC}"
 _REMARK = re.compile(r"[^\W\d]\s*[:：]|^[-=_*#—]{3}")
 _REMARK_IF_ALONE = re.compile(
     r"(?i)^[*※©注]|^备注|^说明|来源|制表|^[(（]?共?\d+ ?(?:rows?|records?|条|行)"
@@ -125,7 +126,8 @@ def remarks(ends: Ends) -> list[int]:
     below = False
     for position in last:
         row = ends.rows[position]
-        if is_summary(row) and any(map(FIGURE.fullmatch, row)):
+        statistic = below and any(re.search(_STATISTIC, cell, re.IGNORECASE) for cell in row)
+        if is_summary(row) and any(map(FIGURE.fullmatch, row)) and not statistic:
             below = below or any(map(TOTAL.fullmatch, row))
         elif below or _is_remark(ends, row):
             below = True

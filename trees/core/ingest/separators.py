@@ -63,12 +63,10 @@ def _spaces_separate(head: str, rival: str | None) -> bool:
         return False
     if rival:  # as where only the last cell follows a tab
         return width > max(widths(text, rival)) and all(re.search(r"\d  +[-\d]", line) for line in lines[1:])
+    if cut[0] < 2:  # the name of a single column
+        return False
     figures = all(re.search(r"(?:^| )-?[\d.]+(?: |$)", line) for line in lines[1:])
-    return (
-        "  " in text
-        or '" "' in text
-        or ((figures or width > 2) and cut[0] in (width, width - 1) and cut[0] > 1)
-    )
+    return "  " in text or '" "' in text or ((figures or width > 2) and cut[0] in (width, width - 1))
 
 
 def widths(head: str, mark: str) -> list[int]:

@@ -100,13 +100,17 @@ def _groups(texts: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _to_merge(texts: Collection[str], alike: list[list[str]], case: str | None) -> list[list[str]]:
+def _to_merge(counts: Counter[str], alike: list[list[str]], case: str | None) -> list[list[str]]:
+    def safely(text: str) -> str:
+        bare = text.rstrip(".。")  # a full stop that most rows do without is a slip
+        return _safely(bare if counts[bare] > counts[text] else text)
+
     if case == "keep":
         return []
-    answers = _yes_and_no(texts)
+    answers = _yes_and_no(counts)
     taken = {text for group in answers for text in group}
     others = [group for group in alike if taken.isdisjoint(group)]
-    return answers + (others if case == "merge" else [safe for g in others for safe in _groups(g, _safely)])
+    return answers + (others if case == "merge" else [safe for g in others for safe in _groups(g, safely)])
 
 
 def _yes_and_no(texts: Collection[str]) -> list[list[str]]:

@@ -11,17 +11,17 @@ from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array
 from trees.core.ingest.report import Format
 
 _1960, _1582 = (int(np.datetime64(day, "s").astype(np.int64)) for day in ("1960-01-01", "1582-10-14"))
+_SAS_MOMENTS = (
+    r"DATETIME|DATEAMPM|MDYAMPM|DT(?:DATE|MONYY|WKDATX|YEAR|YYQC)|NLDATM[A-Z]*|EURDFDT"
+    r"|(?:[BE]|IS)8601(?:D[NTXZ]|LX)"
+)
+_SAS_DAYS = (
+    r"DATE|(?:DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|YYMON|MONYY|(?:WEEK|WORD)DAT[EX]|JULIAN|MINGUO"
+    r"|NENGO|NLDATE[A-Z]*|EURDF(?:DD|DE|MY|WDX|WKX)|(?:[BE]|IS)8601DA|YEAR|MONTH|MONNAME|QTR|DAY|WEEKDAY"
+)
 # A column holds dates if its display format says so. Each has the seconds in its unit, and its epoch.
 _CLOCKS: dict[Format, list[tuple[str, float, int]]] = {
-    "sas": [
-        (r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]|NLDATM|EURDFDT|(?:[BE]|IS)8601D[NTXZ]", 1, _1960),
-        (
-            r"DATE|DDMMYY|MMDDYY|MMYY|YYMM|YYMON|MONYY|YYQ|WEEKDAT|WORDDAT|JULIAN|NLDATE|MINGUO|NENGO"
-            r"|EURDF(?:DD|DE|MY|W)|(?:[BE]|IS)8601DA|(?:YEAR|MONTH|MONNAME|QTR|DAY|WEEKDAY|DOWNAME)\d*\.?$",
-            DAY,
-            _1960,
-        ),
-    ],
+    "sas": [(rf"(?:{_SAS_MOMENTS})[\d.]*$", 1, _1960), (rf"(?:{_SAS_DAYS})[\d.]*$", DAY, _1960)],
     "spss": [(r"[AEJS]?DATE|YMDHMS|MOYR|QYR|WKYR", 1, _1582)],
     "stata": [(r"%-?t[cC]", 0.001, _1960), (r"%-?t?d", DAY, _1960)],
 }

@@ -38,16 +38,12 @@ def totals(grid: Grid, kept: Array, ends: Ends, settled: Array) -> Array:
 
 
 def _suspects(grid: Grid, ends: Ends) -> Array:
-    """The rows that are labelled like totals, if the first or last is; else a last one with no label."""
-    suspects = np.zeros(len(grid.lines), bool)
-    first, *_others, last = ends.rows
-    if is_summary(ends.rows[last]):
-        for at in {label_place(row) or 0 for row in ends.rows.values() if is_summary(row)}:
-            suspects |= matching(grid.columns[at], SUMMARY)
-    elif is_summary(ends.rows[first]):
-        suspects[first] = True
-    elif _lacks_a_category(ends, row := ends.rows[last]) and not ends.has_category(row):
-        suspects[last] = True
+    """The rows that are labelled like totals, or else a last one without a label."""
+    suspects, last = np.zeros(len(grid.lines), bool), max(ends.rows)
+    for at in {label_place(row) or 0 for row in ends.rows.values() if is_summary(row)}:
+        suspects |= matching(grid.columns[at], SUMMARY)
+    if not suspects.any():
+        suspects[last] = _lacks_a_category(ends, ends.rows[last]) and not ends.has_category(ends.rows[last])
     return suspects
 
 
