@@ -143,9 +143,12 @@ def measure(site: Server, options: argparse.Namespace) -> bool:
     with repeating([fit_some, *heaviest]):
         loaded = browsing(analysts, pages, options.seconds)
         memory = psutil.Process(site.process.pid).memory_info().rss
-    print(f"{len(idle)} pages while idle and {len(loaded)} under load, on {os.cpu_count()} cores.")
-    ratio = report("All pages", idle, loaded)
-    report("Only the node's panel", *([one for one in all if one.page == panel] for all in (idle, loaded)))
+        print(f"{len(idle)} pages while idle and {len(loaded)} under load, on {os.cpu_count()} cores.")
+        ratio = report("All pages", idle, loaded)
+        report(
+            "Only the node's panel", *([one for one in all if one.page == panel] for all in (idle, loaded))
+        )
+        print("Waiting for the work that was begun to end.")
     errors = sum(not visit.came for visit in idle + loaded) + site.log.read_text().count("Traceback")
     done, models = states.count("done"), owner.count_models() - before
     print(f"The web process held {memory >> 20} MB. {errors} server errors.")

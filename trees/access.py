@@ -69,7 +69,9 @@ def team(user: User, pk: UUID | str, need: Role = Role.VIEWER) -> Team:
 
 
 def dataset(user: User, pk: UUID | str, need: Role = Role.VIEWER) -> Dataset:
-    return _checked(user, Dataset.objects.select_related("team", "current"), pk, need)
+    return _checked(
+        user, Dataset.objects.select_related("team", "current").defer("current__report"), pk, need
+    )
 
 
 def model(user: User, pk: UUID | str, need: Role = Role.VIEWER, kind: str | None = None) -> SavedModel:
@@ -118,7 +120,7 @@ def invitation(secret: str) -> Invitation:
 
 
 def job(user: User, pk: UUID | str, need: Role = Role.VIEWER) -> Job:
-    return _checked(user, Job.objects.select_related("team", "dataset", "model"), pk, need)
+    return _checked(user, Job.objects.select_related("team", "dataset", "model").defer("result"), pk, need)
 
 
 def _checked(user: User, among: QuerySet[Found], pk: UUID | str, need: Role) -> Found:

@@ -256,7 +256,15 @@ def test_no_route_loads_a_large_table_or_model_in_the_web_process(world, monkeyp
                 handed_over.add(route.name)
                 assert not any(re.match(CHANGE, query["sql"]) for query in queries), route.name
             assert not loaded, route.name
-    assert {"tree", "node_working", "rows", "shared", "api:list_rules", "api:score_rows"} <= handed_over
+    assert {
+        "tree",
+        "node_working",
+        "rows",
+        "shared",
+        "api:list_rules",
+        "api:get_table",
+        "api:get_job",
+    } <= handed_over
     assert not handed_over & {
         "team",
         "history",

@@ -21,6 +21,7 @@ from trees.services.library.items import matching
 from trees.services.library.source import Source
 from trees.services.tables import snapshots, uploads
 from trees.services.tree import fitting
+from trees.storage import bounds
 
 router = Router(tags=["Tables"])
 
@@ -46,13 +47,13 @@ def upload(request: Request, team: UUID, file: File[UploadedFile]) -> Any:
 
 @router.get("/tables/{uuid:table}", response=TableDetail)
 def get_table(request: Request, table: UUID) -> Dataset:
-    return access.dataset(request.user, table)
+    return _detailed(request, table)
 
 
 @router.post("/tables/{uuid:table}/read", response=TableDetail, auth=writer)
 def read_again(request: Request, table: UUID, options: ReadOptions) -> Dataset:
     """Read the original file with these options, which is also how its `questions` are settled."""
-    dataset = access.dataset(request.user, table, Role.EDITOR)
+    dataset = _detailed(request, table, Role.EDITOR)
     uploads.read(dataset, user=request.user, options=options)
     return dataset
 
@@ -69,6 +70,13 @@ def bin_columns(request: Request, table: UUID, asked: Binning) -> Any:
     """When the job is done, its `model` is the binning."""
     source = _source(request, table, asked, asked.columns)
     return Status(202, binning.start_binning(source, asked.params, user=request.user, name=asked.name))
+
+
+def _detailed(request: Request, table: UUID, need: Role = Role.VIEWER) -> Dataset:
+    """For an answer that describes every column."""
+    dataset = access.dataset(request.user, table, need)
+    bounds.check(bounds.of_columns(dataset.current.columns if dataset.current else 0))
+    return dataset
 
 
 def _source(request: Request, table: UUID, asked: Learning, only: list[str] | None = None) -> Source:

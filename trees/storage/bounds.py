@@ -6,13 +6,15 @@ from contextvars import ContextVar
 from functools import lru_cache
 
 from django.core.files.storage import default_storage
+from django.db.models import TextField
+from django.db.models.functions import Cast, Length
 
 from trees.models import Job, Revision, Snapshot
 
 # Work is counted in the cells of a table. This many take about a tenth of a second.
 SMALL = 500_000
 _COLUMN = 2_000  # what a column costs however short it is
-_MODEL_BYTE = 2  # so that a tree is small up to about 700 leaves
+_JSON_BYTE = 2  # so that a tree is small up to about 700 leaves
 _CELL_BYTES = 8
 
 _objection: ContextVar[Callable[[], BaseException] | None] = ContextVar("objection", default=None)
@@ -32,11 +34,17 @@ def of_table(snapshot: Snapshot) -> int:
 
 
 def of_model(revision: Revision | Job) -> int:
-    return of_model_file(_size(revision.file.name))
+    return of_json(_size(revision.file.name))
 
 
-def of_model_file(size: int) -> int:
-    return _MODEL_BYTE * size
+def of_result(job: Job) -> int:
+    """A scoring's has figures for every rule. The database measures it, so that it need not be loaded."""
+    length = Length(Cast("result", TextField()))
+    return of_json(Job.objects.filter(pk=job.pk).values_list(length, flat=True).first() or 0)
+
+
+def of_json(size: int) -> int:
+    return _JSON_BYTE * size
 
 
 def is_small(cost: int) -> bool:

@@ -22,6 +22,7 @@ PICTURES = ("dot", "svg", "png", "pdf")
 OPTIONS = {"sql": ("dialect", "table"), **dict.fromkeys(PICTURES, ("depth", "unfolded"))}
 _REPORTS = ("markdown", "csv", "xlsx")
 _SCORERS = ("sql", "python", "pmml")
+_CHEAPER = 4  # so that a tree of up to some 10,000 leaves is exported on the quick queue, behind no long fit
 _FIRST_SHEETS, _FIRST_ROWS = 5, 20
 
 
@@ -53,7 +54,9 @@ class Export:
         title = _("Exporting {name} as {format}")
         title = title.format(name=revision.model.name, format=_(FORMATS[self.format].label))
         arguments = {"format": self.format, "options": self.options, "shared": self.shared}
-        return results.asked("export", revision, title, "export", arguments, user=user, cells=cost)
+        return results.asked(
+            "export", revision, title, "export", arguments, user=user, cells=cost // _CHEAPER
+        )
 
     def made(self) -> bytes:
         revision, format = self.revision, self.format

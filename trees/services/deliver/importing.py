@@ -28,7 +28,7 @@ def import_model(*, team: Team, user: User, file: "File[Any]", name: str = "") -
     filename = PurePath(file.name or "model.json")
     names = {"name": name or filename.stem, "summary": _("Imported from {file}").format(file=filename.name)}
     with storage.Batch() as batch:
-        if bounds.is_small(cost := bounds.of_model_file(file.size)):
+        if bounds.is_small(cost := bounds.of_json(file.size)):
             return revisions.create(_draft(batch, file.read()), user=user, team=team, **names)
         title, stored = _("Importing {file}").format(file=filename.name), batch.save("uploads", file)
         return jobs.submit(

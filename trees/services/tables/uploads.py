@@ -1,6 +1,5 @@
 """Uploading and reading tables."""
 
-from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -27,12 +26,18 @@ from trees.storage import bounds
 READ_AT_ONCE = 1 << 20  # bytes when unpacked; a file that may be larger goes to a worker
 
 
+class _TooWide(Exception):
+    def __init__(self, cost: int) -> None:
+        self.cost = cost
+
+
 class _AtOnce(Limits):
     """How wide a file is shows only once its reading has begun."""
 
     def check(self, **sizes: int) -> None:
         super().check(**sizes)
-        bounds.check(bounds.of_columns(sizes.get("columns", 0)))
+        if not bounds.is_small(cost := bounds.of_columns(sizes.get("columns", 0))):
+            raise _TooWide(cost)
 
 
 def limits() -> Limits:
@@ -94,16 +99,19 @@ def read(dataset: Dataset, *, user: User, options: ReadOptions) -> Dataset | Job
     """Read the original file again, and derive the same columns. Models keep their own reading."""
     with storage.local_path(dataset.original) as path:
         extent = extent_of(path, READ_AT_ONCE)
+    cells = extent.likely // 8
     if max(dataset.size, extent.most) <= READ_AT_ONCE:
-        with suppress(bounds.Large), bounds.only_small():
+        try:
             _read(dataset, options, user, silent, None)
             return dataset
+        except _TooWide as wide:
+            cells += wide.cost
     return jobs.submit(
         "read",
         team=dataset.team,
         user=user,
         title=_("Reading {name}").format(name=dataset.name),
-        cells=extent.likely // 8,
+        cells=cells,
         arguments=options.model_dump(mode="json"),
         dataset=dataset,
         back_url="" if _is_new(dataset) else reverse("reading", args=[dataset.pk]),
