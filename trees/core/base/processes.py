@@ -36,7 +36,7 @@ def tied(child: "subprocess.Popen[bytes]") -> Iterator[None]:
     try:
         # In a group of its own, so that a signal to all of this one leaves it to do its work.
         with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, process_group=0
+            command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, **OWN_GROUP
         ) as guard:
             try:
                 yield
