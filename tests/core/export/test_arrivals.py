@@ -16,9 +16,11 @@ from tests.core.export.runs import in_jpmml, in_python, module_of
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.frames import table_like
 from trees.core.data.roles import Roles, select
+from trees.core.data.table import Table
 from trees.core.export import as_file, export
-from trees.core.ingest import ReadOptions, read_table
+from trees.core.ingest import ReadOptions, read_for_scoring, read_table
 from trees.core.scoring import score
+from trees.core.verify import Original, verify
 
 TRUE_THEN_FALSE = [
     [True, False],
@@ -209,3 +211,59 @@ def test_snowflake_finds_names_as_it_stores_them():
     assert all(part in query for part in ('t."AGE"', 't."月 income"', '"SALES"."CUSTOMERS"', 'AS "RULE_ID"'))
     query = export(tree, "sql", dialect="snowflake", table='"sales"."customers"')
     assert all(part in query for part in ('t."age"', '"sales"."customers"', 'AS "rule_id"'))
+
+
+def split_at_noon(tmp_path, suffixes):
+    early, late = suffixes
+    sample = from_file(tmp_path, f"t,y\n2024-01-01 01:00:00{early},early\n2024-01-01 23:00:00{late},late\n")
+    return tree_of(sample, [cut(0, (datetime(2024, 1, 1, 12) - datetime(1970, 1, 1)).total_seconds())])
+
+
+@pytest.mark.parametrize(("suffixes", "own"), [(["+08:00", "+08:00"], "+08:00"), (["Z", "+01:00"], "Z")])
+def test_times_on_the_models_own_clock(strict, tmp_path, suffixes, own):
+    cells = [f"2024-01-01 12:00:00{own}", f"2024-01-01T12:00:01{own}", "2024-01-01 11:00:00", "2024-01-02"]
+    assert strict(split_at_noon(tmp_path, suffixes), {"t": cells})["prediction"] == ["early", "late"] * 2
+
+
+def test_times_in_another_zone_are_moved_or_refused(request, strict, tmp_path):
+    tree = split_at_noon(tmp_path, ["+08:00", "+08:00"])
+    rows = {"t": ["2024-01-01 04:00:00Z", "2023-12-31 23:00:01-05:00", "2024-01-01 12:30:00+09:00"]}
+    if request.node.callspec.params["strict"] in ("python", "duckdb", "postgresql"):
+        assert strict(tree, rows)["prediction"] == ["early", "late", "early"]
+    else:
+        with pytest.raises(Exception, match=r"""[“`]t[”`]"""):
+            strict(tree, rows)
+
+
+def test_a_data_frames_zone_is_kept(duckdb):
+    times = pd.Series(pd.to_datetime(["2024-07-01 08:00", "2024-07-01 10:00"])).dt.tz_localize("Europe/Berlin")
+    sample = sample_of({"x": times, "y": [0, 1]})
+    tree = tree_of(sample, [cut(0, (datetime(2024, 7, 1, 9) - datetime(1970, 1, 1)).total_seconds())])
+    in_utc = pd.DataFrame({"x": times.dt.tz_convert("UTC")})
+    assert in_the_app(tree, in_utc["x"]) == module_of(tree)["predict"](in_utc).tolist() == [0, 1]
+    duckdb.connection.register("in_utc", in_utc)
+    found = duckdb.connection.sql(export(tree, "sql", dialect="duckdb", table="in_utc"))
+    assert found.select("prediction").fetchall() == [(0,), (1,)]
+
+
+def test_a_32_bit_parquet_file_is_verified_as_it_is_loaded(tmp_path):
+    pd.DataFrame({"x": NARROW, "y": [0, 1, 0, 1, 0, 1, 0]}).to_parquet(path := tmp_path / "t.parquet")
+    sample = select(read_table(path).table, Roles(target="y", special={"x": (-999.99,)})).sample
+    bins = fit_bins(sample, BinParams(cuts={"x": (0.1, 0.7, 123456.7)}))
+    reading = read_for_scoring(path, bins.used_features)
+    assert score(bins, reading.table).results["x_bin"].to_pylist() == LABELS
+    assert verify(bins, reading.table, original=Original(path, reading)).ok
+
+
+def test_codes_of_labels_may_arrive_as_floats(run):
+    sample = sample_of({"x": ["yes", "no"], "y": [0, 1]})
+    column = sample.table["x"]
+    column = replace(column, notation=replace(column.notation, spellings={"0": "yes", "1": "no"}))
+    tree = tree_of(replace(sample, table=Table.of([column])), [each_category(0, 2)])
+    assert run(tree, {"x": [0.0, 1.0]})["prediction"] == in_the_app(tree, [0.0, 1.0]) == [0, 1]
+
+
+def test_a_typed_file_that_lost_its_codes_is_not_scored(tmp_path):
+    pd.DataFrame({"x": [123]}).to_parquet(path := tmp_path / "t.parquet")
+    with pytest.raises(ValueError, match="“x” must hold text as it was written: “123”"):
+        read_for_scoring(path, by_category(["00123", "A1234"]).used_features)

@@ -40,7 +40,8 @@ def table_like(frame: pd.DataFrame, features: Iterable[Feature]) -> Table:
     return Table(tuple(columns), len(frame))
 
 
-def column_of(name: str, series: "pd.Series[Any]", kind: Kind | None = None) -> Column:
+def column_of(name: str, series: "pd.Series[Any]", kind: Kind | None = None, zone: str | None = None) -> Column:
+    """Times with a zone are moved to `zone`, and else keep their own."""
     series = unmixed(series)
     held = pd.api.types.infer_dtype(series)
     if held == "complex":
@@ -55,12 +56,12 @@ def column_of(name: str, series: "pd.Series[Any]", kind: Kind | None = None) -> 
             return replace(column, notation=replace(column.notation, order=tuple(order)))
         return column
     try:
-        values = _seconds(series, held) if kind is Kind.DATE else _numbers(series)
+        values = _seconds(series, held, zone) if kind is Kind.DATE else _numbers(series)
     except (TypeError, ValueError) as error:
         raise RulewoodError(f"“{name}” must hold {kind}s: {error}") from None
     if np.isinf(values).any():
         raise RulewoodError(f"“{name}” holds infinity. Replace it with a number or a blank.")
-    notation = Notation(percent=False, narrow=_is_narrow(series)) if kind is Kind.NUMBER else Notation()
+    notation = Notation(percent=False, narrow=_is_narrow(series)) if kind is Kind.NUMBER else Notation(zone=_zone_of(series))
     return Column(name, kind, values, notation=notation)
 
 
@@ -89,7 +90,7 @@ def _float(value: Any) -> float:
 
 
 def _as_fitted(series: "pd.Series[Any]", feature: Feature) -> Column:
-    column = column_of(feature.name, series, feature.kind)
+    column = column_of(feature.name, series, feature.kind, feature.notation.zone)
     if feature.kind.ordered:
         was_widened = feature.notation.narrow and not column.notation.narrow
         return replace(column, values=unwidened(column.values)) if was_widened else column
@@ -154,12 +155,18 @@ def _numbers(series: "pd.Series[Any]") -> Any:
     return series.to_numpy(dtype=float, na_value=np.nan)
 
 
-def _seconds(series: "pd.Series[Any]", held: str) -> Any:
-    """The time on the clock, to the second; a zone is dropped, not converted."""
+def _zone_of(series: "pd.Series[Any]") -> str | None:
+    return getattr(pa.array(series[:0]).type, "tz", None)
+
+
+def _seconds(series: "pd.Series[Any]", held: str, zone: str | None) -> Any:
+    """The time on the clock, to the second."""
     if held in _NUMBERS and series.notna().any():
         raise TypeError("it holds numbers")
-    moments = pd.to_datetime(series, format="ISO8601").dt.tz_localize(None)
-    seconds = moments.to_numpy().astype("datetime64[s]")
+    moments = pd.to_datetime(series, format="ISO8601")
+    if zone and moments.dt.tz:
+        moments = moments.dt.tz_convert(zone)
+    seconds = moments.dt.tz_localize(None).to_numpy().astype("datetime64[s]")
     return np.where(np.isnat(seconds), np.nan, seconds.astype(np.int64))
 
 

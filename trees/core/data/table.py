@@ -124,6 +124,10 @@ class Feature:
         lowered = {aliases.folded(text): category for text, category in own.items()}
         return {"": "", **aliases.yes_no_aliases(self.categories), **lowered}
 
+    def meaning(self, text: str) -> str:
+        """The category that a text is a spelling of ("" for a blank), or else the text."""
+        return self.spellings.get(aliases.folded(text) if self.yes_no else text, text)
+
     @cached_property
     def doubtful(self) -> frozenset[str]:
         """Numbers, booleans and dates, as text, that may be what is left of another category: 7 of 007."""

@@ -17,10 +17,12 @@ from trees.core.derive.steps import AnyStep, Step, relabelled
 
 MAX_STEPS = 30  # in one column, with those of the derived columns that it is made from
 
+_MOST_CODES = 1_000
+
 
 class Recipe(Settings):
     step: AnyStep = Field(discriminator="kind")
-    sources: tuple[Feature, ...]  # without their categories, which may be a million names
+    sources: tuple[Feature, ...]  # mostly without their categories, which may be a million names
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -56,12 +58,18 @@ def recipe_of(column: Column | Feature) -> Recipe | None:
 def derive(table: Table, name: str, step: Step) -> Column:
     """A new column that remembers how it was made."""
     inputs = table.select(dict.fromkeys(step.inputs))
-    sources = tuple(Feature(c.name, c.kind, special=c.special, notation=c.notation) for c in inputs)
-    recipe = Recipe.of(step=step, sources=sources)
+    recipe = Recipe.of(step=step, sources=tuple(map(_source, inputs)))
     if len([*recipe.steps()]) > MAX_STEPS:
         raise RulewoodError(_("A derived column can take at most {most} steps.").format(most=MAX_STEPS))
     notation = Notation(recipe=recipe.model_dump(mode="json"))
     return replace(step.compute(inputs), name=name, notation=notation, lineage=inputs.lineage)
+
+
+def _source(column: Column) -> Feature:
+    """It keeps its categories only if they are what tells that TRUE is yes, or 123 is 00123."""
+    aliased = column.kind is Kind.CATEGORY and len(column.levels or ()) <= _MOST_CODES and column.feature.aliased
+    categories = column.categories if aliased else ()
+    return Feature(column.name, column.kind, categories, column.special, notation=column.notation)
 
 
 def to_be_read(features: Iterable[Feature], has: Callable[[str], bool]) -> list[Feature]:
@@ -116,7 +124,7 @@ def _as_source(column: Column, source: Feature) -> Column:
         if source.kind.ordered:
             return Column(source.name, source.kind, np.full(len(column), np.nan))
         return Column.of_text(source.name, pa.nulls(len(column), pa.large_string()))
-    if column.levels is not None and (spellings := source.notation.spellings):
-        names = pa.array([spellings.get(name, name) for name in column.categories], pa.large_string())
+    if column.levels is not None and source.spellings:
+        names = pa.array([source.meaning(name) for name in column.categories], pa.large_string())
         return replace(relabelled(column, names), name=source.name)
     return replace(column, special=source.special)

@@ -145,8 +145,16 @@ def _read_column(feature: Feature, grid: Grid, place: int, options: ReadOptions,
         cells = as_known(cells, feature, declared)
         cells = cells.rewritten(_literals(cells, notation, native)).respelt(notation.spellings)
         column = cells.column(feature.name, feature.kind, notation)
+        if grid.report.format != "text":  # a format with types
+            _check_not_retyped(column, feature)
     report.blanks = int(np.count_nonzero(column.blank))
     return column, report
+
+
+def _check_not_retyped(column: Column, feature: Feature) -> None:
+    if lost := feature.doubtful.intersection(column.categories) - {*feature.categories, *feature.spellings}:
+        message = _("“{name}” must hold text as it was written: {values} may stand for another category.")
+        raise RulewoodError(message.format(name=feature.name, values=listed(sorted(lost))))
 
 
 def _too_many(unreadable: int, readable: SupportsInt) -> bool:

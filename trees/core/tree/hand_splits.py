@@ -105,6 +105,6 @@ def path_of(tree: Tree, case: Mapping[str, Value | None]) -> list[int]:
 
 def typed_value(text: str, feature: Feature) -> Value | None:
     """One typed cell, read as a file's cell would be."""
-    if not (text := feature.notation.spellings.get(text.strip(), text.strip())):
+    if not (text := feature.meaning(text.strip())):
         return None
     return typed_number(text, feature.kind) if feature.kind.ordered else text

@@ -10,7 +10,6 @@ import pyarrow as pa
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
-from trees.core.data.aliases import folded
 from trees.core.data.conditions import Condition, Value
 from trees.core.data.floats import unwidened
 from trees.core.data.table import Column, Feature, Kind, Table
@@ -98,10 +97,7 @@ class _Probe:
         return self._examples[condition]
 
     def _meant(self, cell: Value | None) -> Value | None:
-        if not isinstance(cell, str):
-            return cell
-        spelling = folded(cell) if self.feature.yes_no else cell
-        return (self.feature.spellings[spelling] or None) if spelling in self.feature.spellings else cell
+        return (self.feature.meaning(cell) or None) if isinstance(cell, str) and cell else cell
 
     def _around(self, point: float) -> list[float]:
         if self.feature.kind is Kind.DATE:

@@ -17,6 +17,7 @@ from trees.core.base.i18n import _
 from trees.core.data.table import Table
 from trees.core.export import export
 from trees.core.export.code import sql
+from trees.core.export.code.sql_checks import refusal
 from trees.core.models.protocol import Logistic, Model, named_outputs
 from trees.core.verify.cases import answered, made_up_rows
 from trees.core.verify.original import Original
@@ -127,7 +128,7 @@ def _on_the_file(model: Model, original: Original, writers: Writers, seconds: fl
 
 def _marks(name: str) -> list[str]:
     """What shows that an error is about a column: our own words, or a type error that quotes the check."""
-    return [sql.refusal(name), f"{name!r} cannot be", f"{name!r} has blanks", f'AND (t."{name}"'[:40]]
+    return [refusal(name), f"{name!r} cannot be", f"{name!r} has blanks", f'AND (t."{name}"'[:40]]
 
 
 def _run(

@@ -78,6 +78,7 @@ class Dialect:
     end: str = ""  # what `exact` appends, where trailing spaces would otherwise not count
     moment: str  # a date or a time, cut to the second
     moment_literal: str = "TIMESTAMP '{}'"
+    in_zone: str = ""  # a time with a zone, on the clock that is {seconds} ahead of the zone {name}
     booleans: tuple[str, str] = ("FALSE", "TRUE")
     names_keep_case: bool = False
     unfit: str = r"\0"  # what the name of a result cannot hold
@@ -88,11 +89,17 @@ class Dialect:
     # Tests of a cell that is not NULL.
     is_narrow: str = ""  # a 32-bit float
     not_number: str = ""  # text that would be compared all the same, NaN or infinity
-    not_date: str = ""  # text other than ISO, a number, or a time with a zone
+    not_date: str = ""  # text other than ISO, or a number
+    has_zone: str = ""  # a type with a zone, whose clock depends on the session
+    is_instant: str = ""  # the same, but the usual type for times without a zone too
     not_text: str = ""
     # How a query stops with a message: `fail` makes each arm of a CASE, and `passes` a test of that CASE.
     fail: str = "{message}"
     passes: str = "{} IS NULL"
+
+    def column(self, name: str) -> str:
+        """Qualified, since SQLite takes an unknown name in double quotes for text."""
+        return f"t.{self.name(name)}"
 
     def result_name(self, wanted: str) -> str:
         """A long name loses its middle: its end tells results apart, and a number may yet follow."""
@@ -114,6 +121,10 @@ class Dialect:
 _BACKTICKS = partial(_quoted, opening="`")
 _NOT_FINITE = "{0} NOT BETWEEN -1e308 AND 1e308"
 _NOT_ISO = "NOT LIKE '____-__-__%'"
+_IN_ZONE = (
+    "(CASE WHEN {0}::text ~ '.*:[0-9.]+ ?([-+][0-9:]+|Z|UTC)$' "
+    "THEN TIMEZONE({name}, {0}::text::timestamptz) + INTERVAL '{seconds} seconds' ELSE {0}::timestamp END)"
+)
 SYNTAX = {
     "sqlite": Dialect(
         text=partial(_spliced, character="CHAR", join=" || "),
@@ -139,8 +150,9 @@ SYNTAX = {
         names_keep_case=True,
         is_narrow="PG_TYPEOF({0}) = 'real'::regtype",
         not_number="{0}::float8 NOT BETWEEN -1e308 AND 1e308",
-        not_date=f"PG_TYPEOF({{0}}) NOT IN ('date'::regtype, 'timestamp'::regtype) AND "
-        f"(PG_TYPEOF({{0}}) = 'timestamptz'::regtype OR {{0}}::text {_NOT_ISO})",
+        not_date=f"PG_TYPEOF({{0}})::text !~ '^(date|timestamp)' AND {{0}}::text {_NOT_ISO}",
+        has_zone="PG_TYPEOF({0}) = 'timestamptz'::regtype",
+        in_zone=_IN_ZONE,
         not_text="PG_TYPEOF({0})::text ~ '^(smallint|integer|bigint|numeric|real|double|boolean|timestamp)'",
         passes="CAST({} AS integer) IS NULL",
     ),
@@ -183,7 +195,9 @@ SYNTAX = {
         moment="DATE_TRUNC('second', {}::TIMESTAMP)",
         is_narrow="TYPEOF({0}) = 'FLOAT'",
         not_number=_NOT_FINITE,
-        not_date=f"TYPEOF({{0}}) LIKE '%TIME ZONE' OR {{0}}::VARCHAR {_NOT_ISO}",
+        not_date=f"{{0}}::VARCHAR {_NOT_ISO}",
+        has_zone="TYPEOF({0}) LIKE '%TIME ZONE'",
+        in_zone=_IN_ZONE,
         not_text="TYPEOF({0}) NOT SIMILAR TO 'VARCHAR.*|ENUM.*|DATE'",
         fail="ERROR({message})",
     ),
@@ -199,6 +213,7 @@ SYNTAX = {
         not_number="TYPEOF({0}) LIKE 'string%' OR CAST({0} AS DOUBLE) NOT BETWEEN -1e308 AND 1e308",
         not_date=f"CAST({{0}} AS STRING) {_NOT_ISO}",
         not_text="TYPEOF({0}) NOT RLIKE '^(string|varchar|char|date)'",
+        is_instant="TYPEOF({0}) = 'timestamp'",
         fail="CAST(RAISE_ERROR({message}) AS INT)",
     ),
     "bigquery": Dialect(
@@ -226,8 +241,8 @@ SYNTAX = {
         names_keep_case=True,
         folds_to_upper=True,
         not_number=f"IS_VARCHAR(TO_VARIANT({{0}})) OR {_NOT_FINITE}",
-        not_date=f"TYPEOF(TO_VARIANT({{0}})) IN ('TIMESTAMP_TZ', 'TIMESTAMP_LTZ', 'INTEGER') OR "
-        f"(IS_VARCHAR(TO_VARIANT({{0}})) AND {{0}}::VARCHAR {_NOT_ISO})",
+        not_date=f"IS_INTEGER(TO_VARIANT({{0}})) OR (IS_VARCHAR(TO_VARIANT({{0}})) AND {{0}}::VARCHAR {_NOT_ISO})",
+        has_zone="TYPEOF(TO_VARIANT({0})) IN ('TIMESTAMP_TZ', 'TIMESTAMP_LTZ')",
         not_text="NOT IS_VARCHAR(TO_VARIANT({0}))",
         passes="CAST({} AS INTEGER) IS NULL",
     ),
@@ -238,5 +253,6 @@ SYNTAX["hive"] = replace(
     is_narrow="CAST(CAST({0} AS STRING) AS DOUBLE) <> {0}",
     not_number="CAST({0} AS DOUBLE) IS NULL OR CAST({0} AS DOUBLE) NOT BETWEEN -1e308 AND 1e308",
     not_text="",
+    is_instant="",
     fail="ASSERT_TRUE({column} IS NULL)",
 )

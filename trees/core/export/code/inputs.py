@@ -1,5 +1,6 @@
 """A model's logic in the plainest terms, for the formats that run: SQL, Python and PMML."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,6 +16,7 @@ from trees.core.data.table import Feature, Kind
 from trees.core.models.protocol import Cell, Steps
 
 _SIGNS: tuple[Literal[">", "<="], ...] = (">", "<=")  # of a span's two ends
+_OFFSET = re.compile(r"([-+])([0-9]{2}):([0-9]{2})")
 Form = Literal["number", "date", "text", "yes_no", "code"]
 _EXPECTED: dict[Form, str] = {
     "number": "a plain number",
@@ -38,6 +40,7 @@ class Input:
     def __init__(self, feature: Feature) -> None:
         self.feature = feature
         self.form = _form(feature)
+        self.zone = feature.notation.zone if self.form == "date" else None
         self.trimmed = self.form == "yes_no" or (self.form == "text" and feature.notation.trimmed)
 
     @cached_property
@@ -73,10 +76,28 @@ class Input:
         return frozenset(filter(isfinite, codes))
 
     @property
+    def zone_parts(self) -> tuple[str, int]:
+        """A named zone, and how many seconds the column's clock is ahead of that."""
+        if found := _OFFSET.fullmatch(self.zone or ""):
+            return "UTC", int(f"{found[1]}1") * (3600 * int(found[2]) + 60 * int(found[3]))
+        return self.zone or "UTC", 0
+
+    @property
+    def zone_suffixes(self) -> list[str]:
+        """What may follow a time that is on the column's clock already."""
+        offset = "+00:00" if self.zone == "UTC" else self.zone or ""
+        if not _OFFSET.fullmatch(offset):
+            return []
+        suffixes = {offset, offset.replace(":", ""), offset.removesuffix(":00")}
+        return sorted(suffixes | {"Z"} if offset == "+00:00" else suffixes)
+
+    @property
     def expectation(self) -> str:
         """What the column must hold, in words."""
         if self.form == "number" and self.feature.notation.percent:
             return "a plain number, with 0.155 for 15.5%"
+        if self.zone:
+            return f"a date or a time, on the clock of {self.zone}"
         if self.form == "text" and self.trimmed:
             return "text; spaces around it do not count, and empty text is a blank"
         return _EXPECTED[self.form]

@@ -109,16 +109,19 @@ def _applied(function: str, *arguments: Element | Cell) -> Element:
     return applied
 
 
-def _date_digits(name: str) -> Element:
+def _date_digits(given: Input) -> Element:
     """Some scorers read PMML's own date types as missing, so ISO text becomes 20240131093000.
 
     Other text becomes a message, which the scorer quotes when it cannot make a number of it.
     """
+    name = given.feature.name
     column = Element("FieldRef", field=name)
     digits = _applied("concat", _applied("replace", column, "[^0-9]()", "$1"), "000000")
-    iso = r"^\s*\d{4}-\d\d-\d\d(.\d\d.*|\s*)$"
+    own_zone = "|".join(["", *map(re.escape, given.zone_suffixes)])
+    time = rf"[0-9:.]*\s*({own_zone})" if given.zone else ".*"
+    iso = rf"^\s*\d{{4}}-\d\d-\d\d(.\d\d{time}|\s*)$"
     is_iso = _applied("equal", _applied("replace", column, iso, "ISO"), "ISO")
-    message = f"The column “{one_line(name)}” must hold text such as 2024-01-31"
+    message = f"The column “{one_line(name)}” must hold text such as 2024-01-31: {given.expectation}"
     return _applied("if", is_iso, _applied("substring", digits, 1, 14), message)
 
 
@@ -171,7 +174,7 @@ class _Writer:
                 "replace", column, r"(?s)\A *(.*?) *\z", "$1"
             )  # trimBlanks would take tabs too
             if given.form == "date":
-                self._derive(derived, name, "digits", _date_digits(name), 0.0)
+                self._derive(derived, name, "digits", _date_digits(given), 0.0)
             elif given.form == "yes_no":
                 self._derive(derived, name, "lowered", _applied("lowercase", trimmed), "")
             elif given.trimmed:

@@ -140,6 +140,9 @@ def _reading(inputs: dict[str, Input]) -> Iterator[str]:
     for name, given in inputs.items():
         reader = "_trimmed" if given.form == "text" and given.trimmed else _READERS[given.form]
         needed |= {reader, *_CALLED.get(reader, ())}
+        if given.zone:
+            needed.add("_in_zone")
+            reader = f"_in_zone{given.zone_parts!r}"
         if given.feature.kind.ordered and (spellings := dict(given.feature.notation.spellings)):
             needed.add("_respelt")
             reader = f"_respelt({reader}, {spellings!r})"

@@ -85,6 +85,27 @@ def _date(value: Any) -> float:
     return (moment - datetime(1970, 1, 1)).total_seconds()
 
 
+def _in_zone(name: str, seconds: int) -> Any:
+    """A reader of times that moves those with a zone to the clock that is `seconds` ahead of the named one."""
+    import re
+    from datetime import timedelta, timezone
+    from zoneinfo import ZoneInfo
+
+    epoch = datetime.fromtimestamp(0, timezone(timedelta()))
+    zone = epoch.tzinfo if name == "UTC" else ZoneInfo(name)
+
+    def read(value: Any) -> float:
+        text = _text(value).strip()
+        found = re.search(r"(?i)(:[0-9.]+) ?(?:Z|UTC|GMT|([-+])([0-9]{2}):?([0-9]{2})?)$", text)
+        if not found:
+            return _date(text)
+        ahead = int(f"{found[2] or '+'}1") * (3600 * int(found[3] or 0) + 60 * int(found[4] or 0))
+        instant = epoch + timedelta(seconds=_date(text[: found.end(1)]) - ahead)
+        return _date(instant.astimezone(zone).replace(tzinfo=None)) + seconds
+
+    return read
+
+
 def _respelt(read: Any, spellings: dict[str, str]) -> Any:
     """A reader that also knows the other ways in which the training table wrote values."""
     return lambda value: read(spellings.get(str(value).strip(), value))

@@ -1,8 +1,7 @@
 """One SELECT: the table's columns, then the results.
 
 Each result is a CASE of its own. That needs no join, so rows keep their order, and no lateral
-subquery, which half of the dialects lack. The WHERE drops no row: it stops the query at a cell that
-would otherwise be compared wrongly.
+subquery, which half of the dialects lack.
 """
 
 import re
@@ -20,6 +19,7 @@ from trees.core.derive import recipe_notes
 from trees.core.export import DIALECTS
 from trees.core.export.code.dialects import SYNTAX, Dialect
 from trees.core.export.code.inputs import Input, Test, flattened, inputs_of, joined
+from trees.core.export.code.sql_checks import mention, where
 from trees.core.models.protocol import Cell, Logistic, Lookup, Model, Output, Steps, Sum, named_outputs
 
 NESTING = 9  # SQL Server allows ten CASEs inside each other, and SQLite's parser few more
@@ -40,7 +40,7 @@ def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: I
     source = ".".join(map(writer.syntax.name, table.split(".")))
     body = ",\n  ".join(selected)
     return (
-        f"{_header(model, dialect, writer.inputs)}\nSELECT\n  {body}\nFROM {source} AS t\n{writer.checks()}"
+        f"{_header(model, dialect, writer.inputs)}\nSELECT\n  {body}\nFROM {source} AS t\n{where(writer.inputs.values(), syntax)}"
     )
 
 
@@ -73,43 +73,21 @@ def _check_names(table: str, columns: list[str], dialect: str, syntax: Dialect) 
 
 
 def _header(model: Model, dialect: str, inputs: dict[str, Input]) -> str:
-    lines = [f"Rulewood model of {_mention(model.target.name)}, for {DIALECTS[dialect]}."]
+    lines = [f"Rulewood model of {mention(model.target.name)}, for {DIALECTS[dialect]}."]
     if inputs:
         dates = any(given.form == "date" for given in inputs.values())
         iso = " Dates are ISO text, as in 2024-01-31 09:30:00." if dates and dialect == "sqlite" else ""
         lines.append(f"It expects these columns, with numbers in numeric types and NULL for a blank.{iso}")
-        lines += [f"  {_mention(name)}: {given.expectation}" for name, given in inputs.items()]
-        if any(_check_of(given, SYNTAX[dialect]) for given in inputs.values()):
+        lines += [f"  {mention(name)}: {given.expectation}" for name, given in inputs.items()]
+        if where(inputs.values(), SYNTAX[dialect]):
             lines.append("The WHERE drops no row. It stops the query if a column holds anything else.")
     if derived := recipe_notes(model.used_features):
         lines.append("Required derived columns, which this query does not compute:")
         for name, recipe in derived.items():
-            unharmed = _mention(recipe)[1:-1] == recipe and ";" not in recipe
-            lines.append(f"  {_mention(name)}: {recipe if unharmed else 'see its recipe in the text export'}")
+            unharmed = mention(recipe)[1:-1] == recipe and ";" not in recipe
+            lines.append(f"  {mention(name)}: {recipe if unharmed else 'see its recipe in the text export'}")
     # Clients that split scripts at semicolons do not all know a comment when they see one.
     return "\n".join(f"-- {line}".replace(";", ",") for line in lines)
-
-
-def _mention(name: str) -> str:
-    """A name in a comment, without what could end the comment or that a client might act on."""
-    return "“" + re.sub(r"""['"`$\\]""", "_", one_line(name)) + "”"
-
-
-def refusal(name: str) -> str:
-    """How the error of a query starts when it cannot take a column."""
-    return f"The column {_mention(name)} must hold"
-
-
-def _check_of(given: Input, syntax: Dialect) -> tuple[str, str] | None:
-    """The test for a cell that cannot be used, and what the column must hold instead."""
-    checks = {
-        "number": (syntax.not_number, "plain numbers, with NULL for a blank"),
-        "code": (syntax.not_number, "plain numbers, with NULL for a blank"),
-        "date": (syntax.not_date, "dates without a zone, or text such as 2024-01-31"),
-        "text": (syntax.not_text if given.feature.doubtful else "", "text, exactly as it was written"),
-        "yes_no": ("", ""),
-    }
-    return checks[given.form] if checks[given.form][0] else None
 
 
 class _Writer:
@@ -117,18 +95,6 @@ class _Writer:
         self.syntax, self.inputs = syntax, inputs
         self._tests = cache(self._written_tests)  # every result column repeats them
         self._steps = cache(lambda decision: flattened(decision.steps(), NESTING))
-
-    def checks(self) -> str:
-        arms = []
-        for name, given in self.inputs.items():
-            if check := _check_of(given, self.syntax):
-                column, message = self._column(given), self.syntax.text(f"{refusal(name)} {check[1]}")
-                failure = self.syntax.fail.format(column=column, message=message)
-                arms.append(
-                    f"  WHEN {column} IS NOT NULL AND ({check[0].format(column)})\n    THEN {failure}"
-                )
-        case = "\n".join(["CASE", *arms, "END"])
-        return f"WHERE {self.syntax.passes.format(case)}\n" if arms else ""
 
     def expression(self, output: Output) -> str:
         match output:
@@ -171,12 +137,8 @@ class _Writer:
         given = self.inputs[condition.column]
         return [[self._test(test, given) for test in way] for way in given.tests(condition)]
 
-    def _column(self, given: Input) -> str:
-        """Qualified, since SQLite takes an unknown name in double quotes for text."""
-        return f"t.{self.syntax.name(given.feature.name)}"
-
     def _test(self, test: Test, given: Input) -> str:
-        column = self._column(given)
+        column = self.syntax.column(given.feature.name)
         if not test.values:
             return f"{column} IS NULL" if test.operator == "blank" else f"{column} IS NOT NULL"
         values = [self._value(value, given, test.operator) for value in test.values]
@@ -184,6 +146,9 @@ class _Writer:
             values += [self.syntax.text(chr(bit)) for bit in (0, 1) if str(bit) in test.values]
         if given.form in ("text", "yes_no") and given.feature.aliased:
             column = self.syntax.as_text.format(column)
+        if given.zone and self.syntax.in_zone:
+            name, seconds = given.zone_parts
+            column = self.syntax.in_zone.format(column, name=self.syntax.text(name), seconds=seconds)
         column = self._reading(given).format(column)
         if len(values) > 1:
             return f"{column} {test.operator.upper()} ({', '.join(values)})"
@@ -208,5 +173,5 @@ class _Writer:
         narrow = (narrow_cut if operator in ("<=", ">") else narrow_twin)(float(value))
         if narrow is None or not self.syntax.is_narrow:
             return written
-        is_narrow = self.syntax.is_narrow.format(self._column(given))
+        is_narrow = self.syntax.is_narrow.format(self.syntax.column(given.feature.name))
         return f"CASE WHEN {is_narrow} THEN {self.syntax.real(narrow)} ELSE {written} END"

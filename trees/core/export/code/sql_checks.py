@@ -1,0 +1,50 @@
+"""The WHERE of a query. It drops no row, but stops at a cell that would otherwise be compared wrongly."""
+
+import re
+from collections.abc import Iterable
+
+from trees.core.base.formatting import one_line
+from trees.core.export.code.dialects import Dialect
+from trees.core.export.code.inputs import Input
+
+
+def where(inputs: Iterable[Input], syntax: Dialect) -> str:
+    arms = []
+    for given in inputs:
+        tests, expected = _check(given, syntax)
+        if test := " OR ".join(filter(None, tests)):
+            column = syntax.column(given.feature.name)
+            message = syntax.text(f"{refusal(given.feature.name)} {expected}")
+            failure = syntax.fail.format(column=column, message=message)
+            arms.append(f"  WHEN {column} IS NOT NULL AND ({test.format(column)})\n    THEN {failure}")
+    case = "\n".join(["CASE", *arms, "END"])
+    return f"WHERE {syntax.passes.format(case)}\n" if arms else ""
+
+
+def refusal(name: str) -> str:
+    """How the error of a query starts when it cannot take a column."""
+    return f"The column {mention(name)} must hold"
+
+
+def mention(name: str) -> str:
+    """A name in a comment or a message, without what could end that or that a client might act on."""
+    return "“" + re.sub(r"""['"`$\\]""", "_", one_line(name)) + "”"
+
+
+def _check(given: Input, syntax: Dialect) -> tuple[list[str], str]:
+    """The tests for a cell that cannot be used, and what the column must hold instead."""
+    if given.form in ("number", "code"):
+        return [syntax.not_number], "plain numbers, with NULL for a blank"
+    if given.form != "date":
+        return [syntax.not_text] if given.feature.doubtful else [], "text, exactly as it was written"
+    if not given.zone:
+        return [syntax.not_date, syntax.has_zone], "dates without a zone, or text such as 2024-01-31"
+    tests = [syntax.not_date] if syntax.in_zone else [syntax.not_date, *_other_zone(given, syntax)]
+    return tests, f"times on the clock of {given.zone}, such as 2024-01-31 09:30:00"
+
+
+def _other_zone(given: Input, syntax: Dialect) -> list[str]:
+    text = syntax.trimmed.format(syntax.as_text.format("{0}"))
+    zoned = " OR ".join(f"{text} LIKE '%:%{sign}%'" for sign in "+-Z")
+    not_own = "".join(f" AND {text} NOT LIKE '%{suffix}'" for suffix in given.zone_suffixes)
+    return [syntax.has_zone, syntax.is_instant, f"(({zoned}){not_own})"]
