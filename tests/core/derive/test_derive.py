@@ -239,3 +239,10 @@ def test_a_damaged_recipe_is_refused_on_loading(read, old, new):
     text = export(tree_on(plus(read(PEOPLE), "Title", TITLE), "Title"), "json")
     with pytest.raises(RulewoodError, match="recipe of “Title”"):
         load_model(text.replace(old, new))
+
+
+def test_a_yes_no_source_may_come_as_digits(read, file):
+    step = Group(column="owns", groups={"yes": "owner", "no": "tenant"})
+    model = tree_on(plus(read("owns,y\nyes,0\nno,1\n"), "kind", step), "kind")
+    features = load_model(export(model, "json")).used_features
+    assert read_for_scoring(file("owns\n1\nFALSE\n"), features).table["kind"].texts() == ["owner", "tenant"]

@@ -236,7 +236,9 @@ def test_times_in_another_zone_are_moved_or_refused(request, strict, tmp_path):
 
 
 def test_a_data_frames_zone_is_kept(duckdb):
-    times = pd.Series(pd.to_datetime(["2024-07-01 08:00", "2024-07-01 10:00"])).dt.tz_localize("Europe/Berlin")
+    times = pd.Series(pd.to_datetime(["2024-07-01 08:00", "2024-07-01 10:00"])).dt.tz_localize(
+        "Europe/Berlin"
+    )
     sample = sample_of({"x": times, "y": [0, 1]})
     tree = tree_of(sample, [cut(0, (datetime(2024, 7, 1, 9) - datetime(1970, 1, 1)).total_seconds())])
     in_utc = pd.DataFrame({"x": times.dt.tz_convert("UTC")})
@@ -267,3 +269,10 @@ def test_a_typed_file_that_lost_its_codes_is_not_scored(tmp_path):
     pd.DataFrame({"x": [123]}).to_parquet(path := tmp_path / "t.parquet")
     with pytest.raises(ValueError, match="“x” must hold text as it was written: “123”"):
         read_for_scoring(path, by_category(["00123", "A1234"]).used_features)
+
+
+def test_a_point_that_may_mark_thousands_is_refused(tmp_path):
+    predict = module_of(tree_of(from_file(tmp_path, "x;y\n2,5;a\n1.234;b\n"), [cut(0, 100)]))["predict"]
+    assert [predict({"x": x}) for x in (1.234, "0.125", "1234.5")] == ["a", "a", "b"]
+    with pytest.raises(ValueError, match=r"'x' cannot be '1\.234'"):
+        predict({"x": "1.234"})

@@ -141,4 +141,4 @@ def test_a_column_that_needs_preparing_is_named_and_the_others_are_still_tried(t
     found = on_the_file(path)
     assert found.ok
     assert [{*check.refused} for check in found.checks[2:]] == [{"rate"}, {"rate"}, {"rate", "land"}]
-    assert "SQL (DuckDB) on the original file stops with an error at “rate”." in str(found)
+    assert "an export stops with an error at “rate”, “land”." in str(found)

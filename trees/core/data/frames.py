@@ -40,7 +40,9 @@ def table_like(frame: pd.DataFrame, features: Iterable[Feature]) -> Table:
     return Table(tuple(columns), len(frame))
 
 
-def column_of(name: str, series: "pd.Series[Any]", kind: Kind | None = None, zone: str | None = None) -> Column:
+def column_of(
+    name: str, series: "pd.Series[Any]", kind: Kind | None = None, zone: str | None = None
+) -> Column:
     """Times with a zone are moved to `zone`, and else keep their own."""
     series = unmixed(series)
     held = pd.api.types.infer_dtype(series)
@@ -61,7 +63,11 @@ def column_of(name: str, series: "pd.Series[Any]", kind: Kind | None = None, zon
         raise RulewoodError(f"“{name}” must hold {kind}s: {error}") from None
     if np.isinf(values).any():
         raise RulewoodError(f"“{name}” holds infinity. Replace it with a number or a blank.")
-    notation = Notation(percent=False, narrow=_is_narrow(series)) if kind is Kind.NUMBER else Notation(zone=_zone_of(series))
+    notation = (
+        Notation(percent=False, narrow=_is_narrow(series))
+        if kind is Kind.NUMBER
+        else Notation(zone=_zone_of(series))
+    )
     return Column(name, kind, values, notation=notation)
 
 

@@ -67,7 +67,9 @@ def derive(table: Table, name: str, step: Step) -> Column:
 
 def _source(column: Column) -> Feature:
     """It keeps its categories only if they are what tells that TRUE is yes, or 123 is 00123."""
-    aliased = column.kind is Kind.CATEGORY and len(column.levels or ()) <= _MOST_CODES and column.feature.aliased
+    aliased = (
+        column.kind is Kind.CATEGORY and len(column.levels or ()) <= _MOST_CODES and column.feature.aliased
+    )
     categories = column.categories if aliased else ()
     return Feature(column.name, column.kind, categories, column.special, notation=column.notation)
 

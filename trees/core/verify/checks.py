@@ -77,11 +77,13 @@ class Verification:
     @property
     def notes(self) -> list[str]:
         """The columns that need work before an export takes them."""
+        if not (names := dict.fromkeys(name for check in self.checks for name in check.refused)):
+            return []
         said = _(
-            "{export} stops with an error at {names}. Prepare such a column as the top of the export says. "
-            "Its rows were compared after that was done."
+            "On the original file, an export stops with an error at {names}. Prepare such a column as the "
+            "top of the export says. The rows above were compared after that was done."
         )
-        return [said.format(export=c.export, names=listed(c.refused)) for c in self.checks if c.refused]
+        return [said.format(names=listed(names, 20))]
 
     def __str__(self) -> str:
         lines = [

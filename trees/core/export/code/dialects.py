@@ -210,7 +210,7 @@ SYNTAX = {
         moment="CAST(SUBSTR(CAST({} AS STRING), 1, 19) AS TIMESTAMP)",
         unfit=r"\0|\$(?=\{)",
         is_narrow="TYPEOF({0}) = 'float'",
-        not_number="TYPEOF({0}) LIKE 'string%' OR CAST({0} AS DOUBLE) NOT BETWEEN -1e308 AND 1e308",
+        not_number="TYPEOF({0}) LIKE 'string%' OR ABS(CAST({0} AS DOUBLE)) > 1e308",
         not_date=f"CAST({{0}} AS STRING) {_NOT_ISO}",
         not_text="TYPEOF({0}) NOT RLIKE '^(string|varchar|char|date)'",
         is_instant="TYPEOF({0}) = 'timestamp'",
@@ -241,7 +241,8 @@ SYNTAX = {
         names_keep_case=True,
         folds_to_upper=True,
         not_number=f"IS_VARCHAR(TO_VARIANT({{0}})) OR {_NOT_FINITE}",
-        not_date=f"IS_INTEGER(TO_VARIANT({{0}})) OR (IS_VARCHAR(TO_VARIANT({{0}})) AND {{0}}::VARCHAR {_NOT_ISO})",
+        not_date="IS_INTEGER(TO_VARIANT({0})) OR "
+        f"(IS_VARCHAR(TO_VARIANT({{0}})) AND {{0}}::VARCHAR {_NOT_ISO})",
         has_zone="TYPEOF(TO_VARIANT({0})) IN ('TIMESTAMP_TZ', 'TIMESTAMP_LTZ')",
         not_text="NOT IS_VARCHAR(TO_VARIANT({0}))",
         passes="CAST({} AS INTEGER) IS NULL",

@@ -61,7 +61,7 @@ def predict_proba(row):
     return {{label: results[name] for label, name in zip(CLASSES, names)}}
 """
 _READERS = {"number": "_number", "date": "_date", "text": "_text", "yes_no": "_yes_no", "code": "_code"}
-_CALLED = {"_code": ("_number",), "_yes_no": ("_trimmed",)}
+_CALLED = {"_code": ("_number",), "_unambiguous": ("_number",), "_yes_no": ("_trimmed",)}
 # The words that pandas.read_csv and read_excel take for a blank.
 _PANDAS_BLANKS = {
     *("NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "None", "NULL", "null"),
@@ -138,7 +138,7 @@ def _reading(inputs: dict[str, Input]) -> Iterator[str]:
     """The source of the readers that these columns need, and the table of them."""
     needed, lines = {"_Blank", "_is_blank", "_text", "_read", "_each_row"}, []
     for name, given in inputs.items():
-        reader = "_trimmed" if given.form == "text" and given.trimmed else _READERS[given.form]
+        reader = _reader(given)
         needed |= {reader, *_CALLED.get(reader, ())}
         if given.zone:
             needed.add("_in_zone")
@@ -152,6 +152,12 @@ def _reading(inputs: dict[str, Input]) -> Iterator[str]:
         lines.append(f"    {name!r}: {reader},  # {given.expectation}")
     yield from (inspect.getsource(part) for name, part in vars(python_parts).items() if name in needed)
     yield "\n".join(["BLANK = _Blank()", "COLUMNS = {", *lines, "}"])
+
+
+def _reader(given: Input) -> str:
+    if given.form == "number" and given.feature.notation.decimal == ",":
+        return "_unambiguous"
+    return "_trimmed" if given.form == "text" and given.trimmed else _READERS[given.form]
 
 
 def _swallowed(given: Input, model: Model) -> list[str]:

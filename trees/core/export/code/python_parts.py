@@ -42,6 +42,14 @@ def _number(value: Any) -> float:
     return number
 
 
+def _unambiguous(value: Any) -> float:
+    """A number of a table with decimal commas, where the text 1.234 meant over a thousand."""
+    whole, point, rest = value.strip().lstrip("+-").partition(".") if isinstance(value, str) else ("", "", "")
+    if point and len(rest) == 3 and 1 <= len(whole) <= 3 and whole[0] != "0":
+        raise ValueError("its point may mark thousands. Give a number, not text")
+    return _number(value)
+
+
 def _code(value: Any) -> Any:
     """A number that stands for a category. Long whole numbers keep every digit."""
     text = _text(value).strip()
@@ -86,7 +94,7 @@ def _date(value: Any) -> float:
 
 
 def _in_zone(name: str, seconds: int) -> Any:
-    """A reader of times that moves those with a zone to the clock that is `seconds` ahead of the named one."""
+    """A reader that moves a time with a zone to the clock that is `seconds` ahead of the named zone."""
     import re
     from datetime import timedelta, timezone
     from zoneinfo import ZoneInfo

@@ -39,9 +39,8 @@ def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: I
     ]
     source = ".".join(map(writer.syntax.name, table.split(".")))
     body = ",\n  ".join(selected)
-    return (
-        f"{_header(model, dialect, writer.inputs)}\nSELECT\n  {body}\nFROM {source} AS t\n{where(writer.inputs.values(), syntax)}"
-    )
+    header, checks = _header(model, dialect, writer.inputs), where(writer.inputs.values(), syntax)
+    return f"{header}\nSELECT\n  {body}\nFROM {source} AS t\n{checks}"
 
 
 def _syntax_for(table: str, syntax: Dialect) -> tuple[Dialect, str]:
