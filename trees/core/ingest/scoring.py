@@ -31,7 +31,7 @@ from trees.core.ingest.header import name_key
 from trees.core.ingest.layout import lay_out
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.percent import settle_percent
-from trees.core.ingest.questions import Choice, Question
+from trees.core.ingest.questions import Choice, Question, about_sheet
 from trees.core.ingest.reading import DEFAULT_LIMITS, DEFAULT_OPTIONS, Reading
 from trees.core.ingest.report import ORDER_WORDS, ColumnReport
 
@@ -66,8 +66,9 @@ def read_for_scoring(
     """
     wanted = list(features)
     grid = read_grid(path, options, limits, part(progress, 0, 0.7))
-    lay_out(grid, options, limits, [feature.name for feature in to_be_read(wanted, lambda name: True)])
-    return read_grid_as(grid, wanted, options, optional, progress)
+    with about_sheet(grid.report.sheet):
+        lay_out(grid, options, limits, [feature.name for feature in to_be_read(wanted, lambda name: True)])
+        return read_grid_as(grid, wanted, options, optional, progress)
 
 
 def read_grid_as(
