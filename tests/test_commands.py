@@ -52,6 +52,15 @@ def test_bin_prints_the_cut_also_in_an_ascii_locale(rulewood):
     assert "36.5" in rulewood(*arguments, PYTHONIOENCODING="ascii").stdout
 
 
+def test_bin_chooses_columns_and_gives_its_reasons(rulewood):
+    done = rulewood(
+        "bin", CREDIT, "--target", "class", "--monotonic", "auto_turn", "--enough-events", "--choose"
+    )
+    assert "checking_status" in done.stdout
+    assert "own_telephone" not in done.stdout
+    assert "Dropped “own_telephone”. No stronger than chance" in done.stderr
+
+
 def test_bin_refuses_folds(rulewood):
     assert "not on folds" in rulewood("bin", CREDIT, "--target", "class", "--folds", 5, status=1).stderr
 

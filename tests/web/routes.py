@@ -102,6 +102,7 @@ restore                 POST:editor
 bin                     GET:editor POST:editor
 tree_bins               GET:viewer POST:editor
 bins                    GET:viewer bins
+choose_columns          POST:editor bins
 keep_columns            POST:editor bins
 apply_bins              GET:viewer POST:editor bins
 bin_column              GET:viewer bins column=Outlook

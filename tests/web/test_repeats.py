@@ -74,8 +74,8 @@ FIELDS = {
     **dict.fromkeys(["budget_rules", "budget_mined"], BUDGET),
     **dict.fromkeys(["new_rule", "edit_rule"], RULE),
 }
-# They store nothing, or have a test of their own below or in the browser.
-APART = {"tree_case", "setup", "reset_password", "logout"}
+# They store nothing, or have a test of their own.
+APART = {"choose_columns", "tree_case", "setup", "reset_password", "logout"}
 WRITE = r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!action)'
 
 

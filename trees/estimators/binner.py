@@ -10,7 +10,16 @@ from sklearn.utils import Tags, TransformerTags
 from sklearn.utils.validation import check_is_fitted
 
 from trees.core.base.errors import RulewoodError, unknown
-from trees.core.binning import BinParams, bin_table, count_bins, cuts_of, fit_bins, transform
+from trees.core.binning import (
+    BinParams,
+    ChoiceParams,
+    bin_table,
+    choose_columns,
+    count_bins,
+    cuts_of,
+    search_bins,
+    transform,
+)
 from trees.core.data.table import Column, Kind
 from trees.core.export import export
 from trees.core.models.bins.apply import check_output
@@ -35,7 +44,10 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         max_bins: int = 6,
         min_share: float = 0.05,
         min_events: int = 0,
+        enough_events: bool = False,
         monotonic: str = "none",
+        significance: float | None = None,
+        many_values: str = "judge",
         min_category_rows: int | None = None,
         cuts: Mapping[str, Iterable[Any]] | None = None,
         special: Mapping[str, Iterable[float]] | None = None,
@@ -51,7 +63,10 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.max_bins = max_bins
         self.min_share = min_share
         self.min_events = min_events
+        self.enough_events = enough_events
         self.monotonic = monotonic
+        self.significance = significance
+        self.many_values = many_values
         self.min_category_rows = min_category_rows
         self.cuts = cuts
         self.special = special
@@ -69,7 +84,8 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         chosen = inputs.selection_of(
             table, y, sample_weight, task=self.task, event=self.event, **inputs.column_roles(self)
         )
-        self.bins_, self.notes_ = fit_bins(chosen.sample, params), chosen.notes
+        self._searched = search_bins(chosen.sample, params)
+        self.bins_, self.notes_ = self._searched.bins, [*chosen.notes, *self._searched.notes]
         binnings, target = self._binnings(), self.bins_.target
         self.cuts_ = {name: _native_cuts(b) for name, b in binnings.items() if b.feature.kind.ordered}
         self.scores_ = {name: bin_table(b, target).strength[1] for name, b in binnings.items()}
@@ -110,6 +126,22 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 f"share of {c}": s for c, s in zip(target.classes, counts.rates(target).T, strict=True)
             }
         return pd.DataFrame({"rows": counts.rows, **figures}, index=pd.Index(binning.labels, name=column))
+
+    def noise_floors(self) -> dict[str, float]:
+        """For each column, the score that this search gives about one column of pure noise in 1,000."""
+        check_is_fitted(self, "bins_")
+        return self._searched.floors
+
+    def choose(self, X: Any, X_later: Any = None, **limits: Any) -> pd.DataFrame:
+        """Which columns to keep, and why not the others. `X` has the training rows; PSI needs `X_later`."""
+        floors, features = self.noise_floors(), self.bins_.used_features
+        training = inputs.for_predicting(self, X, features)
+        later = None if X_later is None else inputs.for_predicting(self, X_later, features)
+        drops = choose_columns(self.bins_, floors, ChoiceParams.of(**limits), training, later)
+        reasons = {drop.column: drop.words for drop in drops}
+        rows = [(score, floors[n], n not in reasons, reasons.get(n, "")) for n, score in self.scores_.items()]
+        frame = pd.DataFrame(rows, index=[*self.scores_], columns=["score", "floor", "chosen", "reason"])
+        return frame.sort_values("score", ascending=False, kind="stable")
 
     def export(self, format: str = "text", **options: Any) -> Any:
         """The bins as text, SQL, Python and so on; bytes for a workbook."""

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import contingency, pearsonr, spearmanr
+from scipy.stats import contingency, ks_2samp, pearsonr, spearmanr
 from sklearn.tree import DecisionTreeRegressor
 
 from tests.datasets import expected, frame, path_of
 from tests.server import COMMAND
+from trees.core.data.frames import table_of
 from trees.core.data.role_edits import in_order, moved_first
 from trees.core.data.roles import Roles
 from trees.core.data.table import Column, Kind, Table
@@ -18,6 +19,7 @@ from trees.core.explore.groups import figures_of, groups_of, outcome_of
 from trees.core.explore.pairs import correlations, cross_table
 from trees.core.explore.screening import screen, summary_of
 from trees.core.ingest import read_table
+from trees.core.validation import Validation
 
 
 def sample(name):
@@ -143,6 +145,29 @@ def test_correlations_are_those_of_scipy():
 def test_any_order_can_be_stored_as_columns_to_put_first(wanted):
     table = numbers(**{name: [0] for name in "abcde"})
     assert in_order(moved_first(wanted, table), table) == wanted
+
+
+def test_screening_tells_noise_and_a_noise_postcode_from_a_signal():
+    random, n = np.random.default_rng(0), 1000
+    data = pd.DataFrame({"flag": random.integers(0, 2, n), "noise": random.random(n)})
+    data["postcode"] = [f"{code:x}q" for code in random.integers(0, 70, n) * 7919]
+    data["y"] = 1 * (random.random(n) < 0.1 + 0.3 * data.flag)
+    found = screen(table_of(data), Roles(target="y"))
+    assert [name for name, strength in found.items() if not strength.within_chance] == ["flag"]
+    assert 0.02 < found["noise"].iv < found["noise"].iv_floor
+    assert (found["postcode"].iv, found["postcode"].gain) == (0, 0)
+    assert found["flag"].ks == pytest.approx(
+        ks_2samp(data.flag[data.y == 1], data.flag[data.y == 0]).statistic
+    )
+    assert 0 <= found["flag"].psi < 0.02
+
+
+def test_screening_gives_the_psi_of_the_validation_rows():
+    flag = [0] * 50 + [1] * 50 + [0] * 20 + [1] * 80
+    data = pd.DataFrame({"flag": flag, "y": np.array(flag) ^ (np.arange(200) % 5 == 0)})
+    data["part"] = ["train"] * 100 + ["test"] * 100
+    found = screen(table_of(data), Roles(target="y", split_by="part"), how=Validation.of())
+    assert found["flag"].psi == pytest.approx(0.3 * np.log(0.5 / 0.2) + 0.3 * np.log(0.8 / 0.5))
 
 
 def test_describe_prints_json():

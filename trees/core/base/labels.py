@@ -20,6 +20,8 @@ LABELS = {
     "column": "By the date or sample column",
     "table": "A second table",
     "mdl": "MDL",
+    "chimerge": "ChiMerge",
+    "auto_turn": "Automatic, or one clear turn",
 }
 
 

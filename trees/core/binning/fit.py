@@ -1,6 +1,8 @@
 """Finding the bins of every column."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,31 +11,66 @@ from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.base.threads import in_parallel, thread_count
+from trees.core.binning.blanks import with_few_blanks_merged
+from trees.core.binning.chance import Chance
 from trees.core.binning.groups import category_groups
 from trees.core.binning.limits import check_target
 from trees.core.binning.params import BinParams
-from trees.core.binning.search import best_edges, quantile_edges
+from trees.core.binning.search import as_marked, best_edges, quantile_edges
 from trees.core.binning.splits import cuts_in_tree
 from trees.core.binning.tally import Tally, tally_of
 from trees.core.data.cuts import cuts_between, end_of_day
+from trees.core.data.orders import evident_order
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Kind
+from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.guide.columns import judged, proposed_direction
 from trees.core.models.bins.model import Binning, BinSet
 from trees.core.models.bins.slots import Slots
 from trees.core.models.tree.model import Tree
+from trees.core.stats.evidence import deviations
 
 MAX_CATEGORIES = 50_000
 _BATCH_CELLS = 4_000_000  # between two reports of progress
 
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Searched:
+    """Bins, and what their search knows of them."""
+
+    bins: BinSet
+    chances: dict[str, Chance]
+    idle: list[str]  # the columns that got one bin, as their many values say no more than chance
+
+    @property
+    def floors(self) -> dict[str, float]:
+        return {name: chance.floor for name, chance in self.chances.items()}
+
+    @property
+    def notes(self) -> list[str]:
+        note = _("Given one bin, because their many values say no more than chance would: {names}.")
+        return [note.format(names=listed(self.idle))] if self.idle else []
+
 
 def fit_bins(sample: Sample, params: BinParams, progress: Progress = silent) -> BinSet:
     """Bin every column of the sample."""
+    return search_bins(sample, params, progress).bins
+
+
+def search_bins(sample: Sample, params: BinParams, progress: Progress = silent) -> Searched:
+    """Bin every column, keeping what it takes to find their noise floors."""
     _check(sample, params)
+    sample, idle = _judged(sample, params)
 
-    def fit(name: str) -> Binning:
-        return fit_column(tally_of(sample, name), params)
+    def fit(name: str) -> tuple[Binning, Chance]:
+        tally = tally_of(sample, name)
+        binning = fit_column(tally, params.replace(max_bins=1) if name in idle else params)
+        return binning, Chance.of(binning, tally, params)
 
-    return BinSet(sample.target, _each(fit, sample.table.names, len(sample), progress))
+    found = _each(fit, sample.table.names, len(sample), progress)
+    bins = BinSet(sample.target, tuple(binning for binning, chance in found))
+    return Searched(bins, {binning.title: chance for binning, chance in found}, idle)
 
 
 def fit_column(tally: Tally, params: BinParams) -> Binning:
@@ -54,7 +91,9 @@ def fit_column(tally: Tally, params: BinParams) -> Binning:
         slots = Slots.of_cuts(feature, _cuts(tally, params).tolist())
     else:
         slots = Slots.of_groups(feature, category_groups(tally, params))
-    return tally.binning(slots, params.sign)
+    binning = tally.binning(slots, params.sign)
+    is_searched = not (params.is_baseline or feature.name in params.cuts)
+    return with_few_blanks_merged(binning, tally, params) if is_searched else binning
 
 
 def from_tree(
@@ -80,18 +119,37 @@ def from_tree(
     return BinSet(sample.target, _each(fit, names, len(sample), silent))
 
 
+def _judged(sample: Sample, params: BinParams) -> tuple[Sample, list[str]]:
+    """With the orders that the rows propose, and the columns that do not earn their many values."""
+    if all(column.kind.ordered for column in sample.table):
+        return sample, []
+    found = judged(sample, pools=False)
+    idle = found.idle if params.many_values == "judge" and not params.is_baseline else []
+    if params.monotonic not in ("auto", "auto_turn") or sample.target.followed is None:
+        return found.sample, idle
+    return replace(sample, table=Table.of(_graded(c, sample) for c in found.sample.table)), idle
+
+
+def _graded(column: Column, sample: Sample) -> Column:
+    """Codes such as A1 to G5 do not say which end is up, so they get the direction that their rows show."""
+    evident = evident_order(column) if column.order and column.direction is None else None
+    if evident is None or evident.certain:
+        return column
+    return replace(column, direction=proposed_direction(column, deviations(sample)))
+
+
 def _each(
-    fit: Callable[[str], Binning], names: Sequence[str], n_rows: int, progress: Progress
-) -> tuple[Binning, ...]:
+    fit: Callable[[str], Result], names: Sequence[str], n_rows: int, progress: Progress
+) -> tuple[Result, ...]:
     """In batches, so that progress is reported, and cancelling noticed, on the caller's thread."""
     threads = thread_count(n_rows * len(names))
     size = threads * min(16, max(1, _BATCH_CELLS // (n_rows * threads)))
-    binnings: list[Binning] = []
+    results: list[Result] = []
     for start in range(0, len(names), size):
         progress(start / len(names), _("Binning “{column}”").format(column=names[start]))
-        binnings += in_parallel(fit, names[start : start + size], n_rows * len(names))
+        results += in_parallel(fit, names[start : start + size], n_rows * len(names))
     progress(1.0, _("Binned every column"))
-    return tuple(binnings)
+    return tuple(results)
 
 
 def _cuts(tally: Tally, params: BinParams) -> Array:
@@ -99,11 +157,13 @@ def _cuts(tally: Tally, params: BinParams) -> Array:
     if len(values) < 2:
         return np.empty(0)
     if params.method == "width":
-        return _equal_widths(values[0], values[-1], params.max_bins, kind)
+        cuts = _equal_widths(values[0], values[-1], params.max_bins, kind)
+        edges = np.searchsorted(values, cuts, side="right")
+        return cuts[np.isin(edges, as_marked(tally.ordinary, edges, tally))]
     if params.method == "quantile":
-        edges = quantile_edges(tally.ordinary, params.max_bins)
+        edges = as_marked(tally.ordinary, quantile_edges(tally.ordinary, params.max_bins), tally)
     else:
-        edges = best_edges(tally.ordinary, tally, params)
+        edges = best_edges(tally.ordinary, tally, params, in_order=True)
     return cuts_between(values[edges - 1], values[edges], kind)
 
 

@@ -12,6 +12,8 @@ from trees.core.data.cuts import typed_cut
 from trees.core.data.table import Kind
 
 MAX_BINS = 100
+USUAL_SIGNIFICANCE = 0.05
+_TEACHING_ROWS = 100
 
 
 def _date_as_seconds(cut: Any) -> Any:
@@ -26,11 +28,11 @@ Cut = Annotated[float, BeforeValidator(_date_as_seconds)]
 
 
 class BinParams(Settings):
-    method: Literal["tree", "optimal", "mdl", "quantile", "width"] = Field(
+    method: Literal["tree", "optimal", "mdl", "chimerge", "quantile", "width"] = Field(
         "tree",
         title="Method",
-        description="A one-column tree, the highest IV, minimum description length, equal frequency"
-        " or equal width.",
+        description="A one-column tree, the highest IV, minimum description length, merging by chi-square,"
+        " equal frequency or equal width.",
     )
     criterion: Literal["gini", "entropy", "gain_ratio"] = Field(
         "gini",
@@ -50,10 +52,29 @@ class BinParams(Settings):
     min_events: int = Field(
         0, ge=0, title="Least events", description="The rows of the event class that a bin must hold."
     )
-    monotonic: Literal["none", "auto", "increasing", "decreasing"] = Field(
+    enough_events: bool = Field(
+        False,
+        title="Enough events in each bin",
+        description="From 10 to 30, by how many there are. Too few blanks to judge join an average bin.",
+    )
+    monotonic: Literal["none", "auto", "auto_turn", "increasing", "decreasing", "peak", "valley"] = Field(
         "none",
         title="Trend",
-        description="Make the event rate, or the mean, move one way only. Automatic takes the better way.",
+        description="Make the event rate, or the mean, move one way only, or turn once. Automatic takes the "
+        "better way.",
+    )
+    significance: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        title="Merge neighbours above this p-value",
+        description="Neighbours stay apart only if a chi-square test tells them apart. Empty merges none, "
+        "and for ChiMerge means 0.05.",
+    )
+    many_values: Literal["judge", "keep"] = Field(
+        "judge",
+        title="Columns with many values",
+        description="Judging gives one a single bin unless it says more than chance would.",
     )
     min_category_rows: int | None = Field(
         None,
@@ -70,6 +91,18 @@ class BinParams(Settings):
         description="Which class makes a bin's weight of evidence positive when the bin is rich in it.",
     )
 
+    @classmethod
+    def recommended(cls, n_rows: int) -> "BinParams":
+        """What the browser starts from. A teaching table is too small for any test, and keeps every cut."""
+        if n_rows < _TEACHING_ROWS:
+            return cls()
+        return cls(monotonic="auto_turn", enough_events=True, significance=USUAL_SIGNIFICANCE)
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether its method ignores the target."""
+        return self.method in ("quantile", "width")
+
     @property
     def sign(self) -> int:
         return 1 if self.woe_sign == "events" else -1
@@ -77,6 +110,10 @@ class BinParams(Settings):
     def least_rows(self, n_rows: int) -> int:
         """The rows that a bin must hold."""
         return max(1, ceil(self.min_share * n_rows - 1e-9))  # 0.07 * 100 is a little over 7
+
+    def events_enough(self, n_events: int) -> int:
+        """What `enough_events` asks of a bin. It always leaves room for four."""
+        return min(30, max(10, n_events // 50), n_events // 4) if self.enough_events else 0
 
     def rare_below(self, n_rows: int) -> int:
         return self.min_category_rows or min(50, ceil(n_rows / 100))

@@ -5,11 +5,14 @@ from math import sqrt
 
 import numpy as np
 
-from trees.core.binning.params import BinParams
+from trees.core.binning.merging import merged
+from trees.core.binning.params import USUAL_SIGNIFICANCE, BinParams
 from trees.core.binning.tally import Tally
-from trees.core.data.table import Array
+from trees.core.binning.turns import PEAK, VALLEY, clearly_better, turned
+from trees.core.data.sample import Target
+from trees.core.data.table import Array, Feature
 from trees.core.engine.binning import arrays
-from trees.core.engine.binning.arrays import ROWS, SUMS, TIE, WEIGHT, Goal
+from trees.core.engine.binning.arrays import EVENTS, ROWS, SUMS, TIE, WEIGHT, Goal
 from trees.core.stats.woe import CORRECTION
 
 EXACT_VALUES = 250  # the optimal method tries every cut of a column with at most this many values
@@ -18,22 +21,110 @@ TREE_LEAVES = 20  # and the cuts of a tree with this many leaves
 _ZOOM = 4  # each round of refinement tries this many places on each side of a cut, this much closer
 
 _CRITERIA = {"gini": arrays.GINI, "entropy": arrays.ENTROPY, "gain_ratio": arrays.GAIN_RATIO}
-_TRENDS = {"none": (0,), "increasing": (1,), "decreasing": (-1,), "auto": (1, -1)}
+_TRENDS = {"none": (0,), "increasing": (1,), "decreasing": (-1,), "auto": (1, -1), "auto_turn": (1, -1)}
+_TURNS = {"peak": PEAK, "valley": VALLEY}
+_MARKED = {"rises": "increasing", "falls": "decreasing"}
+_SURELY_NONE = 30  # where this many events were to be expected and none came, that is no want of rows
 
 Found = tuple[Array, float]  # edges with both ends, and their score
 
 
-def best_edges(prefix: Array, tally: Tally, params: BinParams) -> Array:
-    """The inner edges. `prefix` counts the tally's ordinary values, in the order in which they are cut."""
-    from trees.core.engine.binning.kernels import grow
+def best_edges(prefix: Array, tally: Tally, params: BinParams, *, in_order: bool) -> Array:
+    """The inner edges. `prefix` counts the tally's ordinary values, in the order in which they are cut.
 
+    Only values that are `in_order` of their own, and not just sorted by rate, have a trend.
+    """
     goal = _goal(tally, params)
     if len(prefix) < 3 or (goal.measure == arrays.IV and 0 in (goal.first_total, goal.second_total)):
         return np.empty(0, np.intp)
-    search = _optimal(prefix, goal, tally) if params.method == "optimal" else lambda g: grow(prefix, g)
-    trends = _TRENDS[params.monotonic if tally.feature.kind.ordered else "none"]
-    found = [search(goal._replace(trend=trend)) for trend in trends]
-    return found[-1 if found[-1][1] > found[0][1] + goal.score_tie else 0][0][1:-1]
+    if goal.min_events and not params.min_events:
+        prefix = _with_credit(prefix, tally)
+    edges = _shaped(
+        prefix, goal, tally, params, trend_of(tally.feature, tally.target, params) if in_order else "none"
+    )
+    if params.significance is not None:
+        edges = merged(prefix, edges, tally, goal, params.significance)
+    return edges[1:-1]
+
+
+def trend_of(feature: Feature, target: Target, params: BinParams) -> str:
+    """A marked direction overrules the setting."""
+    return "none" if target.followed is None else _MARKED.get(feature.direction, params.monotonic)
+
+
+def as_marked(prefix: Array, inner: Array, tally: Tally) -> Array:
+    """The inner edges without those that go against a marked direction."""
+    from trees.core.engine.binning.kernels import optimise
+
+    params = BinParams(min_share=0)
+    if (trend := trend_of(tally.feature, tally.target, params)) == "none" or not len(inner):
+        return inner
+    goal = _goal(tally, params)._replace(max_bins=len(inner) + 1, trend=_TRENDS[trend][0])
+    return optimise(prefix, np.union1d(inner, [0, len(prefix) - 1]), goal)[0][1:-1]
+
+
+def _shaped(prefix: Array, goal: Goal, tally: Tally, params: BinParams, trend: str) -> Array:
+    search = _search(prefix, goal, tally, params)
+
+    def places() -> Array:
+        """Where a turn may have its cuts."""
+        if params.method == "optimal" and len(prefix) <= QUANTILES:
+            return np.arange(len(prefix))
+        return np.union1d(search(goal)[0], search(goal._replace(max_bins=TREE_LEAVES))[0])
+
+    if trend in _TURNS:
+        return turned(prefix, places(), goal, _TURNS[trend])[0]
+    plain = _better([search(goal._replace(trend=sign)) for sign in _TRENDS[trend]], goal)
+    # Bins with no trend at all are quick to find, and a turn does little better than they.
+    if trend != "auto_turn" or not clearly_better(prefix, search(goal)[0], plain, tally):
+        return plain
+    candidates = np.union1d(places(), plain)
+    bent = _better([turned(prefix, candidates, goal, first) for first in _TURNS.values()], goal)
+    return bent if clearly_better(prefix, bent, plain, tally) else plain
+
+
+def _better(found: list[Found], goal: Goal) -> Array:
+    return found[-1 if found[-1][1] > found[0][1] + goal.score_tie else 0][0]
+
+
+def _search(prefix: Array, goal: Goal, tally: Tally, params: BinParams) -> Callable[[Goal], Found]:
+    from trees.core.engine.binning.kernels import grow
+
+    if params.method == "optimal":
+        return _optimal(prefix, goal, tally)
+    if params.method == "chimerge":
+        return _chimerge(prefix, tally, params.significance or USUAL_SIGNIFICANCE)
+    return lambda goal: grow(prefix, goal)
+
+
+def _chimerge(prefix: Array, tally: Tally, significance: float) -> Callable[[Goal], Found]:
+    """Merging by the test alone comes first, and is done once, as it serves any trend."""
+    from trees.core.engine.binning.kernels import optimise
+
+    edges = np.arange(len(prefix))
+    if len(edges) > EXACT_VALUES + 1:
+        edges = np.union1d(quantile_edges(prefix, EXACT_VALUES), edges[[0, -1]])
+    free = _goal(tally, BinParams(min_share=0))._replace(max_bins=len(edges))
+    edges = merged(prefix, edges, tally, free, significance)
+
+    def search(goal: Goal) -> Found:
+        kept = merged(prefix, edges, tally, goal, significance)
+        return kept, optimise(prefix, kept, goal._replace(trend=0))[1]
+
+    return search
+
+
+def _with_credit(prefix: Array, tally: Tally) -> Array:
+    """A long stretch without events counts as having the usual share, so that it may be a bin of its own."""
+    events, rows, rate = prefix[:, EVENTS], prefix[:, ROWS], tally.n_events / tally.n_rows
+    starts = np.flatnonzero(np.diff(events, prepend=-1))
+    ends = np.append(starts[1:], len(events)) - 1
+    if not (long := (rows[ends] - rows[starts]) * rate >= _SURELY_NONE).any():
+        return prefix
+    credited = prefix.copy()
+    for start, end in zip(starts[long], ends[long], strict=True):
+        credited[:, EVENTS] += rate * (rows.clip(rows[start], rows[end]) - rows[start])
+    return credited
 
 
 def quantile_edges(prefix: Array, n_bins: int) -> Array:
@@ -61,7 +152,7 @@ def _goal(tally: Tally, params: BinParams) -> Goal:
         measure=measure,
         max_bins=params.max_bins,
         min_rows=params.least_rows(tally.n_rows),
-        min_events=min(params.min_events, tally.n_rows + 1),
+        min_events=min(params.min_events or params.events_enough(tally.n_events), tally.n_rows + 1),
         trend=0,
         followed=SUMS + (target.followed or 0),
         score_tie=TIE * scale,

@@ -33,10 +33,16 @@ class Tally:
     prefix: Array
     centre: float  # taken off a numeric target, so that its squares keep their precision
     unevenness: float | None = None  # of weights: the rows for each effective one, taken to hold in every bin
+    worth: Array | float = 1.0  # the effective rows in a unit of weight, for each class: what tests count
+    skew: float = 0.0  # of a numeric target
 
     @property
     def n_rows(self) -> int:
         return int(self.prefix[-1, ROWS])
+
+    @property
+    def n_events(self) -> int:
+        return int(self.prefix[-1, EVENTS])
 
     @property
     def n_bytes(self) -> int:
@@ -115,7 +121,31 @@ def tally_of(sample: Sample, column: str | Feature) -> Tally:
     event = -1 if target.is_numeric or target.followed is None else target.followed
     accumulate(rows, slots, _frozen(sample.y), weight, target.is_numeric, centre, event, prefix)
     unevenness = float(len(weight) * (weight @ weight) / weight.sum() ** 2) if len(weight) else None
-    return Tally(feature, target, values, prefix, centre, unevenness)
+    return Tally(feature, target, values, prefix, centre, unevenness, _worth(sample), _skew(sample, centre))
+
+
+def added_up(cells: Array) -> Array:
+    """The prefix counts of cells that are counted one by one."""
+    return np.vstack([np.zeros((1, cells.shape[1])), cells.cumsum(axis=0)])
+
+
+def _skew(sample: Sample, centre: float) -> float:
+    if not sample.target.is_numeric or not len(sample):
+        return 0.0
+    with np.errstate(all="ignore"):
+        squares = np.square(distances := sample.y - centre)
+        return float(np.nan_to_num((squares @ distances) / len(sample) / squares.mean() ** 1.5))
+
+
+def _worth(sample: Sample) -> Array | float:
+    """Class by class, because weights that undo the sampling of one class cost no precision."""
+    if (weight := sample.weight) is None or not len(sample):
+        return 1.0
+    if sample.target.is_numeric:
+        return float(weight.sum() / (weight @ weight))
+    classes, n = sample.y.astype(np.intp), len(sample.target.classes)
+    squares = np.bincount(classes, weight**2, n)
+    return np.bincount(classes, weight, n) / np.where(squares > 0, squares, 1)
 
 
 def _category_slots(column: Column, feature: Feature) -> tuple[Array, Array, Array]:

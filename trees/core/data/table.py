@@ -88,6 +88,11 @@ class Feature:
     order: tuple[str, ...] = ()  # of categories, from the lowest; any others go as blanks do
     direction: Direction = "none"
 
+    @property
+    def has_order(self) -> bool:
+        """Numbers, dates, and categories in an order."""
+        return self.kind.ordered or bool(self.order)
+
     def show(self, value: float | str) -> str:
         """A value as people read it, with nothing rounded away."""
         if isinstance(value, str):

@@ -14,12 +14,17 @@ from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample
 from trees.core.data.table import Column, Kind, Table
 from trees.core.derive import recipe_of
+from trees.core.evaluation.drift import stability
 from trees.core.explore.groups import groups_of
+from trees.core.models.bins.figures import bin_table
+from trees.core.models.bins.model import Binning
 from trees.core.stats.histogram import known_values
-from trees.core.stats.impurity import impurity, mean_impurity
-from trees.core.validation import Validation, divide
+from trees.core.stats.impurity import Measure, mean_impurity
+from trees.core.stats.psi import psi_parts
+from trees.core.validation import TOO_FEW_TO_HOLD_OUT, Parts, Validation, divide
 
 if TYPE_CHECKING:
+    from trees.core.binning.fit import Searched
     from trees.core.tree.explain_split import Rival
 
 LEAK = 0.95  # of the target's Gini impurity or variance, explained by one column
@@ -38,6 +43,10 @@ class Strength:
     iv: float | None = None
     variance_explained: float | None = None
     likely_leak: bool = False
+    iv_floor: float | None = None  # what the same search for bins finds by chance
+    ks: float | None = None
+    psi: float | None = None
+    within_chance: bool = False  # its bins are no stronger than their floor
 
 
 def summary_of(column: Column) -> dict[str, Any]:
@@ -69,50 +78,87 @@ def shapes_of(table: Table) -> dict[str, list[int]]:
 def screen(
     table: Table, roles: Roles, progress: Progress = silent, how: Validation | None = None
 ) -> dict[str, Strength]:
-    """On the training rows, by default all. Ignored columns too, so that they can be brought back."""
-    how = how or Validation.of(validation="none")
-    sample = divide(table, roles.replace(ignore=()), how).training
+    """On the training rows, by default all. Ignored columns too, so that they can be brought back.
+
+    PSI compares them with the validation rows, and by default an automatic holdout with the rest.
+    """
+    roles = roles.replace(ignore=())
+    parts = divide(table, roles, how or Validation.of(validation="none"))
+    split = parts if how else divide(table, roles.replace(split_by=None), Validation.of())
+    sample = parts.training
     names = sample.table.names
     found: dict[str, Strength] = {}
     step = max(2, _BATCH_CELLS // len(sample))
     for start in range(0, len(names), step):
         progress(start / len(names), _("Screening “{name}”").format(name=names[start]))
-        found |= _screened(replace(sample, table=sample.table.select(names[start : start + step])))
+        found |= _screened(replace(sample, table=sample.table.select(names[start : start + step])), split)
     return found
 
 
-def _screened(sample: Sample) -> dict[str, Strength]:
-    # Late, so that describing a file without a target never loads numba.
-    from trees.core.binning import BinParams, bin_table, fit_column, tally_of
-    from trees.core.tree.explain_split import rivals
-
-    measure: Any = "variance" if sample.target.is_numeric else "gini"
-    before = float(impurity(sample.total, measure)[0])
+def _screened(sample: Sample, split: Parts) -> dict[str, Strength]:
+    from trees.core.tree.explain_split import rivals  # late, so that a file without a target loads no numba
 
     def strength(rival: "Rival") -> Strength:
         column = sample.table[rival.feature.name]
-        by_split, iv = min(1.0, _fall(rival, sample) / before) if before and rival.split else 0.0, None
-        explained = [
-            by_split if np.count_nonzero(rival.branches.rows) * _ROWS_A_GROUP <= len(sample) else 0.0
-        ]
-        try:
-            binning = fit_column(tally_of(sample, column.name), BinParams())
-        except RulewoodError:  # too many categories to bin
-            pass
-        else:
-            bins = bin_table(binning, sample.target)
-            iv, left = bins.total_iv, mean_impurity(bins.counts, measure)
-            if before and len(binning.labels) * _ROWS_A_GROUP <= len(sample):
-                explained.append(1 - left / before)
-        leak = bool(max(*explained, _linear(column, sample)) >= LEAK) or _from_target(column, sample)
-        if sample.target.is_numeric:
-            return Strength(variance_explained=by_split, likely_leak=leak)
-        if not rival.split:
-            return Strength(0.0, 0.0, 0.0, iv, likely_leak=leak)
-        return Strength(rival.gain, rival.gain_ratio, rival.gini_decrease, iv, likely_leak=leak)
+        return _strength(rival, replace(sample, table=Table.of([column])), variety, split)
 
+    variety = mean_impurity(sample.total, _measure(sample))
     found = in_parallel(strength, rivals(sample), len(sample) * len(sample.table.columns))
     return dict(zip(sample.table.names, found, strict=True))
+
+
+def _strength(rival: "Rival", sample: Sample, variety: float, split: Parts) -> Strength:
+    """Of the sample's only column. `variety` is the target's Gini impurity or variance."""
+    (column,), searched = sample.table, _binned(sample)
+    # A branch for each of many values gains by luck alone, but a teaching table is there to show just that.
+    has_split = rival.split and not (searched and searched.idle and len(sample) >= TOO_FEW_TO_HOLD_OUT)
+    by_split = min(1.0, _fall(rival, sample) / variety) if variety and has_split else 0.0
+    explained = [_linear(column, sample)]
+    if np.count_nonzero(rival.branches.rows) * _ROWS_A_GROUP <= len(sample):
+        explained.append(by_split)
+    for binning in searched.bins.binnings if searched else ():
+        if variety and len(binning.labels) * _ROWS_A_GROUP <= len(sample):
+            explained.append(1 - mean_impurity(binning.counts, _measure(sample)) / variety)
+    found = _of_bins(searched, split) if searched else Strength()
+    found = replace(found, likely_leak=bool(max(explained) >= LEAK) or _from_target(column, sample))
+    if sample.target.is_numeric:
+        return replace(found, variance_explained=by_split)
+    if not has_split:
+        return replace(found, gain=0.0, gain_ratio=0.0, gini_decrease=0.0)
+    return replace(found, gain=rival.gain, gain_ratio=rival.gain_ratio, gini_decrease=rival.gini_decrease)
+
+
+def _binned(sample: Sample) -> "Searched | None":
+    from trees.core.binning import BinParams, search_bins
+
+    try:
+        return search_bins(sample, BinParams())
+    except RulewoodError:  # too many categories
+        return None
+
+
+def _of_bins(searched: "Searched", split: Parts) -> Strength:
+    (binning,), (floor,) = searched.bins.binnings, searched.floors.values()
+    bins = bin_table(binning, searched.bins.target)
+    return Strength(
+        iv=bins.total_iv,
+        iv_floor=None if bins.total_iv is None else floor,
+        ks=bins.ks,
+        psi=_psi(binning, split),
+        within_chance=bins.strength[1] <= floor,
+    )
+
+
+def _psi(binning: Binning, split: Parts) -> float | None:
+    if split.validation is None:
+        return None
+    rows, others = binning.counts.rows, stability(binning, split.validation.table).rows
+    learned_on_all = rows.sum() > len(split.training)
+    return float(psi_parts(rows - others if learned_on_all else rows, others).sum())
+
+
+def _measure(sample: Sample) -> Measure:
+    return "variance" if sample.target.is_numeric else "gini"
 
 
 def _fall(rival: "Rival", sample: Sample) -> float:

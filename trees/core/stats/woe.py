@@ -19,3 +19,12 @@ def evidence(counts: Counts, target: Target, sign: int = 1) -> tuple[Array, Arra
     others, events = shares.T if target.followed else shares.T[::-1]
     woe = np.where(counts.rows > 0, np.log(events / others), 0.0)
     return sign * woe + 0.0, (events - others) * woe + 0.0
+
+
+def share_gaps(counts: Counts, target: Target) -> Array:
+    """Each bin's share of the events less its share of the others. All 0 if a class has no rows."""
+    totals = counts.sums.sum(axis=0)
+    if not totals.all():
+        return np.zeros(len(counts.rows))
+    first, second = (counts.sums / totals).T
+    return second - first if target.followed else first - second

@@ -124,7 +124,8 @@ class BinAgainForm(BinSettingsForm):
         super().__init__(data, initial=initial_from(stored) | {"special": special})
         self.target = editor.bins.target
         self.add_bin_settings()
-        del self.fields["min_category_rows" if feature.kind.ordered else "monotonic"]
+        for name in ("min_category_rows", "many_values") if feature.has_order else ("monotonic",):
+            del self.fields[name]
         if len(self.target.classes) != 2:
             del self.fields["woe_sign"]
         if feature.kind is Kind.NUMBER:

@@ -7,7 +7,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from trees.core.base.errors import RulewoodError
-from trees.core.binning import BinParams
+from trees.core.binning import BinParams, ChoiceParams
 from trees.core.binning.limits import check_target
 from trees.core.data.role_choices import PER_COLUMN
 from trees.core.data.roles import Roles, feature_names
@@ -23,11 +23,12 @@ METHODS = {
     "tree": (_("Tree-guided"), _("A tree on the one column, best cut first. A good first choice.")),
     "optimal": (_("Optimal"), _("The highest IV that the limits allow.")),
     "mdl": (_("MDL"), _("Fayyad and Irani’s rule: cut only while a cut pays for itself.")),
+    "chimerge": (_("ChiMerge"), _("Merge the most alike neighbours until all differ, by chi-square.")),
     "quantile": (_("Equal frequency"), _("The same number of rows in each bin. A baseline.")),
     "width": (_("Equal width"), _("Intervals of the same width. A baseline.")),
 }
 _FOLDED = (
-    (_("More settings"), "criterion min_category_rows woe_sign weight"),
+    (_("More settings"), "criterion many_values min_category_rows woe_sign weight"),
     (_("Validation"), "validation holdout split_by training_label second split_seed"),
 )
 
@@ -67,6 +68,10 @@ class BinForm(SourceForm, BinSettingsForm):
         super().__init__(*args, **kwargs)
         self._keep_codes(kwargs["setup"].get("roles", {}).get("special", {}), features)
         self.add_bin_settings()
+        if not kwargs["setup"].get("params"):
+            self.initial.update(
+                BinParams.recommended(kwargs["snapshot"].rows).model_dump(exclude_defaults=True)
+            )
         self.fields["columns"].label = _("Columns to bin")
         if columns:
             self.initial["columns"] = columns
@@ -90,6 +95,21 @@ class BinForm(SourceForm, BinSettingsForm):
                 gained = {*special.get(name, ())} - {*at_first.get(name, ())}
                 special[name] = sorted({*codes, *gained})
         self.roles["special"] = {name: codes for name, codes in special.items() if codes}
+
+
+class ChoiceForm(SettingsForm):
+    """When valid, it has `params`."""
+
+    params: ChoiceParams
+
+    def __init__(self, data: Any, *, target: Target, has_dates: bool = True) -> None:
+        super().__init__(data)
+        unused = {"min_iv": not target.is_binary, "keep_dates": not has_dates}
+        self.add_settings(ChoiceParams, leave_out=[name for name in unused if unused[name]])
+
+    def clean(self) -> None:
+        if params := self.settings(ChoiceParams):
+            self.params = params
 
 
 class TreeBinsForm(forms.Form):

@@ -26,7 +26,10 @@ _HEADINGS = {
     "gain_ratio": "Gain ratio",
     "gini_decrease": "Gini decrease",
     "iv": "IV",
+    "iv_floor": "Noise floor",
+    "ks": "KS",
     "variance_explained": "Variance explained",
+    "psi": "PSI",
 }
 _STRENGTHS = [name for name in _HEADINGS if hasattr(Strength, name)]
 
@@ -58,6 +61,8 @@ class Command(FileCommand):
             rows = [row | asdict(found.get(row["name"], Strength())) for row in rows]
             if leaks := [name for name, strength in found.items() if strength.likely_leak]:
                 self.note([f"Likely leaks, which predict the target almost perfectly: {listed(leaks)}."])
+            if noise := [name for name, strength in found.items() if strength.within_chance]:
+                self.note([f"No stronger than chance: {listed(noise)}."])
         if by := options["sort"]:
             rows.sort(key=lambda row: 1 if row[by] is None else -row[by])
         if options["json"]:

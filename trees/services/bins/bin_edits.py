@@ -1,7 +1,7 @@
 """Changing a binning by hand. Bins are counted from prefix counts, so an edit reads no rows."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,13 +10,15 @@ from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.binning.chance import floor_of
+from trees.core.binning.choice import ChoiceParams, Drop, choose_columns
 from trees.core.binning.curve import CutCurve, cut_curve
-from trees.core.binning.fit import fit_column
+from trees.core.binning.fit import fit_bins
 from trees.core.binning.limits import Breach, broken_limits
 from trees.core.binning.params import BinParams
 from trees.core.binning.tally import Tally, tally_of
 from trees.core.data.roles import Roles, select
-from trees.core.data.table import Feature
+from trees.core.data.table import Feature, Table
 from trees.core.evaluation.drift import Months, by_month
 from trees.core.models.bins.model import Binning, BinSet
 from trees.models import Revision, User
@@ -94,14 +96,24 @@ class BinEditor:
 
     def breaches(self, judged: Judged) -> list[Breach]:
         limits, events = self.limits, None
-        if limits and limits.min_events and self.has_rows:
+        if limits and (limits.min_events or limits.enough_events) and self.has_rows:
             events = self.tally.event_rows(judged.binning)
         elif limits and self.revision.model.setup.get("roles", {}).get("weight"):
-            limits = limits.replace(min_events=0)  # the bins hold the events' weight, not their number
+            limits = limits.replace(
+                min_events=0, enough_events=False
+            )  # the bins hold the events' weight only
         return broken_limits(judged.training, limits, events)
 
     def _key(self, feature: Feature) -> tuple[Any, ...]:
-        return "tally", self.revision.model_id, self.source.key, feature.name, feature.special
+        return (
+            "tally",
+            self.revision.model_id,
+            self.source.key,
+            feature.name,
+            feature.special,
+            feature.order,
+            feature.direction,
+        )
 
 
 def save(
@@ -117,6 +129,9 @@ def save(
         )
     if binning.conditions != editor.binning.conditions:
         report = replace(report, provenance=report.provenance.by_hand("editing"))
+    if params or binning.conditions != editor.binning.conditions:
+        floor = floor_of(binning, editor.tallies(binning.feature)[0], params or editor.limits)
+        report = replace(report, floors=report.floors | {name: floor})
     if params:
         report = replace(report, params=report.params | {name: params.model_dump(mode="json")})
     binnings = tuple(binning if one is editor.binning else one for one in editor.bins.binnings)
@@ -125,22 +140,40 @@ def save(
 
 def bin_again(editor: BinEditor, params: BinParams, special: Collection[float], *, user: User) -> Revision:
     """Search for one column's bins afresh, with other settings or special codes."""
-    feature = replace(editor.feature, special=tuple(sorted(set(special))))
-    binning = fit_column(editor.tallies(feature)[0], params)
-    summary = _("Binned “{column}” again").format(column=feature.name)
+    sample = editor.source.parts().training
+    column = replace(sample.table[editor.feature.name], special=tuple(sorted(set(special))))
+    (binning,) = fit_bins(replace(sample, table=Table.of([column])), params).binnings
+    summary = _("Binned “{column}” again").format(column=column.name)
     return save(editor, binning, user=user, summary=summary, params=params)
 
 
 def keep_columns(revision: Revision, columns: Collection[str], *, user: User) -> Revision:
     """Leave every other column out of the binning."""
-    bins, report = storage.content_of(revision, BinSet), BinReport.of(revision)
-    kept = tuple(binning for binning in bins.binnings if binning.feature.name in columns)
-    if not kept:
+    bins, report = storage.content_of(revision, BinSet).only(columns), BinReport.of(revision).only(columns)
+    if not (count := len(bins.binnings)):
         raise RulewoodError(_("Tick at least one column to keep."))
-    counts = {name: stored for name, stored in report.validation_counts.items() if name in columns}
-    summary = ngettext("Kept {count:,} column", "Kept {count:,} columns", len(kept)).format(count=len(kept))
-    report = replace(report, validation_counts=counts, provenance=report.provenance.by_hand("choosing"))
-    return _revise(revision, replace(bins, binnings=kept), report, user, summary)
+    summary = ngettext("Kept {count:,} column", "Kept {count:,} columns", count).format(count=count)
+    report = replace(report, provenance=report.provenance.by_hand("choosing"))
+    return _revise(revision, bins, report, user, summary)
+
+
+def choose(revision: Revision, params: ChoiceParams, *, user: User) -> list[Drop]:
+    """Leave out the columns that fail a limit, and give them. If that is all or none, nothing is changed."""
+    bins, report = storage.content_of(revision, BinSet), BinReport.of(revision)
+    parts, floors = Source.of(revision.model).parts(), dict(report.floors)
+    for one in (binning for binning in bins.binnings if binning.title not in floors):  # from before floors
+        limits = report.limits(one.title, revision.model.setup)
+        floors[one.title] = floor_of(one, tally_of(parts.training, one.feature), limits)
+    other = parts.validation.table if parts.validation else None
+    drops = choose_columns(bins, floors, params, parts.training.table, other)
+    if drops and (kept := floors.keys() - {drop.column for drop in drops}):
+        provenance = report.provenance.plus(("choosing", "training"))
+        report = replace(
+            report, floors=floors, dropped=[*map(asdict, drops), *report.dropped], provenance=provenance
+        )
+        summary = _("Chose {count:,} of {total:,} columns").format(count=len(kept), total=len(floors))
+        _revise(revision, bins.only(kept), report.only(kept), user, summary)
+    return drops
 
 
 def _revise(base: Revision, bins: BinSet, report: BinReport, user: User, summary: str) -> Revision:

@@ -1,14 +1,15 @@
 """What a binning's rows said of it, kept with each revision so that its pages read no rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, Literal
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.binning import BinParams, bin_table
+from trees.core.binning.choice import Drop
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts, Target
 from trees.core.evaluation.drift import Drift
@@ -16,6 +17,8 @@ from trees.core.models.bins.figures import BinTable
 from trees.core.models.bins.model import Binning, BinSet
 from trees.models import Revision
 from trees.services.library import revisions
+
+_FADED = 0.5  # of the training figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ class Judged:
     training: BinTable
     validation: BinTable | None
     title: str  # over the validation figures
+    floor: float | None = None  # the strength that its search finds by chance
 
     @property
     def binning(self) -> Binning:
@@ -43,6 +47,20 @@ class Judged:
     def drift(self) -> Drift | None:
         return Drift(self.binning, self.validation.counts.rows) if self.validation else None
 
+    @property
+    def is_noise(self) -> bool:
+        return self.training.strength[1] <= (self.floor or 0)
+
+    @property
+    def verdict(self) -> Literal["noise", "reversed", "faded", "holds"] | None:
+        """Whether the pattern is more than chance, and whether the validation rows bear it out."""
+        if self.is_noise:
+            return "noise"
+        if self.validation is None:
+            return None
+        kept = self.validation.strength[1] / self.training.strength[1]
+        return "reversed" if kept < 0 else "faded" if kept < _FADED else "holds"
+
 
 @dataclass(frozen=True)
 class BinReport:
@@ -53,12 +71,24 @@ class BinReport:
     validation_counts: dict[str, dict[str, list[Any]]] = field(default_factory=dict)  # by column
     params: dict[str, dict[str, Any]] = field(default_factory=dict)  # of columns that were binned again
     from_tree: bool = False
+    floors: dict[str, float] = field(default_factory=dict)  # by column
+    dropped: list[dict[str, Any]] = field(default_factory=list)  # each a Drop
     provenance: Provenance = Provenance()  # the revision has a field for it
 
     @classmethod
     def of(cls, revision: Revision) -> "BinReport":
         stored = {f.name: revision.report[f.name] for f in fields(cls) if f.name in revision.report}
         return cls(**stored, provenance=revision.provenance)
+
+    @property
+    def drops(self) -> list[Drop]:
+        return [Drop(**stored) for stored in self.dropped]
+
+    def only(self, columns: Container[str]) -> "BinReport":
+        def kept(by_column: dict[str, Any]) -> dict[str, Any]:
+            return {name: value for name, value in by_column.items() if name in columns}
+
+        return replace(self, validation_counts=kept(self.validation_counts), floors=kept(self.floors))
 
     def with_counts(self, counted: Mapping[str, Counts]) -> "BinReport":
         plain = {name: counts.to_json() for name, counts in counted.items()}
@@ -69,7 +99,9 @@ class BinReport:
         if validation is None and (stored := self.validation_counts.get(binning.feature.name)):
             validation = Counts.from_json(stored)
         tested = bin_table(binning, target, validation) if validation else None
-        return Judged(bin_table(binning, target), tested, self.provenance.title)
+        return Judged(
+            bin_table(binning, target), tested, self.provenance.title, self.floors.get(binning.title)
+        )
 
     def ranked(self, bins: BinSet) -> list[Judged]:
         """The strongest column first."""

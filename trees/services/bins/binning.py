@@ -9,8 +9,10 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.progress import Progress, part
 from trees.core.base.threads import in_parallel
-from trees.core.binning import BinParams, count_bins, fit_bins, from_tree
+from trees.core.binning import BinParams, count_bins, from_tree, search_bins
+from trees.core.binning.chance import floor_of
 from trees.core.binning.limits import check_validation
+from trees.core.binning.tally import tally_of
 from trees.core.data.provenance import Provenance
 from trees.core.models.bins.model import BinSet
 from trees.core.models.tree.model import Tree
@@ -37,9 +39,12 @@ def run_binning(job: Job, progress: Progress) -> None:
     progress(0, _("Loading the table"))
     source, params = Source.from_arguments(job.arguments), BinParams.of(**job.arguments["params"])
     parts = source.parts()
-    bins = fit_bins(parts.training, params, part(progress, 0.1, 0.85))
-    progress(0.85, _("Counting the validation rows"))
-    _store(job, source, params, bins, _report(bins, parts, provenance.of_fit(source)), _("Binned"))
+    found = search_bins(parts.training, params, part(progress, 0.1, 0.75))
+    progress(0.75, _("Counting the validation rows"))
+    report = _report(found.bins, parts, provenance.of_fit(source))
+    progress(0.85, _("Finding the noise floors"))
+    report = replace(report, notes=[*report.notes, *found.notes], floors=found.floors)
+    _store(job, source, params, found.bins, report, _("Binned"))
 
 
 def start_from_tree(tree: Revision, columns: list[str], *, user: User, name: str = "") -> Job:
@@ -58,14 +63,9 @@ def run_from_tree(job: Job, progress: Progress) -> None:
     parts = source.parts()
     bins = from_tree(storage.content_of(tree, Tree), parts.training, job.arguments["columns"])
     summary = _("Took the cuts of {tree}, revision {number}").format(tree=tree.model.name, number=tree.number)
-    _store(
-        job,
-        source,
-        BinParams.of(),
-        bins,
-        replace(_report(bins, parts, parts.provenance.plus(*tree.provenance.uses)), from_tree=True),
-        summary,
-    )
+    report = _report(bins, parts, parts.provenance.plus(*tree.provenance.uses))
+    floors = {one.title: floor_of(one, tally_of(parts.training, one.feature)) for one in bins.binnings}
+    _store(job, source, BinParams.of(), bins, replace(report, from_tree=True, floors=floors), summary)
 
 
 def _about(source: Source, name: str) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class TableProfile:
     def screening(self, *, user: User, may_wait: bool, again: bool = False) -> dict[str, Any] | Job | None:
         """The figures, or the job that makes them, or None if they take longer than the caller may wait."""
         roles = self.roles.replace(ignore=(), order=())
-        key = hashlib.sha256(f"{self.snapshot.pk} training {roles.model_dump_json()}".encode()).hexdigest()
+        key = hashlib.sha256(f"{self.snapshot.pk} floors {roles.model_dump_json()}".encode()).hexdigest()
         if bounds.is_small(cost := bounds.of_table(self.snapshot)):
             table = self.snapshot
             return (

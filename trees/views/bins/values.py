@@ -46,7 +46,7 @@ def listing(editor: BinEditor, sought: str, page: str | None) -> dict[str, Any]:
 
 def _pooled_below(editor: BinEditor, rows: Array) -> int | None:
     """The limit for rare categories, if it applied to any."""
-    if editor.limits is None or editor.limits.method in ("quantile", "width"):
+    if editor.limits is None or editor.limits.is_baseline or editor.feature.order:
         return None
     limit = editor.limits.rare_below(editor.tally.n_rows)
     return limit if (rows[: len(editor.feature.categories)] < limit).sum() > 1 else None

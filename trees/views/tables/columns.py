@@ -41,11 +41,28 @@ _FIGURES = {
     ),
     "iv": (
         gettext_lazy("IV"),
-        gettext_lazy("Information value, in up to six bins. Under 0.02 is useless, and over 0.3 strong."),
+        gettext_lazy(
+            "Information value, in up to six bins. It counts only where it is above the noise floor."
+        ),
+    ),
+    "iv_floor": (
+        gettext_lazy("Noise floor"),
+        gettext_lazy("The IV that the same search can find by chance. Fewer events make it higher."),
+    ),
+    "ks": (
+        gettext_lazy("KS"),
+        gettext_lazy(
+            "The widest gap between the cumulative shares of events and non-events, with bins in order "
+            "of WoE."
+        ),
     ),
     "variance_explained": (
         gettext_lazy("Variance explained"),
         gettext_lazy("The share of the target’s variance that its best split removes."),
+    ),
+    "psi": (
+        gettext_lazy("PSI"),
+        gettext_lazy("How far the validation rows are from the training rows. Over 0.25 is a large shift."),
     ),
 }
 _SORTS = ("name", "blank_share", "distinct", *_FIGURES)

@@ -1,6 +1,6 @@
 """Fitted bins."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -69,6 +69,9 @@ class BinSet(Model):
 
     def decisions(self) -> Sequence[Binning]:
         return self.binnings
+
+    def only(self, columns: Container[str]) -> "BinSet":
+        return BinSet(self.target, tuple(binning for binning in self.binnings if binning.title in columns))
 
     def outputs(self) -> list[Lookup]:
         outputs = []

@@ -14,7 +14,7 @@ import numpy as np
 from trees.core.base.errors import RulewoodError, and_more
 from trees.core.base.i18n import _, english
 from trees.core.data.conditions import EVERYTHING, Condition, Value
-from trees.core.data.phrases import either, phrase
+from trees.core.data.phrases import either, phrase, run_of
 from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array, Column, Feature, Kind
 
 MOST_BINS = 1_000  # that typed cuts or a tree may give a column
@@ -96,9 +96,10 @@ class Slots:
         return self
 
     def renumbered(self) -> "Slots":
-        """Bins numbered without gaps: the ordinary ones in their present order, then the others."""
+        """Bins numbered without gaps: the ordinary ones in their order, then the others."""
         ordinary, others = np.split(self.homes, [self.n_ordinary_slots])
-        ordinary = ordinary if self.feature.kind.ordered else np.unique(ordinary)
+        if not self.feature.kind.ordered:
+            ordinary = np.append(ordinary[places_in_order(self.feature)], np.unique(ordinary))
         order = list(dict.fromkeys([*ordinary.tolist(), *others.tolist()]))
         number = np.zeros(self.n_bins, np.intp)
         number[order] = np.arange(len(order))
@@ -166,7 +167,7 @@ class Slots:
     def described(self, i: int, most: int | None = NAMED_CATEGORIES) -> str:
         """What a bin holds, naming at most this many categories."""
         feature, condition = self.feature, self.conditions[i]
-        members = _listing(self._members[i], feature, most)
+        members = _as_run(self._members[i], feature, most) or _listing(self._members[i], feature, most)
         special = members and _("special {codes}").format(codes=members)
         if not feature.kind.ordered:
             parts = [members, _("new category") if condition.span else ""]
@@ -187,6 +188,19 @@ def check_ordered(feature: Feature) -> None:
     if not feature.kind.ordered:
         message = _("“{column}” holds categories, which are grouped rather than cut.")
         raise RulewoodError(message.format(column=feature.name))
+
+
+def places_in_order(feature: Feature) -> Array:
+    """The positions of the categories that are in an order, from the lowest."""
+    positions = {category: i for i, category in enumerate(feature.categories if feature.order else ())}
+    return np.array([positions[category] for category in feature.order], np.intp)
+
+
+def _as_run(values: list[Value], feature: Feature, most: int | None) -> str:
+    """Unless every one is to be named."""
+    if most is None or not feature.order:
+        return ""
+    return _("any value") if len(values) == len(feature.categories) > most else run_of(values, feature)
 
 
 def _listing(values: list[Value], feature: Feature, most: int | None) -> str:

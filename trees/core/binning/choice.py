@@ -1,0 +1,135 @@
+"""Choosing among binned columns, with the reason for each that is dropped.
+
+Only the training rows' answers take part. PSI looks at the validation rows' values, and not at their answers.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+from scipy.special import chdtri
+
+from trees.core.base.formatting import percent_text
+from trees.core.base.i18n import _
+from trees.core.base.settings import Settings
+from trees.core.binning.groups import positions
+from trees.core.data.sample import Target
+from trees.core.data.table import Array, Kind, Table
+from trees.core.evaluation.drift import stability
+from trees.core.models.bins.figures import bin_table
+from trees.core.models.bins.model import Binning, BinSet
+
+_MOST_ROWS = 20_000  # that correlations are computed on; their standard error is then under 0.01
+_SURE = 0.001  # the chance that a PSI which drops a column comes of having few rows
+
+
+class ChoiceParams(Settings):
+    min_iv: float = Field(
+        0.02, ge=0, title="Least IV", description="A column must reach this, and beat its own noise floor."
+    )
+    max_blanks: float = Field(
+        0.95, ge=0, le=1, title="Most blanks", description="The share of the training rows that may be blank."
+    )
+    max_psi: float = Field(
+        0.25, ge=0, title="Highest PSI", description="Between the training and the validation rows."
+    )
+    max_correlation: float = Field(
+        0.7,
+        ge=0,
+        le=1,
+        title="Highest correlation",
+        description="Of two columns whose binned values agree more than this, the weaker goes.",
+    )
+    keep_dates: bool = Field(
+        False, title="Keep dates", description="Bins of a calendar date seldom hold for later rows."
+    )
+
+
+@dataclass(frozen=True)
+class Drop:
+    """Why a column was not chosen: its figure, and the limit that it broke."""
+
+    column: str
+    reason: Literal["one_bin", "noise", "weak", "blanks", "date", "shift", "correlation"]
+    strength: float
+    value: float = 0.0
+    limit: float = 0.0
+    rival: str = ""
+
+    @property
+    def words(self) -> str:
+        sentences = {
+            "one_bin": _("Its rows make one bin: no part of them clearly differs from the rest."),
+            "noise": _("No stronger than chance: {value:.4f}, and its noise floor is {limit:.4f}."),
+            "weak": _("Too weak: its IV of {value:.4f} is under {limit:g}."),
+            "blanks": _("Blank in {share} of the training rows."),
+            "date": _("A calendar date, which later rows leave behind. Derive an age or a duration from it."),
+            "shift": _("Its values have shifted: a PSI of {value:.2f} is over {limit:g}."),
+            "correlation": _("Says much the same as “{rival}”, which is stronger: correlation {value:.2f}."),
+        }
+        return sentences[self.reason].format(share=percent_text(self.value), **vars(self))
+
+
+def choose_columns(
+    bins: BinSet,
+    floors: Mapping[str, float],
+    params: ChoiceParams,
+    training: Table,
+    other: Table | None = None,
+) -> list[Drop]:
+    """The columns to drop, the strongest first. `other` has the rows that PSI compares with."""
+    strengths = {one.title: bin_table(one, bins.target).strength[1] for one in bins.binnings}
+    rows = np.random.default_rng(0).choice(training.n_rows, min(training.n_rows, _MOST_ROWS), replace=False)
+    drops, kept = [], dict[str, Array]()
+    for binning in sorted(bins.binnings, key=lambda one: -strengths[one.title]):
+        name, strength = binning.title, strengths[binning.title]
+        drop = _alone(binning, strength, floors[name], params, training, other)
+        if drop is None:
+            scores = _scores(binning, bins.target, training.select([name]).take(rows))
+            alike = {rival: min(1.0, abs(float(scores @ theirs))) for rival, theirs in kept.items()}
+            rival = max(alike, key=alike.__getitem__, default="")
+            if not alike or alike[rival] <= params.max_correlation:
+                kept[name] = scores
+                continue
+            drop = Drop(name, "correlation", strength, alike[rival], params.max_correlation, rival)
+        drops.append(drop)
+    return drops
+
+
+def _alone(
+    binning: Binning,
+    strength: float,
+    floor: float,
+    params: ChoiceParams,
+    training: Table,
+    other: Table | None,
+) -> Drop | None:
+    name = binning.title
+    if (blanks := float(training[name].blank.mean())) > params.max_blanks:
+        return Drop(name, "blanks", strength, blanks, params.max_blanks)
+    if np.count_nonzero(binning.counts.rows) < 2:
+        return Drop(name, "one_bin", strength)
+    if strength <= floor:
+        return Drop(name, "noise", strength, strength, floor)
+    if binning.woe is not None and strength < params.min_iv:
+        return Drop(name, "weak", strength, strength, params.min_iv)
+    if binning.feature.kind is Kind.DATE and not params.keep_dates:
+        return Drop(name, "date", strength)
+    if other is not None:
+        by_chance = chdtri(len(binning.labels) - 1, _SURE) * (1 / training.n_rows + 1 / other.n_rows)
+        if (psi := stability(binning, other).psi) > max(params.max_psi, by_chance):
+            return Drop(name, "shift", strength, psi, params.max_psi)
+    return None
+
+
+def _scores(binning: Binning, target: Target, table: Table) -> Array:
+    """Each row's WoE or its like, scaled so that the product of two columns is their correlation."""
+    of_bins = binning.woe
+    if of_bins is None:
+        of_bins, filled = np.zeros(len(binning.labels)), np.flatnonzero(binning.counts.rows)
+        of_bins[filled] = positions(binning.counts.take(filled), target)
+    scores = of_bins[binning.assign(table)]
+    scores -= scores.mean()
+    return scores / (np.linalg.norm(scores) or 1)
