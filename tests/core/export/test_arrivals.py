@@ -271,6 +271,13 @@ def test_a_typed_file_that_lost_its_codes_is_not_scored(tmp_path):
         read_for_scoring(path, by_category(["00123", "A1234"]).used_features)
 
 
+def test_duckdb_names_the_column_where_it_quotes_no_line(duckdb):
+    duckdb.connection.register("rates", pa.table({"x": ["5%"]}))
+    tree = tree_of(sample_of({"x": [1, 2], "y": [0, 1]}), [cut(0, 1.5)])
+    with pytest.raises(Exception, match="“x” must hold plain numbers"):
+        duckdb.connection.sql(export(tree, "sql", dialect="duckdb", table="rates")).fetchall()
+
+
 def test_a_point_that_may_mark_thousands_is_refused(tmp_path):
     predict = module_of(tree_of(from_file(tmp_path, "x;y\n2,5;a\n1.234;b\n"), [cut(0, 100)]))["predict"]
     assert [predict({"x": x}) for x in (1.234, "0.125", "1234.5")] == ["a", "a", "b"]

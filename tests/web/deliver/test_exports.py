@@ -81,6 +81,13 @@ def test_verify_loads_the_original_file_and_keeps_its_cases_exact(editor, add_ta
     assert "-A" in {*cases.grade}
 
 
+def test_verify_says_so_if_the_original_cannot_be_read_again(editor, play, work, settings):
+    settings.TABLE_LIMITS = {"rows": 5}
+    job, page = verified(editor, play, work)
+    assert (job.result["ok"], len(job.result["checks"])) == (True, 2)
+    assert "not tried on the original file. The file is over the limit" in page.text
+
+
 def test_verify_shows_a_shifted_cut(editor, add_table, fit_tree, work, monkeypatch):
     monkeypatch.setattr(
         "trees.core.verify.checks.export", lambda *args: export(*args).replace("36.5", "36.6")

@@ -129,8 +129,8 @@ def _on_the_file(model: Model, original: Original, writers: Writers, seconds: fl
 
 
 def _marks(name: str) -> list[str]:
-    """What shows that an error is about a column: our own words, or a type error that quotes the check."""
-    return [refusal(name), f"{name!r} cannot be", f"{name!r} has blanks", f'AND (t."{name}"'[:40]]
+    """How the exports' errors name a column."""
+    return [refusal(name), f"{name!r} cannot be", f"{name!r} has blanks"]
 
 
 def _run(

@@ -106,7 +106,7 @@ def _duckdb(source: str, order: Order, inputs: pa.Table, loaded: list[str]) -> R
             f"{'raw.' + own[n] if n in loaded else 'clean.' + quoted(n)} AS {quoted(n)}" for n in names
         )
         database.execute(f"CREATE TABLE data AS SELECT {', '.join(columns)} FROM raw POSITIONAL JOIN clean")
-        found: pa.Table = database.execute(source).to_arrow_table()
+        found: pa.Table = database.sql(source).to_arrow_table()
     results = found.select(range(len(names), found.num_columns))
     return lambda row: found.select(range(len(names))).slice(row, 1).to_pylist()[0], rows_of(results)
 

@@ -6,6 +6,7 @@ from functools import partial
 from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress
 from trees.core.export.reports.csv import write_table
 from trees.core.ingest import ReadOptions, read_for_scoring
@@ -31,13 +32,13 @@ def start_verify(revision: Revision, *, user: User, query: str = "") -> Job:
 def run_verify(job: Job, progress: Progress) -> None:
     progress(0.1, _("Running the SQL and the Python"))
     revision = revision_jobs.revision_of(job)
-    report = _verified(storage.content_of(revision), revision.model.snapshot)
+    report, notes = _verified(storage.content_of(revision), revision.model.snapshot)
     job.result = {
         "filename": _("{name}, test cases").format(name=revision.model.name) + ".csv",
         "ok": report.ok,
         "table_rows": report.table_rows,
         "made_up_rows": len(report.cases),
-        "notes": report.notes,
+        "notes": [*report.notes, *notes],
         "checks": [asdict(check) | {"ok": check.ok} for check in report.checks],
     }
     with storage.Batch() as batch:
@@ -48,9 +49,9 @@ def run_verify(job: Job, progress: Progress) -> None:
             job.result_url = f"{job.back_url}&{query}" if 0 < len(query) <= _LONGEST_QUERY else job.back_url
 
 
-def _verified(model: Model, snapshot: Snapshot | None) -> Verification:
+def _verified(model: Model, snapshot: Snapshot | None) -> tuple[Verification, list[str]]:
     if snapshot is None:
-        return verify(model, None)
+        return verify(model, None), []
     # The model was fitted on this very file, so what its reading let pass is not asked about again.
     options, names = ReadOptions.of(**snapshot.options), [c["name"] for c in snapshot.report["columns"]]
     options = options.replace(
@@ -58,8 +59,13 @@ def _verified(model: Model, snapshot: Snapshot | None) -> Verification:
         percent=dict.fromkeys(names, "keep") | options.percent,
     )
     with storage.local_path(snapshot.dataset.original) as path:
-        reading = read_for_scoring(path, model.used_features, options, limits=uploads.limits())
-        return verify(model, storage.table_of(snapshot), original=Original(path, reading))
+        table = storage.table_of(snapshot)
+        try:
+            reading = read_for_scoring(path, model.used_features, options, limits=uploads.limits())
+        except RulewoodError as error:  # an earlier version may have read it without asking
+            note = _("The exports were not tried on the original file. {cause}").format(cause=error)
+            return verify(model, table), [note]
+        return verify(model, table, original=Original(path, reading)), []
 
 
 def last_verified(revision: Revision) -> Job | None:

@@ -75,6 +75,7 @@ class Dialect:
     trimmed: str  # the same, without the spaces around it
     lowered: str = ""  # the same in lower case, where LOWER around `trimmed` will not do
     as_text: str = "{}"  # a boolean or a number, where those three take only text
+    as_number: str = "{}"  # where text would fail to compile, with an error that names no column
     end: str = ""  # what `exact` appends, where trailing spaces would otherwise not count
     moment: str  # a date or a time, cut to the second
     moment_literal: str = "TIMESTAMP '{}'"
@@ -194,7 +195,8 @@ SYNTAX = {
         trimmed="TRIM({}::VARCHAR COLLATE \"binary\", ' ')",
         moment="DATE_TRUNC('second', {}::TIMESTAMP)",
         is_narrow="TYPEOF({0}) = 'FLOAT'",
-        not_number=_NOT_FINITE,
+        as_number="{}::DOUBLE",
+        not_number="TYPEOF({0}) = 'VARCHAR' OR {0}::DOUBLE NOT BETWEEN -1e308 AND 1e308",
         not_date=f"{{0}}::VARCHAR {_NOT_ISO}",
         has_zone="TYPEOF({0}) LIKE '%TIME ZONE'",
         in_zone=_IN_ZONE,

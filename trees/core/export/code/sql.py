@@ -159,7 +159,7 @@ class _Writer:
             return self.syntax.lowered or f"LOWER({self.syntax.trimmed})"
         if given.form == "text":
             return self.syntax.trimmed if given.trimmed else self.syntax.exact
-        return self.syntax.moment if given.form == "date" else "{}"
+        return {"date": self.syntax.moment, "number": self.syntax.as_number}.get(given.form, "{}")
 
     def _value(self, value: Cell, given: Input, operator: str) -> str:
         if isinstance(value, str):
