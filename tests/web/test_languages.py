@@ -25,7 +25,7 @@ from trees.core.tree.params import TreeParams
 KEPT = """Rulewood English CART ID MDL IV WoE KS PSI AUC ROC API CSV SQL SELECT JSON PMML PNG SVG
 PDF DOT MB GB
 Python Excel Markdown Parquet Graphviz SQLite Weka Brier Fayyad Irani Delete Shift ln gzip ods
-UTC PostgreSQL MySQL MariaDB Server DuckDB Spark Hive BigQuery Snowflake
+UTC PostgreSQL MySQL MariaDB Server DuckDB pandas Spark Hive BigQuery Snowflake
 Quinlan Mitchell Hofmann Forina et al UCI CC BY utf gbk cp comma semicolon tab pipe space
 log data balanced bad train test published csv ball owner editor viewer Picked Shared The"""
 

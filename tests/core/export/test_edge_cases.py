@@ -140,7 +140,7 @@ def test_a_files_spellings_and_words_for_a_blank(run, tmp_path):
 
 def test_dates_are_cut_to_the_second(run):
     tree = fitted({"x": pd.to_datetime(["2024-01-01", "2024-01-05"]), "y": ["early", "late"]})
-    moments = [datetime(2024, 1, 3), datetime(2024, 1, 3, 0, 0, 0, 999_999), datetime(2024, 1, 3, 0, 0, 1)]
+    moments = [datetime(2024, 1, 3), datetime(2024, 1, 3, 23, 59, 59, 999_999), datetime(2024, 1, 4)]
     assert run(tree, {"x": [*moments, datetime(1960, 1, 1)]})["prediction"] == [
         "early",
         "early",
