@@ -7,7 +7,7 @@ const { bars, overall, joined, isShare } = given("chart");
 const write = isShare ? percent : amount;
 const rateName = isShare ? gettext("Rate") : gettext("Mean");
 
-/** Intervals are joined by a line. Categories, special codes and blanks have no order, and stand alone. */
+/** Intervals and ordered categories are joined by a line. Other categories, special codes and blanks have no order, and stand alone. */
 function rates() {
   const common = { name: rateName, yAxisIndex: 1, color: token("warn") };
   const where = (ordered) => bars.map((bar, i) => (i < joined === ordered ? bar.rate : null));

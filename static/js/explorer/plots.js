@@ -13,7 +13,7 @@ export function spread(element, { sums, weights, cuts, edges, values, labels, da
   // Where a cut stands, counted in bars from the left.
   const place = (cut) => (edges ? (cut - edges[0]) / (edges[1] - edges[0]) : values.filter((value) => value <= cut).length);
   const bars = (name, color, data) => ({ type: "bar", stack: "rows", name, color, data, barCategoryGap: edges ? "6%" : "25%" });
-  const ticks = edges ? { formatter: (name) => name.split(" – ")[1] } : { interval: 0, rotate: names.length > 4 ? 35 : 0, width: 80, overflow: "truncate" };
+  const ticks = edges ? { formatter: (name) => name.split(" – ")[1] } : { interval: names.length > 16 ? "auto" : 0, rotate: names.length > 4 ? 35 : 0, width: 80, overflow: "truncate" };
   chart(element, () => ({
     tooltip: { trigger: "axis", valueFormatter: (value) => (Number.isInteger(value) ? count(value) : amount(value)) },
     grid: { top: 22 },
@@ -30,7 +30,8 @@ export function spread(element, { sums, weights, cuts, edges, values, labels, da
   }));
 }
 
-export function gains(element, { cuts, labels, gain, gain_ratio: ratio, dates }) {
+export function gains(element, { cuts, labels, gain, gain_ratio: ratio, dates, order }) {
+  const write = order.length ? (place) => order[place] ?? "" : dates ? day : amount;
   const [peak, few] = [gain.indexOf(Math.max(...gain)), { showSymbol: cuts.length < 40 }];
   const points = (values) => values.map((value, i) => [cuts[i], value]);
   const describe = (found) => [labels[found[0].dataIndex], ...found.map(({ seriesName, value }) => `${seriesName}: ${fixed(value[1], 5)}`)].join("\n");
@@ -38,7 +39,7 @@ export function gains(element, { cuts, labels, gain, gain_ratio: ratio, dates })
     legend: { bottom: 0 },
     grid: { top: 22, bottom: 30 },
     tooltip: { trigger: "axis", formatter: describe },
-    xAxis: { type: "value", scale: true, axisLabel: { formatter: dates ? day : amount } },
+    xAxis: { type: "value", scale: true, minInterval: order.length ? 1 : 0, axisLabel: { formatter: write } },
     yAxis: { type: "value" },
     series: [
       line(gettext("Gain"), points(gain), "accent", { ...few, markLine: marks([{ xAxis: cuts[peak], name: labels[peak] }]) }),

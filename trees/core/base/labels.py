@@ -19,6 +19,7 @@ LABELS = {
     "kfold": "K-fold cross-validation",
     "column": "By the date or sample column",
     "table": "A second table",
+    "ordered": "Ordered",
     "mdl": "MDL",
     "chimerge": "ChiMerge",
     "auto_turn": "Automatic, or one clear turn",

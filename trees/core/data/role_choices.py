@@ -9,7 +9,7 @@ name, so a new field needs nothing here but perhaps a line in `_KINDS`.
 from typing import Any
 
 from trees.core.base.errors import RulewoodError
-from trees.core.data.roles import Roles, likely_target, target_of
+from trees.core.data.roles import Roles, likely_target, target_of, with_orders
 from trees.core.data.table import Kind, Table
 
 Choice = dict[str, Any]
@@ -58,8 +58,8 @@ def fitted_to(table: Table, choices: list[Choice]) -> tuple[Stored, list[Choice]
         return {}, []
     roles: Stored = {}
     kept = []
-    for choice in sorted(choices, key=lambda choice: "target" not in choice):
-        if not _fits(choice, table):
+    for choice in sorted(choices, key=lambda choice: ("target" not in choice, "direction" in choice)):
+        if not _fits(choice, table) or not _has_its_order(choice, table, roles):
             kept.append(choice)
         elif not _is_overruled(choice, roles):
             kept.append(choice)
@@ -92,6 +92,18 @@ def _fits(choice: Choice, table: Table) -> bool:
             target_of(answers.take(~answers.blank), choice["task"], choice["event"])
         except RulewoodError:
             return choice["task"] == "auto" and choice["event"] is None
+    return True
+
+
+def _has_its_order(choice: Choice, table: Table, roles: Stored) -> bool:
+    """An order needs its categories, and a direction needs an order."""
+    if _role_of(choice) not in ("ordered", "direction"):
+        return True
+    try:
+        own = Roles.of(**{"target": "", "ordered": roles.get("ordered", {})} | choice)
+        with_orders(table.select([column_of(choice)]), own)
+    except RulewoodError:
+        return False
     return True
 
 

@@ -105,6 +105,12 @@ class Feature:
             return number_text(cut)
         return str(EPOCH + timedelta(seconds=float(cut))).removesuffix(" 23:59:59")
 
+    @property
+    def listing(self) -> list[int]:
+        """The categories' positions as a page lists them: in their order, and then any others."""
+        places = {category: place for place, category in enumerate(self.order)}
+        return sorted(range(len(self.categories)), key=lambda i: places.get(self.categories[i], len(places)))
+
     @cached_property
     def yes_no(self) -> bool:
         """Whether it means the same as a boolean, as 0 and 1, and as words in any case."""

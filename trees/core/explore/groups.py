@@ -1,7 +1,8 @@
 """A column's rows in a few groups, for a chart or a cross-table, and the target in each group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 
@@ -80,6 +81,8 @@ def total_of(n_rows: int, outcome: Outcome | None) -> Bar:
 
 def groups_of(column: Column, most: int, *, equal_counts: bool = False) -> Groups:
     """At most `most` ordinary groups: values, the commonest categories, periods or intervals (low, high]."""
+    if column.order:
+        return _runs(column, column.order, most)
     labels, codes = (
         _intervals(column, most, equal_counts) if column.kind.ordered else _commonest(column, most)
     )
@@ -95,6 +98,23 @@ def groups_of(column: Column, most: int, *, equal_counts: bool = False) -> Group
             codes[rows] = len(labels)
             labels.append(label)
     return Groups(labels, codes, ordinary)
+
+
+def _runs(column: Column, order: tuple[str, ...], most: int) -> Groups:
+    """Ordered categories, with neighbours together if they are too many; then those off the scale."""
+    step = ceil(len(order) / most)
+    runs = [order[start : start + step] for start in range(0, len(order), step)]
+    labels = [
+        _("{first} to {last}").format(first=run[0], last=run[-1]) if len(run) > 1 else run[0] for run in runs
+    ]
+    ranks = column.searched.values
+    off_scale = np.isnan(ranks)
+    codes = np.nan_to_num(ranks).astype(np.intp) // step
+    if off_scale.any():
+        rest = groups_of(replace(column.take(off_scale), order=None, pools=None).without_unused(), most)
+        codes[off_scale] = len(runs) + rest.codes
+        labels += rest.labels
+    return Groups(labels, codes, len(runs))
 
 
 def _commonest(column: Column, most: int) -> tuple[list[str], Array]:

@@ -30,7 +30,11 @@ class Histogram:
 def histogram(sample: Sample, column: Column, cuts: list[float]) -> Histogram:
     """By class. Its range takes in the cuts, and one of its edges is the first of them."""
     edges = None
-    values = few_values(column, _BARS) if column.kind.ordered else column.commonest(_BARS)[0]
+    values = (
+        few_values(column, _BARS)
+        if column.kind.ordered
+        else column.commonest(None if column.order else _BARS)[0]
+    )
     if values is None:
         edges = _even_edges(_probe(known_values(column)), cuts)
         bars, n_bars = bars_between(column, edges[1:-1]), _BARS

@@ -55,7 +55,7 @@ class IntervalForm(ConditionForm):
     def begin(self, start: Condition | None) -> None:
         feature, span = self.feature, (start and start.span) or EVERYTHING
         self.codes = sorted({*feature.special, *(start.include | start.exclude if start else ())})
-        self.fields["values"] = _ticks([feature.show(code) for code in self.codes])
+        self.fields["values"] = _ticks(dict(enumerate(map(feature.show, self.codes))))
         for name, end in zip(("low", "high"), span, strict=True):
             self.initial[name] = feature.show_cut(end) if isfinite(end) else ""
             hint = "2024-03-31" if feature.kind is Kind.DATE else _("no limit")
@@ -85,7 +85,7 @@ class CategoryForm(ConditionForm):
         categories, named = self.feature.categories, start.include | start.exclude if start else frozenset()
         self.initial["test"] = "out" if start and start.span else "in"
         if len(categories) <= _MOST_TICKS:
-            self.fields["values"] = _ticks(categories)
+            self.fields["values"] = _ticks({i: categories[i] for i in self.feature.listing})
             self.initial["values"] = [i for i, category in enumerate(categories) if category in named]
         else:
             lines = forms.Textarea({"rows": 4, "placeholder": _("One category a line")})
@@ -104,6 +104,40 @@ class CategoryForm(ConditionForm):
         return Condition.of(feature.name, include=named, blank=chosen["blank"])
 
 
+class RunForm(CategoryForm):
+    """For categories in an order."""
+
+    test = forms.ChoiceField(
+        label=_("Test"), choices={"run": _("is in the range"), "in": _("is one of"), "out": _("is none of")}
+    )
+
+    def begin(self, start: Condition | None) -> None:
+        super().begin(start)
+        order = self.feature.order
+        places = [i for i, name in enumerate(order) if start is None or start.holds(name)] or [0]
+        ends = (("first", _("from"), places[0]), ("last", _("up to and including"), places[-1]))
+        for name, label, place in ends:
+            self.fields[name] = forms.TypedChoiceField(
+                label=label,
+                choices=[*enumerate(order)],
+                coerce=int,
+                required=False,
+                initial=place,
+            )
+        if start is None or (not start.span and start.include == {*order[places[0] : places[-1] + 1]}):
+            self.initial["test"] = "run"
+
+    def built(self, chosen: dict[str, Any]) -> Condition:
+        if chosen["test"] != "run":
+            return super().built(chosen)
+        if "" in (ends := (chosen["first"], chosen["last"])):
+            raise RulewoodError(_("No value passes this. Choose some, or remove the condition."))
+        first, last = sorted(ends)
+        return Condition.of(
+            self.feature.name, include=self.feature.order[first : last + 1], blank=chosen["blank"]
+        )
+
+
 class RuleForm(forms.Form):
     """The posted `columns` are positions among the features. `add` and `drop` change them."""
 
@@ -119,7 +153,7 @@ class RuleForm(forms.Form):
         chosen = dict.fromkeys(posted if data else [places[name] for name in start])
         chosen |= dict.fromkeys(self._places(data.getlist("column") if "add" in data else []))
         self.conditions = {
-            i: (IntervalForm if features[i].kind.ordered else CategoryForm)(
+            i: _form_for(features[i])(
                 data if i in posted else None, features[i], start.get(features[i].name), f"c{i}"
             )
             for i in chosen
@@ -144,8 +178,12 @@ class RuleForm(forms.Form):
         return [known[text] for text in texts if text in known]
 
 
-def _ticks(labels: Any) -> forms.Field:
+def _form_for(feature: Feature) -> type[ConditionForm]:
+    return IntervalForm if feature.kind.ordered else RunForm if feature.order else CategoryForm
+
+
+def _ticks(labels: dict[int, str]) -> forms.Field:
     """By position, since a form would trim a value's spaces and change its line breaks."""
     return forms.TypedMultipleChoiceField(
-        choices=list(enumerate(labels)), coerce=int, required=False, widget=forms.CheckboxSelectMultiple
+        choices=labels, coerce=int, required=False, widget=forms.CheckboxSelectMultiple
     )

@@ -1,6 +1,7 @@
 """What a table's columns are for."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -10,17 +11,22 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
 from trees.core.data.cuts import typed_cuts
 from trees.core.data.role_edits import in_order, moved_first
+from trees.core.data.roles import Roles, with_orders
 from trees.core.data.table import Kind
+from trees.core.explore.proposals import Proposal, orders_of
+from trees.forms.tables.orders import OrderForm
 from trees.forms.tables.source import SourceForm
+from trees.services.tables.profiles import TableProfile
 
 
 class RolesForm(SourceForm):
-    """Adds each column's special codes, in fields such as `special:age`, and its `place` in the order."""
+    """Adds each column's special codes, in fields such as `special:age`, its `place`, and an OrderForm."""
 
     saves_roles = True
 
-    def __init__(self, data: Any, **more: Any) -> None:
-        super().__init__(data, setup={}, **more)
+    def __init__(self, data: Any, profile: TableProfile) -> None:
+        super().__init__(data, setup={}, dataset=profile.dataset, snapshot=profile.snapshot)
+        self.profile = profile
         self.fields["place"] = forms.Field(
             required=False, widget=forms.MultipleHiddenInput, initial=self.roles.get("order", ())
         )
@@ -32,15 +38,25 @@ class RolesForm(SourceForm):
             ),
         )
 
+    @cached_property
+    def orders(self) -> dict[str, OrderForm]:
+        data, roles, proposed = (
+            self.data if self.is_bound else None,
+            self.profile.roles,
+            self.profile.proposals(),
+        )
+        return {c.name: OrderForm(data, c, roles, proposed.get(c.name, Proposal())) for c in self.table}
+
     def rows(self) -> list[dict[str, Any]]:
         """The columns as the page lists them."""
-        ticked = self.ticked()
+        ticked, ordered = self.ticked(), orders_of(self.profile.roles, self.profile.proposals())
         return [
             {
                 "name": name,
-                "kind": self.table[name].kind,
+                "kind": "ordered" if name in ordered else self.table[name].kind,
                 "used": name in ticked,
                 "codes": self._codes_text(name),
+                "order": None if name == self["target"].value() else self.orders[name],
             }
             for name in in_order(self["place"].value(), self.table)
         ]
@@ -51,12 +67,24 @@ class RolesForm(SourceForm):
 
     def clean(self) -> None:
         try:
-            special = dict(self._special())
+            special, orders = dict(self._special()), self._orders()
         except RulewoodError as error:
             raise forms.ValidationError(str(error)) from None
         order = moved_first([row["name"] for row in self.rows()], self.table)
-        self.roles = self.roles | {"special": special, "order": order}
+        self.roles = self.roles | {"special": special, "order": order} | orders
         super().clean()
+
+    def _orders(self) -> dict[str, dict[str, Any]]:
+        """The roles `ordered` and `direction`."""
+        found: dict[str, dict[str, Any]] = {"ordered": {}, "direction": {}}
+        for name, form in self.orders.items():
+            for errors in form.errors.values():
+                raise RulewoodError(_("{field}: {mistake}").format(field=name, mistake=errors[0]))
+            for role, value in form.chosen.items():
+                if value is not None:
+                    found[role][name] = value
+        with_orders(self.table, Roles.of(target="", **found))  # raises what every fit would
+        return found
 
     def _special(self) -> Iterable[tuple[str, list[float]]]:
         common = typed_cuts(self.cleaned_data.get("everywhere", ""))

@@ -17,6 +17,7 @@ from trees.core.data.provenance import Act, Provenance, Use
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature, Table
+from trees.core.explore.proposals import with_proposed_orders
 from trees.core.models.rules.model import MOST_RULES, RuleSet
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
 from trees.core.scoring import check_columns
@@ -51,7 +52,9 @@ class Policy:
         rules = [rule for rule, _outcome in self.entries]
         parts = _with_columns(source, rules).parts()
         outcomes = [*(outcome for _rule, outcome in self.entries), self.default]
-        return RuleSet.of(parts.training, rules, _typed(outcomes, parts.training.target)), parts
+        return RuleSet.of(
+            with_proposed_orders(parts.training), rules, _typed(outcomes, parts.training.target)
+        ), parts
 
     def waterfalls(self, source: Source) -> list[Waterfall]:
         rules, parts = self.counted(source)

@@ -16,6 +16,7 @@ from trees.core.data.sample import Target
 from trees.core.data.table import Array, Table
 from trees.core.explore import pairs
 from trees.core.explore.groups import Bar, Groups, Outcome, figures_of, groups_of, outcome_of, total_of
+from trees.core.explore.proposals import Proposal, in_orders, orders_of, proposals
 from trees.core.explore.screening import screen, shapes_of, summary_of
 from trees.core.validation import Validation
 from trees.models import Dataset, Job, Snapshot, User
@@ -46,6 +47,7 @@ class ColumnProfile:
     bars: list[tuple[str, Bar]]
     ordinary: int  # the bars before those of rare categories, special codes and blanks
     total: Bar
+    is_ordered: bool  # of categories
 
 
 class TableProfile:
@@ -89,12 +91,14 @@ class TableProfile:
 
         def make() -> tuple[ColumnProfile, Following]:
             table, outcome, following = self._with_outcome([name], follow)
-            groups = groups_of(
-                table[name], CROSS_GROUPS if equal_counts else CHART_GROUPS, equal_counts=equal_counts
-            )
+            order = table[name].order or ()
+            most = CROSS_GROUPS if equal_counts else max(CHART_GROUPS, len(order))
+            groups = groups_of(table[name], most, equal_counts=equal_counts)
             bars = [*zip(groups.labels, figures_of(groups.codes, len(groups.labels), outcome), strict=True)]
             total = total_of(table.n_rows, outcome)
-            return ColumnProfile(summary_of(table[name]), bars, groups.ordinary, total), following
+            return ColumnProfile(
+                summary_of(table[name]), bars, groups.ordinary, total, bool(order)
+            ), following
 
         return self._kept(("column", name, follow, equal_counts), make)
 
@@ -111,6 +115,9 @@ class TableProfile:
 
         return self._kept(("cross", down, across, follow), make)
 
+    def proposals(self) -> dict[str, Proposal]:
+        return self._kept("proposals", lambda: proposals(storage.table_of(self.snapshot), self.roles))
+
     def correlations(self, names: list[str], measure: str) -> Array:
         return self._kept(
             ("pairs", *names, measure), lambda: pairs.correlations(self._columns(names), measure)
@@ -120,9 +127,12 @@ class TableProfile:
         return with_codes(snapshots.columns_of(self.snapshot, names), self.roles.special)
 
     def _with_outcome(self, names: list[str], follow: str | None) -> tuple[Table, Outcome | None, Following]:
-        table = self._columns([*names, self.roles.target, self.roles.weight])
+        roles = self.roles
+        plain = self._columns([*names, roles.target, roles.weight, roles.split_by])
+        has_categories = any(not plain[name].kind.ordered for name in names)
+        table = in_orders(plain, orders_of(roles, proposals(plain, roles) if has_categories else {}))
         try:
-            outcome = outcome_of(table, self.roles, follow)
+            outcome = outcome_of(plain, roles, follow)
         except RulewoodError as error:
             return table, None, Following(problem=str(error))
         return table, outcome, Following(outcome.target, outcome.followed, bool(self.roles.weight))
@@ -142,7 +152,9 @@ def run_screen(job: Job, progress: Progress) -> None:
 
 
 def _screening(table: Table, roles: Roles, progress: Progress) -> dict[str, Any]:
-    found: dict[str, Any] = {"shapes": shapes_of(with_codes(table, roles.special)), "strengths": {}}
+    orders = orders_of(roles, proposals(table, roles))
+    shapes = shapes_of(in_orders(with_codes(table, roles.special), orders))
+    found: dict[str, Any] = {"shapes": shapes, "ordered": [*orders], "strengths": {}}
     try:
         outcome = outcome_of(table, roles)
         strengths = screen(table, roles, part(progress, 0.15, 1), Validation.of())

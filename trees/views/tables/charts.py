@@ -56,6 +56,7 @@ def column(request: Request, profile: TableProfile) -> HttpResponse:
     recipe, place = recipe_of(own), names.index(own.name)
     shown = {
         "column": own,
+        "type": "ordered" if found.is_ordered else own.kind,
         "summary": found.summary,
         "bars": bars,
         "total": found.total,
@@ -69,7 +70,7 @@ def column(request: Request, profile: TableProfile) -> HttpResponse:
         "chart": {
             "bars": [bar | {"label": abridged(bar["label"])} for bar in bars],
             "overall": found.total.rate,
-            "joined": found.ordinary if own.kind.ordered else 0,
+            "joined": found.ordinary if own.kind.ordered or found.is_ordered else 0,
             "isShare": following.followed is not None,
         },
     }

@@ -14,6 +14,7 @@ from trees import access
 from trees.core.data.role_edits import in_order, with_use
 from trees.core.data.roles import left_out_of
 from trees.core.data.table import Kind
+from trees.core.explore.proposals import orders_of
 from trees.forms.tables.roles import RolesForm
 from trees.http import Request
 from trees.models import Job
@@ -113,7 +114,7 @@ def columns(request: Request, profile: TableProfile) -> HttpResponse:
 @once_read
 def roles(request: Request, profile: TableProfile) -> HttpResponse:
     dataset = profile.dataset
-    form = RolesForm(request.POST or None, dataset=dataset, snapshot=profile.snapshot)
+    form = RolesForm(request.POST or None, profile)
     if not form.is_valid():
         return table_page(
             request, dataset, "tables/roles.html", "roles", form=form, awaited=awaited_columns(dataset)
@@ -151,11 +152,13 @@ def _rows(profile: TableProfile, screening: dict[str, Any]) -> list[Row]:
     reports = {about["name"]: about for about in profile.snapshot.report["columns"]}
     parts = {roles.split_by: _("Date or sample"), roles.weight: _("Weight"), roles.target: _("Target")}
     left_out = left_out_of(roles, outline) - parts.keys()
+    ordered = {*screening.get("ordered", orders_of(roles, {}))}
     return [
         reports[name]
         | screening.get("strengths", {}).get(name, {})
         | {
             "blank_share": reports[name]["blanks"] / profile.snapshot.rows,
+            "type": "ordered" if name in ordered else reports[name]["type"],
             "role": parts.get(name),
             "left_out": name in left_out,
             "derived": bool(outline[name].notation.recipe),

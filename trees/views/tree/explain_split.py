@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees.core.binning import cut_curve, tally_of
-from trees.core.data.table import Kind
+from trees.core.data.table import Kind, Table
 from trees.core.engine.tree_structure import LEAF
 from trees.core.models.tree.model import conditions_of
 from trees.core.stats.impurity import impurity
@@ -60,9 +61,16 @@ def gain_curve(request: Request, pk: UUID, node: int, column: int) -> HttpRespon
     """Apart from the working, which need not wait for it."""
     at = NodePage.of(request, pk, node)
     feature = at.tree.features[column % len(at.tree.features)]
-    curve = cut_curve(tally_of(at.editor.sample_at(node, [feature.name]), feature))
+    sample = at.editor.sample_at(node, [feature.name])
+    if feature.order:
+        ranks = sample.table[feature.name].in_order(feature.order).searched
+        curve = cut_curve(tally_of(replace(sample, table=Table((ranks,), len(sample))), feature.name))
+        labels = [f"≤ {feature.order[int(cut)]}" for cut in curve.cuts]
+    else:
+        curve = cut_curve(tally_of(sample, feature))
+        labels = [*map(feature.show_cut, curve.cuts)]
     chart = {name: getattr(curve, name).tolist() for name in ("cuts", "gain", "gain_ratio")}
-    chart |= {"labels": [*map(feature.show_cut, curve.cuts)], "dates": feature.kind is Kind.DATE}
+    chart |= {"labels": labels, "order": feature.order, "dates": feature.kind is Kind.DATE}
     return at.render("gain_curve", chart=len(curve.cuts) and json.dumps(chart), column=feature.name)
 
 

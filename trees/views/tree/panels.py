@@ -85,7 +85,8 @@ def _histogram(at: NodePage) -> dict[str, Any]:
     elif found.values is not None:
         # Categories stand by branch, so that the split shows as lines between them.
         branches = np.array([split.routes.get(code, split.other) for code in found.values.tolist()], int)
-        order = np.argsort(branches, kind="stable")
+        ranks = np.argsort(feature.listing)[found.values] if feature.order else np.arange(len(branches))
+        order = np.lexsort((ranks, branches))
         chart = {name: np.array(chart[name])[order].tolist() for name in ("sums", "weights")}
         chart |= {"labels": [feature.categories[code] for code in found.values[order]]}
         chart |= {
@@ -142,7 +143,10 @@ def case(request: Request, pk: UUID) -> HttpResponse:
             }
     except RulewoodError as error:
         context = {"error": str(error)}
-    fields = [(f, text, f.categories[:_MOST_OFFERED]) for f, text in zip(features, typed, strict=True)]
+    fields = [
+        (f, text, [f.categories[i] for i in f.listing[:_MOST_OFFERED]])
+        for f, text in zip(features, typed, strict=True)
+    ]
     return at.render("case", fields=fields, row=request.GET.get("row", ""), **context)
 
 
