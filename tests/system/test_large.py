@@ -76,6 +76,17 @@ def test_an_edit_is_made_once_and_the_other_process_is_replaced_if_it_dies(serve
     assert Person(server.url).session.get(explorer, allow_redirects=False).status_code == 302
 
 
+def test_a_long_tables_pages_do_not_wait_for_a_huge_models(server, person, tree):
+    table = person.get(f"/models/{tree}")["table"]
+    person.get(f"/models/{tree}/revisions/latest/rules")
+    [of_models] = server.children(LARGE_PAGES)
+    of_models.suspend()
+    try:
+        assert person.session.get(f"{server.url}/tables/{table}/rows/", timeout=240).status_code == 200
+    finally:
+        of_models.resume()
+
+
 def test_an_upload_over_the_limit_is_refused_in_json(person):
     answer = person.send("POST", f"/teams/{person.team}/tables", files={"file": ("t.csv", bytes(22_000_000))})
     assert answer.status_code == 413

@@ -1,4 +1,4 @@
-"""The process to which `large_pages` hands requests. It is given an address, and a key as its input."""
+"""A process to which `large_pages` hands requests. Its input is the key that they must come with."""
 
 import json
 import logging
@@ -23,8 +23,8 @@ _BACKLOG = 64
 _IN_MEMORY = 4 << 20  # of a request's body
 
 
-def serve(address: str, key: bytes) -> None:
-    give_way(2)  # less than the workers do, as someone is waiting
+def serve(address: str, niceness: int, key: bytes) -> None:
+    give_way(niceness)
     app = get_wsgi_application()
     from trees.core.warm import warm_up
 
@@ -50,9 +50,11 @@ def _answer(app: WSGIHandler, connection: "Connection[Any, Any]") -> None:
                 connection.send_bytes(b"".join(response))
             finally:
                 response.close()
+    except EOFError:
+        pass  # only asked whether it is alive
     except Exception:  # the pool would keep it to itself
         log.exception("Could not answer a request for a large page")
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], sys.stdin.buffer.read())
+    serve(sys.argv[1], int(sys.argv[2]), sys.stdin.buffer.read())

@@ -124,7 +124,7 @@ def table_of(snapshot: Snapshot) -> Table:
         with local_path(snapshot.file) as path:
             return parquet.load_table(path)
 
-    bounds.check(bounds.of_table(snapshot))
+    bounds.check_rows(snapshot)
     return kept(snapshot.file.name, load, memory_cache.of_table)
 
 

@@ -17,11 +17,14 @@ _COLUMN = 2_000  # what a column costs however short it is
 _JSON_BYTE = 2  # so that a tree is small up to about 700 leaves
 _CELL_BYTES = 8
 
-_objection: ContextVar[Callable[[], BaseException] | None] = ContextVar("objection", default=None)
+_objection: ContextVar[Callable[[bool], BaseException] | None] = ContextVar("objection", default=None)
 
 
 class Large(BaseException):
     """Not an error, so that it passes every handler of errors, and undoes any transaction on its way."""
+
+    def __init__(self, in_rows: bool) -> None:
+        self.in_rows = in_rows  # and not in nodes, rules or columns
 
 
 def of_columns(count: int) -> int:
@@ -51,14 +54,18 @@ def is_small(cost: int) -> bool:
     return cost <= SMALL
 
 
-def check(cost: int) -> None:
+def check(cost: int, *, in_rows: bool = False) -> None:
     """Whatever loads a table or a model calls this first, so that no route can forget to."""
     if (objection := _objection.get()) and not is_small(cost):
-        raise objection()
+        raise objection(in_rows)
+
+
+def check_rows(snapshot: Snapshot) -> None:
+    check(of_table(snapshot), in_rows=is_small(of_columns(snapshot.columns)))
 
 
 @contextmanager
-def only_small(objection: Callable[[], BaseException] = Large) -> Iterator[None]:
+def only_small(objection: Callable[[bool], BaseException] = Large) -> Iterator[None]:
     """In this block, `check` raises what `objection` gives."""
     token = _objection.set(objection)
     try:

@@ -39,7 +39,7 @@ def outline(snapshot: Snapshot) -> Table:
 
 
 def rows_of(snapshot: Snapshot, start: int, count: int, names: Iterable[str] | None = None) -> Table:
-    bounds.check(bounds.of_table(snapshot))
+    bounds.check_rows(snapshot)
     with storage.local_path(snapshot.file) as path:
         return parquet.load_page(path, start, count, names)
 
@@ -51,7 +51,7 @@ def has_lineage(snapshot: Snapshot) -> bool:
 
 def columns_of(snapshot: Snapshot, names: Iterable[str | None]) -> Table:
     """Whole columns, without the cost of the others."""
-    bounds.check(bounds.of_table(snapshot))
+    bounds.check_rows(snapshot)
     with storage.local_path(snapshot.file) as path:
         return parquet.load_table(path, filter(None, names))
 
