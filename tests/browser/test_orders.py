@@ -40,3 +40,17 @@ def test_values_are_put_in_order_by_dragging_and_by_keys(page, tmp_path):
     expect(level.locator("summary")).to_have_text("low → unknown → medium → high → very high")
     expect(town.locator("summary")).to_have_text("Oslo → Bern")
     expect(page.get_by_label("Direction: town")).to_have_value("rises")
+
+
+def test_a_rule_takes_a_run_of_values(page, tmp_path):
+    (file := tmp_path / "runs.csv").write_text(loans())
+    steps.upload(page, file)
+    steps.fit(page, "bad")
+    steps.open_tab(page, "Rules")
+    page.locator("[data-key-of-rule]").first.check()
+    page.locator("#pick button.primary").first.click()
+    steps.follow(page, "Write a rule")
+    steps.press(page, "Add a condition")
+    page.get_by_role("combobox", name="from").select_option(label="high")
+    expect(page.locator("#figures")).to_contain_text("level ≥ high")
+    expect(page.get_by_role("checkbox", name="medium")).to_be_hidden()

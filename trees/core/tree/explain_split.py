@@ -160,6 +160,4 @@ def _why_none(shown: Rival, splitting: Splitting) -> Verdict:
     if shown.split is None:
         return "one_value"
     large = np.count_nonzero(shown.branches.rows >= splitting.min_leaf - MARGIN)
-    return (
-        "cut_costs_more" if splitting.quinlan and shown.feature.kind.ordered and large > 1 else "too_few_rows"
-    )
+    return "cut_costs_more" if splitting.quinlan and shown.feature.has_order and large > 1 else "too_few_rows"
