@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
@@ -85,6 +86,17 @@ def test_a_long_tables_pages_do_not_wait_for_a_huge_models(server, person, tree)
         assert person.session.get(f"{server.url}/tables/{table}/rows/", timeout=240).status_code == 200
     finally:
         of_models.resume()
+
+
+def test_a_form_sent_twice_at_once_is_handed_over_and_done_once(server, person, tree):
+    explorer, before = f"{server.url}/models/{tree}/tree/", person.get(f"/models/{tree}")["latest"]
+    token = re.search(r'data-csrf="(\w+)"', person.session.get(explorer).text)[1]
+    fields = {"csrfmiddlewaretoken": token, "rev": before}
+    with ThreadPoolExecutor(2) as pool:
+        answers = [*pool.map(lambda _: person.session.post(f"{explorer}2/prune/", fields).json(), range(2))]
+    assert answers == [{"node": 2}] * 2
+    assert person.get(f"/models/{tree}")["latest"] == before + 1
+    assert server.children(LARGE_PAGES)
 
 
 def test_an_upload_over_the_limit_is_refused_in_json(person):
