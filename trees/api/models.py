@@ -77,7 +77,7 @@ def list_rules(request: Request, model: UUID, revision: Named) -> Any:
     )
 
 
-@router.get(f"{_REVISION}/round", response=RoundingOut)
+@router.get(f"{_REVISION}/rounding", response=RoundingOut)
 def preview_rounding(request: Request, model: UUID, revision: Named, asked: Query[RoundingIn]) -> Any:
     """What rounding all the cuts of a tree or a rule set would do."""
     return rounding.preview(_revision(request, model, revision), asked.share)

@@ -80,11 +80,13 @@ def test_a_program_rounds_a_rule_set(owner, add_table, fit_tree, bin_table):
     api, route = Program(owner), f"/api/models/{model.pk}/revisions/1/round?share=0.1"
     amounts = Source.of(model).parts().training.table["credit_amount"].values
     crossing = sum((amounts > 3913.5) & (amounts <= 4000))
-    preview = Program(owner, can_write=False).get(route).json()
+    preview = Program(owner, can_write=False).get(route.replace("round", "rounding")).json()
     assert preview["moves"] == [{"column": "credit_amount", "old": "3913.5", "new": "4000", "rows": crossing}]
     assert preview["training"]["after"]["coverage"] == pytest.approx((amounts > 4000).mean())
     assert api.post(route).json()["provenance"]["untouched"]
     assert latest(model).rules[0][0].span[0] == 4000
     assert "changed this model" in api.post(route).json()["error"]
     bins = bin_table(dataset, "class", columns=["age"])
-    assert "Only a tree or a rule set" in api.get(f"/api/models/{bins.pk}/revisions/1/round").json()["error"]
+    assert (
+        "Only a tree or a rule set" in api.get(f"/api/models/{bins.pk}/revisions/1/rounding").json()["error"]
+    )
