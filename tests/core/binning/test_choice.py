@@ -90,9 +90,8 @@ def test_each_dropped_column_has_its_reason():
     binner = Binner(monotonic="auto").fit(X, y)
     found = binner.choose(X, X.assign(moved=X.moved + 1), min_iv=0.05)
     assert {*found.index[found.chosen]} == {"score", "age"}
-    woe = binner.transform(X)
     expected = {
-        "copy": f"“score”, which is stronger: correlation {woe['copy'].corr(woe['score']):.2f}",
+        "copy": f"“score”, which is stronger: correlation {X['copy'].corr(X['score'], 'spearman'):.2f}",
         "rare": "Blank in 98.0%",
         "same": "one bin",
         "noise": "No stronger than chance",

@@ -22,7 +22,7 @@ LABELS = {
     "ordered": "Ordered",
     "mdl": "MDL",
     "chimerge": "ChiMerge",
-    "auto_turn": "Automatic, or one clear turn",
+    "auto_turn": "Automatic, may turn",
 }
 
 

@@ -16,10 +16,12 @@ from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.binning.groups import positions
 from trees.core.data.sample import Target
-from trees.core.data.table import Array, Kind, Table
+from trees.core.data.table import NEW_CATEGORY, Array, Kind, Table
 from trees.core.evaluation.drift import stability
 from trees.core.models.bins.figures import bin_table
 from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.slots import places_in_order
+from trees.core.stats.histogram import centred_ranks
 
 _MOST_ROWS = 20_000  # that correlations are computed on; their standard error is then under 0.01
 _SURE = 0.001  # the chance that a PSI which drops a column comes of having few rows
@@ -40,7 +42,7 @@ class ChoiceParams(Settings):
         ge=0,
         le=1,
         title="Highest correlation",
-        description="Of two columns whose binned values agree more than this, the weaker goes.",
+        description="Of two columns whose WoE or ranks agree more than this, the weaker goes.",
     )
     keep_dates: bool = Field(
         False, title="Keep dates", description="Bins of a calendar date seldom hold for later rows."
@@ -87,8 +89,9 @@ def choose_columns(
         name, strength = binning.title, strengths[binning.title]
         drop = _alone(binning, strength, floors[name], params, training, other)
         if drop is None:
-            scores = _scores(binning, bins.target, training.select([name]).take(rows))
-            alike = {rival: min(1.0, abs(float(scores @ theirs))) for rival, theirs in kept.items()}
+            table = training.select([name]).take(rows)
+            scores = np.array([*map(_scaled, (_scores(binning, bins.target, table), _ranks(binning, table)))])
+            alike = {rival: _correlation(scores, theirs) for rival, theirs in kept.items()}
             rival = max(alike, key=alike.__getitem__, default="")
             if not alike or alike[rival] <= params.max_correlation:
                 kept[name] = scores
@@ -125,11 +128,33 @@ def _alone(
 
 
 def _scores(binning: Binning, target: Target, table: Table) -> Array:
-    """Each row's WoE or its like, scaled so that the product of two columns is their correlation."""
+    """Each row's WoE, or its like for other targets."""
     of_bins = binning.woe
     if of_bins is None:
         of_bins, filled = np.zeros(len(binning.labels)), np.flatnonzero(binning.counts.rows)
         of_bins[filled] = positions(binning.counts.take(filled), target)
-    scores = of_bins[binning.assign(table)]
-    scores -= scores.mean()
-    return scores / (np.linalg.norm(scores) or 1)
+    return of_bins[binning.assign(table)]
+
+
+def _ranks(binning: Binning, table: Table) -> Array:
+    """Centred, with 0 for a row that has no place. A few bins with different cuts can hide a near copy."""
+    feature = binning.feature
+    values = table[feature.name].coded_as(feature)
+    if not feature.kind.ordered:
+        places = np.full(len(feature.categories) + 1, np.nan)  # the last serves blanks and new categories
+        places[places_in_order(feature)] = np.arange(len(feature.order))
+        values = places[np.nan_to_num(values, nan=NEW_CATEGORY).astype(np.intp)]
+    known, ranks = ~np.isnan(values) & ~np.isin(values, feature.special), np.zeros(len(values))
+    ranks[known] = centred_ranks(np.unique(values[known], return_inverse=True)[1])
+    return ranks
+
+
+def _scaled(values: Array) -> Array:
+    """So that the product of two columns is their correlation."""
+    centred = values - values.mean()
+    return centred / (np.linalg.norm(centred) or 1)
+
+
+def _correlation(one: Array, other: Array) -> float:
+    """The higher of that of the scores and that of the ranks."""
+    return min(1.0, float(np.abs((one * other).sum(axis=1)).max()))

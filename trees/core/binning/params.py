@@ -54,8 +54,9 @@ class BinParams(Settings):
     )
     enough_events: bool = Field(
         False,
-        title="Enough events in each bin",
-        description="From 10 to 30, by how many there are. Too few blanks to judge join an average bin.",
+        title="Enough events",
+        description="From 10 to 30 a bin, by how many there are. "
+        "Too few blanks to judge join an average bin.",
     )
     monotonic: Literal["none", "auto", "auto_turn", "increasing", "decreasing", "peak", "valley"] = Field(
         "none",
@@ -67,7 +68,7 @@ class BinParams(Settings):
         None,
         gt=0,
         lt=1,
-        title="Merge neighbours above this p-value",
+        title="Merge above p-value",
         description="Neighbours stay apart only if a chi-square test tells them apart. Empty merges none, "
         "and for ChiMerge means 0.05.",
     )

@@ -8,6 +8,7 @@ import numpy as np
 from trees.core.binning.tally import Tally
 from trees.core.data.table import Array, Feature
 from trees.core.models.bins.model import Binning
+from trees.core.models.bins.slots import places_in_order
 
 
 class Unlisted(Enum):
@@ -28,11 +29,12 @@ class Values:
     homes: Array
     rows: Array
     rate: Array | None
+    places: Array  # in the column's order of categories; the same for all that have none
 
     @property
     def order(self) -> Array:
-        """Bin by bin, the commonest first."""
-        return np.lexsort((-self.rows, self.homes))
+        """Bin by bin, in their own order or else the commonest first."""
+        return np.lexsort((-self.rows, self.places, self.homes))
 
 
 def movable(feature: Feature) -> list[Movable]:
@@ -45,4 +47,6 @@ def movable(feature: Feature) -> list[Movable]:
 def values_of(binning: Binning, tally: Tally) -> Values:
     slots, values = binning.slots, movable(binning.feature)
     counts = tally.as_counts(tally.of_slots(slots)[-len(values) :])
-    return Values(values, slots.homes[-len(values) :], counts.rows, counts.rate(tally.target))
+    places, placed = np.full(len(values), len(values)), places_in_order(binning.feature)
+    places[placed] = np.arange(len(placed))
+    return Values(values, slots.homes[-len(values) :], counts.rows, counts.rate(tally.target), places)

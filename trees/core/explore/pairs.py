@@ -7,6 +7,7 @@ import numpy as np
 
 from trees.core.data.table import Array, Table
 from trees.core.explore.groups import Bar, Groups, Outcome, figures_of, groups_of, total_of
+from trees.core.stats.histogram import centred_ranks
 
 MOST_ROWS = 100_000  # that a correlation is computed on; its standard error is then about 0.003
 _DECILES = 10
@@ -53,14 +54,9 @@ def _spearman(codes: Array, found: Array) -> Array:
     for i, j in combinations(range(len(codes)), 2):
         if (known[i] != known[j]).any():
             both = np.flatnonzero(known[i] & known[j])
-            one, other = (_centred_ranks(codes[k, both]) for k in (i, j))
+            one, other = (centred_ranks(codes[k, both]) for k in (i, j))
             found[i, j] = found[j, i] = one @ other / (np.sqrt((one @ one) * (other @ other)) or np.nan)
     return found
-
-
-def _centred_ranks(codes: Array) -> Array:
-    rows = np.bincount(codes)
-    return (rows.cumsum() - rows / 2 - len(codes) / 2)[codes]
 
 
 def _cramer(table: Table) -> Array:

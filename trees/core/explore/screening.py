@@ -144,7 +144,7 @@ def _of_bins(searched: "Searched", split: Parts) -> Strength:
         iv=bins.total_iv,
         iv_floor=None if bins.total_iv is None else floor,
         ks=bins.ks,
-        psi=_psi(binning, split),
+        psi=None if searched.idle else _psi(binning, split),  # one bin would show no shift
         within_chance=bins.strength[1] <= floor,
     )
 

@@ -99,3 +99,9 @@ def round_edges(ascending: Array, most: int, kind: Kind) -> Array:
     first = floor(low / unit / (digit * 10.0**power)) + 1
     cuts = np.array([float(f"{(first + i) * digit}e{power}") * unit for i in range(most - 1)])
     return cuts[cuts < high]
+
+
+def centred_ranks(codes: Array) -> Array:
+    """Of whole numbers from 0. Equal ones share their mean rank."""
+    rows = np.bincount(codes)
+    return (rows.cumsum() - rows / 2 - len(codes) / 2)[codes]
