@@ -26,9 +26,8 @@ def warm_up() -> None:
     )
     parts = divide(table, Roles.of(target="y"), Validation.of())
     fit_and_report(parts, TreeParams.of(missing="commonest"))
-    for name, algorithm in ALGORITHMS.items():
-        if not algorithm.guided:  # it needs no kernel of its own
-            fit_and_report(parts, TreeParams.of(algorithm=name))
+    for name in ALGORITHMS:
+        fit_and_report(parts, TreeParams.of(algorithm=name))
     for method in get_args(BinParams.model_fields["method"].annotation):
         for trend in ("none", "auto"):
             transform(fit_bins(parts.training, BinParams.of(method=method, monotonic=trend)), table)

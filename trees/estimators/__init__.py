@@ -1,6 +1,7 @@
 """scikit-learn estimators. They take a DataFrame as it is, and need no Django."""
 
 from trees.estimators.binner import Binner
+from trees.estimators.policy import RulePolicy
 from trees.estimators.tree import TreeClassifier, TreeRegressor
 
-__all__ = ["Binner", "TreeClassifier", "TreeRegressor"]
+__all__ = ["Binner", "RulePolicy", "TreeClassifier", "TreeRegressor"]

@@ -107,3 +107,13 @@ def first_matches(rules: Sequence[Conjunction], features: Sequence[Feature], tab
     for position in reversed(range(len(rules))):
         found[hits(rules[position], features, table)] = position
     return found
+
+
+def reach_of(condition: Condition, feature: Feature) -> Span | None:
+    """Its ends along numbers, dates or an order of categories; infinite where the scale itself ends."""
+    if feature.kind.ordered:
+        return condition.span
+    places = [place for place, category in enumerate(feature.order) if condition.holds(category)]
+    if not places:
+        return None
+    return places[0] or -inf, places[-1] if places[-1] < len(feature.order) - 1 else inf

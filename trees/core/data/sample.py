@@ -127,6 +127,11 @@ class Sample:
         return replace(self, table=self.table.take(rows), y=self.y[rows], weight=weight)
 
     @property
+    def bare(self) -> "Sample":
+        """Without its columns."""
+        return replace(self, table=Table((), len(self)))
+
+    @property
     def total(self) -> Counts:
         """All the rows as one group."""
         return self.count(np.zeros(len(self), np.intp), 1)

@@ -1,6 +1,7 @@
 """What the training rows show of a column before any search: its order, and whether it earns its place."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +10,12 @@ from trees.core.base.i18n import _
 from trees.core.data.orders import evident_order
 from trees.core.data.sample import Sample
 from trees.core.data.table import BLANK_CODE, Array, Column, Direction, Pools, Table
+from trees.core.guide.kept import kept_with
 from trees.core.stats.evidence import CLEAR, agreement, deviations, shrunk_means, slope
 from trees.core.stats.histogram import bars_between, few_values, known_values
 
+LEAST_ROWS = 50  # for a guide
+_LEAST_OF_A_CLASS = 4
 MANY_VALUES = 12  # with more categories, the best set of them is much the luckiest one
 _MOST_POOLS = 24  # that a search may combine freely
 _GRADES = 8  # into which more categories are pooled by their rate
@@ -34,6 +38,14 @@ class JudgedColumns:
 
 def judged(sample: Sample, *, orders: bool = True, pools: bool = True) -> JudgedColumns:
     """Without `orders` and `pools`, a column that earns its place stays as it is."""
+    if all(column.kind.ordered or column.order for column in sample.table):
+        return JudgedColumns(sample, [])
+    table, idle = kept_with(sample, ("columns", orders, pools), partial(_judged, sample, orders, pools))
+    return JudgedColumns(replace(sample, table=table) if table else sample, idle)
+
+
+def _judged(sample: Sample, orders: bool, pools: bool) -> tuple[Table | None, list[str]]:
+    """No table if no column changes."""
     values, idle = deviations(sample), []
 
     def judge(column: Column) -> Column:
@@ -45,14 +57,22 @@ def judged(sample: Sample, *, orders: bool = True, pools: bool = True) -> Judged
         if np.count_nonzero(rows) <= MANY_VALUES:
             return column
         known = np.flatnonzero(~column.blank)
-        if agreement(column.values[known], replace(sample, table=Table((), 0)).take(known)) < CLEAR:
+        if agreement(column.values[known], sample.bare.take(known)) < CLEAR:
             idle.append(column.name)
             return replace(column, pools=Pools(np.full(len(rows), BLANK_CODE), in_order=False))
         return replace(column, pools=_pools(column, rows, values)) if pools else column
 
     columns = tuple(map(judge, sample.table))
-    same = columns == sample.table.columns  # then its sorted order is found again
-    return JudgedColumns(sample if same else replace(sample, table=Table(columns, len(sample))), idle)
+    return None if columns == sample.table.columns else Table(columns, len(sample)), idle
+
+
+def can_guide(sample: Sample) -> bool:
+    """Whether there is enough to learn from and to test on."""
+    if len(sample) < LEAST_ROWS:
+        return False
+    if sample.target.is_numeric:
+        return bool(np.ptp(sample.y))
+    return np.count_nonzero(np.bincount(sample.y.astype(np.intp)) >= _LEAST_OF_A_CLASS) > 1
 
 
 def proposed_order(column: Column, values: Array) -> tuple[str, ...]:

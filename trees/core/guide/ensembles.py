@@ -1,4 +1,4 @@
-"""scikit-learn's ensembles, as the guide of a guided tree and as yardsticks for any tree."""
+"""scikit-learn's ensembles, as yardsticks for any tree."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,28 +8,24 @@ import numpy as np
 from sklearn import ensemble
 from threadpoolctl import ThreadpoolController
 
+from trees.core.base.progress import Progress, silent
 from trees.core.base.threads import thread_count
-from trees.core.data.folds import canonical_order
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Table
+from trees.core.guide.rows import thinned
 
 Scorer = Callable[[Table], Array]  # each row's class probabilities, or its number as one column
 
+_ROUNDS = 100
+_CELLS_A_STEP = 20_000_000  # times rounds, between two reports of progress
 _MOST_CATEGORIES = 250  # the booster takes no more; rarer ones count as blank
-_FOREST_ROWS = 50_000  # drawn for each tree, which bounds the time on large tables
 
 
-def booster(sample: Sample, seed: int) -> Scorer:
+def booster(sample: Sample, seed: int, progress: Progress = silent) -> Scorer:
     """Gradient boosting, held back more on small tables, where its defaults overfit."""
-    kind = (
-        ensemble.HistGradientBoostingRegressor
-        if sample.target.is_numeric
-        else ensemble.HistGradientBoostingClassifier
-    )
-    small = len(sample) < 2_000
-    model = kind(
+    numeric, small = sample.target.is_numeric, len(sample) < 2_000
+    model = (ensemble.HistGradientBoostingRegressor if numeric else ensemble.HistGradientBoostingClassifier)(
         learning_rate=0.05 if small else 0.1,
-        max_iter=100,
         max_leaf_nodes=5 if small else 16,
         min_samples_leaf=int(np.clip(len(sample) // 25, 1, 20)),
         max_features=0.4,
@@ -37,32 +33,36 @@ def booster(sample: Sample, seed: int) -> Scorer:
         early_stopping=False,
         random_state=seed,
     )
-    return _fitted(model, sample, native_categories=True)
+    return _fitted(model, "max_iter", sample, progress)
 
 
-def forest(sample: Sample, seed: int) -> Scorer:
+def forest(sample: Sample, seed: int, progress: Progress = silent) -> Scorer:
     kind = ensemble.RandomForestRegressor if sample.target.is_numeric else ensemble.RandomForestClassifier
-    draws = _FOREST_ROWS if len(sample) > _FOREST_ROWS else None
-    model = kind(min_samples_leaf=3, max_features="sqrt", max_samples=draws, n_jobs=-1, random_state=seed)
-    return _fitted(model, sample, native_categories=False)
+    model = kind(min_samples_leaf=3, max_features="sqrt", n_jobs=-1, random_state=seed)
+    return _fitted(model, "n_estimators", sample, progress)
 
 
-def _fitted(model: Any, sample: Sample, *, native_categories: bool) -> Scorer:
-    sample = sample.take(canonical_order(sample))
+def _fitted(model: Any, rounds: str, sample: Sample, progress: Progress) -> Scorer:
+    """`rounds` names the setting for their number. A few are added at a time, so it can be cancelled."""
+    sample = thinned(sample, 0)[0]
     n_classes = len(sample.target.classes)
     encode, categorical = _encoder(sample)
     if not categorical or len(np.unique(sample.y)) == 1:
         rates = sample.total.rates(sample.target)
         return lambda table: np.repeat(rates, table.n_rows, axis=0)
-    if native_categories:
+    if "categorical_features" in model.get_params():
         model.set_params(categorical_features=categorical)
-    weight = None if sample.weight is None else np.round(sample.weight / sample.weight.mean(), 10)
+    X, weight = encode(sample.table), None if (sample.weights == 1).all() else sample.weight
+    step = max(2, _CELLS_A_STEP // ((X.size + 20_000) * max(1, n_classes - 1)))
     # OpenMP's threads spin while they wait, which on a small table can cost many times the work.
     threads = thread_count(len(sample) * len(categorical) // 4)
-    with _pools().limit(limits=threads, user_api="openmp"):
-        model.fit(encode(sample.table), sample.y, sample_weight=weight)
+    with thread_pools().limit(limits=threads, user_api="openmp"):
+        for done in range(0, _ROUNDS, step):
+            progress(done / _ROUNDS, "")
+            model.set_params(warm_start=True, **{rounds: min(done + step, _ROUNDS)})
+            model.fit(X, sample.y, sample_weight=weight)
 
-    @_pools().wrap(limits=threads, user_api="openmp")
+    @thread_pools().wrap(limits=threads, user_api="openmp")
     def score(table: Table) -> Array:
         if not n_classes:
             return model.predict(encode(table))[:, None]
@@ -73,7 +73,7 @@ def _fitted(model: Any, sample: Sample, *, native_categories: bool) -> Scorer:
     return score
 
 
-_pools = cache(ThreadpoolController)
+thread_pools = cache(ThreadpoolController)
 
 
 def _encoder(sample: Sample) -> tuple[Callable[[Table], Array], list[bool]]:

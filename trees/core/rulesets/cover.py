@@ -1,7 +1,6 @@
 """Sets of a sample's rows as bits, 64 to a word, so that trying many rules costs little."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +9,7 @@ from cachetools import LRUCache
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.folds import shuffled
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Feature
 from trees.core.stats.groups import GroupFigures
 
 _KEPT_BYTES = 2**27
@@ -56,7 +55,7 @@ class Cover:
         if sample.target.classes and sample.weight is None:
             sums = np.column_stack([_sizes(sets & bits) for bits in self.classes])
             return Counts(rows, rows.astype(float), sums.astype(float))
-        bare = replace(sample, table=Table((), len(sample)))
+        bare = sample.bare
         totals = [bare.take(_rows(bits)).total for bits in sets] or [bare.total.take(np.zeros(0, np.intp))]
         return Counts(*map(np.concatenate, zip(*(total.parts for total in totals), strict=True)))
 

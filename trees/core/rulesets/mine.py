@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import ceil
+from math import ceil, isfinite
 
 import numpy as np
 from pydantic import Field
@@ -10,11 +10,12 @@ from pydantic import Field
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.base.settings import Settings
-from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.conditions import Condition, Conjunction, reach_of
 from trees.core.data.sample import Sample, Target
-from trees.core.data.table import Array, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.engine.grow import grow
 from trees.core.engine.sorting import SortedTable
+from trees.core.guide.columns import judged
 from trees.core.models.rules.model import MOST_RULES
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.cover import Cover, at_most, others
@@ -63,7 +64,10 @@ class Mined:
 
 def mine(sample: Sample, params: MineParams, progress: Progress = silent) -> list[Mined]:
     """The strongest first. Without an event, every class has its turn."""
-    rows, random = at_most(sample, MOST_ROWS, params.random_state), np.random.default_rng(params.random_state)
+    rows, random = (
+        at_most(judged(sample).sample, MOST_ROWS, params.random_state),
+        np.random.default_rng(params.random_state),
+    )
     target, found = sample.target, dict[frozenset[Condition], Mined]()
     event = target.followed
     for i in range(params.trees if len(rows) > 1 else 0):
@@ -101,7 +105,17 @@ def _from_one_tree(
     with np.errstate(invalid="ignore", divide="ignore"):
         strength = (unseen.rate - unseen.rate[0]) * np.sqrt(counts.effective_rows / variance)
     good = _passes(unseen, params) & (strength > _LEAST_STRENGTH) & (unseen.rate > unseen.rate[shape.parents])
-    return (Mined(rule, focus, float(strength[node])) for node, rule in tree.paths() if good[node])
+    return (
+        Mined(rule, focus, float(strength[node]))
+        for node, rule in tree.paths()
+        if good[node] and all(_follows(c, table[c.column]) for c in rule)
+    )
+
+
+def _follows(condition: Condition, column: Column) -> bool:
+    """A rule for a high rate must not shut out the end of a column that is marked as the riskier."""
+    reach = column.sign and reach_of(condition, column.feature)
+    return not reach or not isfinite(reach[column.sign > 0])
 
 
 def _grown(sample: Sample, params: MineParams, strictness: float) -> Tree:
@@ -111,8 +125,7 @@ def _grown(sample: Sample, params: MineParams, strictness: float) -> Tree:
     least = max(1, ceil(params.min_coverage * len(sample)))
     plan = plan_for(
         TreeParams.of(prune="none", max_depth=params.max_depth, min_samples_leaf=least),
-        sample.target,
-        len(sample),
+        sample,
     )
     grown = grow(SortedTable.of(sample.table), sample, plan.splitting, plan.limits)
     answers = np.zeros(grown.shape.n_nodes)

@@ -59,10 +59,15 @@ ALGORITHMS = {
     ),
     "guided": Algorithm(
         gettext_noop("Guided"),
-        gettext_noop("A small CART that imitates a boosted model. Slower, and often more accurate."),
+        gettext_noop(
+            "A small tree with round cuts, steered by a more accurate model. It holds best on new rows."
+        ),
         criterion="entropy",
-        pruning="cost_complexity",
+        pruning="none",
         guided=True,
+        why_bare=gettext_noop(
+            "The tree has no split: no column foretells unseen rows clearly better than chance."
+        ),
         max_leaves=24,
         cost=20,
     ),

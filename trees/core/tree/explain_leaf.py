@@ -39,6 +39,8 @@ def why_leaf(editor: TreeEditor, node: int) -> str:
         return _("A split needs at least {least:,.0f} rows, and it has {rows:,}.").format(
             least=least, rows=rows
         )
+    if plan.guided and mark != "regrown":
+        return _("By the guide’s scores, other splits gained more, or none here gains enough.")
     return _why_not_split(editor, node)
 
 

@@ -14,7 +14,7 @@ from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.engine.grow import Grown, grow
 from trees.core.engine.sorting import SortedTable
-from trees.core.guide.columns import judged
+from trees.core.guide.columns import can_guide, judged
 from trees.core.models.tree.model import Tree
 from trees.core.tree import blanks
 from trees.core.tree.params import TreeParams
@@ -82,10 +82,10 @@ class Learner:
         pruning_rows: Sample | None,
         fills: list[float] | None = None,
     ) -> None:
-        self.sample, self.params, self.plan = sample, params, plan_for(params, sample.target, len(sample))
+        self.sample, self.params, self.plan = sample, params, plan_for(params, sample)
         self.class_weights = _class_weights(sample, params)
         # The guide's scores are rates, which class weights must not bend. They steer only its answers.
-        self.steering = np.ones_like(self.class_weights) if params.method.guided else self.class_weights
+        self.steering = np.ones_like(self.class_weights) if self.plan.guided else self.class_weights
         self.fills = fills or (
             blanks.commonest_values(sample.table) if params.missing == "commonest" else None
         )
@@ -108,7 +108,7 @@ class Learner:
             notes.append(_("Training rows held back to prune on: {count:,}.").format(count=len(held)))
         if rows is not None:
             sample = sample.take(rows)
-        own_way = plan_for(params, sample.target, len(sample)).own_way
+        own_way = plan_for(params, sample).own_way
         if params.many_values == "judge" or (own_way and params.many_values == "auto"):
             found = judged(sample, orders=own_way, pools=own_way)
             sample, notes = found.sample, notes + found.notes
@@ -154,11 +154,13 @@ class Learner:
     def grown(self, rows: Array | None, progress: Progress) -> Grown:
         """The tree on a mask of rows, before any pruning after growth."""
         plan = self.plan
-        if self.params.method.guided:
+        training = (
+            self.training.take(np.flatnonzero(rows)) if plan.guided and rows is not None else self.training
+        )
+        if plan.guided and can_guide(training):
             from trees.core.tree.guided import grow_guided  # scikit-learn takes a second to import
 
-            progress(0, _("Fitting the guide"))
-            grown = grow_guided(self.training, plan.splitting, plan.limits, rows, self.params.random_state)
+            grown = grow_guided(training, plan, self.params.random_state, progress)
         else:
             once = self.one_off and not self.by_folds
             data = SortedTable.of(self.training.table, disposable=True) if once else self.sorted_table
@@ -194,7 +196,7 @@ class Learner:
         whole = replace(counts, rows=counts.rows.astype(np.int64))
         tree = Tree(features, target, grown.shape, whole, values, self.answers(values), self.plan.measure)
         weighted = self.sample.weight is not None or self.training.weight is not None
-        if weighted or self.params.method.quinlan or self.params.method.guided:
+        if weighted or self.params.method.quinlan or self.plan.guided:
             return replace(tree, counts=tree.count(self.sample))
         return tree
 

@@ -1,33 +1,157 @@
-"""A tree grown on a booster's scores, which are far less noisy than the answers themselves."""
+"""A tree grown on the guide's scores, with round cuts and short lists of categories.
 
-from dataclasses import replace
+It is grown best split first to more leaves than it may have, and the best subtree that fits is kept.
+"""
+
+import heapq
+from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
-from trees.core.data.sample import Sample
+from trees.core.base.progress import Progress
+from trees.core.data.sample import Counts, Sample
 from trees.core.data.table import Array
-from trees.core.engine.arrays import Splitting
-from trees.core.engine.grow import Grown, GrowthLimits, grow
-from trees.core.engine.sorting import SortedTable
-from trees.core.guide.ensembles import booster
+from trees.core.engine.grow import Grown
+from trees.core.engine.route import ends
+from trees.core.engine.tree_structure import Shape, Split, counted_up
+from trees.core.guide.blend import Guide, guide_for
+from trees.core.guide.sides import SCORES, WEIGHT, Divider, Ways
+from trees.core.stats.impurity import impurity
+from trees.core.tree.monotone import monotone
+from trees.core.tree.plan import Plan
+
+_SPARE = 1.6  # times the leaves that it may have
+_LEAST_GAIN = 0.002  # of all that its splits gain; less is a ripple in the guide
+# After its weight and scores, a real row has three figures: the rows that it stands for, its weight again,
+# and its weighted answer. A made-up row has zeros.
+_ROWS, _REAL, _ANSWERS = -3, -2, -1
 
 
-def grow_guided(
-    sample: Sample, splitting: Splitting, limits: GrowthLimits, rows: Array | None, seed: int
-) -> Grown:
-    """The booster sees only the rows that the mask picks, as the tree does."""
-    if rows is not None:
-        sample = sample.take(np.flatnonzero(rows))
-    scores = booster(sample, seed)(sample.table)
-    copies = scores.shape[1]
-    if sample.target.is_numeric:
-        sample = replace(sample, y=scores[:, 0])
-    else:
-        # A row becomes one row of each class, weighted by its score. The copies never part.
-        weight = (scores * sample.weights[:, None]).clip(1e-12 * sample.weights.mean()).ravel()
-        table = sample.table.take(np.repeat(np.arange(len(sample)), copies))
-        sample = Sample(table, sample.target, np.tile(np.arange(copies, dtype=float), len(scores)), weight)
-    splitting = splitting._replace(min_leaf=splitting.min_leaf * copies)
-    limits = replace(limits, min_split=limits.min_split * copies, min_gain=max(limits.min_gain, 1e-14))
-    grown = grow(SortedTable.of(sample.table), sample, splitting, limits)
-    return replace(grown, counts=replace(grown.counts, rows=grown.counts.rows / copies))
+@dataclass(eq=False)
+class _Node:
+    rows: Array
+    sums: Array  # by column and code
+    depth: int
+    split: Split | None = None
+    gain: float = 0.0
+    children: list["_Node"] = field(default_factory=list)
+
+    @property
+    def total(self) -> Array:
+        return self.sums[0].sum(axis=0)
+
+
+def grow_guided(sample: Sample, plan: Plan, seed: int, progress: Progress) -> Grown:
+    """Its counts are of the real rows, and its values are the guide's. Without a guide it is a root."""
+    features, target = tuple(column.feature for column in sample.table), sample.target
+    if (guide := guide_for(sample, seed, progress)) is None:
+        return Grown(features, Shape.of([None]), sample.total, sample.total.rates(target))
+    nodes = _Growth(guide, sample, plan).nodes()
+    shape, totals = Shape.of([node.split for node in nodes]), np.array([node.total for node in nodes])
+    gains = np.array([node.gain for node in nodes])
+    shape, kept = shape.pruned(
+        _best_subtree(shape, gains - _LEAST_GAIN * gains.sum(), plan.limits.max_leaves)
+    )
+    weight, sums = totals[kept, WEIGHT], totals[kept, SCORES:_ROWS]
+    values = sums / (weight[:, None] if target.is_numeric else sums.sum(axis=1, keepdims=True))
+    counts = counted_up(shape, sample.count(ends(shape, features, sample.table), shape.n_nodes), target)
+    return Grown(features, shape, counts, monotone(shape, features, target, values, weight))
+
+
+def _best_subtree(shape: Shape, gains: Array, most_leaves: int | None) -> Array:
+    """The splits with the greatest sum of gains."""
+    best: dict[int, list[tuple[float, tuple[int, ...]]]] = {}  # for a node, with 0 splits, 1 and so on
+    for node in reversed(range(shape.n_nodes)):
+        best[node] = own = [(0.0, ())]
+        below = [best.pop(child) for child in shape.children(node)]
+        for (i, left), (j, right) in product(*map(enumerate, below)) if below else ():
+            option = gains[node] + left[0] + right[0], (node, *left[1], *right[1])
+            if i + j + 1 == len(own):
+                own.append(option)
+            own[i + j + 1] = max(own[i + j + 1], option)
+        del own[most_leaves or len(own) :]
+    return np.isin(np.arange(shape.n_nodes), max(best[0])[1])
+
+
+class _Growth:
+    def __init__(self, guide: Guide, sample: Sample, plan: Plan) -> None:
+        self.guide, self.plan, self.names, self.target = guide, plan, sample.table.names, sample.target
+        real, scores = guide.real, guide.scores.astype(float)
+        answers = real.y if self.target.is_numeric else real.y == self.target.followed
+        self.values = np.column_stack(
+            [guide.weight, guide.weight[:, None] * scores, np.zeros((len(scores), 3))]
+        )
+        stands_for = real.weights / real.weights.mean() if len(real) < len(sample) else np.ones(len(real))
+        self.values[: len(real), _ROWS:] = np.column_stack(
+            [stands_for * len(sample) / len(real), real.weights, real.weights * answers]
+        )
+        self.mean = np.average(scores, axis=0, weights=guide.weight)
+        self.divider = Divider(guide.columns, guide.codes)
+
+    def nodes(self) -> list[_Node]:
+        """In breadth-first order."""
+        rows, waiting = np.arange(len(self.values)), list[tuple[float, int, int, _Node, int, Array]]()
+        nodes = fresh = [_Node(rows, self.divider.sums(self.values, rows), 0)]
+        for turn in range(round(_SPARE * (self.plan.limits.max_leaves or len(self.guide.real)))):
+            for i, node in enumerate(fresh):
+                if found := self._best(node):
+                    heapq.heappush(waiting, (-found[0], turn, i, node, *found[1:]))
+            if not waiting:
+                break
+            loss, _turn, _i, node, column, left = heapq.heappop(waiting)
+            node.gain, fresh = -loss, self._divide(node, column, left)
+        for node in nodes:
+            nodes += node.children
+        return nodes
+
+    def _best(self, node: _Node) -> tuple[float, int, Array] | None:
+        """The gain, the column, and the codes that go left."""
+        total, limits = node.total, self.plan.limits
+        if node.depth == limits.max_depth or total[_ROWS] < limits.min_split:
+            return None
+        ways = self.divider.ways(node.sums, 1 if self.target.is_binary else len(self.mean))
+        left, right = ways.left, ways.right
+        allowed = np.minimum(left[..., _ROWS], right[..., _ROWS]) >= self.plan.splitting.min_leaf - 1e-6
+        places = np.nonzero(allowed & (ways.kept > 0) & self._is_sound(ways))
+        if not len(places[0]):
+            return None
+        before = self._cost(total[None])[0]
+        gains = (before - self._cost(left[places]) - self._cost(right[places])) * ways.kept[places[1:]]
+        if gains.max() <= max(limits.min_gain * total[WEIGHT], 1e-9 * abs(before)):
+            return None
+        way = tuple(int(place[gains.argmax()]) for place in places)
+        return float(gains.max()), way[1], ways.left_codes(*way, absent=left[way][_REAL] >= right[way][_REAL])
+
+    def _is_sound(self, ways: Ways) -> Array | bool:
+        """The real rows must not say the opposite of the guide, nor either the opposite of a direction."""
+        if self.target.followed is None:
+            return True
+
+        def rises(left: Array, right: Array) -> list[Array]:
+            pairs = (SCORES + (self.target.followed or 0), WEIGHT), (_ANSWERS, _REAL)
+            return [
+                right[..., top] * left[..., bottom] - left[..., top] * right[..., bottom]
+                for top, bottom in pairs
+            ]
+
+        along = self.divider.signs * np.array(rises(ways.ordinary, ways.ordinary[:, -1:] - ways.ordinary))
+        guided, observed = rises(ways.left, ways.right)
+        return (along >= 0).all(axis=0) & (guided * observed >= 0)
+
+    def _cost(self, sides: Array) -> Array:
+        """Classes count equally, which ranks the rows better."""
+        weight, sums = sides[:, WEIGHT], sides[:, SCORES:_ROWS]
+        if self.target.is_numeric:
+            return -((sums[:, 0] - self.mean[0] * weight) ** 2) / weight
+        sums = sums.clip(0) / self.mean.clip(1e-3 / len(self.mean)) / len(self.mean)
+        weight = sums.sum(axis=1)
+        return weight * impurity(Counts(weight, weight, sums), self.plan.measure)
+
+    def _divide(self, node: _Node, column: int, left: Array) -> list[_Node]:
+        goes_left, coarse = left[self.guide.codes[node.rows, column]], self.guide.columns[column]
+        parts = node.rows[goes_left], node.rows[~goes_left]
+        node.children = [_Node(rows, self.divider.sums(self.values, rows), node.depth + 1) for rows in parts]
+        heaviest = int(node.children[1].total[_REAL] > node.children[0].total[_REAL])
+        node.split = coarse.split(self.names.index(coarse.column.name), left, heaviest)
+        return node.children

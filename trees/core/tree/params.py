@@ -21,8 +21,8 @@ class TreeParams(Settings):
     prune: Pruning = Field(
         "auto",
         title="Pruning",
-        description="Automatic is cross-validated cost-complexity for CART and guided, pessimistic for C4.5, "
-        "and none for ID3.",
+        description="Automatic is cross-validated cost-complexity for CART, pessimistic for C4.5, "
+        "and none for ID3 and guided trees.",
     )
     criterion: Criterion | None = Field(
         None,

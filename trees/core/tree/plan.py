@@ -5,10 +5,11 @@ from math import ceil, sqrt
 
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
-from trees.core.data.sample import Target
+from trees.core.data.sample import Sample, Target
 from trees.core.engine import arrays
 from trees.core.engine.arrays import Splitting
 from trees.core.engine.grow import GrowthLimits
+from trees.core.guide.columns import can_guide
 from trees.core.stats.impurity import Measure
 from trees.core.tree.algorithms import Pruning
 from trees.core.tree.params import Scoring, TreeParams
@@ -32,11 +33,13 @@ class Plan:
     measure: Measure
     pruning: Pruning
     scoring: Scoring
+    guided: bool
     own_way: bool  # not the textbook's tree, so it may put categories in order and pool them
     notes: tuple[str, ...]
 
 
-def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
+def plan_for(params: TreeParams, sample: Sample) -> Plan:
+    target, n_rows = sample.target, len(sample)
     check_fits_target(params, target)
     method = params.method
     criterion = params.criterion or method.criterion
@@ -50,7 +53,10 @@ def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
                 too_few_to_prune=TOO_FEW_TO_PRUNE
             )
         )
-    own_leaf = method.min_leaf or (_sensible_leaf(n_rows, target, params) if cross_validated else 1)
+    guided = method.guided and can_guide(sample)
+    if method.guided and not guided:
+        notes.append(_("There are too few rows for a guide, so this is the textbook’s CART."))
+    own_leaf = method.min_leaf or (_sensible_leaf(n_rows, target, params) if cross_validated or guided else 1)
     splitting = Splitting(
         measure=getattr(arrays, measure.upper()),
         by_ratio=criterion == "gain_ratio",
@@ -63,10 +69,10 @@ def plan_for(params: TreeParams, target: Target, n_rows: int) -> Plan:
     limits = GrowthLimits(
         params.max_depth, leaves, _rows(params.min_samples_split or 2, n_rows), params.min_gain
     )
-    own_way = cross_validated and params.prune == "auto" and not method.multiway
+    own_way = guided or (cross_validated and params.prune == "auto" and not method.multiway)
     own_scoring: Scoring = "accuracy" if pruning == "depth_cv" else "log_loss"
     scoring = "squared_error" if target.is_numeric else params.scoring or own_scoring
-    return Plan(splitting, limits, measure, pruning, scoring, own_way, tuple(notes))
+    return Plan(splitting, limits, measure, pruning, scoring, guided, own_way, tuple(notes))
 
 
 def check_fits_target(params: TreeParams, target: Target) -> None:

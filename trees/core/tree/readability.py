@@ -44,7 +44,12 @@ def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[st
         leaves = round(sum(sizes) / len(sizes))
         models.append({"name": title, "leaves": leaves, "figures": quality(*outcomes).figures})
     for name, fit in yardsticks.items():
-        progress(len(models) * step, _("Fitting {algorithm}").format(algorithm=name.lower()))
-        scored = [Outcomes.of_rows(fit(train, seed)(test.table), test) for train, test in parts.trials()]
+        own = part(
+            progress,
+            len(models) * step,
+            (len(models) + 1) * step,
+            _("Fitting {algorithm}").format(algorithm=name.lower()),
+        )
+        scored = [Outcomes.of_rows(fit(train, seed, own)(test.table), test) for train, test in parts.trials()]
         models.append({"name": name, "leaves": None, "figures": quality(*scored).figures})
     return {"validated_on": parts.description, "models": models}

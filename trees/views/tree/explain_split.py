@@ -94,7 +94,7 @@ def _remarks(at: NodePage, found: SplitSearch, actual: int) -> Iterator[str]:
     learner = at.editor.learner
     if at.editor.marks.get(at.node) == "split":
         yield _("This node’s split was set by hand. Below is what the learner would find here.")
-    elif learner.params.method.guided:
+    elif learner.plan.guided:
         yield _(
             "A guided tree splits on its guide’s scores. Below, the columns are judged on the real answers."
         )

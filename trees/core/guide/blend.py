@@ -1,0 +1,160 @@
+"""The guide: a blend of a linear model and boosting, whose scores are far less noisy than the answers.
+
+Each of a few folds has its own pair of models. Their scores of the rows that they did not see settle the
+blend, and whether there is anything to find. Their mean scores the real rows and some made-up ones.
+"""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, softmax
+from sklearn.exceptions import ConvergenceWarning
+
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, part, silent
+from trees.core.base.threads import thread_count
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array, Table
+from trees.core.guide.boosted import fit_boosted
+from trees.core.guide.coarse import CoarseColumn, coded
+from trees.core.guide.ensembles import thread_pools
+from trees.core.guide.kept import kept_with
+from trees.core.guide.linear import fit_additive
+from trees.core.guide.rows import MOST_ROWS, promising, thinned, with_made_up
+
+_FOLDS = 4
+_CLEAR = 3.3  # standard errors; the folds also stopped the boosters and chose the blend
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """Its rows are the real ones that it learned from, and then the made-up ones."""
+
+    columns: list[CoarseColumn]  # those worth searching
+    codes: Array  # [row, column]
+    weight: Array
+    real: Sample  # without its columns
+    scores: Array  # [row, class], or the number as one column
+    trials: list[tuple[Array, Array]]  # for each fold: the real rows that it did not see, and its scores
+    predict: Callable[[Table], Array] | None  # None for a guide that came as scores
+
+
+def guide_for(sample: Sample, seed: int = 0, progress: Progress = silent) -> Guide | None:
+    """None unless it foretells unseen rows clearly better than chance. It is kept while the table lives."""
+
+    def fit() -> Guide | None:
+        # OpenMP's threads spin while they wait, which on a small table can cost many times the work.
+        threads = thread_count(len(sample) * len(sample.table.columns) // 4)
+        with thread_pools().limit(limits=threads), warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            return _fitted(sample, seed, progress)
+
+    return kept_with(sample, ("guide", seed), fit)
+
+
+def guide_of_scores(sample: Sample, scores: Array) -> Guide | None:
+    """Another model's scores of the sample's rows."""
+    rows, order = thinned(sample, 0)
+    columns, codes = promising(rows)
+    return Guide(columns, codes, rows.weights, rows.bare, scores[order], [], None) if columns else None
+
+
+def _fitted(sample: Sample, seed: int, progress: Progress) -> Guide | None:
+    progress(0, _("Fitting the guide"))
+    rows = thinned(sample, seed)[0]
+    columns, codes = promising(rows)
+    if not columns:
+        return None
+    real, (codes, weight) = rows.bare, with_made_up(codes, rows.weights, seed)
+    tests = [
+        np.arange(first, len(real), _FOLDS) for first in range(_FOLDS if len(real) < MOST_ROWS / 2 else 1)
+    ]
+    pairs = [
+        _pair(
+            columns,
+            codes[: len(real)],
+            real,
+            test,
+            seed,
+            part(progress, i / len(tests), (i + 1) / len(tests)),
+        )
+        for i, test in enumerate(tests)
+    ]
+    halves = [pair(codes) for pair in pairs]
+    unseen = np.concatenate([own[:, test] for own, test in zip(halves, tests, strict=True)], axis=1)
+    tested = real.take(np.concatenate(tests))
+    shares = _shares(unseen, tested, real)
+
+    def scored(raw: Array) -> Array:
+        return _scores(np.tensordot(shares, raw, 1), real)
+
+    def predict(table: Table) -> Array:
+        own = coded(columns, table)
+        return scored(np.mean([pair(own) for pair in pairs], axis=0))
+
+    if _foretelling(scored(unseen), tested) < _CLEAR:
+        return None
+    trials = (
+        [(test, scored(own)) for own, test in zip(halves, tests, strict=True)]
+        if real.target.followed is not None
+        else []
+    )
+    return Guide(columns, codes, weight, real, scored(np.mean(halves, axis=0)), trials, predict)
+
+
+def _pair(
+    columns: list[CoarseColumn], codes: Array, real: Sample, test: Array, seed: int, progress: Progress
+) -> Callable[[Array], Array]:
+    """One fold's models. Gives [half, row, output] for codes, as log-odds or in standard deviations."""
+    n_classes, train = len(real.target.classes), np.setdiff1d(np.arange(len(real)), test)
+    if not n_classes:
+        real = replace(real, y=(real.y - real.y.mean()) / (real.y.std() or 1))
+    seen = np.unique(real.y[train]).astype(np.intp) if n_classes else train[:0]
+    linear = fit_additive(columns, codes[train], real.y[train], real.weights[train], len(seen))
+    boosted = fit_boosted(columns, codes, real, test, seed, progress)
+
+    def halves(codes: Array) -> Array:
+        raw = np.array([linear(codes), boosted(codes)], np.float32)
+        if n_classes <= 2:
+            return raw
+        whole = np.full((2, len(codes), n_classes), -20, np.float32)  # for a class that the fold lacks
+        whole[..., seen] = raw if len(seen) > 2 else raw * [0, 1]
+        return whole
+
+    return halves
+
+
+def _scores(raw: Array, real: Sample) -> Array:
+    if real.target.is_numeric:
+        return raw * real.y.std() + real.y.mean()
+    return expit(raw * np.array([-1, 1], np.float32)) if real.target.is_binary else softmax(raw, axis=1)
+
+
+def _shares(unseen: Array, tested: Sample, real: Sample) -> Array:
+    """Of the two halves: those with the least loss on unseen rows."""
+
+    def loss(shares: Array) -> float:
+        scores = _scores(np.tensordot(shares, unseen, 1), real)
+        if tested.target.is_numeric:
+            return float(tested.weights @ (scores[:, 0] - tested.y) ** 2)
+        return float(
+            -tested.weights @ np.log(scores[np.arange(len(tested)), tested.y.astype(np.intp)].clip(1e-9))
+        )
+
+    return min((np.array([1 - share, share], np.float32) for share in np.linspace(0, 1, 11)), key=loss)
+
+
+def _foretelling(scores: Array, tested: Sample) -> float:
+    """In standard errors: how far the scores and the answers go together."""
+    answers = (
+        tested.y[:, None] if tested.target.is_numeric else tested.y[:, None] == np.arange(scores.shape[1])
+    )
+    centred = [part - np.average(part, axis=0, weights=tested.weights) for part in (scores, answers)]
+    products = tested.weights * (centred[0] * centred[1]).sum(axis=1)
+    # Were the answers shuffled. The products' own spread would hide a few events that are all found.
+    spreads = [(own.T * tested.weights) @ own / len(tested) for own in centred]
+    variance = (tested.weights**2).sum() * (spreads[0] * spreads[1]).sum() / tested.weights.mean() ** 2
+    skew = max(0.0, float((products**3).sum() / (products @ products or 1) ** 1.5))
+    return float(products.sum() / (np.sqrt(variance) or np.inf) / (1 + skew))

@@ -1,0 +1,135 @@
+"""A table in which every value is one of a few codes, with round cuts between them.
+
+The guide, and the searches that follow it, see only these. A column's *ordinary* codes count from 0: its
+intervals, its categories or its pools. Its *extras*, the special codes and the blank, take the last places.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf, nan
+
+import numpy as np
+
+from trees.core.base.threads import in_parallel
+from trees.core.data.conditions import EVERYTHING, Condition
+from trees.core.data.cuts import roundest_between
+from trees.core.data.table import Array, Column, Kind, Pools, Table
+from trees.core.engine.tree_structure import Split
+from trees.core.stats.histogram import few_values, known_values, quantiles
+
+ORDINARY = 72  # codes that a column can have
+EXTRAS = 4
+WIDTH = ORDINARY + EXTRAS
+BLANK = WIDTH - 1
+_TAILS = np.array([0.003, 0.007, 0.012])
+_QUANTILES = np.concatenate([_TAILS, np.arange(1, 51) / 51, 1 - _TAILS[::-1]])
+_DIGIT_PRICE = 0.025  # the share of its worth that a cut gives up for each digit
+_PROBE = 50_000  # rows that settle the cuts
+
+
+@dataclass(frozen=True, eq=False)
+class CoarseColumn:
+    column: Column  # without rows
+    cuts: Array  # between its ordinary codes, if they are in order
+    of_category: Array  # each category's code
+    in_order: bool
+    sign: int = 0  # 1 if the rate must not fall along it, -1 if it must not rise
+
+    @classmethod
+    def of(cls, column: Column) -> "CoarseColumn":
+        bare, nothing = column.take(slice(0)), np.empty(0, np.intp)
+        if column.kind.ordered:
+            return cls(bare, _round_cuts(column), nothing, in_order=True)
+        pools = column.pools or Pools(np.arange(len(column.categories)), in_order=False)
+        codes, n_pools = pools.of_category, pools.of_category.max(initial=0) + 1
+        if n_pools > ORDINARY:  # neighbours share a code, or else the rarest do
+            rarity = np.full(n_pools, ORDINARY - 1)
+            common = column.searched.commonest(ORDINARY - 1)[0] if not pools.in_order else nothing
+            rarity[common] = np.arange(len(common))
+            codes = np.where(codes < 0, -1, codes * ORDINARY // n_pools if pools.in_order else rarity[codes])
+        return cls(bare, np.empty(0), np.where(codes < 0, BLANK, codes), pools.in_order)
+
+    @property
+    def n_ordinary(self) -> int:
+        ordinary = self.of_category[self.of_category != BLANK]
+        return len(self.cuts) + 1 if self.column.kind.ordered else int(ordinary.max(initial=-1)) + 1
+
+    @property
+    def special(self) -> dict[float, int]:
+        """The code of each special code. Beyond the third they share one."""
+        return {value: BLANK - min(i, EXTRAS - 1) for i, value in enumerate(self.column.special, 1)}
+
+    def codes(self, column: Column) -> Array:
+        values = column.coded_as(self.column.feature)
+        if not self.column.kind.ordered:
+            return np.append(self.of_category, BLANK)[np.nan_to_num(values, nan=-1).astype(np.intp)]
+        codes = np.where(np.isnan(values), BLANK, np.searchsorted(self.cuts, values))
+        for value, code in self.special.items():
+            codes[values == value] = code
+        return codes
+
+    @property
+    def names(self) -> Array:
+        """How many names each code adds to a list of categories. A run needs no list."""
+        listed = self.of_category[:0] if self.column.order else self.of_category
+        return np.bincount(listed, minlength=WIDTH)
+
+    @property
+    def roundness(self) -> Array:
+        """The share of its worth that a cut after each ordinary code keeps."""
+        kept = np.ones(ORDINARY)
+        if self.column.kind is Kind.NUMBER:
+            digits = [f"{abs(cut):.14e}".split("e")[0].replace(".", "").rstrip("0") for cut in self.cuts]
+            kept[: len(digits)] -= [
+                _DIGIT_PRICE * max(0.5, len(d) - 0.5 - d.endswith("5") / 2) for d in digits
+            ]
+        return kept
+
+    def condition(self, takes: Array) -> Condition:
+        """That passes the marked codes. It names the shorter list of categories, and only a run's own."""
+        name, blank = self.column.name, bool(takes[BLANK])
+        if not self.column.kind.ordered:
+            named, passed = np.array(self.column.categories, object), takes[self.of_category]
+            if self.column.order or 2 * passed.sum() <= len(passed) or passed.sum() < 3:
+                return Condition.of(name, include=named[passed], blank=blank)
+            return Condition.of(name, EVERYTHING, exclude=named[~passed], blank=blank)
+        edges, run = [-inf, *self.cuts.tolist(), inf], np.flatnonzero(takes[: self.n_ordinary])
+        codes = {value for value, code in self.special.items() if takes[code]}
+        span = (edges[run[0]], edges[run[-1] + 1]) if len(run) else None
+        return Condition.of(name, span, include=codes, exclude=self.special.keys() - codes, blank=blank)
+
+    def split(self, position: int, left: Array, heaviest: int) -> Split:
+        """The split that sends the marked codes left."""
+        sides = (~left).astype(int).tolist()
+        if not self.column.kind.ordered:
+            routes = {float(category): sides[code] for category, code in enumerate(self.of_category.tolist())}
+            return Split(position, (nan, nan), sides[BLANK], heaviest, routes)
+        cut = np.append(self.cuts, inf)[np.count_nonzero(left[: self.n_ordinary]) - 1]
+        routes = {value: sides[code] for value, code in self.special.items()}
+        return Split(position, (float(cut), inf if cut < inf else nan), sides[BLANK], heaviest, routes)
+
+
+def _round_cuts(column: Column) -> Array:
+    """Between every two of a few values, or else the roundest cut near each of many quantiles."""
+    if (values := few_values(column, ORDINARY)) is not None:
+        return roundest_between(values[:-1], values[1:], column.kind)
+    known = np.sort(known_values(column)[:: 1 + len(column) // _PROBE])
+    edges = np.unique(quantiles(known, np.concatenate([[0], _QUANTILES, [1]])))
+    cuts = roundest_between(edges[:-1], edges[1:], column.kind)
+    # A value that many rows share, such as 0, must be able to stand alone.
+    heavy = edges[:-1][
+        np.searchsorted(known, edges[:-1], "right") - np.searchsorted(known, edges[:-1]) > len(known) / 16
+    ]
+    after = known[np.searchsorted(known, heavy, "right")]
+    return np.unique(np.append(cuts, roundest_between(heavy, after, column.kind)))[: ORDINARY - 1]
+
+
+def coded(columns: Sequence[CoarseColumn], table: Table) -> Array:
+    """[row, column], in bytes."""
+    codes = np.empty((table.n_rows, len(columns)), np.uint8)
+
+    def fill(i: int) -> None:
+        codes[:, i] = columns[i].codes(table[columns[i].column.name])
+
+    in_parallel(fill, range(len(columns)), codes.size)
+    return codes

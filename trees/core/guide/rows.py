@@ -1,0 +1,72 @@
+"""The rows and columns that a guide learns from, and the made-up rows that it also scores."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from trees.core.base.threads import in_parallel
+from trees.core.data.folds import shuffled
+from trees.core.data.sample import Sample, Target
+from trees.core.data.table import Array, Column
+from trees.core.guide.coarse import WIDTH, CoarseColumn, coded
+from trees.core.guide.columns import proposed_direction
+from trees.core.stats.evidence import agreement, deviations
+
+MOST_ROWS = 60_000
+MOST_COLUMNS = 60
+_MOST_SCORES = 1_000_000  # rows times classes
+_WITH_MADE_UP = 20_000  # rows, the real ones among them
+_SWAPPED = 0.15  # of a made-up row's cells
+
+
+def thinned(sample: Sample, seed: int) -> tuple[Sample, Array]:
+    """At most MOST_ROWS, of which a rare class keeps more than its share, and where they came from.
+
+    Their order does not depend on the table's, those of a class are together, and their mean weight is 1.
+    """
+    order, n_classes = shuffled(sample, seed), max(1, len(sample.target.classes))
+    most, weight = min(MOST_ROWS, _MOST_SCORES // n_classes), sample.weights[order]
+    if len(order) > most:
+        groups = sample.y[order].astype(np.intp) if sample.target.classes else np.zeros(len(order), np.intp)
+        rows = np.bincount(groups)
+        kept = np.minimum(rows, np.maximum(most // (4 * n_classes), most * rows // len(order)))
+        taken = np.arange(len(order)) - (rows.cumsum() - rows)[groups] < kept[groups]
+        order, weight = order[taken], (weight * rows[groups] / kept[groups])[taken]
+    return replace(sample.take(order), weight=np.round(weight / weight.mean(), 10)), order
+
+
+def promising(sample: Sample) -> tuple[list[CoarseColumn], Array]:
+    """The columns that vary, and their codes; of very many, those that say most on their own."""
+    columns = in_parallel(CoarseColumn.of, sample.table, len(sample) * len(sample.table.columns))
+    codes = coded(columns, sample.table)
+    kept = np.flatnonzero(codes.min(axis=0) < codes.max(axis=0))
+    if len(kept) > MOST_COLUMNS:
+        strength = [agreement(_in_tenths(columns[i])[codes[:, i]], sample) for i in kept]
+        kept = np.sort(kept[np.argsort(strength)[-MOST_COLUMNS:]])
+    values = deviations(sample)
+    chosen = [replace(columns[i], sign=_sign(sample.table.columns[i], sample.target, values)) for i in kept]
+    return chosen, np.ascontiguousarray(codes[:, kept])
+
+
+def with_made_up(codes: Array, weight: Array, seed: int) -> tuple[Array, Array]:
+    """The real rows, then copies with some cells from other rows, which show the guide between them."""
+    random = np.random.default_rng(seed)
+    sources = random.integers(len(codes), size=max(0, _WITH_MADE_UP - len(codes)))
+    made_up = codes[sources]
+    swapped = np.nonzero(random.random(made_up.shape, np.float32) < _SWAPPED)
+    made_up[swapped] = codes[random.integers(len(codes), size=len(swapped[0])), swapped[1]]
+    return np.vstack([codes, made_up]), np.append(weight, weight[sources])
+
+
+def _in_tenths(column: CoarseColumn) -> Array:
+    codes, n = np.arange(WIDTH), column.n_ordinary
+    return np.where(codes < n, codes * 10 // n, codes) if column.in_order and n > 10 else codes
+
+
+def _sign(column: Column, target: Target, values: Array) -> int:
+    """As it is marked. Grades also keep to a clear trend; for numbers that would cost accuracy."""
+    if target.followed is None:
+        return 0
+    if column.direction is None and column.order:
+        return replace(column, direction=proposed_direction(column, values)).sign
+    return column.sign
