@@ -7,7 +7,7 @@ import sys
 from dtsite import home
 
 # These need no server, account or database, and leave nothing behind.
-FILE_COMMANDS = ("describe", "fit", "bin", "export", "score", "verify")
+FILE_COMMANDS = ("describe", "fit", "policy", "bin", "export", "score", "verify")
 
 _USAGE = """\
 usage: rulewood COMMAND [options]
@@ -18,6 +18,7 @@ usage: rulewood COMMAND [options]
   restore   fill an empty installation from a backup
   describe  list a file's columns
   fit       fit a tree to a file and print its rules
+  policy    find a few rules that catch the most within a budget
   bin       bin a file's columns and print the bin tables
   export    write a model as SQL, Python, a picture and more
   score     apply a model to a file

@@ -116,6 +116,7 @@ pick_rules              POST:editor
 budget_rules            POST:editor
 simplify                POST:editor
 mine                    GET:editor POST:editor
+policy                  GET:editor POST:editor
 mined                   GET:viewer mining
 mined_rows              GET:viewer mining
 pick_mined              POST:editor mining
@@ -144,6 +145,7 @@ api:get_table           GET:viewer
 api:read_again          POST:editor
 api:fit_tree            POST:editor
 api:bin_columns         POST:editor
+api:build_policy        POST:editor
 api:list_models         GET:viewer
 api:get_model           GET:viewer
 api:list_revisions      GET:viewer
@@ -167,6 +169,7 @@ fit                     POST second=@table
 bin                     GET model=@bins
 bin                     POST second=@table
 mine                    POST second=@table
+policy                  POST second=@table
 tree_compare            GET with=@tree
 bin_stability           GET table=@table
 apply_bins              POST table=@table
@@ -176,4 +179,5 @@ copy_model              POST team=@team
 empty_trash             POST item=@table
 api:fit_tree            POST second=@table
 api:bin_columns         POST second=@table
+api:build_policy        POST second=@table
 """

@@ -29,4 +29,5 @@ def test_an_imported_model_has_its_tabs_and_its_rules(kind, owner):
 
 def test_every_job_that_the_first_release_could_queue_has_a_handler():
     kinds = "read screen derive fit bin tree_bins apply_bins compare simplify mine budget verify score regrow"
+    kinds += " policy"
     assert all(callable(import_string(jobs.HANDLERS[kind])) for kind in kinds.split())

@@ -69,13 +69,13 @@ FIELDS = {
     "change_rule": {"number": 1, "remove": "on", "rev": 1},
     "measure_rules": {"table": "@table"},
     "score": {"table": "@table"},
-    **dict.fromkeys(["roles", "fit", "bin", "mine"], SOURCE),
+    **dict.fromkeys(["roles", "fit", "bin", "mine", "policy"], SOURCE),
     **dict.fromkeys(["pick_rules", "pick_mined"], PICK),
     **dict.fromkeys(["budget_rules", "budget_mined"], BUDGET),
     **dict.fromkeys(["new_rule", "edit_rule"], RULE),
 }
 # They store nothing, or have a test of their own.
-APART = {"choose_columns", "tree_case", "setup", "reset_password", "logout"}
+APART = {"answer_score", "choose_columns", "tree_case", "setup", "reset_password", "logout"}
 WRITE = r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!action)'
 
 

@@ -18,6 +18,7 @@ from trees.core.binning import BinParams
 from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.mine import MineParams
 from trees.models import Comment, Invitation, Membership, Role, Token
+from trees.services import results
 from trees.services.accounts import teams, users
 from trees.services.bins import binning
 from trees.services.deliver import scoring
@@ -246,6 +247,7 @@ def test_no_route_loads_a_large_table_or_model_in_the_web_process(world, monkeyp
     monkeypatch.setattr(bounds, "SMALL", 0)
     monkeypatch.setattr(storage.cache, "kept", lambda key, make, size: make())
     monkeypatch.setattr(storage, "load_model", loaded.append)
+    monkeypatch.setattr(results, "awaited", results.done)  # no worker runs here
     monkeypatch.setattr(parquet.pq, "ParquetFile", loaded.append)
     for route in TABLE.values():
         for method in route.needs:

@@ -16,6 +16,7 @@ from trees.core.ingest import ColumnReport, ReadOptions, Report
 from trees.core.ingest.rows import Cell
 from trees.core.models.files.parts import ConditionPart
 from trees.core.models.kinds import KINDS
+from trees.core.rulesets.policy import PolicyParams
 from trees.core.tree.params import TreeParams
 from trees.core.validation import Validation
 from trees.models import Dataset, Job
@@ -42,6 +43,10 @@ class Fitting(Learning):
 class Binning(Learning):
     params: BinParams = Field(default_factory=BinParams.of)
     columns: list[str] = Field([], description="Those to bin. By default, all that the roles leave in.")
+
+
+class PolicyBuilding(Learning):
+    params: PolicyParams = Field(default_factory=PolicyParams.of)
 
 
 class Rows(Body):

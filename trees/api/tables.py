@@ -10,7 +10,16 @@ from ninja.pagination import paginate
 
 from trees import access
 from trees.api.auth import writer
-from trees.api.schemas import Binning, Fitting, JobOut, Learning, TableDetail, TableOut, TeamOut
+from trees.api.schemas import (
+    Binning,
+    Fitting,
+    JobOut,
+    Learning,
+    PolicyBuilding,
+    TableDetail,
+    TableOut,
+    TeamOut,
+)
 from trees.core.base.errors import RulewoodError
 from trees.core.data.roles import Roles
 from trees.core.ingest import ReadOptions
@@ -19,6 +28,7 @@ from trees.models import Dataset, Job, Role
 from trees.services.bins import binning
 from trees.services.library.items import matching
 from trees.services.library.source import Source
+from trees.services.rules import rule_finding
 from trees.services.tables import snapshots, uploads
 from trees.services.tree import fitting
 from trees.storage import bounds
@@ -70,6 +80,13 @@ def bin_columns(request: Request, table: UUID, asked: Binning) -> Any:
     """When the job is done, its `model` is the binning."""
     source = _source(request, table, asked, asked.columns)
     return Status(202, binning.start_binning(source, asked.params, user=request.user, name=asked.name))
+
+
+@router.post("/tables/{uuid:table}/policy", response={202: JobOut}, auth=writer)
+def build_policy(request: Request, table: UUID, asked: PolicyBuilding) -> Status[Job]:
+    """When the job is done, its `model` is the rule set."""
+    source = _source(request, table, asked)
+    return Status(202, rule_finding.start_policy(source, asked.params, user=request.user, name=asked.name))
 
 
 def _detailed(request: Request, table: UUID, need: Role = Role.VIEWER) -> Dataset:

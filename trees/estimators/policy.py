@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.data.frames import category_name
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
 from trees.core.export import export
@@ -57,7 +58,7 @@ class RulePolicy(BaseEstimator):
         flagged, other = "1", "0"
         if target.is_binary:
             flagged, other = target.classes if target.followed == 0 else target.classes[::-1]
-        self.rules_, self.notes_ = found.rules, [*chosen.notes, *found.notes, *found.flattery(None)]
+        self.rules_, self.notes_ = found.rules, [*chosen.notes, *found.remarks(None)]
         self.rule_set_ = RuleSet.of(found.training, found.rules, (*[flagged] * len(found.rules), other))
         return self
 
@@ -82,7 +83,7 @@ class RulePolicy(BaseEstimator):
     def _scores(self, X: Any, target: Target) -> Array:
         if target.is_numeric:
             return np.asarray(self.guide.predict(X), float).reshape(-1, 1)
-        known = [*map(inputs.class_name, self.guide.classes_)]
+        known = [*map(category_name, self.guide.classes_)]
         if strangers := [name for name in target.classes if name not in known]:
             raise RulewoodError(f"The guide does not know the class {listed(strangers)}.")
         return np.asarray(self.guide.predict_proba(X))[:, [*map(known.index, target.classes)]]

@@ -42,6 +42,7 @@ HANDLERS = {
     "compare": "trees.services.tree.fitting.run_compare",
     "simplify": "trees.services.rules.rule_finding.run_simplify",
     "mine": "trees.services.rules.rule_finding.run_mining",
+    "policy": "trees.services.rules.rule_finding.run_policy",
     "budget": "trees.services.rules.rule_finding.run_budget",
     "verify": "trees.services.deliver.verifying.run_verify",
     "score": "trees.services.deliver.scoring.run_score",

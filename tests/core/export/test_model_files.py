@@ -93,7 +93,7 @@ def changed(model, path, value):
 @pytest.mark.parametrize(
     ("model", "path", "value", "message"),
     [
-        ("weather", ["format"], 2, "has format 2"),
+        ("weather", ["format"], 99, "has format 99"),
         ("weather", ["nodes", 2, "split", "children"], [0, 1], "one tree"),
         ("weather", ["nodes", 2, "split", "children"], [6, 7], "one tree"),
         ("weather", ["nodes", 3, "split", "children"], [6, 8], "one tree"),

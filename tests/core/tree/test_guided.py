@@ -73,7 +73,9 @@ def test_one_guide_serves_a_tree_and_a_policy(risky, monkeypatch):
 def test_nothing_says_the_opposite_of_a_direction():
     """Risk is really highest at both ends of age, and age is marked as raising it."""
     X, random = applicants(3000)
-    y = (random.random(len(X)) < 0.05 + 0.5 * (X.age < 24) + 0.3 * (X.age > 60) + 0.2 * (X.debt > 50)).astype(int)
+    y = (random.random(len(X)) < 0.05 + 0.5 * (X.age < 24) + 0.3 * (X.age > 60) + 0.2 * (X.debt > 50)).astype(
+        int
+    )
     tree = TreeClassifier("guided", direction={"age": "rises"}, event=1).fit(X, y)
     by_age = np.array([tree.predict_proba(X[:300].assign(age=age))[:, 1] for age in range(18, 81, 2)])
     assert (np.diff(by_age, axis=0) >= 0).all()

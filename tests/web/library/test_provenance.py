@@ -150,7 +150,7 @@ def test_what_comes_of_a_tree_pruned_on_its_validation_rows_is_marked(
             "not an untouched test: they chose the pruning"
             in owner.get(reverse("export", args=[model.pk])).text
         )
-        assert "Rows (validation, seen)" in exports.exported(model.current, "csv")
+        assert "Rows (validation, seen)" in exports.Export.of(model.current, "csv").made().decode()
     token = users.create_token(user=owner.user, name="test", can_write=False)
     answer = owner.get(f"/api/models/{rules.pk}", headers={"Authorization": f"Bearer {token}"}).json()
     assert answer["provenance"]["untouched"] is False

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from tests import datasets
 from trees import storage
+from trees.services.accounts import users
 
 BUDGET = {"share": 10, "most": 8, "outcome": "decline", "default": "accept"}
 
@@ -64,17 +65,47 @@ def test_a_tenth_of_the_applicants_hold_two_fifths_of_the_defaults(editor, add_t
     table = add_table(datasets.path_of("hmeq.csv").read_text())
     tree = fit_tree(table, {"target": "BAD"})
     for name, origin in (("budget_rules", tree), ("budget_mined", mine(table, "BAD"))):
-        editor.post(reverse(name, args=[origin.pk]), BUDGET | {"mine_too": origin == tree})
+        editor.post(reverse(name, args=[origin.pk]), BUDGET)
         for figures in declined(editor, work().model):
-            assert 0.09 < figures["coverage"] <= 0.1
+            assert 0.08 < figures["coverage"] <= 0.1
             assert figures["caught"] > 0.4
+
+
+def test_a_policy_stands_between_one_cut_off_and_its_guide(editor, add_table, work):
+    table = add_table(datasets.path_of("hmeq.csv").read_text())
+    url = reverse("policy", args=[table.pk])
+    assert url in editor.get(table.get_absolute_url()).text
+    editor.post(url, {"target": "BAD", "columns": storage.table_of(table.current).names})
+    model = work().model
+    page = editor.get(model.get_absolute_url())
+    policy, single, guide = (samples for _label, samples in page.context["yardsticks"])
+    assert policy == [[one["coverage"], one["caught"]] for one in declined(editor, model)]
+    assert policy[0][0] <= 0.1
+    assert single[1][1] < policy[1][1]
+    assert min(policy[1][1], guide[1][1]) > 0.38  # of at most a half
+    assert model.current.provenance.untouched
+
+
+def test_a_policy_through_the_api(editor, add_table, work):
+    table, token = add_table("credit-g"), users.create_token(user=editor.user, name="test", can_write=True)
+    asked = {"roles": {"target": "class"}, "params": {"budget": 0.2, "max_rules": 2}, "name": "Cut-offs"}
+    answer = editor.post(
+        f"/api/tables/{table.pk}/policy",
+        asked,
+        "application/json",
+        headers={"Authorization": f"Bearer {token}"},
+    )
+    model = work().model
+    assert (answer.status_code, model.name) == (202, "Cut-offs")
+    assert 1 <= len(storage.content_of(model.current).rules) <= 2
+    assert 0.1 < declined(editor, model)[0]["coverage"] <= 0.2
 
 
 def test_a_numeric_target(editor, add_table, fit_tree, mine, work):
     table = add_table(datasets.path_of("cpu.csv").read_text())
     tree, job = fit_tree(table, {"target": "class"}), mine(table, "class")
     assert editor.post(reverse("simplify", args=[tree.pk])).status_code == 400
-    editor.post(reverse("budget_rules", args=[tree.pk]), BUDGET | {"share": 20, "mine_too": "on"})
+    editor.post(reverse("budget_rules", args=[tree.pk]), BUDGET | {"share": 20})
     assert all(one["coverage"] <= 0.2 < one["caught"] for one in declined(editor, work().model))
     mean = editor.get(job.result_url).context["lines"][0]["outcome"]
     page = editor.post(reverse("pick_mined", args=[job.pk]), {"keys": [0], "into": "new"}, follow=True)

@@ -72,7 +72,7 @@ def can_guide(sample: Sample) -> bool:
         return False
     if sample.target.is_numeric:
         return bool(np.ptp(sample.y))
-    return np.count_nonzero(np.bincount(sample.y.astype(np.intp)) >= _LEAST_OF_A_CLASS) > 1
+    return bool(np.count_nonzero(np.bincount(sample.y.astype(np.intp)) >= _LEAST_OF_A_CLASS) > 1)
 
 
 def proposed_order(column: Column, values: Array) -> tuple[str, ...]:

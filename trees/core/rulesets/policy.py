@@ -35,7 +35,7 @@ class PolicyParams(Settings):
         gt=0,
         lt=1,
         title="Budget",
-        description="The share of the rows, or of their weight, that the rules may take.",
+        description="The share of the rows, or of their weight, that the rules may take: 0.1 is 10%.",
     )
     max_rules: int = Field(
         8, ge=1, le=50, title="Most rules", description="Fewer are kept if more would add little."
@@ -75,15 +75,26 @@ class FoundPolicy:
             ]
         return report
 
-    def flattery(self, validation: Sample | None) -> list[str]:
+    def remarks(self, validation: Sample | None) -> list[str]:
+        """Its notes, and a warning if training flatters it."""
         trained, *tested = (caught for _share, caught in self.report(validation)["policy"])
         held = tested[0] if tested else self.in_folds
         if not trained or held is None or held >= trained * (1 - _FLATTERS):
-            return []
+            return self.notes
         note = _(
             "Training flatters these rules: they catch {trained:.0%} there, and {held:.0%} on rows not seen."
         )
-        return [note.format(trained=trained, held=held)]
+        return [*self.notes, note.format(trained=trained, held=held)]
+
+
+def labelled(report: dict[str, Any]) -> list[tuple[str, list[list[float | None]]]]:
+    """The lines of a FoundPolicy's report."""
+    labels = {
+        "policy": _("This policy"),
+        "single": _("The best single cut-off: {rule}").format(rule=report.get("cut_off")),
+        "guide": _("The ceiling: the guide’s highest scores, which are no rules"),
+    }
+    return [(label, report[key]) for key, label in labels.items() if key in report]
 
 
 def find_policy(
@@ -116,11 +127,7 @@ def find_policy(
     )
     by_rules, by_single = _in_folds(guide, params, part(progress, 0.7, 1))
     if single and (by_single > by_rules or not rules):
-        notes.append(
-            _(
-                "On rows that it had not seen, no set of rules beat the best single cut-off, so that is the policy."
-            )
-        )
+        notes.append(_("On unseen rows no set of rules beat the best single cut-off, so that is the policy."))
         rules, by_rules = single, by_single
     if not rules:
         notes.append(_("No rule fits the budget and has a rate above the overall one. Allow a larger share."))
@@ -165,7 +172,7 @@ def _search(guide: "Guide", scores: Array, unseen: Array | None = None) -> Searc
 def _within(
     sample: Sample, search: Search, find: Callable[[float], list[CodeRule]], budget: float
 ) -> list[Conjunction]:
-    """The rules whose own rows have a rate above the overall one, best first, within the budget on all rows."""
+    """The rules whose own rows beat the overall rate, best first, within the budget on all rows."""
     cover, followed, asked = (
         Cover(sample, (column.feature for column in sample.table)),
         aim_of(sample.target),

@@ -1,7 +1,7 @@
 """Searching directly for rules that take the guide's highest scores within a budget.
 
 With a *bar* near the guide's score at the budget, a rule is worth the sum of (score - bar) over the rows
-that only it takes, less a price for each test. One test at a time is added, moved or dropped, each rule is
+that only it takes, less a price for each column. One test at a time is added, moved or dropped, each rule is
 revisited given the others, and the bar moves until the budget is met.
 """
 
@@ -17,11 +17,11 @@ from trees.core.data.conditions import Conjunction, merged
 from trees.core.data.table import Array
 from trees.core.guide.coarse import CoarseColumn
 from trees.core.guide.sides import SCORES, WEIGHT, Divider, Ways
-from trees.core.stats.groups import Z
 
 _SIZE = 2  # the figure after WEIGHT and SCORES: a real row's share of the budget's whole
 _MOST_SEARCHED = 20  # columns
-_PRICE = 0.004  # of a test, as a share of all that is over the bar
+_PRICE = 0.004  # of a column in a rule, as a share of all that is over the bar
+_LOWER = 0.85  # how far above the mean the rows that a test keeps out may be, beside those that it keeps
 _ROUNDS = 4  # of moving the bar
 _LEAST_ROWS, _LEAST_SHARE = 5, 0.002  # that a rule adds
 
@@ -45,11 +45,7 @@ class Search:
         self.scores, self.sizes, self.weight = scores, sizes, weight / weight.sum()
         self.values = np.column_stack([self.weight, self.weight * scores, sizes])
         self.everything, self.mean = np.ones(len(codes), bool), float(self.weight @ scores)
-        self.least = (
-            min(Z["small"], 0.1)
-            if np.count_nonzero(sizes) * Z["small"] > 5
-            else 5 / max(20, np.count_nonzero(sizes))
-        )
+        self.least = max(_LEAST_SHARE, _LEAST_ROWS / np.count_nonzero(sizes))
         self.bar = self.price = 0.0
         sums = Divider(columns, codes).sums(self.values, np.arange(len(codes)))
         between = (sums[..., SCORES] ** 2 / sums[..., WEIGHT].clip(1e-300)).sum(axis=1)
@@ -99,16 +95,17 @@ class Search:
 
     def _set_bar(self, share: float) -> None:
         top = float(np.quantile(self.scores, 1 - share, method="inverted_cdf", weights=self.weight))
+        top = top if top > self.mean else self.mean + 0.1 * (self.scores.max() - self.mean)
         # A little under a score that many rows share, or none of them would be worth anything.
-        self.bar = max(
-            top - 0.02 * (top - self.mean),
-            self.mean + 0.1 * (self.scores.max() - self.mean) * (top <= self.mean),
-        )
-        self.price = _PRICE * float(self.weight @ (self.scores - self.bar).clip(0))
+        self.bar = top - 0.02 * (top - self.mean)
+        # Where the top scores are level, little is over the bar, and a test of noise would come free.
+        over = float(self.weight @ (self.scores - self.bar).clip(0))
+        self.price = _PRICE * max(over, 0.5 * share * (self.bar - self.mean))
 
     def _worth(self, rule: CodeRule, free: Array) -> float:
         weight, score, size = (free & self._hits(rule)) @ self.values
-        return score - self.bar * weight - self.price * (len(rule) + 0.5) if size >= self.least else -inf
+        cost = self.price * (len({test.column for test in rule}) + 0.5 + 0.05 * len(rule))
+        return score - self.bar * weight - cost if size >= self.least else -inf
 
     def _revisited(self, rules: list[CodeRule], most_tests: int, budget: float = inf) -> list[CodeRule]:
         """Each rule at its best given the others, without those that no longer pay."""
@@ -143,7 +140,7 @@ class Search:
         while unchanged <= len(rule):
             place %= min(len(rule) + 1, most_tests)
             rest = rule[:place] + rule[place + 1 :]
-            test = self._best_test(free & self._hits(rest), room)
+            test = self._best_test(free & self._hits(rest), room, rest)
             options = [(*rest[:place], test, *rest[place:])] if test else []
             options += [rest] if 0 < len(rest) < len(rule) else []
             found, option = max(
@@ -169,9 +166,14 @@ class Search:
                 tests.append(self._test(ways, int(side), int(extras), column, int(place)))
         return tests
 
-    def _best_test(self, among: Array, room: float) -> CodeTest | None:
+    def _best_test(self, among: Array, room: float, beside: CodeRule = ()) -> CodeTest | None:
         ways = self.divider.ways(self.divider.sums(self.values, np.flatnonzero(among)))
         worth = self._judged(ways, self.bar, room)
+        # Any column can trim a rule to fit. One that is worth reading keeps out lower scores.
+        sides = np.stack([ways.left, ways.right])
+        rises = sides[..., SCORES] / sides[..., WEIGHT].clip(1e-300) - self.mean
+        worth[rises[::-1] > _LOWER * rises] = -inf
+        worth[:, :, [test.column for test in beside]] += self.price
         place = np.unravel_index(worth.argmax(), worth.shape)
         return self._test(ways, *map(int, place)) if worth[place] > -inf else None
 

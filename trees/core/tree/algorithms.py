@@ -28,10 +28,7 @@ class Algorithm:
 ALGORITHMS = {
     "cart": Algorithm(
         gettext_noop("CART"),
-        gettext_noop(
-            "Two-way splits, pruned by cross-validation. A good first choice, also for rare events and "
-            "numbers."
-        ),
+        gettext_noop("Two-way splits, pruned by cross-validation. It suits rare events and numbers."),
         criterion="gini",
         pruning="cost_complexity",
     ),

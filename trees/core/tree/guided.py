@@ -63,7 +63,8 @@ def _best_subtree(shape: Shape, gains: Array, most_leaves: int | None) -> Array:
     """The splits with the greatest sum of gains."""
     best: dict[int, list[tuple[float, tuple[int, ...]]]] = {}  # for a node, with 0 splits, 1 and so on
     for node in reversed(range(shape.n_nodes)):
-        best[node] = own = [(0.0, ())]
+        best[node] = [(0.0, ())]
+        own = best[node]
         below = [best.pop(child) for child in shape.children(node)]
         for (i, left), (j, right) in product(*map(enumerate, below)) if below else ():
             option = gains[node] + left[0] + right[0], (node, *left[1], *right[1])

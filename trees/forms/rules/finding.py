@@ -1,22 +1,24 @@
 """Forms around the rule table."""
 
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from trees import access
 from trees.core.base.errors import RulewoodError
+from trees.core.base.settings import Settings
 from trees.core.data.sample import Target
 from trees.core.rulesets.listing import Sift
 from trees.core.rulesets.mine import MineParams
+from trees.core.rulesets.policy import PolicyParams
 from trees.forms.tables.source import SourceForm
 from trees.services.rules.origins import Origin
 
+_Params = TypeVar("_Params", bound=Settings)
 _FOLDED = (
     (_("Columns and weights"), "columns weight"),
     (_("Validation"), "validation holdout split_by training_label second split_seed"),
-    (_("Mining in detail"), "trees max_rules max_overlap random_state"),
 )
 
 
@@ -65,9 +67,6 @@ class BudgetForm(forms.Form):
     most = forms.IntegerField(label=_("Most rules"), initial=8, min_value=1, max_value=50)
     outcome = outcome_field(_("Their outcome"), initial=_("decline"))
     default = outcome_field(_("Otherwise"), initial=_("accept"))
-    mine_too = forms.BooleanField(
-        required=False, initial=True, label=_("Also mine the table for better rules")
-    )
 
     def __init__(self, data: Any = None, *, weighted: bool = False) -> None:
         super().__init__(data)
@@ -113,16 +112,27 @@ class ChangeForm(forms.Form):
     outcome = outcome_field(_("Outcome"), required=False)
 
 
-class MineForm(SourceForm):
-    params: MineParams
-    sections = _FOLDED
+class _SearchForm(SourceForm, Generic[_Params]):
+    kind: type[_Params]
+    params: _Params
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.add_settings(MineParams)
+        self.add_settings(self.kind)
         self.without_folds()
 
     def clean(self) -> None:
         super().clean()
-        if params := self.settings(MineParams):
+        if params := self.settings(self.kind):
             self.params = params
+
+
+class MineForm(_SearchForm[MineParams]):
+    kind, sections = (
+        MineParams,
+        (*_FOLDED, (_("Mining in detail"), "trees max_rules max_overlap random_state")),
+    )
+
+
+class PolicyForm(_SearchForm[PolicyParams]):
+    kind, sections = PolicyParams, (*_FOLDED, (_("The search in detail"), "random_state"))

@@ -1,4 +1,4 @@
-"""Jobs that find rules: simplifying a tree, mining a table, and choosing within a budget."""
+"""Jobs that find rules: simplifying, mining, building a policy, and choosing within a budget."""
 
 from typing import Any
 
@@ -16,6 +16,7 @@ from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.budget import aim_of, shortlist, within_budget
 from trees.core.rulesets.mine import MineParams, mine
+from trees.core.rulesets.policy import PolicyParams, find_policy
 from trees.core.rulesets.simplify import check_simplifiable, simplify
 from trees.models import Job, Revision, User
 from trees.services import jobs
@@ -94,8 +95,34 @@ def run_mining(job: Job, progress: Progress) -> None:
             job.file, job.result_url = file, reverse("mined", args=[job.pk])
 
 
+def start_policy(source: Source, params: PolicyParams, *, user: User, name: str = "") -> Job:
+    dataset = source.snapshot.dataset
+    return jobs.submit(
+        "policy",
+        team=dataset.team,
+        user=user,
+        title=_("Building a policy for {target}").format(target=source.roles.target),
+        cells=source.snapshot.cells * _COST,
+        arguments=source.arguments(params) | {"name": name},
+        dataset=dataset,
+        back_url=reverse("policy", args=[dataset.pk]),
+    )
+
+
+def run_policy(job: Job, progress: Progress) -> None:
+    progress(0, _("Loading the table"))
+    source, params = Source.from_arguments(job.arguments), PolicyParams.of(**job.arguments["params"])
+    parts = source.parts()
+    found = find_policy(parts.training, params, part(progress, 0.05, 0.95))
+    policy = Policy(tuple((rule, _("decline")) for rule in found.rules), _("accept"))
+    name, notes = job.arguments["name"] or _name(source, params.budget), found.remarks(parts.validation)
+    _finish(
+        job, policy, source, name, _("Built as a policy"), notes, yardsticks=found.report(parts.validation)
+    )
+
+
 def start_budget(origin: Origin, *, user: User, **choices: Any) -> Job:
-    """`choices` are the share, the most rules, their outcome, the default, and whether to mine_too."""
+    """`choices` are the share, the most rules, their outcome and the default."""
     aim_of(origin.listing.target)
     snapshot = origin.source.snapshot
     return jobs.submit(
@@ -114,27 +141,24 @@ def run_budget(job: Job, progress: Progress) -> None:
     asked, origin = job.arguments, Origin.referred_to(job.arguments["origin"])
     source, share = origin.source, asked["share"]
     parts, rules = source.parts(), shortlist(origin.listing, share)
-    if asked["mine_too"]:
-        params = MineParams.of(min_coverage=min(0.01, share / 5), min_lift=1.1)
-        rules += [rule.conditions for rule in mine(parts.training, params, part(progress, 0, 0.7))]
     chosen = within_budget(
-        rules,
-        parts.training,
-        parts.validation,
-        share=share,
-        most=asked["most"],
-        progress=part(progress, 0.7, 1),
+        rules, parts.training, parts.validation, share=share, most=asked["most"], progress=progress
     )
     policy = Policy(
         tuple((rule, asked["outcome"]) for rule in chosen), asked["default"], origin.provenance.uses
     )
-    name = _("Rules for {target} within {share:g}%").format(target=source.roles.target, share=100 * share)
-    _finish(job, policy, source, name, _("Chosen from {name}").format(name=origin.name), [])
+    _finish(job, policy, source, _name(source, share), _("Chosen from {name}").format(name=origin.name), [])
 
 
-def _finish(job: Job, policy: Policy, source: Source, name: str, summary: str, notes: list[str]) -> None:
+def _name(source: Source, share: float) -> str:
+    return _("Rules for {target} within {share:g}%").format(target=source.roles.target, share=100 * share)
+
+
+def _finish(
+    job: Job, policy: Policy, source: Source, name: str, summary: str, notes: list[str], **more: Any
+) -> None:
     with storage.Batch() as batch:
-        first = rule_sets.measured(batch, policy, source, notes)
+        first = rule_sets.measured(batch, policy, source, notes, **more)
         with jobs.finishing(job):
             job.model = rule_sets.store(first, source, user=job.created_by, name=name, summary=summary)
             job.result_url = job.model.get_absolute_url()

@@ -101,13 +101,14 @@ def validation_of(rules: RuleSet, report: dict[str, Any]) -> Sequence[Counts | N
 
 
 def measured(
-    batch: storage.Batch, policy: Policy, source: Source, notes: Sequence[str] = ()
+    batch: storage.Batch, policy: Policy, source: Source, notes: Sequence[str] = (), **more: Any
 ) -> revisions.Draft:
+    """`more` goes into the report."""
     rules, parts = policy.counted(source)
     shaped_by = parts.provenance.plus(*policy.uses)
     if policy.by_hand:
         shaped_by = shaped_by.by_hand(policy.by_hand)
-    return draft_of(batch, rules, report_of(rules, parts, notes), shaped_by)
+    return draft_of(batch, rules, report_of(rules, parts, notes) | more, shaped_by)
 
 
 def store(

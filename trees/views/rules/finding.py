@@ -1,4 +1,4 @@
-"""From a tree's or a table's rules to a rule set: by hand, by simplifying, by mining, or within a budget."""
+"""From a tree's or a table's rules to a rule set: by hand, by simplifying, by mining, or as a policy."""
 
 from uuid import UUID
 
@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from trees import access
 from trees.core.models.tree.model import Tree
 from trees.forms.checked import checked
-from trees.forms.rules.finding import BudgetForm, MineForm, PickForm
+from trees.forms.rules.finding import BudgetForm, MineForm, PickForm, PolicyForm
 from trees.http import Request
 from trees.models import Job, Role
 from trees.services.rules import rule_finding, rule_sets
@@ -38,6 +38,18 @@ def mine(request: Request, pk: UUID) -> HttpResponse:
         model = rule_sets.create(policy, form.source, user=request.user, summary=_("Started by hand"))
         return redirect("new_rule", model.pk)
     return redirect(rule_finding.start_mining(form.source, form.params, user=request.user))
+
+
+def build_policy(request: Request, pk: UUID) -> HttpResponse:
+    dataset = access.dataset(request.user, pk, Role.EDITOR)
+    if dataset.current is None:
+        return redirect(dataset)
+    setup = earlier_setup(request, dataset, "rules", "policy")
+    form = PolicyForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
+    if not form.is_valid():
+        return table_page(request, dataset, "rules/policy.html", form=form)
+    keep_roles(request, form)
+    return redirect(rule_finding.start_policy(form.source, form.params, user=request.user))
 
 
 def mined(request: Request, pk: UUID) -> HttpResponse:
@@ -88,6 +100,7 @@ def mining_run(request: Request, pk: UUID, need: Role) -> Job:
 
 urlpatterns = [
     path("tables/<uuid:pk>/mine/", mine, name="mine"),
+    path("tables/<uuid:pk>/policy/", build_policy, name="policy"),
     path("jobs/<uuid:pk>/rules/", mined, name="mined"),
     path("jobs/<uuid:pk>/pick/", pick, {"is_job": True}, name="pick_mined"),
     path("jobs/<uuid:pk>/budget/", budget, {"is_job": True}, name="budget_mined"),

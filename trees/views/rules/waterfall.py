@@ -15,6 +15,7 @@ from trees import access
 from trees.core.base.errors import RulewoodError
 from trees.core.data.phrases import worded
 from trees.core.models.rules.model import RuleSet
+from trees.core.rulesets.policy import labelled
 from trees.core.rulesets.waterfall import Waterfall, by_outcome
 from trees.core.stats.groups import FEW_ROWS
 from trees.forms.checked import checked
@@ -48,6 +49,7 @@ def show(request: Request, pk: UUID) -> HttpResponse:
         **(_origins(model) if editing else {}),
         editing=editing,
         report=report,
+        yardsticks=labelled(report.get("yardsticks", {})),
         titles=[_("Training"), page.revision.provenance.title][: len(falls)],
         by_outcome=_totals(rules, report, falls),
         weighted=rules.counts.is_weighted,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-FORMAT = 1
+FORMAT = 2
 Amount = Annotated[float, Field(ge=0)]
 Position = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -69,6 +69,6 @@ class ConditionPart(Part):
 
 
 class Heading(Part):
-    format: Literal[1]
+    format: Literal[1, 2]
     target: TargetPart
     columns: list[ColumnPart]

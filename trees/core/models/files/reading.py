@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from math import inf, isfinite
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -63,7 +63,7 @@ def _explained(error: ValidationError) -> RulewoodError:
         return RulewoodError(_("This is not a Rulewood model file: its “kind” must be tree, rules or bins."))
     if first["loc"][1:] == ("format",) and isinstance(number := first["input"], int):
         return RulewoodError(
-            _("This model file has format {number}, and this Rulewood reads format {known}.").format(
+            _("This model file has format {number}, and this Rulewood reads formats 1 to {known}.").format(
                 number=number, known=FORMAT
             )
         )
@@ -114,7 +114,8 @@ def _feature(part: ColumnPart) -> Feature:
     require(
         {*order} <= {*categories}, _("the order of “{name}” has a category that it lacks").format(name=name)
     )
-    notation, direction = _notation(part, categories), cast(Direction, part.get("direction", "none"))
+    notation = _notation(part, categories)
+    direction: Direction = part.get("direction", "none")
     return Feature(
         name, kind, (*categories,), (*special,), part["had_blanks"], notation, (*order,), direction
     )
