@@ -21,7 +21,7 @@ from trees.core.guide.sides import SCORES, WEIGHT, Divider, Ways
 _SIZE = 2  # the figure after WEIGHT and SCORES: a real row's share of the budget's whole
 _MOST_SEARCHED = 20  # columns
 _PRICE = 0.004  # of a column in a rule, as a share of all that is over the bar
-_LOWER = 0.85  # how far above the mean the rows that a test keeps out may be, beside those that it keeps
+_SHARPER = 1.03  # a test must put a rule's mean score so many times as far above the overall one
 _ROUNDS = 4  # of moving the bar
 _LEAST_ROWS, _LEAST_SHARE = 5, 0.002  # that a rule adds
 
@@ -170,9 +170,9 @@ class Search:
         ways = self.divider.ways(self.divider.sums(self.values, np.flatnonzero(among)))
         worth = self._judged(ways, self.bar, room)
         # Any column can trim a rule to fit. One that is worth reading keeps out lower scores.
-        sides = np.stack([ways.left, ways.right])
+        sides, before = np.stack([ways.left, ways.right]), ways.total
         rises = sides[..., SCORES] / sides[..., WEIGHT].clip(1e-300) - self.mean
-        worth[rises[::-1] > _LOWER * rises] = -inf
+        worth[rises < _SHARPER * (before[SCORES] / max(before[WEIGHT], 1e-300) - self.mean)] = -inf
         worth[:, :, [test.column for test in beside]] += self.price
         place = np.unravel_index(worth.argmax(), worth.shape)
         return self._test(ways, *map(int, place)) if worth[place] > -inf else None
