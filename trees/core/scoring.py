@@ -12,7 +12,17 @@ from trees.core.base.i18n import _
 from trees.core.data.table import NEW_CATEGORY, Array, Feature, Table
 from trees.core.derive import with_derived
 from trees.core.export.reports.csv import write_table
-from trees.core.models.protocol import Decision, Logistic, Lookup, Model, Names, Output, Sum, named_outputs
+from trees.core.models.protocol import (
+    Decision,
+    Logistic,
+    Lookup,
+    Model,
+    Names,
+    Output,
+    Reason,
+    Sum,
+    named_outputs,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +63,15 @@ def _computed(output: Output, groups: dict[Decision, Array]) -> pa.Array:
         case Logistic():
             odds = output.intercept + output.slope * _computed(output.total, groups).to_numpy()
             return pa.array(1 / (1 + np.exp(-odds)))
+        case Reason(terms=terms):
+            # Each cell and its term's position make one key, so that a row is sorted once and stably.
+            keys = np.zeros((len(groups[terms[0].decision]), len(terms) + output.place), np.int32)
+            for i, term in enumerate(terms):
+                keys[:, i] = (np.array(term.cells, np.int32) * len(terms) - i)[groups[term.decision]]
+            keys.sort()
+            found = keys[:, -1 - output.place]
+            names = pa.array([term.name for term in terms], pa.large_string())
+            return names.take(pa.array(-found % len(terms), mask=found <= 0))
 
 
 def new_categories(features: Iterable[Feature], table: Table) -> dict[str, int]:

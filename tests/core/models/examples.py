@@ -1,6 +1,6 @@
 """A model of every kind on one small table, and one that is no kind of ours but keeps to the protocol."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from tests.core.export.models import sample_of
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.conditions import Condition
 from trees.core.data.sample import Target
+from trees.core.models.bins.cross import Cross
 from trees.core.models.protocol import Logistic, Lookup, Model, Sum
 from trees.core.models.rules.model import RuleSet
+from trees.core.models.scorecard.model import Scale, Scorecard
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
 
@@ -27,10 +29,20 @@ def bins():
     return fit_bins(sample_of(CELLS, ignore=["unused"]), BinParams(cuts={"age": (26, 45)}))
 
 
+def scorecard():
+    """Ages of up to 26, up to 45, above and blank; any town; and the young in Lyon."""
+    own = bins()
+    cross = Cross.of("age × town", own.features, ((YOUNG, IN_LYON), ()), SAMPLE)
+    towns = tuple(200 - 7 * i for i in range(len(own.binnings[1].labels)))
+    points = {"age": (150, 180, 187, 173), "town": towns, "age × town": (160, 174)}
+    return Scorecard(replace(own, crosses=(cross,)), points, Scale(), {"age": "It's your age, 年龄"})
+
+
 EXAMPLES = {
     "tree": lambda: learn(SAMPLE, TreeParams(prune="none")).tree,
     "rules": lambda: RuleSet.of(SAMPLE, [[YOUNG, IN_LYON], [YOUNG]], ("decline", "review", "accept")),
     "bins": bins,
+    "scorecard": scorecard,
 }
 
 

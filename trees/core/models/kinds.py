@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from trees.core.base.i18n import gettext_noop
-from trees.core.data.sample import Target
 from trees.core.models.bins import file as bins_file
 from trees.core.models.bins.sheet import bin_sheet
 from trees.core.models.files.writing import Json
 from trees.core.models.protocol import Model
 from trees.core.models.rules import file as rules_file
+from trees.core.models.scorecard import file as scorecard_file
+from trees.core.models.scorecard.sheet import term_sheet
 from trees.core.models.sheets import Sheet, rule_sheet
 from trees.core.models.tree import file as tree_file
 
@@ -22,7 +23,7 @@ class ModelKind:
     layout: type  # of its file
     read: Callable[[Any], Model]
     write: Callable[[Any], Json]  # the parts that follow the target and the columns
-    sheet: Callable[[Any, Target], Sheet]  # one decision's figures, for reports
+    sheet: Callable[[Any, Any], Sheet]  # the figures of one of a model's decisions, for reports
 
 
 KINDS = {
@@ -49,5 +50,13 @@ KINDS = {
         rules_file.read,
         rules_file.write,
         rule_sheet,
+    ),
+    "scorecard": ModelKind(
+        gettext_noop("Scorecard"),
+        gettext_noop("a scorecard"),
+        scorecard_file.ScorecardFile,
+        scorecard_file.read,
+        scorecard_file.write,
+        term_sheet,
     ),
 }

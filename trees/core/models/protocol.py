@@ -18,7 +18,7 @@ Cell = str | int | float | bool
 # Steps are tried in order. The last has no conditions. Each leads to a group or to further steps.
 Steps = list[tuple[Conjunction, "int | Steps"]]
 Fork = tuple[Conjunction, Sequence[Condition]]  # the way to a test, and what it chooses between
-Purpose = Literal["prediction", "probability", "rule_id", "woe", "other"]
+Purpose = Literal["prediction", "probability", "rule_id", "woe", "points", "reason", "other"]
 
 
 class Decision:
@@ -123,7 +123,20 @@ class Logistic:
         return self.total.terms
 
 
-Output = Lookup | Sum | Logistic
+@dataclass(frozen=True, eq=False)
+class Reason:
+    """The name of the term that comes at this place, from 0, when the highest cells come first.
+
+    Of equal cells the earlier term's wins. Cells of 0 do not count, so a row may have a blank.
+    """
+
+    name: str
+    terms: tuple[Lookup, ...]
+    place: int
+    purpose: Purpose = "reason"
+
+
+Output = Lookup | Sum | Logistic | Reason
 
 
 class Model:

@@ -13,7 +13,7 @@ from trees.core.base.i18n import _
 from trees.core.data.phrases import unsaid
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
-from trees.core.models.protocol import Decision
+from trees.core.models.protocol import Decision, Model
 from trees.core.stats.groups import GroupFigures
 
 Style = Literal["text", "count", "amount", "percent", "figure"]
@@ -49,8 +49,8 @@ def shown(cell: Any, style: Style) -> str:
     return count_text(cell) if style == "count" else fixed_text(cell, 4)
 
 
-def rule_sheet(rules: Decision, target: Target) -> Sheet:
-    counts, answers, features = rules.counts, rules.outcomes, rules.by_name
+def rule_sheet(model: Model, rules: Decision) -> Sheet:
+    target, counts, answers, features = model.target, rules.counts, rules.outcomes, rules.by_name
     unseen = [
         "; ".join(f"{c.column} {words}" for c in rule if (words := unsaid(c, features[c.column])))
         for rule in rules.conjunctions

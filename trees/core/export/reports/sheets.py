@@ -24,7 +24,7 @@ UNTESTED = Validated()
 def sheets_of(model: Model, validation: Validated = UNTESTED) -> list[Sheet]:
     """One for each decision."""
     target, heading = model.target, _("{heading} ({sample})")
-    sheets = [KINDS[model.kind].sheet(decision, target) for decision in model.decisions()]
+    sheets = [KINDS[model.kind].sheet(model, decision) for decision in model.decisions()]
     for sheet, counts in zip(sheets, validation.counts, strict=False):
         figures = size_columns(counts) | rate_columns(counts, target) if counts else {}
         sheet.columns.update(

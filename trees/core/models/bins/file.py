@@ -1,19 +1,21 @@
 """Bins in a model file."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from math import inf
-from typing import Literal
+from typing import Literal, NotRequired
 
 import numpy as np
 from pydantic import TypeAdapter
 
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition
-from trees.core.data.table import Feature
+from trees.core.data.sample import Counts
+from trees.core.data.table import Array, Feature
+from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.model import Binning, BinSet
-from trees.core.models.files.parts import ConditionPart, Counted, Heading
+from trees.core.models.files.parts import ConditionPart, Counted, Heading, Part
 from trees.core.models.files.reading import Reader, distinct, require, validated
 from trees.core.models.files.writing import Json, condition_part, counted_parts
 
@@ -24,33 +26,84 @@ class BinPart(Counted):
     woe: float | None
 
 
-class BinsFile(Heading):
-    kind: Literal["bins"]
+class CellPart(Counted):
+    label: str
+    conditions: list[ConditionPart]
+    woe: float | None
+
+
+class CrossPart(Part):
+    name: str
+    columns: list[str]
+    woe_sign: Literal[1, -1]
+    bins: list[CellPart]
+
+
+class WithBins(Heading):
     woe_signs: list[Literal[1, -1]]
     bins: list[BinPart]
+    crosses: NotRequired[list[CrossPart]]
+
+
+class BinsFile(WithBins):
+    kind: Literal["bins"]
 
 
 def write(bins: BinSet) -> Json:
     parts = (part for binning in bins.binnings for part in _bins(binning))
-    return {"woe_signs": [binning.woe_sign for binning in bins.binnings], "bins": parts}
+    crosses = {"crosses": map(_cross_part, bins.crosses)} if bins.crosses else {}
+    return {"woe_signs": [binning.woe_sign for binning in bins.binnings], "bins": parts, **crosses}
+
+
+def _cross_part(cross: Cross) -> Json:
+    tests = ({"conditions": [*map(condition_part, rule)]} for rule in cross.rules)
+    head = {"name": cross.name, "columns": [*cross.by_name], "woe_sign": cross.woe_sign}
+    return head | {"bins": [*_with_figures(cross, tests)]}
 
 
 def _bins(binning: Binning) -> Iterator[Json]:
+    return _with_figures(binning, ({"condition": condition_part(one)} for one in binning.conditions))
+
+
+def _with_figures(binning: Binning | Cross, tests: Iterable[Json]) -> Iterator[Json]:
     woes = [None] * len(binning.labels) if binning.woe is None else binning.woe.tolist()
-    parts = zip(binning.labels, binning.conditions, counted_parts(binning.counts), woes, strict=True)
-    for label, condition, counted, woe in parts:
-        yield {"label": label, "condition": condition_part(condition), **counted, "woe": woe}
+    for label, test, counted, woe in zip(
+        binning.labels, tests, counted_parts(binning.counts), woes, strict=True
+    ):
+        yield {"label": label, **test, **counted, "woe": woe}
 
 
-def read(file: BinsFile) -> BinSet:
-    reader = Reader(file)
-    grouped: list[list[BinPart]] = [[] for feature in reader.features]
+def read(file: WithBins) -> BinSet:
+    reader, grouped = Reader(file), defaultdict[int, list[BinPart]](list)
     for part in file["bins"]:
         grouped[reader.position(part["condition"]["column"])].append(part)
-    require(len(file["woe_signs"]) == len(grouped) > 0, _("there must be columns, each with a WoE sign"))
-    return BinSet(
-        reader.target, tuple(map(partial(_binning, reader), reader.features, grouped, file["woe_signs"]))
+    crosses, signs = tuple(_cross(reader, part) for part in file.get("crosses", [])), file["woe_signs"]
+    used = {*grouped, *(reader.position(name) for cross in crosses for name in cross.by_name)}
+    require(
+        len(signs) == len(grouped) and len(used) == len(reader.features) > 0,
+        _("there must be columns, each with a WoE sign"),
     )
+    binnings = (
+        _binning(reader, reader.features[i], grouped[i], sign)
+        for i, sign in zip(sorted(grouped), signs, strict=True)
+    )
+    bins = BinSet(reader.target, tuple(binnings), crosses)
+    distinct([one.title for one in bins.decisions()], _("the columns' names"))
+    return bins
+
+
+def _cross(reader: Reader, part: CrossPart) -> Cross:
+    name, cells = part["name"], part["bins"]
+    rules = tuple(tuple(map(reader.condition, cell["conditions"])) for cell in cells)
+    for columns in (part["columns"], *([condition.column for condition in rule] for rule in rules)):
+        distinct(columns, _("the columns of a rule"))
+    tested = {condition.column for rule in rules for condition in rule}
+    require(
+        name and len(rules) > 1 and all(rules[:-1]) and tested <= {*part["columns"]},
+        _("a cross needs a name, and two or more bins that test only its own columns"),
+    )
+    features = tuple(reader.features[reader.position(column)] for column in part["columns"])
+    return Cross(name, features, rules, *_figures(reader, name, cells), part["woe_sign"])
 
 
 def _binning(reader: Reader, feature: Feature, parts: list[BinPart], sign: int) -> Binning:
@@ -61,14 +114,19 @@ def _binning(reader: Reader, feature: Feature, parts: list[BinPart], sign: int) 
         all(c.include <= known for c in conditions),
         _("a bin of “{feature}” has an unlisted code").format(feature=feature.name),
     )
+    return Binning(feature, conditions, *_figures(reader, feature.name, parts), sign)
+
+
+def _figures(
+    reader: Reader, name: str, parts: Sequence[BinPart | CellPart]
+) -> tuple[tuple[str, ...], Counts, Array | None]:
     labels, woes = tuple(part["label"] for part in parts), [part["woe"] for part in parts]
-    distinct(labels, _("the labels of “{feature}”").format(feature=feature.name))
+    distinct(labels, _("the labels of “{feature}”").format(feature=name))
     has_woe = reader.target.is_binary
     require(
         {woe is not None for woe in woes} == {has_woe}, _("bins have WoE just when there are two classes")
     )
-    woe = np.array(woes) if has_woe else None
-    return Binning(feature, conditions, labels, reader.counts(parts), woe, sign)
+    return labels, reader.counts(parts), np.array(woes) if has_woe else None
 
 
 def _check_partition(conditions: Sequence[Condition], name: str) -> None:

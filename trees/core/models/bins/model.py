@@ -8,6 +8,7 @@ from trees.core.base.i18n import english
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature, Table
+from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.slots import NAMED_CATEGORIES, Slots, is_automatic
 from trees.core.models.protocol import Decision, Fork, Lookup, Model
 
@@ -58,39 +59,45 @@ class BinSet(Model):
     kind = "bins"
     target: Target
     binnings: tuple[Binning, ...]
+    crosses: tuple[Cross, ...] = ()
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
-        return tuple(binning.feature for binning in self.binnings)
+        return tuple({f.name: f for one in self.decisions() for f in one.used_features}.values())
 
     @cached_property
     def used_features(self) -> tuple[Feature, ...]:
         return self.features
 
-    def decisions(self) -> Sequence[Binning]:
-        return self.binnings
+    def decisions(self) -> Sequence[Binning | Cross]:
+        return (*self.binnings, *self.crosses)
 
-    def only(self, columns: Container[str]) -> "BinSet":
-        return BinSet(self.target, tuple(binning for binning in self.binnings if binning.title in columns))
+    def only(self, titles: Container[str]) -> "BinSet":
+        binnings = tuple(binning for binning in self.binnings if binning.title in titles)
+        return BinSet(self.target, binnings, tuple(cross for cross in self.crosses if cross.title in titles))
 
     def outputs(self) -> list[Lookup]:
         outputs = []
-        for binning in self.binnings:
+        for binning in self.decisions():
             outputs.append(Lookup(f"{binning.title}_bin", binning, [*binning.labels]))
             if binning.woe is not None:
                 outputs.append(Lookup(f"{binning.title}_woe", binning, binning.woe.tolist(), "woe"))
         return outputs
 
 
-def contents(binning: Binning, *, in_full: bool = False) -> list[str]:
+def contents(binning: Binning | Cross, *, in_full: bool = False) -> list[str]:
     """What each bin holds, where its label does not say: it was renamed, or lists too many categories."""
+    if isinstance(binning, Cross):
+        return [""] * len(binning.labels)
     slots, most = binning.slots, None if in_full else NAMED_CATEGORIES
     said = (slots.described(i, most) for i in range(slots.n_bins))
     return ["" if words == label else words for words, label in zip(said, shown_labels(binning), strict=True)]
 
 
-def shown_labels(binning: Binning) -> list[str]:
+def shown_labels(binning: Binning | Cross) -> list[str]:
     """The labels for a reader: automatic ones in the reader's language, and typed ones as they are."""
+    if isinstance(binning, Cross):
+        return binning.wordings()
     slots = binning.slots
     with english():
         automatic = [is_automatic(label, slots.described(i)) for i, label in enumerate(binning.labels)]

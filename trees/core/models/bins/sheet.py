@@ -4,13 +4,13 @@ import numpy as np
 
 from trees.core.base.errors import sentence
 from trees.core.base.i18n import _
-from trees.core.data.sample import Target
 from trees.core.models.bins.figures import bin_table, woe_formula
-from trees.core.models.bins.model import Binning, contents, shown_labels
+from trees.core.models.bins.model import Binning, BinSet, contents, shown_labels
 from trees.core.models.sheets import Series, Sheet, rate_columns, series_of, size_columns
 
 
-def bin_sheet(binning: Binning, target: Target) -> Sheet:
+def bin_sheet(bins: BinSet, binning: Binning) -> Sheet:
+    target = bins.target
     table, counts = bin_table(binning, target), binning.counts
     columns = {
         _("Bin"): Series("text", shown_labels(binning)),

@@ -60,7 +60,9 @@ def _explained(error: ValidationError) -> RulewoodError:
     if first["type"] == "json_invalid":
         return RulewoodError(_("This is not a Rulewood model file. {cause}.").format(cause=fault_of(first)))
     if not first["loc"]:
-        return RulewoodError(_("This is not a Rulewood model file: its “kind” must be tree, rules or bins."))
+        return RulewoodError(
+            _("This is not a Rulewood model file: its “kind” must be tree, rules, bins or scorecard.")
+        )
     if first["loc"][1:] == ("format",) and isinstance(number := first["input"], int):
         return RulewoodError(
             _("This model file has format {number}, and this Rulewood reads formats 1 to {known}.").format(

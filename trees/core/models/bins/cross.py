@@ -1,0 +1,64 @@
+"""Bins of several columns together."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from trees.core.base.i18n import english
+from trees.core.data.conditions import Conjunction, first_matches
+from trees.core.data.phrases import conjunction
+from trees.core.data.sample import Counts, Sample
+from trees.core.data.table import Array, Feature
+from trees.core.models.protocol import Decision
+from trees.core.stats.woe import evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Cross(Decision):
+    """The leaves of a small tree on two columns, or the rows that pass one rule and the others."""
+
+    name: str
+    features: tuple[Feature, ...]
+    rules: tuple[Conjunction, ...]  # the last is empty, or holds just what the others leave
+    labels: tuple[str, ...]
+    counts: Counts  # the training rows
+    woe: Array | None
+    woe_sign: int = 1
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        features: tuple[Feature, ...],
+        rules: tuple[Conjunction, ...],
+        sample: Sample,
+        woe_sign: int = 1,
+    ) -> "Cross":
+        by_name = {feature.name: feature for feature in features}
+        with english():
+            labels = tuple(conjunction(rule, by_name) if rule else "otherwise" for rule in rules)
+        counts = sample.count(first_matches(rules[:-1], features, sample.table), len(rules))
+        woe = evidence(counts, sample.target, woe_sign)[0] if sample.target.is_binary else None
+        return cls(name, features, rules, labels, counts, woe, woe_sign)
+
+    @cached_property
+    def title(self) -> str:
+        return self.name
+
+    @cached_property
+    def used_features(self) -> tuple[Feature, ...]:
+        return self.features
+
+    @cached_property
+    def conjunctions(self) -> tuple[Conjunction, ...]:
+        return self.rules
+
+    @cached_property
+    def outcomes(self) -> tuple[str, ...]:
+        return self.labels
+
+    @property
+    def is_rule(self) -> bool:
+        return not self.rules[-1]
+
+    def is_default(self, group: int) -> bool:
+        return not self.rules[group]

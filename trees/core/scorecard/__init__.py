@@ -1,0 +1,1 @@
+"""Finding, refitting and judging scorecards."""
