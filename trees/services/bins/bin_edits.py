@@ -1,4 +1,4 @@
-"""Changing a binning by hand. Bins are counted from prefix counts, so an edit reads no rows."""
+"""Changing bins by hand, a binning's or a scorecard's. They are counted from prefix counts, not from rows."""
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
@@ -21,10 +21,19 @@ from trees.core.data.roles import Roles, select
 from trees.core.data.table import Feature, Table
 from trees.core.evaluation.drift import Months, by_month
 from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.scorecard.model import Scorecard
 from trees.models import Revision, User
 from trees.services.bins.bin_reports import BinReport, Judged
 from trees.services.library import revisions
 from trees.services.library.source import Source
+
+KINDS_WITH_BINS = (BinSet.kind, Scorecard.kind)
+
+
+def bins_of(revision: Revision) -> BinSet:
+    """A binning itself, or the bins of a scorecard. `revise` stores a change to either."""
+    content = storage.content_of(revision)
+    return content.bins if isinstance(content, Scorecard) else storage.content_of(revision, BinSet)
 
 
 @dataclass
@@ -37,7 +46,7 @@ class BinEditor:
 
     @classmethod
     def of(cls, revision: Revision, column: str) -> "BinEditor | None":
-        bins = storage.content_of(revision, BinSet)
+        bins = bins_of(revision)
         return next((cls(revision, bins, one) for one in bins.binnings if one.feature.name == column), None)
 
     @property
@@ -58,7 +67,12 @@ class BinEditor:
 
     @cached_property
     def limits(self) -> BinParams | None:
-        return self.report.limits(self.feature.name, self.revision.model.setup)
+        model = self.revision.model  # a scorecard's own settings are not those of a search for bins
+        return self.report.limits(self.feature.name, model.setup if model.kind == BinSet.kind else {})
+
+    def with_binning(self, binning: Binning) -> BinSet:
+        binnings = tuple(binning if one is self.binning else one for one in self.bins.binnings)
+        return replace(self.bins, binnings=binnings)
 
     @property
     def tally(self) -> Tally:
@@ -134,8 +148,7 @@ def save(
         report = replace(report, floors=report.floors | {name: floor})
     if params:
         report = replace(report, params=report.params | {name: params.model_dump(mode="json")})
-    binnings = tuple(binning if one is editor.binning else one for one in editor.bins.binnings)
-    return _revise(editor.revision, replace(editor.bins, binnings=binnings), report, user, summary)
+    return revise(editor.revision, editor.with_binning(binning), report, user, summary)
 
 
 def bin_again(editor: BinEditor, params: BinParams, special: Collection[float], *, user: User) -> Revision:
@@ -154,7 +167,7 @@ def keep_columns(revision: Revision, columns: Collection[str], *, user: User) ->
         raise RulewoodError(_("Tick at least one column to keep."))
     summary = ngettext("Kept {count:,} column", "Kept {count:,} columns", count).format(count=count)
     report = replace(report, provenance=report.provenance.by_hand("choosing"))
-    return _revise(revision, bins, report, user, summary)
+    return revise(revision, bins, report, user, summary)
 
 
 def choose(revision: Revision, params: ChoiceParams, *, user: User) -> list[Drop]:
@@ -172,10 +185,10 @@ def choose(revision: Revision, params: ChoiceParams, *, user: User) -> list[Drop
             report, floors=floors, dropped=[*map(asdict, drops), *report.dropped], provenance=provenance
         )
         summary = _("Chose {count:,} of {total:,} columns").format(count=len(kept), total=len(floors))
-        _revise(revision, bins.only(kept), report.only(kept), user, summary)
+        revise(revision, bins.only(kept), report.only(kept), user, summary)
     return drops
 
 
-def _revise(base: Revision, bins: BinSet, report: BinReport, user: User, summary: str) -> Revision:
+def revise(base: Revision, bins: BinSet, report: BinReport, user: User, summary: str) -> Revision:
     with storage.Batch() as batch:
         return revisions.revise(base, report.draft(batch, bins), user=user, summary=summary)

@@ -14,7 +14,8 @@ from django.views.decorators.http import require_POST
 
 from trees.core.binning.edit import cuts_of, snap_cuts
 from trees.core.models.bins.figures import woe_formula
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import Binning
+from trees.core.models.protocol import Model
 from trees.forms.bins.edits import EDITS, BinAgainForm, CutsForm
 from trees.forms.checked import checked
 from trees.http import Request
@@ -26,13 +27,21 @@ from trees.views.bins import bin_table, values
 from trees.views.pages import ModelPage
 
 
-def column_url(page: ModelPage[BinSet], name: str, view: str = "bin_column") -> str:
+def column_url(page: ModelPage[Any], name: str, view: str = "bin_column") -> str:
     revision = {} if page.is_latest else {"rev": str(page.revision.number)}
     return f"{reverse(view, args=[page.model.pk])}?{urlencode({'column': name, **revision})}"
 
 
-def editor_of(request: Request, pk: UUID, need: Role = Role.VIEWER) -> tuple[ModelPage[BinSet], BinEditor]:
-    page = ModelPage.of(request, pk, BinSet, need)
+def bench_page(request: Request, pk: UUID, need: Role = Role.VIEWER) -> ModelPage[Any]:
+    """The workbench serves binnings and scorecards, under the tab that is named like the kind."""
+    page = ModelPage.of(request, pk, Model, need)
+    if page.model.kind not in bin_edits.KINDS_WITH_BINS:
+        raise Http404
+    return page
+
+
+def editor_of(request: Request, pk: UUID, need: Role = Role.VIEWER) -> tuple[ModelPage[Any], BinEditor]:
+    page = bench_page(request, pk, need)
     if (editor := BinEditor.of(page.revision, request.GET.get("column", ""))) is None:
         raise Http404
     return page, editor
@@ -40,7 +49,7 @@ def editor_of(request: Request, pk: UUID, need: Role = Role.VIEWER) -> tuple[Mod
 
 @never_cache
 def column(request: Request, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, BinSet)
+    page = bench_page(request, pk)
     if (editor := BinEditor.of(page.revision, request.GET.get("column", ""))) is None:
         return redirect(page.model.get_absolute_url() + page.query)  # an undo may have taken the column away
     context, name = _figures(page, editor, editor.binning), editor.feature.name
@@ -55,7 +64,7 @@ def column(request: Request, pk: UUID) -> HttpResponse:
         context["rounded"] = _rounded(editor, context["judged"])
     return page.render(
         "bins/column.html",
-        "bins",
+        page.model.kind,
         **context,
         place=place + 1,
         n_columns=len(names),
@@ -70,7 +79,7 @@ def preview(request: Request, pk: UUID) -> HttpResponse:
     """The figures that other cuts would give, for a cut that is being dragged."""
     page, editor = editor_of(request, pk)
     binning = CutsForm(request.GET, editor).result()[0]
-    return page.render("bins/preview.html", "bins", **_figures(page, editor, binning))
+    return page.render("bins/preview.html", page.model.kind, **_figures(page, editor, binning))
 
 
 def curve(request: Request, pk: UUID) -> HttpResponse:
@@ -101,7 +110,7 @@ def edit(request: Request, pk: UUID, action: str) -> HttpResponse:
     return redirect(f"{reverse('bin_column', args=[pk])}?{urlencode(kept)}")
 
 
-def _figures(page: ModelPage[BinSet], editor: BinEditor, binning: Binning) -> dict[str, Any]:
+def _figures(page: ModelPage[Any], editor: BinEditor, binning: Binning) -> dict[str, Any]:
     judged, target = editor.judge(binning), editor.bins.target
     breaches, cuts = editor.breaches(judged), cuts_of(binning)
     may_change = page.may_edit and page.is_latest
