@@ -4,6 +4,7 @@ Its modules import their kernels late, so that forms and figures do not wait for
 """
 
 from trees.core.binning.choice import ChoiceParams, choose_columns
+from trees.core.binning.cross import CrossParams, cross_bins
 from trees.core.binning.curve import cut_curve
 from trees.core.binning.edit import cuts_of, merge_bins, move_values, rename_bin, set_cuts, snap_cuts
 from trees.core.binning.fit import fit_bins, fit_column, from_tree, search_bins
@@ -17,6 +18,7 @@ from trees.core.models.bins.figures import bin_table
 __all__ = [
     "BinParams",
     "ChoiceParams",
+    "CrossParams",
     "Tally",
     "bin_indexes",
     "bin_table",
@@ -24,6 +26,7 @@ __all__ = [
     "by_month",
     "choose_columns",
     "count_bins",
+    "cross_bins",
     "cut_curve",
     "cuts_of",
     "fit_bins",

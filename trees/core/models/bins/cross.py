@@ -1,6 +1,6 @@
 """Bins of several columns together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from trees.core.base.i18n import english
@@ -59,6 +59,12 @@ class Cross(Decision):
     @property
     def is_rule(self) -> bool:
         return not self.rules[-1]
+
+    def reading(self, feature: Feature) -> "Cross":
+        """The same bins, once a column has got other special codes or another direction."""
+        if self.by_name.get(feature.name, feature) == feature:
+            return self
+        return replace(self, features=tuple((self.by_name | {feature.name: feature}).values()))
 
     def is_default(self, group: int) -> bool:
         return not self.rules[group]

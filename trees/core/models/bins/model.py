@@ -1,7 +1,7 @@
 """Fitted bins."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from trees.core.base.i18n import english
@@ -71,6 +71,18 @@ class BinSet(Model):
 
     def decisions(self) -> Sequence[Binning | Cross]:
         return (*self.binnings, *self.crosses)
+
+    @property
+    def woe_sign(self) -> int:
+        """For a term that is added."""
+        return next((one.woe_sign for one in self.decisions()), 1)
+
+    def with_term(self, term: Binning | Cross) -> "BinSet":
+        """In place of the one with its title, or else last. Crosses read a column as its binning does."""
+        if isinstance(term, Cross):
+            return replace(self, crosses=tuple({one.title: one for one in (*self.crosses, term)}.values()))
+        binnings = tuple({one.title: one for one in (*self.binnings, term)}.values())
+        return BinSet(self.target, binnings, tuple(cross.reading(term.feature) for cross in self.crosses))
 
     def only(self, titles: Container[str]) -> "BinSet":
         binnings = tuple(binning for binning in self.binnings if binning.title in titles)

@@ -1,0 +1,118 @@
+"""Cross bins: two columns binned together."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
+from trees.core.base.settings import Settings
+from trees.core.binning.cross_tree import Answers, Limits, grow_cross
+from trees.core.binning.params import BinParams
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array, Column, Feature, Table
+from trees.core.guide.coarse import CoarseColumn, coded
+from trees.core.guide.columns import judged
+from trees.core.models.bins.cross import Cross
+from trees.core.models.bins.model import BinSet
+from trees.core.models.protocol import Names
+
+MOST_CROSS_BINS = 16
+_MOST_CLASSES = 10  # that the search tells apart; rarer ones count as one
+
+
+class CrossParams(Settings):
+    max_bins: int = Field(
+        6, ge=3, le=MOST_CROSS_BINS, title="Most bins", description="Blanks and special codes are among them."
+    )
+    min_share: float = Field(
+        0.03, ge=0, le=0.33, title="Least share", description="The share of all rows that a bin must hold."
+    )
+    significance: float = Field(
+        0.01,
+        gt=0,
+        lt=1,
+        title="Highest p-value",
+        description="Of a split, allowing for all the others that were tried.",
+    )
+
+
+class NoCross(RulewoodError):
+    """The rows give no reason to bin the two columns together."""
+
+
+def cross_bins(
+    sample: Sample,
+    first: str,
+    second: str,
+    params: CrossParams | None = None,
+    bins: BinSet | None = None,
+    residuals: tuple[Array, Array] | None = None,
+) -> Cross:
+    """Bin two columns together, reading them as `bins` do, for which it is named and signed.
+
+    With `residuals`, each row's weight and value, the tree follows those in place of the target.
+    """
+    if first == second:
+        raise RulewoodError(_("Choose two different columns to cross."))
+    if not len(sample):
+        raise RulewoodError(_("There are no rows to bin."))
+    features, columns = read_as(sample, (first, second), bins)
+    answers = answers_of(sample)
+    if residuals:
+        answers = Answers(residuals[0], residuals[1][:, None], 0, answers.events)
+    limits = limits_of(params or CrossParams(), answers)
+    if not (rules := grow_cross(columns, coded(columns, sample.table), answers, limits)):
+        message = _(
+            "“{first}” and “{second}” make no cross: at least one of them adds nothing to the other "
+            "that chance would not explain."
+        )
+        raise NoCross(message.format(first=first, second=second))
+    sign = bins.woe_sign if bins else 1
+    return Cross.of(free_title(f"{first} × {second}", bins, sample.table), features, rules, sample, sign)
+
+
+def free_title(wanted: str, bins: BinSet | None, table: Table) -> str:
+    """Apart from every column and term."""
+    return Names([*table.names, *(one.title for one in (bins.decisions() if bins else ()))]).add(wanted)
+
+
+def read_as(
+    sample: Sample, names: Sequence[str], bins: BinSet | None
+) -> tuple[tuple[Feature, ...], list[CoarseColumn]]:
+    """A model has one Feature for a column, so that of `bins` overrules the table's."""
+    known = {feature.name: feature for feature in (bins.features if bins else ())}
+    own = Table.of(_like(sample.table[name].without_unused(), known.get(name)) for name in names)
+    columns = judged(replace(sample, table=own)).sample.table
+    features = tuple(known.get(column.name, column.feature) for column in columns)
+    coarse = zip(map(CoarseColumn.of, columns), features, strict=True)
+    return features, [replace(one, sign=one.column.sign * feature.has_order) for one, feature in coarse]
+
+
+def _like(column: Column, feature: Feature | None) -> Column:
+    if feature is None:
+        return column
+    column = replace(column, special=feature.special, direction=feature.direction, pools=None)
+    return column if feature.kind.ordered else column.in_order(feature.order)
+
+
+def answers_of(sample: Sample) -> Answers:
+    target = sample.target
+    if target.is_numeric:
+        return Answers(sample.weights, sample.y[:, None])
+    commonest = np.argsort(-sample.total.sums[0], kind="stable").tolist()
+    classes = [*dict.fromkeys([k for k in (target.followed, *commonest) if k is not None])]
+    marks = sample.y[:, None] == np.array(classes[:_MOST_CLASSES])
+    if len(classes) > _MOST_CLASSES:
+        marks = np.column_stack([marks, ~marks.any(axis=1)])
+    if target.followed is None:
+        return Answers(sample.weights, marks, None)
+    return Answers(sample.weights, marks, 0, marks[:, 0])
+
+
+def limits_of(params: CrossParams, answers: Answers) -> Limits:
+    usual = BinParams(min_share=params.min_share, enough_events=True)
+    events = 0 if answers.events is None else usual.events_enough(int(answers.events.sum()))
+    return Limits(params.max_bins, params.significance, usual.least_rows(len(answers.weight)), events)
