@@ -13,6 +13,7 @@ from trees.core.data.frames import category_name
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
 from trees.core.export import export
+from trees.core.grades import graded
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.policy import PolicyParams, find_policy
 from trees.estimators import inputs
@@ -59,7 +60,9 @@ class RulePolicy(BaseEstimator):
         if target.is_binary:
             flagged, other = target.classes if target.followed == 0 else target.classes[::-1]
         self.rules_, self.notes_ = found.rules, [*chosen.notes, *found.remarks(None)]
-        self.rule_set_ = RuleSet.of(found.training, found.rules, (*[flagged] * len(found.rules), other))
+        self.rule_set_ = RuleSet.of(
+            graded(found.training), found.rules, (*[flagged] * len(found.rules), other)
+        )
         return self
 
     def predict(self, X: Any) -> Array:

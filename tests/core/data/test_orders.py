@@ -6,7 +6,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.frames import column_of
 from trees.core.data.orders import evident_order
 from trees.core.export import load_model
-from trees.estimators import TreeClassifier
+from trees.estimators import RulePolicy, TreeClassifier
 
 GRADES = [f"{letter}{number}" for letter in "ABCDEFG" for number in range(1, 6)]
 
@@ -58,13 +58,22 @@ def test_a_split_takes_a_run_and_says_so(loans, algorithm):
         True,
         True,
     ]
-    assert "IF grade ≥ D1 THEN" in tree.export("text")
+    assert "IF grade ≥ D1 THEN" in tree.export("text")  # the event, False, is the rarer among good grades
     assert load_model(tree.export("json")).features[0].order == tuple(GRADES)
 
 
 def test_a_direction_names_the_worse_end(loans):
     text = TreeClassifier(max_depth=1, direction={"grade": "rises"}, event=True).fit(*loans).export("text")
     assert ("IF grade C5 or better THEN" in text, "IF grade D1 or worse THEN" in text) == (True, True)
+
+
+def test_letter_grades_need_no_mark_to_read_so(loans):
+    X, _y = loans
+    bad = X.grade >= "F1"
+    for model in (TreeClassifier(), TreeClassifier("guided"), RulePolicy(budget=0.3)):
+        assert "grade F1 or worse" in model.fit(X, bad).export("text")
+    # The best grades are not the worse for having more of a good event.
+    assert "grade ≤ E5" in TreeClassifier(event=False).fit(X, bad).export("text")
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,14 @@ def test_phrases(feature, parts, said, on_edge, left_out):
     assert unsaid(condition, feature) == left_out
 
 
+def test_a_run_names_what_it_takes_from_off_the_scale():
+    order = ("< 1 year", "1 year", "2 years")
+    years = Feature("job", Kind.CATEGORY, tuple(sorted([*order, "other"])), order=order)
+    condition = Condition.of("job", include=["< 1 year", "1 year", "other"])
+    assert phrase(condition, years) == "job ≤ “1 year” or “other”"
+    assert phrase(condition, years, named=False) == "≤ “1 year” or “other”"
+
+
 def test_a_conjunction_brackets_its_alternatives():
     features = {"age": AGE, "job": replace(JOB, had_blanks=True)}
     conditions = (Condition.of("age", (3, inf)), Condition.of("job", include="a", blank=True))

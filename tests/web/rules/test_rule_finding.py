@@ -86,6 +86,18 @@ def test_a_policy_stands_between_one_cut_off_and_its_guide(editor, add_table, wo
     assert model.current.provenance.untouched
 
 
+def test_a_table_with_a_target_gets_a_policy_in_one_click(editor, add_table, work):
+    table, untargeted = add_table("credit-g"), add_table("x,y\n1,a\n2,b\n")
+    url, other = (reverse("policy", args=[one.pk]) for one in (table, untargeted))
+    page = editor.get(table.get_absolute_url()).text
+    assert (f'action="{url}"' in page, f'href="{url}"' in page) == (True, True)
+    assert f'action="{other}"' not in editor.get(untargeted.get_absolute_url()).text
+    editor.post(url, {"defaults": ""})
+    model = work().model
+    assert model.name == "Rules for class within 10%"
+    assert 0.05 < declined(editor, model)[0]["coverage"] <= 0.1
+
+
 def test_a_policy_through_the_api(editor, add_table, work):
     table, token = add_table("credit-g"), users.create_token(user=editor.user, name="test", can_write=True)
     asked = {"roles": {"target": "class"}, "params": {"budget": 0.2, "max_rules": 2}, "name": "Cut-offs"}

@@ -1,7 +1,7 @@
 """Finding the bins of every column."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -20,14 +20,13 @@ from trees.core.binning.search import as_marked, best_edges, quantile_edges
 from trees.core.binning.splits import cuts_in_tree
 from trees.core.binning.tally import Tally, tally_of
 from trees.core.data.cuts import cuts_between, end_of_day
-from trees.core.data.orders import evident_order
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Column, Kind, Table
-from trees.core.guide.columns import judged, proposed_direction
+from trees.core.data.table import Array, Kind
+from trees.core.grades import graded
+from trees.core.guide.columns import judged
 from trees.core.models.bins.model import Binning, BinSet
 from trees.core.models.bins.slots import Slots
 from trees.core.models.tree.model import Tree
-from trees.core.stats.evidence import deviations
 
 MAX_CATEGORIES = 50_000
 _BATCH_CELLS = 4_000_000  # between two reports of progress
@@ -125,17 +124,9 @@ def _judged(sample: Sample, params: BinParams) -> tuple[Sample, list[str]]:
         return sample, []
     found = judged(sample, pools=False)
     idle = found.idle if params.many_values == "judge" and not params.is_baseline else []
-    if params.monotonic not in ("auto", "auto_turn") or sample.target.followed is None:
+    if params.monotonic not in ("auto", "auto_turn"):
         return found.sample, idle
-    return replace(sample, table=Table.of(_graded(c, sample) for c in found.sample.table)), idle
-
-
-def _graded(column: Column, sample: Sample) -> Column:
-    """Codes such as A1 to G5 do not say which end is up, so they get the direction that their rows show."""
-    evident = evident_order(column) if column.order and column.direction is None else None
-    if evident is None or evident.certain:
-        return column
-    return replace(column, direction=proposed_direction(column, deviations(sample)))
+    return graded(found.sample), idle
 
 
 def _each(

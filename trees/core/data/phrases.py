@@ -122,7 +122,7 @@ def run_of(values: Iterable[Value], feature: Feature, name: str = "") -> str:
             end=first if places[0] else last
         )
     others = sorted(listed.difference(order))
-    return either(name + said, name + _one_of(others, feature) if others else "")
+    return either(name + said, *(f"“{value}”" for value in others))
 
 
 def _known(condition: Condition, feature: Feature) -> list[Value]:

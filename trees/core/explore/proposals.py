@@ -7,6 +7,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Direction, Table
+from trees.core.grades import graded
 from trees.core.guide.columns import proposed_direction, proposed_order
 from trees.core.stats.evidence import deviations
 from trees.core.validation import Validation, divide
@@ -45,7 +46,7 @@ def with_proposed_orders(sample: Sample) -> Sample:
     values = deviations(sample)
     undecided = (c for c in sample.table if c.order is None and not c.kind.ordered)
     orders = {c.name: order for c in undecided if (order := proposed_order(c, values))}
-    return replace(sample, table=in_orders(sample.table, orders))
+    return graded(replace(sample, table=in_orders(sample.table, orders)))
 
 
 def _proposal(column: Column, values: Array, roles: Roles) -> Proposal:

@@ -14,6 +14,7 @@ from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.engine.grow import Grown, grow
 from trees.core.engine.sorting import SortedTable
+from trees.core.grades import graded
 from trees.core.guide.columns import can_guide, judged
 from trees.core.models.tree.model import Tree
 from trees.core.tree import blanks
@@ -192,7 +193,7 @@ class Learner:
         if (self.steering != 1).any():
             values = values / self.steering
             values /= values.sum(axis=1, keepdims=True)
-        features = tuple(column.feature for column in self.sample.table)
+        features = tuple(column.feature for column in graded(self.sample).table)
         whole = replace(counts, rows=counts.rows.astype(np.int64))
         tree = Tree(features, target, grown.shape, whole, values, self.answers(values), self.plan.measure)
         weighted = self.sample.weight is not None or self.training.weight is not None

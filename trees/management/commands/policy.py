@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 
 from trees.core.export import export
+from trees.core.grades import graded
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.policy import PolicyParams, find_policy, labelled
 from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen
@@ -16,7 +17,7 @@ class Command(FileCommand):
         check_out(options, "file", "validation_file")
         params, parts = chosen(PolicyParams, options), self.read_parts(options)
         found = find_policy(parts.training, params)
-        rules = RuleSet.of(found.training, found.rules, (*["decline"] * len(found.rules), "accept"))
+        rules = RuleSet.of(graded(found.training), found.rules, (*["decline"] * len(found.rules), "accept"))
         if options["out"]:
             self.emit(export(rules, "json"), options["out"])
         self.note([*parts.notes, *found.remarks(parts.validation)])

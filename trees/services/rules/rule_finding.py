@@ -11,6 +11,7 @@ from trees.core.base.progress import Progress, part
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Sample
 from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.explore.proposals import with_proposed_orders
 from trees.core.export import as_file, export
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
@@ -83,7 +84,7 @@ def run_mining(job: Job, progress: Progress) -> None:
     mined = mine(parts.training, MineParams.of(**job.arguments["params"]), part(progress, 0.05, 0.9))
     classes = parts.training.target.classes
     outcomes = (*(classes[rule.focus] for rule in mined), "") if classes else None
-    rules = RuleSet.of(parts.training, [rule.conditions for rule in mined], outcomes)
+    rules = RuleSet.of(with_proposed_orders(parts.training), [rule.conditions for rule in mined], outcomes)
     job.result = rule_sets.report_of(rules, parts) | {
         "rules": len(mined),
         "provenance": provenance.of_fit(source).to_json(),

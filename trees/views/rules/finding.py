@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.models.tree.model import Tree
+from trees.core.rulesets.policy import PolicyParams
 from trees.forms.checked import checked
 from trees.forms.rules.finding import BudgetForm, MineForm, PickForm, PolicyForm
 from trees.http import Request
@@ -18,7 +19,7 @@ from trees.services.rules import rule_finding, rule_sets
 from trees.services.rules.origins import Origin, Picked
 from trees.views.pages import ModelPage, table_page
 from trees.views.rules.listing import rule_table
-from trees.views.tables.loading import earlier_setup, keep_roles
+from trees.views.tables.loading import earlier_setup, keep_roles, usual_source
 
 _RUNS = 20
 
@@ -44,6 +45,8 @@ def build_policy(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
+    if source := usual_source(request, dataset):
+        return redirect(rule_finding.start_policy(source, PolicyParams.of(), user=request.user))
     setup = earlier_setup(request, dataset, "rules", "policy")
     form = PolicyForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
     if not form.is_valid():

@@ -5,16 +5,13 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from trees import access
-from trees.core.data.roles import Roles
 from trees.core.tree.params import TreeParams
-from trees.core.validation import Validation
 from trees.forms.tree.fitting import FitForm
 from trees.http import Request
 from trees.models import Role
-from trees.services.library.source import Source
 from trees.services.tree import fitting
 from trees.views.pages import table_page
-from trees.views.tables.loading import earlier_setup, keep_roles
+from trees.views.tables.loading import earlier_setup, keep_roles, usual_source
 
 
 def fit(request: Request, pk: UUID) -> HttpResponse:
@@ -22,8 +19,7 @@ def fit(request: Request, pk: UUID) -> HttpResponse:
     if dataset.current is None:
         return redirect(dataset)
     usual = fitting.recommended(dataset.current)
-    if "defaults" in request.POST and dataset.roles:
-        source = Source(dataset.current, Roles.of(**dataset.roles), Validation.of(), None)
+    if source := usual_source(request, dataset):
         return redirect(fitting.start_fit(source, usual, user=request.user))
     setup = earlier_setup(request, dataset, "tree", "fit")
     asked = {name: value for name, value in request.GET.items() if name in TreeParams.model_fields}
