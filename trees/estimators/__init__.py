@@ -2,6 +2,7 @@
 
 from trees.estimators.binner import Binner
 from trees.estimators.policy import RulePolicy
+from trees.estimators.scorecard import Scorecard
 from trees.estimators.tree import TreeClassifier, TreeRegressor
 
-__all__ = ["Binner", "RulePolicy", "TreeClassifier", "TreeRegressor"]
+__all__ = ["Binner", "RulePolicy", "Scorecard", "TreeClassifier", "TreeRegressor"]

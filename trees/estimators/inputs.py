@@ -12,7 +12,7 @@ from trees.core.base.errors import RulewoodError, listed
 from trees.core.data.frames import category_name, column_of, table_like, table_of, unmixed
 from trees.core.data.roles import Roles, Selection, select
 from trees.core.data.sample import Target
-from trees.core.data.table import Column, Feature, Kind, Table
+from trees.core.data.table import Array, Column, Feature, Kind, Table
 
 
 def for_fitting(estimator: BaseEstimator, X: Any) -> Table:
@@ -101,6 +101,13 @@ def selection_of(
         direction=direction or {},
     )
     return select(Table.of(columns), roles, like)
+
+
+def classes_of(y: Any, chosen: Selection) -> Array:
+    """The target's classes as `y` has them."""
+    examples = np.empty(len(chosen.sample.target.classes), np.intp)
+    examples[chosen.sample.y.astype(np.intp)] = chosen.rows
+    return answers_of(y).iloc[examples].infer_objects().to_numpy()
 
 
 def column_roles(estimator: BaseEstimator) -> dict[str, Any]:

@@ -159,10 +159,7 @@ class TreeClassifier(ClassifierMixin, _Tree):
         chosen = inputs.selection_of(
             table, answers, sample_weight, task="classification", event=event, **inputs.column_roles(self)
         )
-        sample = chosen.sample
-        examples = np.empty(len(sample.target.classes), np.intp)
-        examples[sample.y.astype(np.intp)] = chosen.rows
-        self.classes_ = answers.iloc[examples].infer_objects().to_numpy()
+        self.classes_ = inputs.classes_of(answers, chosen)
         if self.classes_.dtype.kind == "f":
             check_classification_targets(self.classes_)
         return chosen

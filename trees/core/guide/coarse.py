@@ -10,6 +10,8 @@ from math import inf, nan
 
 import numpy as np
 
+from trees.core.base.errors import listed
+from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
 from trees.core.data.conditions import EVERYTHING, Condition
 from trees.core.data.cuts import roundest_between
@@ -53,6 +55,11 @@ class CoarseColumn:
     def n_ordinary(self) -> int:
         ordinary = self.of_category[self.of_category != BLANK]
         return len(self.cuts) + 1 if self.column.kind.ordered else int(ordinary.max(initial=-1)) + 1
+
+    @property
+    def is_a_day(self) -> bool:
+        """New rows lie beyond all of a table's dates, so a test on one would take all of them or none."""
+        return self.column.kind is Kind.DATE and not self.sign
 
     @property
     def special(self) -> dict[float, int]:
@@ -133,3 +140,9 @@ def coded(columns: Sequence[CoarseColumn], table: Table) -> Array:
 
     in_parallel(fill, range(len(columns)), codes.size)
     return codes
+
+
+def date_notes(columns: Sequence[CoarseColumn]) -> list[str]:
+    dates = [column.column.name for column in columns if column.is_a_day]
+    note = _("Dates are not tested, unless they are given a direction: {names}.")
+    return [note.format(names=listed(dates))] if dates else []

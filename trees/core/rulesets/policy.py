@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import Field
 
-from trees.core.base.errors import listed
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.base.settings import Settings
 from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Kind, Table
-from trees.core.guide.coarse import CoarseColumn
+from trees.core.data.table import Array, Table
+from trees.core.guide.coarse import date_notes
 from trees.core.guide.columns import can_guide, judged
 from trees.core.rulesets.budget import aim_of
 from trees.core.rulesets.cover import Cover
@@ -112,7 +111,10 @@ def find_policy(
         guide = guide_for(sample, params.random_state, part(progress, 0, 0.6))
     else:  # too few rows to tell luck from skill
         guide = guide_of_scores(sample, _answers(sample))
-    guide, notes = guide and _without_dates(guide), [*columns.notes, *_date_notes(guide)]
+    guide, notes = (
+        guide and _without_dates(guide),
+        [*columns.notes, *date_notes(guide.columns if guide else ())],
+    )
     if guide is None:
         note = _("No rule is offered: no column foretells unseen rows clearly better than chance.")
         return FoundPolicy(sample, params.budget, [*notes, note])
@@ -143,22 +145,11 @@ def _answers(sample: Sample) -> Array:
     )
 
 
-def _is_a_day(column: CoarseColumn) -> bool:
-    """New rows lie beyond all of a table's dates, so a rule on one would take all of them or none."""
-    return column.column.kind is Kind.DATE and not column.sign
-
-
 def _without_dates(guide: "Guide") -> "Guide | None":
-    kept = [i for i, column in enumerate(guide.columns) if not _is_a_day(column)]
+    kept = [i for i, column in enumerate(guide.columns) if not column.is_a_day]
     return (
         replace(guide, columns=[guide.columns[i] for i in kept], codes=guide.codes[:, kept]) if kept else None
     )
-
-
-def _date_notes(guide: "Guide | None") -> list[str]:
-    dates = [column.column.name for column in (guide.columns if guide else ()) if _is_a_day(column)]
-    note = _("Rules do not test dates, unless they are given a direction: {names}.")
-    return [note.format(names=listed(dates))] if dates else []
 
 
 def _search(guide: "Guide", scores: Array, unseen: Array | None = None) -> Search:

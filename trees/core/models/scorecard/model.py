@@ -126,6 +126,11 @@ class Scorecard(Model):
     def totals(self, table: Table) -> Array:
         return np.sum([np.array(self.points[term.title])[term.assign(table)] for term in self.terms], axis=0)
 
+    def probabilities(self, totals: Array) -> Array:
+        """[row, class]."""
+        chance = self.scale.chance(totals)
+        return np.column_stack([1 - chance, chance] if self.target.followed else [chance, 1 - chance])
+
     def has_wrong_sign(self, term: Term) -> bool:
         """Whether its coefficient gives more points to the bins that are riskier on their own."""
         return (

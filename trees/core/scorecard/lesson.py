@@ -1,0 +1,62 @@
+"""What a one-click card learns from: the guide's probabilities, or the answers themselves."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trees.core.base.progress import Progress, silent
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array, Feature
+from trees.core.guide.coarse import CoarseColumn
+from trees.core.guide.columns import can_guide, judged
+from trees.core.guide.kept import kept_with
+from trees.core.guide.rows import promising, thinned
+
+# With so many rows, and so many of the rarer class, the answers are as good a teacher and far quicker.
+_MANY_ROWS, _MANY_EVENTS = 30_000, 1_000
+# The log-likelihood that a bin must bring. The guide has already shed most of the noise.
+_GUIDED_PRICE, _PLAIN_PRICE = 0.6, 4.0
+_TINY_PRICE = 0.5  # where the rows are too few to tell luck from skill
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    rows: Sample  # as the guide thins them, with a mean weight of 1
+    features: list[Feature]  # of its columns
+    columns: list[CoarseColumn]
+    codes: Array  # [column, row]
+    chances: Array  # of the event
+    price: float
+    has_pattern: bool = True  # False if the guide found nothing
+
+
+def lesson_for(sample: Sample, seed: int, progress: Progress = silent) -> Lesson:
+    """It is kept while the table lives."""
+    return kept_with(sample, ("lesson", seed), lambda: _lesson(sample, seed, progress))
+
+
+def _lesson(sample: Sample, seed: int, progress: Progress) -> Lesson:
+    sample = judged(sample).sample
+    sample = replace(sample, table=sample.table.without_unused())
+    rows, followed = thinned(sample, seed)[0], sample.target.followed
+    answers = 1.0 * (rows.y == followed)
+    is_rich = len(sample) >= _MANY_ROWS and np.bincount(sample.y.astype(np.intp)).min() >= _MANY_EVENTS
+    wants_guide, guide = can_guide(sample) and not is_rich, None
+    if wants_guide:
+        from trees.core.guide.blend import guide_for  # scikit-learn takes a second to import
+
+        guide = guide_for(sample, seed, progress)
+    columns, codes = (guide.columns, guide.codes[: len(rows)]) if guide else promising(rows)
+    table = (
+        rows,
+        [sample.table[one.column.name].feature for one in columns],
+        columns,
+        np.ascontiguousarray(codes.T),
+    )
+    if guide:
+        return Lesson(*table, guide.scores[: len(rows), followed], _GUIDED_PRICE)
+    # Uneven weights make the same log-likelihood less sure.
+    squares = (answers - np.average(answers, weights=rows.weights)) ** 2
+    noise = (rows.weights**2 @ squares) / (rows.weights @ squares)
+    price = noise * (_PLAIN_PRICE if is_rich else _TINY_PRICE)
+    return Lesson(*table, answers, price, not wants_guide)

@@ -1,0 +1,73 @@
+from argparse import ArgumentParser
+from pathlib import Path
+
+from trees.core.base.errors import RulewoodError
+from trees.core.data.sample import Sample
+from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.export import export
+from trees.core.models.bins.model import BinSet
+from trees.core.scorecard.classic import FoundCard, classic_card, recounted
+from trees.core.scorecard.fit import find_card
+from trees.core.scorecard.params import CardParams, ClassicParams
+from trees.core.scoring import check_columns
+from trees.management.files import (
+    FileCommand,
+    Options,
+    add_flags,
+    add_learning_flags,
+    check_out,
+    chosen,
+    model_at,
+    spelt_as,
+)
+
+
+class Command(FileCommand):
+    help = "Build a scorecard from a file and print its points."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_learning_flags(parser, "scorecard", CardParams)
+        about = "Go the classic way: logistic regression on the WoE of these bins, from `rulewood bin --out`."
+        parser.add_argument("--bins", type=Path, metavar="BINS.json", help=about)
+        add_flags(parser, "the classic way (with --bins)", ClassicParams, leave_out=CardParams.model_fields)
+
+    def run(self, options: Options) -> None:
+        check_out(options, "file", "validation_file", "bins")
+        if "folds" in options or options.get("validation") == "kfold":
+            raise RulewoodError("A scorecard is not validated by folds. Use --holdout.")
+        parts = self.read_parts(options)
+        found = self._found(parts.training, options)
+        card = found.card
+        if options["out"]:
+            self.emit(export(card, "json"), options["out"])
+        self.note([*parts.notes, *found.notes])
+        for step in found.steps:
+            self.note(
+                [
+                    f"“{step.term}”: {step.words}"
+                    + ("" if step.p_value is None else f" p = {step.p_value:.4f}.")
+                ]
+            )
+        for name, sample in (("the training rows", parts.training), (parts.description, parts.validation)):
+            if sample:
+                scores = card.probabilities(card.totals(sample.table))
+                figures = quality(Outcomes.of_rows(scores, sample)).figures
+                if figures["auc"] is not None:
+                    self.note([f"On {name}: AUC {figures['auc']:.4f}, KS {figures['ks']:.4f}."])
+        self.emit(export(card, "text"))
+
+    def _found(self, sample: Sample, options: Options) -> FoundCard:
+        if not options["bins"]:
+            if classic := sorted(
+                options.keys() & ClassicParams.model_fields - CardParams.model_fields.keys()
+            ):
+                raise RulewoodError(f"--{classic[0]} belongs to the classic way: give --bins too.")
+            return find_card(sample, chosen(CardParams, options))
+        if not isinstance(bins := model_at(options["bins"]), BinSet):
+            raise RulewoodError(f"“{options['bins']}” holds no bins. Make some with `rulewood bin --out`.")
+        check_columns(bins.used_features, sample.table)
+        titles = [term.title for term in bins.decisions()]
+        names = {
+            role: [spelt_as(titles, name) for name in options.get(role, ())] for role in ("forced", "barred")
+        }
+        return classic_card(recounted(bins, sample), sample, chosen(ClassicParams, {**options, **names}))
