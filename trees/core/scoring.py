@@ -1,7 +1,8 @@
 """Applying a model to a table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import IO
 
 import numpy as np
@@ -18,7 +19,6 @@ from trees.core.models.protocol import (
     Lookup,
     Model,
     Names,
-    Output,
     Reason,
     Sum,
     named_outputs,
@@ -47,11 +47,29 @@ def score(model: Model, table: Table, columns: Iterable[str] = ()) -> Scored:
     check_columns(model.used_features, table)
     groups = {decision: decision.assign(table) for decision in model.decisions()}
     outputs = named_outputs(model, [*table.names, *columns])
-    results = pa.table({name: _computed(output, groups) for name, output in outputs.items()})
+    places = 1 + max((one.place for one in outputs.values() if isinstance(one, Reason)), default=0)
+    ranked = cache(lambda terms: _ranked(terms, groups, places))
+    results = pa.table(
+        {
+            name: ranked(one.terms)[one.place] if isinstance(one, Reason) else _computed(one, groups)
+            for name, one in outputs.items()
+        }
+    )
     return Scored(results, new_categories(model.used_features, table), [*groups.values()])
 
 
-def _computed(output: Output, groups: dict[Decision, Array]) -> pa.Array:
+def _ranked(terms: Sequence[Lookup], groups: dict[Decision, Array], places: int) -> list[pa.Array]:
+    """The reasons at the first places. A cell and its term's position make one key, and the highest stay."""
+    highest = np.zeros((places, len(groups[terms[0].decision])), np.int32)
+    for i, term in enumerate(terms):
+        keys = (np.array(term.cells, np.int32) * len(terms) - i)[groups[term.decision]]
+        for kept in highest:
+            kept[:], keys = np.maximum(kept, keys), np.minimum(kept, keys)
+    names = pa.array([term.name for term in terms], pa.large_string())
+    return [names.take(pa.array(-keys % len(terms), mask=keys == 0)) for keys in highest]
+
+
+def _computed(output: Lookup | Sum | Logistic, groups: dict[Decision, Array]) -> pa.Array:
     match output:
         case Lookup(cells=cells):
             kind = pa.large_string() if isinstance(cells[0], str) else None
@@ -63,15 +81,6 @@ def _computed(output: Output, groups: dict[Decision, Array]) -> pa.Array:
         case Logistic():
             odds = output.intercept + output.slope * _computed(output.total, groups).to_numpy()
             return pa.array(1 / (1 + np.exp(-odds)))
-        case Reason(terms=terms):
-            # Each cell and its term's position make one key, so that a row is sorted once and stably.
-            keys = np.zeros((len(groups[terms[0].decision]), len(terms) + output.place), np.int32)
-            for i, term in enumerate(terms):
-                keys[:, i] = (np.array(term.cells, np.int32) * len(terms) - i)[groups[term.decision]]
-            keys.sort()
-            found = keys[:, -1 - output.place]
-            names = pa.array([term.name for term in terms], pa.large_string())
-            return names.take(pa.array(-found % len(terms), mask=found <= 0))
 
 
 def new_categories(features: Iterable[Feature], table: Table) -> dict[str, int]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from trees.core.export import export
-from trees.core.models.protocol import named_outputs
+from trees.core.models.protocol import Lookup, named_outputs
 
 
 def module_of(model):
@@ -56,7 +56,10 @@ def scored_by_jpmml(model, frame):
     for name, output in named_outputs(model).items():
         if output.purpose == "rule_id":
             results[name] = [*map(int, results[name])]
-        if output.purpose == "probability":  # it divides them by their sum, which can move the last digit
+        if output.purpose == "reason":
+            results[name] = [None if pd.isna(cell) else cell for cell in results[name]]
+        # It divides a tree's by their sum, which can move the last digit.
+        if output.purpose == "probability" and isinstance(output, Lookup):
             results[name] = [pytest.approx(cell, rel=1e-15, abs=0) for cell in results[name]]
     return results
 

@@ -14,6 +14,7 @@ from tests.core.export.models import balanced, sample_of, staircase, tree_of
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.table import Kind, Table
 from trees.core.export import export, load_model
+from trees.core.models.protocol import Logistic, named_outputs
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.simplify import simplify
@@ -149,7 +150,10 @@ def check(run, model, table):
             inputs = inputs.set_column(position, feature.name, inputs[position].cast(pa.timestamp("s")))
     found, expected = run(model, inputs), rows.drop_columns(inputs.column_names).to_pydict()
     assert found.keys() == expected.keys()
-    for name, cells in expected.items():
+    for name, output in named_outputs(model).items():
+        cells = expected[name]
+        if isinstance(output, Logistic):  # exp differs in its last digits
+            cells = [pytest.approx(cell, rel=1e-12, abs=0) for cell in cells]
         wrong = [
             (i, theirs, ours)
             for i, (theirs, ours) in enumerate(zip(found[name], cells, strict=True))

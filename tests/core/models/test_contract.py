@@ -11,6 +11,7 @@ from trees.core.evaluation.drift import drifts
 from trees.core.export import export, formats_for, load_model
 from trees.core.export.disclosure import disclosure
 from trees.core.models.kinds import KINDS
+from trees.core.models.protocol import Logistic, Reason, Sum
 from trees.core.scoring import score
 from trees.core.verify import made_up_rows, verify
 
@@ -37,8 +38,22 @@ def test_a_row_belongs_to_the_first_group_that_it_passes(model):
         assert [*map(decision.conditions_of, range(len(decision.outcomes)))] == [*decision.conjunctions]
 
 
-def test_scores_are_the_cells_of_each_rows_groups(model):
-    expected = [{o.name: o.cells[first_match(o.decision, row)] for o in model.outputs()} for row in ROWS]
+def result(output, row):
+    cells = [term.cells[first_match(term.decision, row)] for term in output.terms]
+    match output:
+        case Sum():
+            return output.constant + sum(cells)
+        case Logistic():
+            odds = math.exp(output.intercept + output.slope * result(output.total, row))
+            return pytest.approx(odds / (1 + odds), rel=1e-12)
+        case Reason():
+            ranked = sorted((-cell, i) for i, cell in enumerate(cells) if cell)
+            return output.terms[ranked[output.place][1]].name if output.place < len(ranked) else None
+    return cells[0]
+
+
+def test_scores_follow_from_the_cells_of_each_rows_groups(model):
+    expected = [{output.name: result(output, row) for output in model.outputs()} for row in ROWS]
     assert score(model, SAMPLE.table).results.to_pylist() == expected
 
 
@@ -66,7 +81,8 @@ def test_what_leaves_holds_only_what_the_disclosure_lists(model):
     trimmed, found = model.trimmed(), disclosure(model)
     assert score(trimmed, SAMPLE.table).results == score(model, SAMPLE.table).results
     assert found.values.keys() == {"y", *(feature.name for feature in model.used_features)}
-    assert sum(rows for _, rows in found.tiny) == len(ROWS) * len(model.decisions())
+    groups = [rows for decision in model.decisions() for rows in decision.counts.rows if 0 < rows < 10]
+    assert [rows for _, rows in found.tiny] == sorted(groups)
     for name, format in formats_for(model.kind).items():
         assert format.binary or "secret" not in export(trimmed, name)
 

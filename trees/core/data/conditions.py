@@ -65,6 +65,10 @@ class Condition:
             self.column, span, include=both, exclude=named - both, blank=self.blank and other.blank
         )
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.span or self.include or self.blank)
+
     def matches(self, column: Column, feature: Feature) -> Array:
         """Which rows of a column pass, read as the model's `feature` says."""
         values = column.coded_as(feature)

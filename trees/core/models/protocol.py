@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from trees.core.base.i18n import _
-from trees.core.data.conditions import Condition, Conjunction, first_matches
+from trees.core.data.conditions import Condition, Conjunction, first_matches, merged
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature, Table
@@ -78,6 +78,14 @@ class Decision:
     def steps(self) -> Steps:
         """How a program finds the group."""
         return [(rule, group) for group, rule in enumerate([*self.conjunctions[:-1], ()])]
+
+    def steps_to(self, group: int) -> Steps:
+        """How a program tells one group (1) from the rest (0). It skips those that cannot overlap it."""
+        *earlier, own = self.conjunctions[: group + 1]
+        if group == len(self.conjunctions) - 1:
+            own = ()
+        rivals = (rule for rule in earlier if not any(both.is_empty for both in merged([*rule, *own])))
+        return [*((rule, 0) for rule in rivals), (own, 1), ((), 0)]
 
     def forks(self) -> Iterable[Fork]:
         """Where rows part, and so where an export could go wrong."""

@@ -76,7 +76,8 @@ def _python(source: str, order: Order, inputs: pa.Table, loaded: list[str]) -> R
     frame, module = _frame(order, inputs, loaded), module_of(source)
     for name in module["SWALLOWED"].keys() - loaded:  # as its refusal advises
         frame[name] = frame[name].fillna("")
-    return partial(_row_at, frame), module["score"](frame).itertuples(index=False, name=None)
+    found = module["score"](frame).astype(object)
+    return partial(_row_at, frame), found.where(found.notna(), None).itertuples(index=False, name=None)
 
 
 def _sqlite(source: str, order: Order, inputs: pa.Table, loaded: list[str]) -> Ran:

@@ -81,6 +81,8 @@ class Dialect:
     moment_literal: str = "TIMESTAMP '{}'"
     in_zone: str = ""  # a time with a zone, on the clock that is {seconds} ahead of the zone {name}
     booleans: tuple[str, str] = ("FALSE", "TRUE")
+    concat: tuple[str, str] = ("({})", " ||")  # around texts that are joined, and between them
+    item: str  # the text at a {place} of a JSON array, or NULL past its end
     names_keep_case: bool = False
     unfit: str = r"\0"  # what the name of a result cannot hold
     longest: int = 255  # bytes in the name of a result
@@ -135,6 +137,7 @@ SYNTAX = {
         moment="DATETIME(SUBSTR({}, 1, 19))",
         moment_literal="'{}'",
         booleans=("0", "1"),
+        item="JSON_EXTRACT({}, '$[{place}]')",
         misreads_decimals=True,
         not_number=f"TYPEOF({{0}}) = 'text' OR {_NOT_FINITE}",
         not_date=f"{{0}} {_NOT_ISO} OR DATETIME(SUBSTR({{0}}, 1, 19)) IS NULL",
@@ -147,6 +150,7 @@ SYNTAX = {
         exact='{}::text COLLATE "C"',
         trimmed='TRIM({}::text) COLLATE "C"',
         moment="DATE_TRUNC('second', {}::timestamp)",
+        item="{}::json ->> {place}",
         longest=63,
         names_keep_case=True,
         is_narrow="PG_TYPEOF({0}) = 'real'::regtype",
@@ -165,6 +169,8 @@ SYNTAX = {
         lowered="CAST(LOWER(TRIM(CONVERT({} USING utf8mb4))) AS BINARY)",
         moment="CAST(LEFT({}, 19) AS DATETIME)",
         unfit=r"[\0\U00010000-\U0010ffff]|^\s|\s$",
+        concat=("CONCAT({})", ","),
+        item="JSON_UNQUOTE(JSON_EXTRACT({}, '$[{place}]'))",
         has_bits=True,
         is_narrow="CONCAT({0}) + 0e0 <> {0}",  # only a FLOAT differs from its own text
         not_number="CHARSET({0}) <> 'binary'",
@@ -182,6 +188,8 @@ SYNTAX = {
         moment="CAST(CONVERT(varchar(19), {}, 120) AS datetime2)",
         moment_literal="CAST('{}' AS datetime2)",
         booleans=("0", "1"),
+        concat=("CONCAT(CAST(N'' AS nvarchar(max)), {})", ","),  # or it would stop at 4,000 characters
+        item="JSON_VALUE({}, '$[{place}]')",
         is_narrow="SQL_VARIANT_PROPERTY({0}, 'BaseType') = 'real'",
         not_number="CAST(SQL_VARIANT_PROPERTY({0}, 'BaseType') AS sysname) LIKE '%char'",
         not_date=f"CONVERT(varchar(19), {{0}}, 120) {_NOT_ISO}",
@@ -194,6 +202,7 @@ SYNTAX = {
         exact='{}::VARCHAR COLLATE "binary"',
         trimmed="TRIM({}::VARCHAR COLLATE \"binary\", ' ')",
         moment="DATE_TRUNC('second', {}::TIMESTAMP)",
+        item="JSON_EXTRACT_STRING({}, '$[{place}]')",
         is_narrow="TYPEOF({0}) = 'FLOAT'",
         as_number="{}::DOUBLE",
         not_number="TYPEOF({0}) = 'VARCHAR' OR {0}::DOUBLE NOT BETWEEN -1e308 AND 1e308",
@@ -211,6 +220,8 @@ SYNTAX = {
         trimmed="TRIM(CAST({} AS STRING))",
         moment="CAST(SUBSTR(CAST({} AS STRING), 1, 19) AS TIMESTAMP)",
         unfit=r"\0|\$(?=\{)",
+        concat=("CONCAT({})", ","),
+        item="""GET_JSON_OBJECT(CONCAT('{{"a":', {}, '}}'), '$.a[{place}]')""",  # Hive wants an object
         is_narrow="TYPEOF({0}) = 'float'",
         not_number="TYPEOF({0}) LIKE 'string%' OR ABS(CAST({0} AS DOUBLE)) > 1e308",
         not_date=f"CAST({{0}} AS STRING) {_NOT_ISO}",
@@ -227,6 +238,7 @@ SYNTAX = {
         as_text="CAST({} AS STRING)",
         moment="DATETIME_TRUNC(CAST({} AS DATETIME), SECOND)",
         moment_literal="DATETIME '{}'",
+        item="JSON_VALUE({}, '$[{place}]')",
         unfit=rf'[{_CONTROL}!"$()*,./;?@\[\\\]^`{{}}~]',
         not_number=_NOT_FINITE,
         not_text="TYPEOF({0}) <> 'STRING'",
@@ -241,6 +253,7 @@ SYNTAX = {
         moment="DATE_TRUNC('second', {}::TIMESTAMP_NTZ)",
         moment_literal="'{}'::TIMESTAMP_NTZ",
         names_keep_case=True,
+        item="GET(PARSE_JSON({}), {place})::VARCHAR",
         folds_to_upper=True,
         not_number=f"IS_VARCHAR(TO_VARIANT({{0}})) OR {_NOT_FINITE}",
         not_date="IS_INTEGER(TO_VARIANT({0})) OR "

@@ -20,6 +20,7 @@ from trees.core.models.protocol import (
     Model,
     Output,
     Purpose,
+    Reason,
     Steps,
     Sum,
     named_outputs,
@@ -46,12 +47,12 @@ def score(row):
     if hasattr(row, "columns"):
         return _each_row(row, score, NAMES, SWALLOWED)
     row = _read(row, COLUMNS)
-    found = [find(row) for find in [{functions}]]
+    found = [find(row) for find in [{functions}]]{shared}
     return dict(zip(NAMES, [{results}]))
 '''
 _ONE_RESULT = """
 def {function}(row):
-    return score(row)[NAMES[{place}]]
+    return score(row)[NAMES[{first}]]
 """
 _PROBABILITIES = """
 def predict_proba(row):
@@ -60,6 +61,20 @@ def predict_proba(row):
         return results[names].set_axis(CLASSES, axis=1)
     return {{label: results[name] for label, name in zip(CLASSES, names)}}
 """
+_REASONS = """
+def reasons(row):
+    results, names = score(row), NAMES[{first}:{stop}]
+    if hasattr(row, "columns"):
+        return results[names]
+    return [results[name] for name in names if results[name] is not None]
+"""
+_SHORTCUTS: dict[Purpose, tuple[str, str]] = {
+    "prediction": ("predict", _ONE_RESULT),
+    "points": ("points", _ONE_RESULT),
+    "probability": ("predict_proba", _PROBABILITIES),
+    "reason": ("reasons", _REASONS),
+    "rule_id": ("rule_id", _ONE_RESULT),
+}
 _READERS = {"number": "_number", "date": "_date", "text": "_text", "yes_no": "_yes_no", "code": "_code"}
 _CALLED = {"_code": ("_number",), "_unambiguous": ("_number",), "_yes_no": ("_trimmed",)}
 # The words that pandas.read_csv and read_excel take for a blank.
@@ -69,6 +84,8 @@ _PANDAS_BLANKS = {
 }
 _USAGE = {
     "predict": "the answer",
+    "points": "the total of points",
+    "reasons": "what lost the most points, the worst first",
     "predict_proba": "each class's probability",
     "rule_id": "the number of the rule that the row matches",
     "transform": "each column's bin and weight of evidence, in a dict",
@@ -95,43 +112,54 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
     places = {
         term: f"found[{i}][{j}]" for i, own in enumerate(lookups.values()) for j, term in enumerate(own)
     }
-    results = ", ".join(_expression(output, places) for output in outputs.values())
+    shared: dict[str, str] = {}
+    results = ", ".join(_expression(output, places, shared) for output in outputs.values())
+    lines = "".join(f"\n    {name} = {source}" for source, name in shared.items())
     usage = "\n".join(f"    {name + '(row)':<20}{_USAGE[name]}" for name in [*shortcuts, "score"])
     blocks = [
         _OPENING.format(usage=usage) + "\n".join(constants),
-        _SCORE.format(functions=", ".join(functions.values()), results=results),
+        _SCORE.format(functions=", ".join(functions.values()), shared=lines, results=results),
         *shortcuts.values(),
         *(_function(name, lookups[decision], inputs) for decision, name in functions.items()),
         *_reading(inputs),
     ]
     if any(isinstance(output, Logistic) for output in outputs.values()):
         blocks.append(inspect.getsource(python_parts._logistic))
+    if "reasons" in shortcuts:
+        blocks.append(inspect.getsource(python_parts._ranked))
     return "\n\n\n".join(block.strip("\n") for block in blocks) + "\n"
 
 
 def _shortcuts(purposes: list[Purpose]) -> dict[str, str]:
     """The source of the functions that give some of the results."""
     found = {}
-    if "prediction" in purposes:
-        found["predict"] = _ONE_RESULT.format(function="predict", place=purposes.index("prediction"))
-    if count := purposes.count("probability"):
-        first = purposes.index("probability")
-        found["predict_proba"] = _PROBABILITIES.format(first=first, stop=first + count)
-    if "rule_id" in purposes:
-        found["rule_id"] = _ONE_RESULT.format(function="rule_id", place=purposes.index("rule_id"))
+    for purpose, (function, source) in _SHORTCUTS.items():
+        if count := purposes.count(purpose):
+            first = purposes.index(purpose)
+            found[function] = source.format(function=function, first=first, stop=first + count)
     return found or {"transform": "transform = score"}
 
 
-def _expression(output: Output, places: dict[Lookup, str]) -> str:
+def _expression(output: Output, places: dict[Lookup, str], shared: dict[str, str]) -> str:
+    """What several results need is computed once: `shared` gains its source, with its variable."""
+
+    def variable(name: str, source: str) -> str:
+        return shared.setdefault(source, f"{name}_{len(shared)}" if name in shared.values() else name)
+
     match output:
         case Lookup():
             return places[output]
         case Sum():
-            return " + ".join([repr(output.constant), *(places[term] for term in output.terms)])
-        case Logistic():
-            return (
-                f"_logistic({output.intercept!r} + {output.slope!r} * ({_expression(output.total, places)}))"
+            return variable(
+                "total", " + ".join([repr(output.constant), *map(places.__getitem__, output.terms)])
             )
+        case Logistic():
+            total = _expression(output.total, places, shared)
+            return f"_logistic({output.intercept!r} + {output.slope!r} * {total})"
+        case Reason():
+            losses = "".join(f"        ({term.name!r}, {places[term]}),\n" for term in output.terms)
+            ranked = variable("ranked", f"_ranked(\n{losses}    )")
+            return f"{ranked}.get({output.place + 1})"
 
 
 def _reading(inputs: dict[str, Input]) -> Iterator[str]:

@@ -125,6 +125,11 @@ def _logistic(odds: float) -> float:
     return 1 / (1 + exp(-odds))
 
 
+def _ranked(*losses: tuple[str, int]) -> dict[int, str]:
+    """The names that lost any points, by their place from 1: the most first, and else in the order given."""
+    return dict(enumerate((name for name, lost in sorted(losses, key=lambda one: -one[1]) if lost), 1))
+
+
 def _read(row: Any, columns: dict[str, Any]) -> dict[str, Any]:
     values = {}
     for name, read in columns.items():

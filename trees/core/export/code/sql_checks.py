@@ -31,6 +31,11 @@ def mention(name: str) -> str:
     return "“" + re.sub(r"""['"`$\\]""", "_", one_line(name)) + "”"
 
 
+def comment(text: str) -> str:
+    """Clients that split scripts at semicolons do not all know a comment when they see one."""
+    return f"-- {text}".replace(";", ",")
+
+
 def _check(given: Input, syntax: Dialect) -> tuple[list[str], str]:
     """The tests for a cell that cannot be used, and what the column must hold instead."""
     if given.form in ("number", "code"):

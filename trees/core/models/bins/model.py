@@ -10,7 +10,7 @@ from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature, Table
 from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.slots import NAMED_CATEGORIES, Slots, is_automatic
-from trees.core.models.protocol import Decision, Fork, Lookup, Model
+from trees.core.models.protocol import Decision, Fork, Lookup, Model, Steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,9 @@ class Binning(Decision):
 
     def assign(self, table: Table) -> Array:
         return self.slots.bins_of(table[self.feature.name])
+
+    def steps_to(self, group: int) -> Steps:
+        return [((self.conditions[group],), 1), ((), 0)]
 
     def forks(self) -> Iterable[Fork]:
         return [((), self.conditions)]

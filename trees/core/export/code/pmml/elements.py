@@ -1,0 +1,64 @@
+"""PMML's small parts."""
+
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement
+
+from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import number_text, one_line
+from trees.core.models.protocol import Cell, Logistic
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
+
+
+def written(cell: Cell) -> str:
+    if isinstance(cell, str):
+        if _NOT_XML.search(cell):
+            raise RulewoodError(f"PMML cannot hold the control character in “{one_line(cell)}”.")
+        return cell
+    return number_text(cell) if isinstance(cell, float) else str(cell).lower()
+
+
+def add(parent: Element, tag: str, text: Cell | None = None, /, **attributes: Cell) -> Element:
+    element = SubElement(parent, tag, {name: written(value) for name, value in attributes.items()})
+    element.text = None if text is None else written(text)
+    return element
+
+
+def typed(cell: Cell, continuous: bool = False) -> dict[str, str]:
+    return {"optype": "continuous" if continuous else "categorical", "dataType": _TYPES[type(cell)]}
+
+
+def ref(field: str) -> Element:
+    return Element("FieldRef", field=field)
+
+
+def applied(function: str, *arguments: Element | Cell) -> Element:
+    applied = Element("Apply", function=function)
+    for argument in arguments:
+        if isinstance(argument, Element):
+            applied.append(argument)
+        else:
+            add(applied, "Constant", argument, dataType=_TYPES[type(argument)])
+    return applied
+
+
+def logistic(output: Logistic, total: Element) -> Element:
+    odds = applied("-", -output.intercept, applied("*", output.slope, total))
+    return applied("/", 1.0, applied("+", 1.0, applied("exp", odds)))
+
+
+def add_model(parent: Element, tag: str, columns: Iterable[str], function: str) -> Element:
+    model = add(parent, tag, functionName=function)
+    schema = add(model, "MiningSchema")
+    for name in columns:
+        add(schema, "MiningField", name=name)
+    return model
+
+
+def add_link(links: Element) -> Element:
+    """Where the next model of a chain goes."""
+    segment = add(links, "Segment", id=len(links) + 1)
+    add(segment, "True")
+    return segment
