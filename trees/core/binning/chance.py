@@ -9,14 +9,17 @@ from functools import lru_cache
 from math import log, sqrt
 
 import numpy as np
+from scipy.special import chdtri
 
+from trees.core.binning.cross_tree import CUTS_APART
 from trees.core.binning.groups import by_rate, pools_of
 from trees.core.binning.params import MAX_BINS, BinParams
 from trees.core.binning.search import best_edges, quantile_edges
-from trees.core.binning.tally import Tally, added_up
-from trees.core.data.sample import Target
+from trees.core.binning.tally import Tally, added_up, worth_of
+from trees.core.data.sample import Sample, Target
 from trees.core.data.table import Array, Direction, Feature, Kind
 from trees.core.engine.binning.arrays import EVENTS, ROWS, SUMS, WEIGHT
+from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.figures import bin_table, strength_of
 from trees.core.models.bins.model import Binning
 from trees.core.models.bins.slots import places_in_order
@@ -30,6 +33,7 @@ _TAIL_DEVIATIONS = (
 _PER_SKEW = (
     2.5  # what the skew of a small bin's mean adds to that tail (Cornish and Fisher, 4 deviations out)
 )
+_MOST_TESTS = 100  # of a cross, that its floor counts
 _MOST_SKEW = 1.5  # beyond which that expansion fails
 
 
@@ -78,6 +82,17 @@ def floor_of(binning: Binning, tally: Tally, params: BinParams | None = None) ->
     if params is None or (n_bins > params.max_bins and not params.is_baseline):
         params = BinParams(max_bins=n_bins, min_share=min(0.05, 0.25 / n_bins))
     return Chance.of(binning, tally, params).floor
+
+
+def cross_floor(cross: Cross, sample: Sample) -> float:
+    """A bound, from how many trees or rules of its size there are. Noise gets no cross to simulate."""
+    total, n = sample.total, len(cross.labels) - 1
+    effective = (total.weight if sample.target.is_numeric else total.sums[0]) * worth_of(sample)
+    shares = () if sample.target.is_numeric else tuple((effective / effective.sum()).tolist())
+    if 1 in shares:
+        return 0.0
+    tests = (2.0 * CUTS_APART) ** min(_MOST_TESTS, len(cross.rules[0]) if cross.is_rule else n)
+    return float(chdtri(n * max(1, len(shares) - 1), 0.001 / tests) * _unit(shares, effective.sum()))
 
 
 def _cells(binning: Binning, tally: Tally, params: BinParams) -> tuple[Array, Array]:

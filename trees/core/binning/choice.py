@@ -18,8 +18,9 @@ from trees.core.binning.groups import positions
 from trees.core.data.sample import Target
 from trees.core.data.table import NEW_CATEGORY, Array, Kind, Table
 from trees.core.evaluation.drift import stability
+from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.figures import bin_table
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import BinSet, Term
 from trees.core.models.bins.slots import places_in_order
 from trees.core.stats.histogram import centred_ranks
 
@@ -81,20 +82,24 @@ def choose_columns(
     training: Table,
     other: Table | None = None,
 ) -> list[Drop]:
-    """The columns to drop, the strongest first. `other` has the rows that PSI compares with."""
-    strengths = {one.title: bin_table(one, bins.target).strength[1] for one in bins.binnings}
+    """The columns to drop, the strongest first. `other` has the rows that PSI compares with.
+
+    A cross is bound to resemble its own columns, so it is not compared with them.
+    """
+    strengths = {one.title: bin_table(one, bins.target).strength[1] for one in bins.decisions()}
     rows = np.random.default_rng(0).choice(training.n_rows, min(training.n_rows, _MOST_ROWS), replace=False)
-    drops, kept = [], dict[str, Array]()
-    for binning in sorted(bins.binnings, key=lambda one: -strengths[one.title]):
+    drops, kept = [], dict[Term, Array]()
+    for binning in sorted(bins.decisions(), key=lambda one: -strengths[one.title]):
         name, strength = binning.title, strengths[binning.title]
         drop = _alone(binning, strength, floors[name], params, training, other)
         if drop is None:
-            table = training.select([name]).take(rows)
+            table = training.select(binning.by_name).take(rows)
             scores = np.array([*map(_scaled, (_scores(binning, bins.target, table), _ranks(binning, table)))])
-            alike = {rival: _correlation(scores, theirs) for rival, theirs in kept.items()}
+            rivals = (one for one in kept if name not in one.by_name and one.title not in binning.by_name)
+            alike = {one.title: _correlation(scores, kept[one]) for one in rivals}
             rival = max(alike, key=alike.__getitem__, default="")
             if not alike or alike[rival] <= params.max_correlation:
-                kept[name] = scores
+                kept[binning] = scores
                 continue
             drop = Drop(name, "correlation", strength, alike[rival], params.max_correlation, rival)
         drops.append(drop)
@@ -102,7 +107,7 @@ def choose_columns(
 
 
 def _alone(
-    binning: Binning,
+    binning: Term,
     strength: float,
     floor: float,
     params: ChoiceParams,
@@ -110,7 +115,9 @@ def _alone(
     other: Table | None,
 ) -> Drop | None:
     name = binning.title
-    if (blanks := float(training[name].blank.mean())) > params.max_blanks:
+    if (
+        blanks := float(np.all([training[n].blank for n in binning.by_name], axis=0).mean())
+    ) > params.max_blanks:
         return Drop(name, "blanks", strength, blanks, params.max_blanks)
     if np.count_nonzero(binning.counts.rows) < 2:
         return Drop(name, "one_bin", strength)
@@ -118,7 +125,7 @@ def _alone(
         return Drop(name, "noise", strength, strength, floor)
     if binning.woe is not None and strength < params.min_iv:
         return Drop(name, "weak", strength, strength, params.min_iv)
-    if binning.feature.kind is Kind.DATE and not params.keep_dates:
+    if any(feature.kind is Kind.DATE for feature in binning.used_features) and not params.keep_dates:
         return Drop(name, "date", strength)
     if other is not None:
         by_chance = chdtri(len(binning.labels) - 1, _SURE) * (1 / training.n_rows + 1 / other.n_rows)
@@ -127,7 +134,7 @@ def _alone(
     return None
 
 
-def _scores(binning: Binning, target: Target, table: Table) -> Array:
+def _scores(binning: Term, target: Target, table: Table) -> Array:
     """Each row's WoE, or its like for other targets."""
     of_bins = binning.woe
     if of_bins is None:
@@ -136,8 +143,10 @@ def _scores(binning: Binning, target: Target, table: Table) -> Array:
     return of_bins[binning.assign(table)]
 
 
-def _ranks(binning: Binning, table: Table) -> Array:
+def _ranks(binning: Term, table: Table) -> Array:
     """Centred, with 0 for a row that has no place. A few bins with different cuts can hide a near copy."""
+    if isinstance(binning, Cross):
+        return np.zeros(table.n_rows)
     feature = binning.feature
     values = table[feature.name].coded_as(feature)
     if not feature.kind.ordered:

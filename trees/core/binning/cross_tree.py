@@ -16,7 +16,7 @@ from trees.core.guide.coarse import BLANK, ORDINARY, WIDTH, CoarseColumn
 from trees.core.guide.sides import SCORES, WEIGHT, Divider
 
 _NOISE, _ROWS, _EVENTS = -3, -2, -1  # the figures that follow the scores
-_CUTS_APART = 25  # neighbouring cuts say much the same, so any number of them count as so many tests
+CUTS_APART = 25  # neighbouring cuts say much the same, so any number of them count as so many tests
 _STRIPS = 4  # of the other column, within which a first split is also judged
 
 
@@ -163,8 +163,8 @@ class _Grid:
             scores.append((self.sums[cells] - weight[:, None] * mean) * np.sqrt(scale))
             squares = self.seconds[cells] - 2 * mean * self.firsts[cells] + mean**2 * self.squared[cells]
             noise += (squares * scale).sum(axis=1)
-            freedom += np.count_nonzero(mean) - 1 if self.has_classes else 1
-        return np.column_stack([weight, *scores, noise, self.rows[cells], self.events[cells]]), int(freedom)
+            freedom += int(np.count_nonzero(mean)) - 1 if self.has_classes else 1
+        return np.column_stack([weight, *scores, noise, self.rows[cells], self.events[cells]]), freedom
 
     def _alone(self, first: _Split) -> float:
         """The gain of a first split, whatever follows it."""
@@ -185,7 +185,7 @@ class _Grid:
         """For each column, about how many independent tests its ways amount to."""
         present = sums[..., _ROWS] > 0
         n, extras = present[:, :ORDINARY].sum(axis=1), present[:, ORDINARY:].sum(axis=1)
-        ways = np.where(self.divider.in_order, n.clip(max=_CUTS_APART), 2.0 ** (n - 1))
+        ways = np.where(self.divider.in_order, n.clip(max=CUTS_APART), 2.0 ** (n - 1))
         return (ways * 2.0**extras - 1).clip(1)
 
     def _keeps_directions(self, boxes: list[Array]) -> bool:

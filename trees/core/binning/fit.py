@@ -1,7 +1,7 @@
 """Finding the bins of every column."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +12,8 @@ from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.base.threads import in_parallel, thread_count
 from trees.core.binning.blanks import with_few_blanks_merged
-from trees.core.binning.chance import Chance
+from trees.core.binning.chance import Chance, cross_floor
+from trees.core.binning.cross import CrossParams, NoCross, cross_bins
 from trees.core.binning.groups import category_groups
 from trees.core.binning.limits import check_target
 from trees.core.binning.params import BinParams
@@ -41,15 +42,28 @@ class Searched:
     bins: BinSet
     chances: dict[str, Chance]
     idle: list[str]  # the columns that got one bin, as their many values say no more than chance
+    cross_floors: dict[str, float] = field(default_factory=dict)
+    uncrossed: tuple[str, ...] = ()  # why a pair got no cross
 
     @property
     def floors(self) -> dict[str, float]:
-        return {name: chance.floor for name, chance in self.chances.items()}
+        return {name: chance.floor for name, chance in self.chances.items()} | self.cross_floors
 
     @property
     def notes(self) -> list[str]:
         note = _("Given one bin, because their many values say no more than chance would: {names}.")
-        return [note.format(names=listed(self.idle))] if self.idle else []
+        return [*([note.format(names=listed(self.idle))] if self.idle else []), *self.uncrossed]
+
+    def crossed(self, sample: Sample, pairs: Iterable[tuple[str, str, CrossParams]]) -> "Searched":
+        """With a cross of each pair that earns one, and a note for each other."""
+        bins, uncrossed = self.bins, []
+        for first, second, params in {frozenset(pair[:2]): pair for pair in pairs}.values():
+            try:
+                bins = bins.with_term(cross_bins(sample, first, second, params, bins))
+            except NoCross as refusal:
+                uncrossed.append(str(refusal))
+        floors = {cross.title: cross_floor(cross, sample) for cross in bins.crosses}
+        return replace(self, bins=bins, cross_floors=floors, uncrossed=tuple(uncrossed))
 
 
 def fit_bins(sample: Sample, params: BinParams, progress: Progress = silent) -> BinSet:

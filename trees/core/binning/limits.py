@@ -13,6 +13,7 @@ from trees.core.binning.search import trend_of
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
 from trees.core.models.bins.figures import BinTable, ordinary_bins
+from trees.core.models.bins.model import Binning
 from trees.core.validation import Validation
 
 Limit = Literal["max_bins", "empty", "min_share", "min_events", "monotonic"]
@@ -69,7 +70,8 @@ def _faults(
     yield "empty", table.empty, _("No rows fall in {bins}.")
     if params:
         yield from _too_small(table, params, events)
-    yield from _against_trend(table, trend_of(table.binning.feature, table.target, params or BinParams()))
+    if isinstance(binning := table.binning, Binning):
+        yield from _against_trend(table, trend_of(binning.feature, table.target, params or BinParams()))
 
 
 def _too_small(

@@ -121,7 +121,7 @@ def tally_of(sample: Sample, column: str | Feature) -> Tally:
     event = -1 if target.is_numeric or target.followed is None else target.followed
     accumulate(rows, slots, _frozen(sample.y), weight, target.is_numeric, centre, event, prefix)
     unevenness = float(len(weight) * (weight @ weight) / weight.sum() ** 2) if len(weight) else None
-    return Tally(feature, target, values, prefix, centre, unevenness, _worth(sample), _skew(sample, centre))
+    return Tally(feature, target, values, prefix, centre, unevenness, worth_of(sample), _skew(sample, centre))
 
 
 def added_up(cells: Array) -> Array:
@@ -137,7 +137,7 @@ def _skew(sample: Sample, centre: float) -> float:
         return float(np.nan_to_num((squares @ distances) / len(sample) / squares.mean() ** 1.5))
 
 
-def _worth(sample: Sample) -> Array | float:
+def worth_of(sample: Sample) -> Array | float:
     """Class by class, because weights that undo the sampling of one class cost no precision."""
     if (weight := sample.weight) is None or not len(sample):
         return 1.0

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
-from trees.core.binning.chance import floor_of
+from trees.core.binning.chance import cross_floor, floor_of
 from trees.core.binning.choice import ChoiceParams, Drop, choose_columns
 from trees.core.binning.curve import CutCurve, cut_curve
 from trees.core.binning.fit import fit_bins
@@ -20,7 +20,7 @@ from trees.core.binning.tally import Tally, tally_of
 from trees.core.data.roles import Roles, select
 from trees.core.data.table import Feature, Table
 from trees.core.evaluation.drift import Months, by_month
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import Binning, BinSet, Term
 from trees.core.models.scorecard.model import Scorecard
 from trees.models import Revision, User
 from trees.services.bins.bin_reports import BinReport, Judged
@@ -28,6 +28,7 @@ from trees.services.library import revisions
 from trees.services.library.source import Source
 
 KINDS_WITH_BINS = (BinSet.kind, Scorecard.kind)
+Own = TypeVar("Own", bound=Term)
 
 
 def bins_of(revision: Revision) -> BinSet:
@@ -37,21 +38,12 @@ def bins_of(revision: Revision) -> BinSet:
 
 
 @dataclass
-class BinEditor:
-    """One column of one revision, with what it takes to change its bins."""
+class TermEditor(Generic[Own]):
+    """One column or cross of one revision."""
 
     revision: Revision
     bins: BinSet
-    binning: Binning
-
-    @classmethod
-    def of(cls, revision: Revision, column: str) -> "BinEditor | None":
-        bins = bins_of(revision)
-        return next((cls(revision, bins, one) for one in bins.binnings if one.feature.name == column), None)
-
-    @property
-    def feature(self) -> Feature:
-        return self.binning.feature
+    binning: Own
 
     @property
     def has_rows(self) -> bool:
@@ -65,14 +57,39 @@ class BinEditor:
     def report(self) -> BinReport:
         return BinReport.of(self.revision)
 
+    def months(self, dates: str) -> Months:
+        """Over all the rows of the binning's own table that have an answer."""
+        table, roles, names = (
+            storage.table_of(self.source.snapshot),
+            self.source.roles,
+            (*self.binning.by_name,),
+        )
+        needed = table.select({*names, roles.target, roles.weight or roles.target})
+        special = {column: codes for column, codes in roles.special.items() if column in needed}
+        own = Roles(target=roles.target, weight=roles.weight, include=names, special=special)
+        chosen = select(needed, own, like=self.bins.target)
+        return by_month(self.binning, chosen.sample, table[dates].take(chosen.rows))
+
+
+class BinEditor(TermEditor[Binning]):
+    """One column, with what it takes to change its bins."""
+
+    @classmethod
+    def of(cls, revision: Revision, column: str) -> "BinEditor | None":
+        bins = bins_of(revision)
+        return next((cls(revision, bins, one) for one in bins.binnings if one.feature.name == column), None)
+
+    @property
+    def feature(self) -> Feature:
+        return self.binning.feature
+
     @cached_property
     def limits(self) -> BinParams | None:
         model = self.revision.model  # a scorecard's own settings are not those of a search for bins
         return self.report.limits(self.feature.name, model.setup if model.kind == BinSet.kind else {})
 
     def with_binning(self, binning: Binning) -> BinSet:
-        binnings = tuple(binning if one is self.binning else one for one in self.bins.binnings)
-        return replace(self.bins, binnings=binnings)
+        return self.bins.with_term(binning)
 
     @property
     def tally(self) -> Tally:
@@ -91,15 +108,6 @@ class BinEditor:
         key = (*self._key(self.feature), low, high)
         return storage.kept(key, lambda: cut_curve(self.tally, low, high), lambda c: 4 * c.cuts.nbytes)
 
-    def months(self, dates: str) -> Months:
-        """Over all the rows of the binning's own table that have an answer."""
-        table, roles, name = storage.table_of(self.source.snapshot), self.source.roles, self.feature.name
-        needed = table.select({name, roles.target, roles.weight or roles.target})
-        special = {column: codes for column, codes in roles.special.items() if column in needed}
-        own = Roles(target=roles.target, weight=roles.weight, include=(name,), special=special)
-        chosen = select(needed, own, like=self.bins.target)
-        return by_month(self.binning, chosen.sample, table[dates].take(chosen.rows))
-
     def judge(self, binning: Binning) -> Judged:
         """The figures of the column's bins, or of a change to them."""
         if binning.counts is self.binning.counts or not self.report.validation_counts:
@@ -111,7 +119,7 @@ class BinEditor:
     def breaches(self, judged: Judged) -> list[Breach]:
         limits, events = self.limits, None
         if limits and (limits.min_events or limits.enough_events) and self.has_rows:
-            events = self.tally.event_rows(judged.binning)
+            events = self.tally.event_rows(cast(Binning, judged.binning))
         elif limits and self.revision.model.setup.get("roles", {}).get("weight"):
             limits = limits.replace(
                 min_events=0, enough_events=False
@@ -163,7 +171,7 @@ def bin_again(editor: BinEditor, params: BinParams, special: Collection[float], 
 def keep_columns(revision: Revision, columns: Collection[str], *, user: User) -> Revision:
     """Leave every other column out of the binning."""
     bins, report = storage.content_of(revision, BinSet).only(columns), BinReport.of(revision).only(columns)
-    if not (count := len(bins.binnings)):
+    if not (count := len(bins.decisions())):
         raise RulewoodError(_("Tick at least one column to keep."))
     summary = ngettext("Kept {count:,} column", "Kept {count:,} columns", count).format(count=count)
     report = replace(report, provenance=report.provenance.by_hand("choosing"))
@@ -177,6 +185,7 @@ def choose(revision: Revision, params: ChoiceParams, *, user: User) -> list[Drop
     for one in (binning for binning in bins.binnings if binning.title not in floors):  # from before floors
         limits = report.limits(one.title, revision.model.setup)
         floors[one.title] = floor_of(one, tally_of(parts.training, one.feature), limits)
+    floors = {one.title: cross_floor(one, parts.training) for one in bins.crosses} | floors
     other = parts.validation.table if parts.validation else None
     drops = choose_columns(bins, floors, params, parts.training.table, other)
     if drops and (kept := floors.keys() - {drop.column for drop in drops}):

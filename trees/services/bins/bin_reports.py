@@ -14,7 +14,7 @@ from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts, Target
 from trees.core.evaluation.drift import Drift
 from trees.core.models.bins.figures import BinTable
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import BinSet, Term
 from trees.models import Revision
 from trees.services.library import revisions
 
@@ -31,12 +31,12 @@ class Judged:
     floor: float | None = None  # the strength that its search finds by chance
 
     @property
-    def binning(self) -> Binning:
+    def binning(self) -> Term:
         return self.training.binning
 
     @property
     def name(self) -> str:
-        return self.binning.feature.name
+        return self.binning.title
 
     @property
     def samples(self) -> list[tuple[str, BinTable]]:
@@ -94,9 +94,9 @@ class BinReport:
         plain = {name: counts.to_json() for name, counts in counted.items()}
         return replace(self, validation_counts=self.validation_counts | plain)
 
-    def judge(self, binning: Binning, target: Target, validation: Counts | None = None) -> Judged:
+    def judge(self, binning: Term, target: Target, validation: Counts | None = None) -> Judged:
         """On the stored validation counts, unless others are given."""
-        if validation is None and (stored := self.validation_counts.get(binning.feature.name)):
+        if validation is None and (stored := self.validation_counts.get(binning.title)):
             validation = Counts.from_json(stored)
         tested = bin_table(binning, target, validation) if validation else None
         return Judged(
@@ -105,7 +105,7 @@ class BinReport:
 
     def ranked(self, bins: BinSet) -> list[Judged]:
         """The strongest column first."""
-        judged = (self.judge(binning, bins.target) for binning in bins.binnings)
+        judged = (self.judge(binning, bins.target) for binning in bins.decisions())
         return sorted(judged, key=lambda column: -column.training.strength[1])
 
     def limits(self, column: str, setup: dict[str, Any]) -> BinParams | None:
@@ -120,7 +120,7 @@ class BinReport:
         )
 
     def _headline(self, bins: BinSet) -> str:
-        count, best = len(bins.binnings), self.ranked(bins)[0].samples[-1][1]
+        count, best = len(bins.decisions()), self.ranked(bins)[0].samples[-1][1]
         figure, value = best.strength
         return ngettext(
             "{count:,} column · {figure} {value:.3f} ({sample})",
@@ -131,4 +131,4 @@ class BinReport:
 
 def validation_of(bins: BinSet, report: dict[str, Any]) -> Sequence[Counts | None]:
     stored = report.get("validation_counts", {})
-    return [Counts.from_json(stored[f.name]) if f.name in stored else None for f in bins.features]
+    return [Counts.from_json(stored[one.title]) if one.title in stored else None for one in bins.decisions()]

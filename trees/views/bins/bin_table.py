@@ -10,12 +10,14 @@ import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from trees.core.base.labels import label as in_words
 from trees.core.binning.limits import Breach
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
 from trees.core.export.palette import PALETTE, class_colour
+from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.figures import BinTable, ordinary_bins
-from trees.core.models.bins.model import contents, shown_labels
+from trees.core.models.bins.model import Term, contents, shown_labels
 from trees.services.bins.bin_reports import Judged
 from trees.templatetags.figures import amount, count, fixed, percent
 
@@ -62,7 +64,7 @@ def overview(column: Judged) -> dict[str, Any]:
     training = column.training
     return {
         "name": column.name,
-        "kind": column.binning.feature.kind,
+        "kind": _kind(column.binning),
         "bins": int(np.count_nonzero(~training.empty)),
         "figure": _(training.strength[0]),
         "strengths": [table.strength[1] for title, table in column.samples],
@@ -135,6 +137,12 @@ def chart_of(column: Judged) -> dict[str, Any]:
             for i, k in enumerate(followed)
         ],
     }
+
+
+def _kind(term: Term) -> str:
+    if isinstance(term, Cross):
+        return _("Rule") if term.is_rule else _("Cross")
+    return in_words(term.feature.kind)
 
 
 def _classes(training: BinTable, most: int) -> list[int]:

@@ -137,13 +137,12 @@ def _written(binning: Binning) -> str:
 
 def _rounded(editor: BinEditor, now: Judged) -> dict[str, Any]:
     """What rounding the cuts would do, if anything."""
-    then = editor.judge(snap_cuts(editor.binning, editor.tally))
+    rounded = snap_cuts(editor.binning, editor.tally)
+    then = editor.judge(rounded)
     pairs = zip(now.samples, then.samples, strict=False)  # the validation rows may be gone
     costs = [(title, old.strength[1], new.strength[1]) for (title, old), (same, new) in pairs]
     return (
-        {}
-        if _written(then.binning) == _written(now.binning)
-        else {"cuts": _written(then.binning), "costs": costs}
+        {} if _written(rounded) == _written(editor.binning) else {"cuts": _written(rounded), "costs": costs}
     )
 
 

@@ -30,7 +30,11 @@ _COLUMNS_A_PAGE = 500
 @never_cache
 def ranking(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, BinSet)
-    if len(page.content.binnings) == 1 and not BinReport.of(page.revision).dropped:
+    if (
+        len(page.content.binnings) == 1
+        and not page.content.crosses
+        and not BinReport.of(page.revision).dropped
+    ):
         return redirect(column_url(page, page.content.binnings[0].title))
     return _listed(request, page, _choice_form(page, None))
 
@@ -42,7 +46,7 @@ def choose(request: Request, pk: UUID) -> HttpResponse:
     if not form.is_valid():
         return _listed(request, page, form)
     drops = bin_edits.choose(page.revision, form.params, user=request.user)
-    if len(drops) == len(page.content.binnings):
+    if len(drops) == len(page.content.decisions()):
         return _listed(request, page, form, refused=drops)
     if not drops:
         messages.success(request, _("Every column passes, so all are kept."))

@@ -11,42 +11,42 @@ from trees.core.base.threads import in_parallel
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.models.bins.figures import bin_table
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import BinSet, Term
 
 BinOutput = Literal["woe", "label", "index"]
 
 
-def bin_indexes(binning: Binning, table: Table) -> Array:
-    """Each row's bin, as a position in `binning.conditions`."""
+def bin_indexes(binning: Term, table: Table) -> Array:
+    """Each row's bin, as a position in `binning.labels`."""
     return binning.assign(table)
 
 
-def count_bins(binning: Binning, sample: Sample) -> Counts:
+def count_bins(binning: Term, sample: Sample) -> Counts:
     """Any sample's rows counted in these bins."""
-    return sample.count(bin_indexes(binning, sample.table), len(binning.conditions))
+    return sample.count(bin_indexes(binning, sample.table), len(binning.labels))
 
 
 def transform(binset: BinSet, table: Table, output: BinOutput = "woe") -> Table:
-    """The binned columns under their own names: labels, indexes from 0, or WoE.
+    """Each binned column under its own name, and then each cross: labels, indexes from 0, or WoE.
 
     Only two classes have a WoE. For a numeric target "woe" gives the bin's mean (the overall mean for an
     empty bin), and for any other the bin's index.
     """
     check_output(output)
 
-    def binned(binning: Binning) -> Column:
-        name, bins = binning.feature.name, bin_indexes(binning, table)
+    def binned(binning: Term) -> Column:
+        name, bins = binning.title, bin_indexes(binning, table)
         if output == "label":
             labels = Column.of_text(name, pa.array(binning.labels, pa.large_string()))
             return replace(labels, values=labels.values[bins])
         numbers = _numbers(binning, binset.target) if output == "woe" else None
         return Column(name, Kind.NUMBER, bins.astype(float) if numbers is None else numbers[bins])
 
-    columns = in_parallel(binned, binset.binnings, table.n_rows * len(binset.binnings))
+    columns = in_parallel(binned, binset.decisions(), table.n_rows * len(binset.decisions()))
     return Table(tuple(columns), table.n_rows)
 
 
-def _numbers(binning: Binning, target: Target) -> Array | None:
+def _numbers(binning: Term, target: Target) -> Array | None:
     if not target.is_numeric:
         return binning.woe
     table = bin_table(binning, target)

@@ -9,7 +9,8 @@ import numpy as np
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
-from trees.core.models.bins.model import Binning
+from trees.core.models.bins.cross import Cross
+from trees.core.models.bins.model import Binning, Term
 from trees.core.models.bins.slots import places_in_order
 from trees.core.stats.groups import GroupFigures, united
 from trees.core.stats.impurity import gain_ratio, mean_impurity, split_information
@@ -18,14 +19,16 @@ from trees.core.stats.woe import evidence, share_gaps
 Trend = Literal["increasing", "decreasing", "peak", "valley", "mixed", "flat"]
 
 
-def woe_formula(binning: Binning) -> str:
+def woe_formula(binning: Term) -> str:
     if binning.woe_sign > 0:
         return _("ln(share of events / share of non-events)")
     return _("ln(share of non-events / share of events)")
 
 
-def ordinary_bins(binning: Binning) -> Array:
+def ordinary_bins(binning: Term) -> Array:
     """Which bins hold an interval or known categories, and so are subject to the limits."""
+    if isinstance(binning, Cross):
+        return np.zeros(len(binning.labels), bool)
     if binning.feature.kind.ordered:
         return np.array([condition.span is not None for condition in binning.conditions])
     if binning.feature.order:
@@ -34,8 +37,10 @@ def ordinary_bins(binning: Binning) -> Array:
     return np.array([len(c.exclude) < known if c.span else bool(c.include) for c in binning.conditions])
 
 
-def is_in_order(binning: Binning) -> bool:
+def is_in_order(binning: Term) -> bool:
     """Whether the ordinary bins are intervals, or runs of ordered categories, from the lowest."""
+    if isinstance(binning, Cross):
+        return False
     if not binning.feature.order:
         return binning.feature.kind.ordered
     return bool((np.diff(_homes_in_order(binning)) >= 0).all())
@@ -72,7 +77,7 @@ class BinTable:
     those of training are judged by what training learned, so a pattern that they reverse counts below 0.
     """
 
-    binning: Binning
+    binning: Term
     target: Target
     counts: Counts
 
@@ -212,6 +217,6 @@ class BinTable:
         return "increasing" if signs[0] > 0 else "decreasing"
 
 
-def bin_table(binning: Binning, target: Target, counts: Counts | None = None) -> BinTable:
+def bin_table(binning: Term, target: Target, counts: Counts | None = None) -> BinTable:
     """The figures of the training rows, or of other rows counted in the same bins."""
     return BinTable(binning, target, binning.counts if counts is None else counts)

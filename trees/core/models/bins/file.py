@@ -14,7 +14,7 @@ from trees.core.data.conditions import Condition
 from trees.core.data.sample import Counts
 from trees.core.data.table import Array, Feature
 from trees.core.models.bins.cross import Cross
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import Binning, BinSet, Term
 from trees.core.models.files.parts import ConditionPart, Counted, Heading, Part
 from trees.core.models.files.reading import Reader, distinct, require, validated
 from trees.core.models.files.writing import Json, condition_part, counted_parts
@@ -65,7 +65,7 @@ def _bins(binning: Binning) -> Iterator[Json]:
     return _with_figures(binning, ({"condition": condition_part(one)} for one in binning.conditions))
 
 
-def _with_figures(binning: Binning | Cross, tests: Iterable[Json]) -> Iterator[Json]:
+def _with_figures(binning: Term, tests: Iterable[Json]) -> Iterator[Json]:
     woes = [None] * len(binning.labels) if binning.woe is None else binning.woe.tolist()
     for label, test, counted, woe in zip(
         binning.labels, tests, counted_parts(binning.counts), woes, strict=True

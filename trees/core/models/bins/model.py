@@ -55,6 +55,9 @@ class Binning(Decision):
         return [((), self.conditions)]
 
 
+Term = Binning | Cross
+
+
 @dataclass(frozen=True, eq=False)
 class BinSet(Model):
     """The binnings of a table's columns against one target."""
@@ -72,7 +75,7 @@ class BinSet(Model):
     def used_features(self) -> tuple[Feature, ...]:
         return self.features
 
-    def decisions(self) -> Sequence[Binning | Cross]:
+    def decisions(self) -> Sequence[Term]:
         return (*self.binnings, *self.crosses)
 
     @property
@@ -80,7 +83,7 @@ class BinSet(Model):
         """For a term that is added."""
         return next((one.woe_sign for one in self.decisions()), 1)
 
-    def with_term(self, term: Binning | Cross) -> "BinSet":
+    def with_term(self, term: Term) -> "BinSet":
         """In place of the one with its title, or else last. Crosses read a column as its binning does."""
         if isinstance(term, Cross):
             return replace(self, crosses=tuple({one.title: one for one in (*self.crosses, term)}.values()))
@@ -100,7 +103,7 @@ class BinSet(Model):
         return outputs
 
 
-def contents(binning: Binning | Cross, *, in_full: bool = False) -> list[str]:
+def contents(binning: Term, *, in_full: bool = False) -> list[str]:
     """What each bin holds, where its label does not say: it was renamed, or lists too many categories."""
     if isinstance(binning, Cross):
         return [""] * len(binning.labels)
@@ -109,7 +112,7 @@ def contents(binning: Binning | Cross, *, in_full: bool = False) -> list[str]:
     return ["" if words == label else words for words, label in zip(said, shown_labels(binning), strict=True)]
 
 
-def shown_labels(binning: Binning | Cross) -> list[str]:
+def shown_labels(binning: Term) -> list[str]:
     """The labels for a reader: automatic ones in the reader's language, and typed ones as they are."""
     if isinstance(binning, Cross):
         return binning.wordings()

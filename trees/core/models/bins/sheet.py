@@ -5,11 +5,11 @@ import numpy as np
 from trees.core.base.errors import sentence
 from trees.core.base.i18n import _
 from trees.core.models.bins.figures import bin_table, woe_formula
-from trees.core.models.bins.model import Binning, BinSet, contents, shown_labels
+from trees.core.models.bins.model import BinSet, Term, contents, shown_labels
 from trees.core.models.sheets import Series, Sheet, rate_columns, series_of, size_columns
 
 
-def bin_sheet(bins: BinSet, binning: Binning) -> Sheet:
+def bin_sheet(bins: BinSet, binning: Term) -> Sheet:
     target = bins.target
     table, counts = bin_table(binning, target), binning.counts
     columns = {
@@ -30,4 +30,4 @@ def bin_sheet(bins: BinSet, binning: Binning) -> Sheet:
         columns[_("Holds")] = Series("text", holds)
     facts += [_("trend {trend}").format(trend=_(table.trend))] if table.trend else []
     formula = "" if binning.woe is None else sentence(f" WoE = {woe_formula(binning)}")
-    return Sheet(binning.feature.name, sentence(_(", ").join(facts)) + formula, columns)
+    return Sheet(binning.title, sentence(_(", ").join(facts)) + formula, columns)
