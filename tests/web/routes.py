@@ -2,7 +2,8 @@
 
 A line has the route's name and the least that each of its methods asks for: `anyone`, the `holder` of its
 secret, any `user`, the user whose thing it is (`self`), a role, or `nobody`. Its id is of the path's team,
-table, tree or scoring job, unless the line says `bins`, `rules` or `mining`. `name=value` adds a field.
+table, tree or scoring job, unless the line says `bins`, `card`, `rules` or `mining`. `name=value` adds a
+field.
 """
 
 ROUTES = """
@@ -111,6 +112,13 @@ bin_curve               GET:viewer bins column=Outlook
 bin_stability           GET:viewer bins column=Outlook
 bin_edit                POST:editor bins column=Outlook
 
+build_card              GET:editor POST:editor
+classic_card            GET:viewer POST:editor bins
+scorecard               GET:viewer card
+card_edit               POST:editor card
+card_quality            GET:viewer card
+card_case               GET:viewer card row=1
+
 tree_rules              GET:viewer
 pick_rules              POST:editor
 budget_rules            POST:editor
@@ -146,6 +154,10 @@ api:read_again          POST:editor
 api:fit_tree            POST:editor
 api:bin_columns         POST:editor
 api:build_policy        POST:editor
+api:build_card          POST:editor
+api:build_classic_card  POST:editor bins
+api:get_card            GET:viewer card
+api:get_card_quality    GET:viewer card
 api:list_models         GET:viewer
 api:get_model           GET:viewer
 api:list_revisions      GET:viewer
@@ -170,6 +182,10 @@ bin                     GET model=@bins
 bin                     POST second=@table
 mine                    POST second=@table
 policy                  POST second=@table
+build_card              GET model=@card
+build_card              POST second=@table
+classic_card            GET model=@card
+classic_card            GET job=@job
 tree_compare            GET with=@tree
 bin_stability           GET table=@table
 apply_bins              POST table=@table
@@ -180,4 +196,5 @@ empty_trash             POST item=@table
 api:fit_tree            POST second=@table
 api:bin_columns         POST second=@table
 api:build_policy        POST second=@table
+api:build_card          POST second=@table
 """

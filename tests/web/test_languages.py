@@ -22,7 +22,7 @@ from trees.core.models.bins.model import shown_labels
 from trees.core.tree.params import TreeParams
 
 # Names and abbreviations that Chinese keeps, and the names that the tests give to things.
-KEPT = """Rulewood English CART ID MDL IV WoE KS PSI AUC ROC API CSV SQL SELECT JSON PMML PNG SVG
+KEPT = """Rulewood English CART ID MDL IV WoE KS PSI AUC VIF ROC API CSV SQL SELECT JSON PMML PNG SVG
 PDF DOT MB GB
 SPSS SAS Stata ARFF
 Python Excel Markdown Parquet Graphviz SQLite Weka Brier Fayyad Irani Delete Shift ln gzip ods

@@ -17,6 +17,7 @@ from trees.core import parquet
 from trees.core.binning import BinParams
 from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.mine import MineParams
+from trees.core.scorecard.params import ClassicParams
 from trees.models import Comment, Invitation, Membership, Role, Token
 from trees.services import results
 from trees.services.accounts import teams, users
@@ -25,6 +26,7 @@ from trees.services.deliver import scoring
 from trees.services.library import items, sharing, trash
 from trees.services.library.source import Source
 from trees.services.rules import rule_finding, rule_sets
+from trees.services.scorecard import building
 from trees.storage import bounds
 
 MEMBERS = ("viewer", "editor", "owner")
@@ -76,6 +78,8 @@ def make_library(add_table, fit_tree, work):
         made = {"team": person.team, "table": table, "tree": tree}
         made["rules"] = rule_sets.create(policy, source, user=user, summary="Picked")
         made["bins"] = binning.start_binning(source, BinParams.of(), user=user) and work().model
+        everything = ClassicParams.of(selection="none")
+        made["card"] = building.start_classic(made["bins"].current, everything, user=user) and work().model
         made["mining"] = rule_finding.start_mining(source, MineParams.of(), user=user) and work()
         made["job"] = scoring.score_table(tree.current, table, user=user) and work()
         return made
@@ -113,6 +117,8 @@ class World:
                 values[name] = others.get(name) or self.secrets[place]
             elif name == "pk" or (path.startswith("api/") and not values):
                 values[name] = self.ids[route.subject or OBJECTS.get(place, place)]
+            elif route.name == "card_edit":
+                values[name] = "reason"
             else:
                 values[name] = VALUES[name] if name in VALUES else self.ids[name]
         return reverse(route.name, kwargs=values)

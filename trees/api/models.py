@@ -30,13 +30,15 @@ from trees.services.library import items
 
 router = Router(tags=["Models"])
 
-_REVISION = "/models/{uuid:model}/revisions/{revision}"
+REVISION = "/models/{uuid:model}/revisions/{revision}"
 _BYTES_A_RULE = 2_000
 Named = Annotated[str, Path(description="A number, `latest` or `published`.")]
 
 
-def _revision(request: Request, model: UUID, asked: str, need: Role = Role.VIEWER) -> Revision:
-    found = access.model(request.user, model, need)
+def asked_revision(
+    request: Request, model: UUID, asked: str, need: Role = Role.VIEWER, kind: str | None = None
+) -> Revision:
+    found = access.model(request.user, model, need, kind)
     if asked == "published" and found.published_id is None:
         raise HttpError(404, _("No revision is published."))
     return access.revision(found, asked)
@@ -59,38 +61,38 @@ def list_revisions(request: Request, model: UUID) -> Any:
     return access.model(request.user, model).revisions.select_related("created_by").defer("report")
 
 
-@router.post(f"{_REVISION}/publish", response=ModelOut, auth=writer)
+@router.post(f"{REVISION}/publish", response=ModelOut, auth=writer)
 def publish(request: Request, model: UUID, revision: Named) -> SavedModel:
-    found = _revision(request, model, revision, Role.EDITOR)
+    found = asked_revision(request, model, revision, Role.EDITOR)
     items.publish(found.model, found, user=request.user)
     return found.model
 
 
-@router.get(f"{_REVISION}/rules", response=list[RuleOut])
+@router.get(f"{REVISION}/rules", response=list[RuleOut])
 @paginate
 def list_rules(request: Request, model: UUID, revision: Named) -> Any:
     """A tree's or a rule set's rules, or a binning's bins, with their training figures."""
-    found = _revision(request, model, revision)
+    found = asked_revision(request, model, revision)
     key = "api rules", found.file.name, get_language()
     return storage.kept(
         key, lambda: [*_rules(storage.content_of(found))], lambda all: _BYTES_A_RULE * len(all)
     )
 
 
-@router.get(f"{_REVISION}/rounding", response=RoundingOut)
+@router.get(f"{REVISION}/rounding", response=RoundingOut)
 def preview_rounding(request: Request, model: UUID, revision: Named, asked: Query[RoundingIn]) -> Any:
     """What rounding all the cuts of a tree or a rule set would do."""
-    return rounding.preview(_revision(request, model, revision), asked.share)
+    return rounding.preview(asked_revision(request, model, revision), asked.share)
 
 
-@router.post(f"{_REVISION}/round", response={201: RevisionOut}, auth=writer)
+@router.post(f"{REVISION}/round", response={201: RevisionOut}, auth=writer)
 def round_cuts(request: Request, model: UUID, revision: Named, asked: Query[RoundingIn]) -> Any:
     """Makes a revision with round cuts from the latest one."""
-    found = _revision(request, model, revision, Role.EDITOR)
+    found = asked_revision(request, model, revision, Role.EDITOR)
     return Status(201, rounding.apply(found, asked.share, user=request.user))
 
 
-@router.get(f"{_REVISION}/export/{{format}}", description=f"The formats are {', '.join(FORMATS)}.")
+@router.get(f"{REVISION}/export/{{format}}", description=f"The formats are {', '.join(FORMATS)}.")
 def export(
     request: Request,
     model: UUID,
@@ -100,15 +102,15 @@ def export(
     table: str | None = None,
     depth: int | None = None,
 ) -> HttpResponseBase:
-    found = _revision(request, model, revision)
+    found = asked_revision(request, model, revision)
     wanted = exports.Export.of(found, format, dialect=dialect, table=table, depth=depth)
     return export_download(request, wanted.asked(request.user), found.model.name, format)
 
 
-@router.post(f"{_REVISION}/score", response=Scores)
+@router.post(f"{REVISION}/score", response=Scores)
 def score_rows(request: Request, model: UUID, revision: Named, asked: Rows) -> Scores:
     """Answers at once, in the order of the rows, and stores nothing. A read-only token is enough."""
-    found = _revision(request, model, revision)
+    found = asked_revision(request, model, revision)
     content = storage.content_of(found)
     reading = read_rows(asked.rows, content.used_features, asked.options)
     scored = score(content, reading.table)
@@ -120,7 +122,7 @@ def score_rows(request: Request, model: UUID, revision: Named, asked: Rows) -> S
     )
 
 
-@router.post(f"{_REVISION}/score-file", response={202: JobOut}, auth=writer)
+@router.post(f"{REVISION}/score-file", response={202: JobOut}, auth=writer)
 def score_file(
     request: Request, model: UUID, revision: Named, file: File[UploadedFile], options: Form[str] = "{}"
 ) -> Any:
@@ -128,7 +130,7 @@ def score_file(
 
     `options` is JSON, as for reading a table. A job that fails with `result.questions` says which to give.
     """
-    found = _revision(request, model, revision, Role.EDITOR)
+    found = asked_revision(request, model, revision, Role.EDITOR)
     return Status(202, scoring.score_file(found, file, user=request.user, options=_read_options(options)))
 
 

@@ -17,6 +17,7 @@ from trees.core.ingest.rows import Cell
 from trees.core.models.files.parts import ConditionPart
 from trees.core.models.kinds import KINDS
 from trees.core.rulesets.policy import PolicyParams
+from trees.core.scorecard.params import CardParams, ClassicParams
 from trees.core.tree.params import TreeParams
 from trees.core.validation import Validation
 from trees.models import Dataset, Job
@@ -29,8 +30,11 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Learning(Body):
+class Making(Body):
     name: str = Field("", max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")
+
+
+class Learning(Making):
     roles: Roles | None = Field(None, description="Laid over the roles that the table has.")
     validation: Validation = Field(default_factory=Validation.of)
     second: UUID | None = Field(None, description="Another of the team's tables, to validate on.")
@@ -47,6 +51,14 @@ class Binning(Learning):
 
 class PolicyBuilding(Learning):
     params: PolicyParams = Field(default_factory=PolicyParams.of)
+
+
+class CardBuilding(Learning):
+    params: CardParams = Field(default_factory=CardParams.of)
+
+
+class ClassicBuilding(Making):
+    params: ClassicParams = Field(default_factory=ClassicParams.of)
 
 
 class Rows(Body):

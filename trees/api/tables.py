@@ -12,6 +12,7 @@ from trees import access
 from trees.api.auth import writer
 from trees.api.schemas import (
     Binning,
+    CardBuilding,
     Fitting,
     JobOut,
     Learning,
@@ -29,6 +30,7 @@ from trees.services.bins import binning
 from trees.services.library.items import matching
 from trees.services.library.source import Source
 from trees.services.rules import rule_finding
+from trees.services.scorecard import building
 from trees.services.tables import snapshots, uploads
 from trees.services.tree import fitting
 from trees.storage import bounds
@@ -87,6 +89,13 @@ def build_policy(request: Request, table: UUID, asked: PolicyBuilding) -> Status
     """When the job is done, its `model` is the rule set."""
     source = _source(request, table, asked)
     return Status(202, rule_finding.start_policy(source, asked.params, user=request.user, name=asked.name))
+
+
+@router.post("/tables/{uuid:table}/scorecard", response={202: JobOut}, auth=writer)
+def build_card(request: Request, table: UUID, asked: CardBuilding) -> Status[Job]:
+    """When the job is done, its `model` is the scorecard."""
+    source = _source(request, table, asked)
+    return Status(202, building.start_card(source, asked.params, user=request.user, name=asked.name))
 
 
 def _detailed(request: Request, table: UUID, need: Role = Role.VIEWER) -> Dataset:

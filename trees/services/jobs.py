@@ -44,6 +44,8 @@ HANDLERS = {
     "mine": "trees.services.rules.rule_finding.run_mining",
     "policy": "trees.services.rules.rule_finding.run_policy",
     "budget": "trees.services.rules.rule_finding.run_budget",
+    "scorecard": "trees.services.scorecard.building.run_card",
+    "classic_card": "trees.services.scorecard.building.run_classic",
     "verify": "trees.services.deliver.verifying.run_verify",
     "score": "trees.services.deliver.scoring.run_score",
     "regrow": "trees.services.tree.editing.run_regrow",

@@ -13,6 +13,7 @@ from trees.core.data.sample import Counts
 from trees.services.bins import bin_reports
 from trees.services.library import revisions
 from trees.services.rules import rule_sets
+from trees.services.scorecard import card_reports
 from trees.services.tree import fitting
 
 
@@ -42,8 +43,14 @@ APP_KINDS = {
     "rules": AppKind(_("Rule sets"), {"rules": _("Rules")}, rule_sets.imported, rule_sets.validation_of),
     "bins": AppKind(
         _("Binnings"),
-        {"bins": pgettext_lazy("tab", "Bins"), "apply_bins": _("Apply")},
+        {"bins": pgettext_lazy("tab", "Bins"), "apply_bins": _("Apply"), "classic_card": _("Scorecard")},
         bin_reports.BinReport().draft,
         bin_reports.validation_of,
+    ),
+    "scorecard": AppKind(
+        _("Scorecards"),
+        {"scorecard": _("Card"), "card_quality": _("Quality"), "card_case": _("Try a case")},
+        card_reports.imported,
+        card_reports.validation_of,
     ),
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 from trees.core.base.errors import RulewoodError, counted, listed
 from trees.core.base.i18n import _
-from trees.core.data.sample import Sample
+from trees.core.data.sample import Sample, Target
 from trees.core.data.table import Array
 from trees.core.evaluation.metrics import headline_score
 from trees.core.models.bins.model import BinSet
@@ -45,12 +45,18 @@ def mean_over(term: Term, values: Array | tuple[int, ...]) -> float:
     return float(np.average(values, weights=term.counts.weight))
 
 
+def target_fault(target: Target) -> str:
+    """Why it can have no scorecard, if so."""
+    if target.is_binary:
+        return ""
+    has = _("numbers") if target.is_numeric else counted(len(target.classes), "class", "classes")
+    message = _("A scorecard needs a target of two classes, and “{target}” has {has}. Group it into two.")
+    return message.format(target=target.name, has=has)
+
+
 def check_target(sample: Sample) -> None:
-    target = sample.target
-    if not target.is_binary:
-        has = _("numbers") if target.is_numeric else counted(len(target.classes), "class", "classes")
-        message = _("A scorecard needs a target of two classes, and “{target}” has {has}. Group it into two.")
-        raise RulewoodError(message.format(target=target.name, has=has))
+    if fault := target_fault(target := sample.target):
+        raise RulewoodError(fault)
     if not sample.total.sums.all():
         raise RulewoodError(
             _("A scorecard needs training rows of both classes of “{target}”.").format(target=target.name)

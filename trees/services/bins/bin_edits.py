@@ -26,6 +26,7 @@ from trees.models import Revision, User
 from trees.services.bins.bin_reports import BinReport, Judged
 from trees.services.library import revisions
 from trees.services.library.source import Source
+from trees.services.scorecard.card_edits import CardEditor
 
 KINDS_WITH_BINS = (BinSet.kind, Scorecard.kind)
 Own = TypeVar("Own", bound=Term)
@@ -199,5 +200,9 @@ def choose(revision: Revision, params: ChoiceParams, *, user: User) -> list[Drop
 
 
 def revise(base: Revision, bins: BinSet, report: BinReport, user: User, summary: str) -> Revision:
+    """A scorecard's points follow its new bins."""
+    if base.model.kind == Scorecard.kind:
+        editor = CardEditor(base)
+        return editor.save(editor.rebinned(bins), report, user=user, summary=summary)
     with storage.Batch() as batch:
         return revisions.revise(base, report.draft(batch, bins), user=user, summary=summary)

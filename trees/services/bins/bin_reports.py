@@ -113,10 +113,12 @@ class BinReport:
         stored = self.params.get(column) or (None if self.from_tree else setup.get("params"))
         return BinParams.of(**stored) if stored else None
 
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "provenance"}
+
     def draft(self, batch: storage.Batch, bins: BinSet) -> revisions.Draft:
-        report = {name: value for name, value in vars(self).items() if name != "provenance"}
         return revisions.draft(
-            batch, bins, headline=self._headline(bins), report=report, provenance=self.provenance
+            batch, bins, headline=self._headline(bins), report=self.to_json(), provenance=self.provenance
         )
 
     def _headline(self, bins: BinSet) -> str:

@@ -1,6 +1,6 @@
 """A column's figures, laid out for the bin table, the charts and the list of columns."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import isfinite
@@ -77,7 +77,7 @@ def overview(column: Judged) -> dict[str, Any]:
     }
 
 
-def table_of(column: Judged, breaches: list[Breach]) -> dict[str, Any]:
+def table_of(column: Judged, breaches: list[Breach], points: Sequence[int] | None = None) -> dict[str, Any]:
     """The bin table: a group of figures for each sample."""
     classes = _classes(column.training, _MOST_CLASSES)
     groups = [(title, [*_figures(table, classes)]) for title, table in column.samples]
@@ -91,6 +91,7 @@ def table_of(column: Judged, breaches: list[Breach]) -> dict[str, Any]:
         {
             "label": label,
             "holds": holds[i],
+            "points": points and points[i],
             "cells": [(figure.write(figure.values[i]), first) for figure, first in figures],
             "faulty": i in faulty,
             "empty": empty,

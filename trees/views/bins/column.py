@@ -25,6 +25,7 @@ from trees.services.bins.bin_edits import BinEditor
 from trees.services.bins.bin_reports import Judged
 from trees.views.bins import bin_table, values
 from trees.views.pages import ModelPage
+from trees.views.scorecard.figures import on_the_bench
 
 
 def column_url(page: ModelPage[Any], name: str, view: str = "bin_column") -> str:
@@ -54,6 +55,8 @@ def column(request: Request, pk: UUID) -> HttpResponse:
         return redirect(page.model.get_absolute_url() + page.query)  # an undo may have taken the column away
     context, name = _figures(page, editor, editor.binning), editor.feature.name
     names = [one.name for one in editor.report.ranked(editor.bins)]
+    if "card" in context:  # in the order of the card
+        names = [one.title for one in editor.bins.binnings]
     place = names.index(name)
     if editor.has_rows:
         context |= {
@@ -114,11 +117,13 @@ def _figures(page: ModelPage[Any], editor: BinEditor, binning: Binning) -> dict[
     judged, target = editor.judge(binning), editor.bins.target
     breaches, cuts = editor.breaches(judged), cuts_of(binning)
     may_change = page.may_edit and page.is_latest
-    return {
+    scored = on_the_bench(page.revision, None if binning is editor.binning else editor.with_binning(binning))
+    points = scored["card"].points[binning.title] if scored else None
+    return scored | {
         "editor": editor,
         "judged": judged,
         "column": bin_table.overview(judged),
-        "table": bin_table.table_of(judged, breaches),
+        "table": bin_table.table_of(judged, breaches, points),
         "chart": json.dumps(bin_table.chart_of(judged)),
         "breaches": breaches,
         "cuts": _written(binning),

@@ -1,7 +1,6 @@
 """The panels that examine a node. Each is a piece of HTML that the explorer puts beside the canvas."""
 
 import json
-from collections.abc import Iterable, Iterator
 from math import isfinite
 from typing import Any
 from uuid import UUID
@@ -11,16 +10,14 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
-from django.utils.translation import gettext as _
 
-from trees import storage
-from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.labels import label
-from trees.core.data.table import Feature, Kind
+from trees.core.data.table import Kind
 from trees.core.stats.histogram import histogram
 from trees.core.stats.impurity import impurity
 from trees.core.tree.explain_leaf import why_leaf
-from trees.core.tree.hand_splits import path_of, typed_value
+from trees.core.tree.hand_splits import path_of
+from trees.forms.case import CaseForm
 from trees.http import Request, download, job_download
 from trees.models import Job
 from trees.services.library.source import Source
@@ -28,10 +25,7 @@ from trees.services.tree import editing, row_files
 from trees.services.tree.fitting import validation_counts
 from trees.views.pages import page_of
 from trees.views.tree.explain_split import gain_curve, working
-from trees.views.tree.node_page import NodePage, said, whole_number
-
-_MOST_OFFERED = 200  # categories, in a list to pick from
-_MOST_COMPARED = 5_000  # categories, with one that may be mistyped
+from trees.views.tree.node_page import NodePage, said
 
 
 def figures(request: Request, pk: UUID, node: int) -> HttpResponse:
@@ -124,45 +118,19 @@ def _on_validation(at: NodePage) -> bool:
 
 def case(request: Request, pk: UUID) -> HttpResponse:
     at = NodePage.of(request, pk, 0)
-    tree, features = at.tree, at.tree.used_features
-    typed = [request.GET.get(f"value-{i}", "") for i in range(len(features))]
-    context: dict[str, Any] = {}
-    try:
-        if request.GET.get("row"):
-            typed = _typed_from_row(at, whole_number(request.GET["row"]))
-        if any(name.startswith(("value-", "row")) for name in request.GET):
-            values = {f.name: typed_value(text, f) for f, text in zip(features, typed, strict=True)}
-            way = path_of(tree, values)
-            context = {
-                "strangers": [*_strangers(features, values)],
-                "way": json.dumps(way),
-                "leaf": way[-1],
-                "rule": tree.rule_ids[way[-1]],
-                "answer": tree.answer(way[-1]),
-                "shares": list(zip(tree.target.classes, tree.values[way[-1]], strict=False)),
-            }
-    except RulewoodError as error:
-        context = {"error": str(error)}
-    fields = [
-        (f, text, [f.categories[i] for i in f.listing[:_MOST_OFFERED]])
-        for f, text in zip(features, typed, strict=True)
-    ]
-    return at.render("case", fields=fields, row=request.GET.get("row", ""), **context)
-
-
-def _strangers(features: Iterable[Feature], values: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """The columns that were given a category which the tree never saw, each with the likeliest one."""
-    for feature in features:
-        value = values[feature.name]
-        if isinstance(value, str) and value not in feature.categories:
-            yield feature.name, str(unknown("category", value, feature.categories[:_MOST_COMPARED]))
-
-
-def _typed_from_row(at: NodePage, number: int) -> list[str]:
-    table = storage.table_of(Source.of(at.page.model).snapshot)
-    if not 1 <= number <= table.n_rows:
-        raise RulewoodError(_("Give a row number from 1 to {rows:,}.").format(rows=table.n_rows))
-    return [table[feature.name].texts(np.array([number - 1]))[0] for feature in at.tree.used_features]
+    tree, form = at.tree, CaseForm(request.GET.dict(), at.tree.used_features, at.page.model)
+    if form.values is None:
+        return at.render("case", case=form)
+    way = path_of(tree, form.values)
+    return at.render(
+        "case",
+        case=form,
+        way=json.dumps(way),
+        leaf=way[-1],
+        rule=tree.rule_ids[way[-1]],
+        answer=tree.answer(way[-1]),
+        shares=list(zip(tree.target.classes, tree.values[way[-1]], strict=False)),
+    )
 
 
 urlpatterns = [

@@ -1,0 +1,152 @@
+"""Scorecards: building one from a binning, and its points and quality."""
+
+from typing import Any
+from uuid import UUID
+
+from ninja import Field, Router, Schema, Status
+
+from trees import storage
+from trees.api.auth import writer
+from trees.api.models import REVISION, Named, asked_revision
+from trees.api.schemas import ClassicBuilding, JobOut, ProvenanceOut
+from trees.core.models.bins.model import BinSet, shown_labels
+from trees.core.models.files.parts import ConditionPart
+from trees.core.models.files.writing import condition_part
+from trees.core.models.scorecard.model import Scale, Scorecard, Term
+from trees.core.scorecard.classic import Action
+from trees.core.scorecard.quality import BANDS, CUT_OFFS, Totals
+from trees.http import Request
+from trees.models import Job, Role
+from trees.services.scorecard import building
+from trees.services.scorecard.card_reports import CardReport
+
+router = Router(tags=["Scorecards"])
+
+
+class CoefficientOut(Schema):
+    value: float
+    error: float = Field(description="The standard error.")
+    p_value: float
+    vif: float | None
+
+
+class BinOut(Schema):
+    label: str
+    conditions: list[ConditionPart] = Field(description="A row is in its term's first bin that it passes.")
+    points: int
+    rows: int = Field(description="Of the training rows.")
+
+
+class TermOut(Schema):
+    name: str
+    columns: list[str]
+    reason: str
+    typed: bool = Field(description="Whether its points were typed, and so outlast a refit.")
+    coefficient: CoefficientOut | None
+    wrong_sign: bool
+    bins: list[BinOut]
+
+
+class StepOut(Schema):
+    term: str
+    action: Action
+    p_value: float | None
+
+
+class CardOut(Schema):
+    event: str
+    scale: Scale
+    terms: list[TermOut]
+    intercept: CoefficientOut | None = Field(description="Only a card from a binning has a regression.")
+    selection: list[StepOut]
+
+
+class GroupOut(Schema):
+    rows: int
+    weight: float
+    coverage: float | None = Field(description="Its share of the sample's weight.")
+    rate: float | None = Field(description="Of the event.")
+    caught: float | None = Field(description="Its share of the sample's events.")
+
+
+class BandOut(GroupOut):
+    above: int | None
+    up_to: int | None
+    expected: float | None = Field(description="The mean of the card's probabilities of the event.")
+
+
+class CutOffOut(Schema):
+    cut_off: int = Field(description="Totals up to and including this are declined.")
+    approved: GroupOut
+    declined: GroupOut
+
+
+class SampleOut(Schema):
+    rows: int
+    auc: float | None
+    gini: float | None
+    ks: float | None
+    bands: list[BandOut]
+    calibration: list[BandOut] = Field(description="Bands of about a tenth of the weight each.")
+    cut_offs: list[CutOffOut]
+
+
+class QualityOut(Schema):
+    provenance: ProvenanceOut
+    training: SampleOut | None = Field(None, description="An imported card has none.")
+    validation: SampleOut | None = None
+
+
+@router.post(f"{REVISION}/scorecard", response={202: JobOut}, auth=writer)
+def build_classic_card(request: Request, model: UUID, revision: Named, asked: ClassicBuilding) -> Status[Job]:
+    """A regression on a binning's WoE. When the job is done, its `model` is the scorecard."""
+    binning = asked_revision(request, model, revision, Role.EDITOR, BinSet.kind)
+    return Status(202, building.start_classic(binning, asked.params, user=request.user, name=asked.name))
+
+
+@router.get(f"{REVISION}/card", response=CardOut)
+def get_card(request: Request, model: UUID, revision: Named) -> dict[str, Any]:
+    """A scorecard's terms, with the points of each bin."""
+    found = asked_revision(request, model, revision, kind=Scorecard.kind)
+    card = storage.content_of(found, Scorecard)
+    return {
+        "event": card.target.followed_class,
+        "scale": card.scale,
+        "terms": [_term(card, term) for term in card.terms],
+        "intercept": card.regression and card.regression.intercept,
+        "selection": CardReport.of(found).steps,
+    }
+
+
+@router.get(f"{REVISION}/quality", response=QualityOut)
+def get_card_quality(request: Request, model: UUID, revision: Named) -> dict[str, Any]:
+    """What a scorecard's Quality tab shows."""
+    found = asked_revision(request, model, revision, kind=Scorecard.kind)
+    samples = CardReport.of(found).samples(storage.content_of(found, Scorecard))
+    measured = {name: _sample(totals, samples["training"]) for name, totals in samples.items()}
+    return {"provenance": found.provenance, **measured}
+
+
+def _term(card: Scorecard, term: Term) -> dict[str, Any]:
+    bins = zip(shown_labels(term), term.conjunctions, card.points[term.title], term.counts.rows, strict=True)
+    return {
+        "name": term.title,
+        "columns": [*term.by_name],
+        "reason": card.reason(term.title),
+        "typed": term.title in card.typed,
+        "coefficient": card.regression and card.regression.coefficients[term.title],
+        "wrong_sign": card.has_wrong_sign(term),
+        "bins": [
+            {"label": label, "conditions": [*map(condition_part, rule)], "points": points, "rows": rows}
+            for label, rule, points, rows in bins
+        ],
+    }
+
+
+def _sample(totals: Totals, training: Totals) -> dict[str, Any]:
+    return totals.figures | {
+        "rows": totals.counts.rows.sum(),
+        "bands": totals.bands(training.edges(BANDS)).rows(),
+        "calibration": totals.calibration().rows(),
+        "cut_offs": totals.bands(training.edges(CUT_OFFS)).cut_offs(),
+    }

@@ -1,0 +1,150 @@
+"""Changing a scorecard by hand. Its cuts and merges come through the binning workbench."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError, unknown
+from trees.core.binning import BinParams, search_bins, snap_cuts, tally_of
+from trees.core.data.provenance import Act
+from trees.core.data.sample import Sample
+from trees.core.models.bins.cross import Cross
+from trees.core.models.bins.model import BinSet
+from trees.core.models.scorecard.model import Scale, Scorecard, Term
+from trees.core.scorecard import edit
+from trees.core.validation import Parts
+from trees.models import Revision, User
+from trees.services.bins.bin_reports import BinReport
+from trees.services.library import revisions
+from trees.services.library.source import Source
+from trees.services.scorecard import card_reports
+from trees.services.scorecard.card_reports import CardReport
+
+
+@dataclass
+class CardEditor:
+    """One revision of a scorecard, with what it takes to change it."""
+
+    revision: Revision
+
+    @cached_property
+    def card(self) -> Scorecard:
+        return storage.content_of(self.revision, Scorecard)
+
+    @cached_property
+    def report(self) -> CardReport:
+        return CardReport.of(self.revision)
+
+    @property
+    def has_rows(self) -> bool:
+        return self.revision.model.snapshot_id is not None
+
+    @cached_property
+    def parts(self) -> Parts:
+        return Source.of(self.revision.model).parts()
+
+    @property
+    def training(self) -> Sample:
+        return self.parts.training
+
+    @property
+    def seed(self) -> int:
+        return self.revision.model.setup.get("params", {}).get("random_state", 0)
+
+    @property
+    def absent(self) -> list[str]:
+        """The titles of the terms that could be added."""
+        return [title for title in self.report.offered if title not in self.card.points]
+
+    def rebinned(self, bins: BinSet) -> Scorecard:
+        """With new points, unless the bins differ only in their names."""
+        before, after = (
+            [(t.title, t.conjunctions, t.woe_sign) for t in b.decisions()] for b in (self.card.bins, bins)
+        )
+        if before == after:
+            return replace(self.card, bins=bins)
+        return edit.refit(self.card, bins, self.training, self.seed)
+
+    def save(self, card: Scorecard, bins: BinReport, *, user: User, summary: str) -> Revision:
+        with storage.Batch() as batch:
+            change = card_reports.draft(batch, card, self.parts if self.has_rows else None, bins, self.report)
+            return revisions.revise(self.revision, change, user=user, summary=summary)
+
+    def bin_report(self, act: Act | None = None) -> BinReport:
+        """After `act`, if the change is one that the validation figures could have guided."""
+        report = BinReport.of(self.revision)
+        return replace(report, provenance=report.provenance.by_hand(act)) if act else report
+
+
+def type_points(editor: CardEditor, *, user: User, term: str, bin: int, points: int) -> Revision:
+    summary = _("Typed points for “{term}”").format(term=term)
+    card = edit.type_points(editor.card, term, bin, points)
+    return editor.save(card, editor.bin_report("editing"), user=user, summary=summary)
+
+
+def untype(editor: CardEditor, *, user: User, term: str) -> Revision:
+    card = edit.untype(editor.card, term, editor.training, editor.seed)
+    summary = _("Fitted the points of “{term}” again").format(term=term)
+    return editor.save(card, editor.bin_report(), user=user, summary=summary)
+
+
+def reword(editor: CardEditor, *, user: User, term: str, text: str) -> Revision:
+    summary = _("Reworded the reason of “{term}”").format(term=term)
+    return editor.save(edit.reword(editor.card, term, text), editor.bin_report(), user=user, summary=summary)
+
+
+def rescale(editor: CardEditor, *, user: User, scale: Scale) -> Revision:
+    if scale == editor.card.scale:
+        return editor.revision
+    card = edit.rescaled(editor.card, scale, editor.training, editor.seed)
+    return editor.save(card, editor.bin_report(), user=user, summary=_("Changed the scale"))
+
+
+def drop(editor: CardEditor, *, user: User, term: str) -> Revision:
+    if not (kept := editor.card.points.keys() - {term}):
+        raise RulewoodError(_("A scorecard needs at least one term."))
+    card, summary = editor.rebinned(editor.card.bins.only(kept)), _("Dropped “{term}”").format(term=term)
+    return editor.save(card, editor.bin_report("choosing"), user=user, summary=summary)
+
+
+def add(editor: CardEditor, *, user: User, term: str) -> Revision:
+    """With the bins that the card's binning has for it, or else with new ones."""
+    if term not in editor.absent:
+        raise unknown("column", term, editor.absent)
+    bins, report = editor.card.bins, editor.bin_report("choosing")
+    if (new := _from_binning(editor.revision, term)) is None:
+        new, report = _searched(editor, term, report)
+    if isinstance(new, Cross):
+        bins = replace(bins, crosses=(*bins.crosses, new))
+    else:
+        bins = replace(bins, binnings=(*bins.binnings, new))
+    return editor.save(
+        editor.rebinned(bins), report, user=user, summary=_("Added “{term}”").format(term=term)
+    )
+
+
+def binning_of(revision: Revision) -> Revision | None:
+    """What a classic card was built from, while that is in the library."""
+    if not (origin := CardReport.of(revision).binning):
+        return None
+    own = Revision.objects.filter(model__team=revision.model.team_id, model__trashed_at=None)
+    return own.filter(model=origin["model"], number=origin["revision"]).select_related("model").first()
+
+
+def _from_binning(revision: Revision, title: str) -> Term | None:
+    terms = storage.content_of(binning, BinSet).decisions() if (binning := binning_of(revision)) else ()
+    return next((term for term in terms if term.title == title), None)
+
+
+def _searched(editor: CardEditor, column: str, report: BinReport) -> tuple[Term, BinReport]:
+    sample = replace(editor.training, table=editor.training.table.select([column]))
+    sign = "events" if editor.card.terms[0].woe_sign > 0 else "non_events"
+    params = BinParams.recommended(len(sample)).replace(woe_sign=sign)
+    found = search_bins(sample, params)
+    (binning,) = found.bins.binnings
+    if binning.feature.kind.ordered:
+        binning = snap_cuts(binning, tally_of(sample, binning.feature))
+    limits = {name: own for name, own in report.params.items() if name != column}
+    return binning, replace(report, floors=report.floors | found.floors, params=limits)
