@@ -1,8 +1,8 @@
-"""What `make bench` runs: trees, binning and reading beside their peers, each in a process of its own."""
+"""What `make bench` runs: the timings beside peers, each in a process of its own."""
 
 import subprocess
 import sys
 
-for name in sys.argv[1:] or ("trees", "binning", "reading"):
+for name in sys.argv[1:] or ("trees", "binning", "scorecards", "reading"):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
     print()

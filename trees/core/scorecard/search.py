@@ -16,7 +16,8 @@ from trees.core.stats.evidence import deviations, slope
 
 _SHARE_PRICE = 0.0008  # a bin must also bring this share of what the columns bring together
 _COLUMN_PRICE = 1.0  # bins
-_SWEEPS = 3
+_SWEEPS, _LAST_SWEEPS = 3, 6
+_SETTLED = 0.03  # of log-odds
 _MOST_RULES, _RULE_PRICE = 4, 5  # bins
 _PAIRED = 8  # of the strongest columns
 _LEAST_RULE_SHARE, _LEAST_RULE_ROWS = 0.01, 30
@@ -38,6 +39,7 @@ class CardSearch:
             i: Stepper(lesson.columns[i], codes, _sign(lesson.columns[i], codes, values))
             for i, codes in self.codes.items()
         }
+        self.alone = {i: np.bincount(codes, values, WIDTH) for i, codes in self.codes.items()}
         self.homes, self.gains = dict[int, Array](), dict[int | CodeRule, float]()
 
     @property
@@ -62,40 +64,46 @@ class CardSearch:
             progress(0.8, _("Searching for rules"))
             self._refit(rule)
             self._sweep([*rule.takes])
-            if rule not in self.gains:
-                break
-        self._sweep(self.columns)
         self._trim(most_terms)
+        for _sweep in range(_LAST_SWEEPS):
+            if self._sweep(self.columns) < _SETTLED:
+                break
 
-    def _sweep(self, columns: list[int]) -> None:
+    def _sweep(self, columns: list[int]) -> float:
+        """Gives the most that any log-odds moved."""
+        moved = 0.0
         for i in columns:
             gain, homes, values = self._stepped(i)
             if gain > 0:
                 self.homes[i], self.gains[i] = homes, gain
-                self.fit.put(i, self.codes[i], values)
+                moved = max(moved, self.fit.put(i, self.codes[i], values))
             else:
-                self._drop(i)
+                moved = max(moved, self._drop(i))
         for rule in self.rules:
             self._refit(rule)
         self.price = max(self.lesson.price, _SHARE_PRICE * sum(self.gains.values()))
+        return moved
 
     def _stepped(self, i: int) -> tuple[float, Array, Array]:
         """What the column's best bins bring beyond their price, each code's bin, and each code's log-odds."""
         loss, stepper = self.fit.without(i, self.codes[i], WIDTH), self.steppers[i]
         homes = stepper.homes(loss, self.price)
         bins, n_bins = loss.pooled(homes), np.count_nonzero(np.bincount(homes, stepper.rows))
-        return bins.gain - self.price * (n_bins - 1 + _COLUMN_PRICE), homes, bins.best[homes]
+        values = bins.best[homes]
+        # Validators reject a column whose points go against its own rates.
+        is_sound = values @ self.alone[i] > 0
+        return is_sound * bins.gain - self.price * (n_bins - 1 + _COLUMN_PRICE), homes, values
 
     def _refit(self, rule: CodeRule) -> None:
         loss = self.fit.without(rule, rule.passes, 2)
         self.gains[rule] = loss.gain
         self.fit.put(rule, rule.passes, loss.best)
 
-    def _drop(self, key: int | CodeRule) -> None:
+    def _drop(self, key: int | CodeRule) -> float:
         self.gains.pop(key, None)
         if isinstance(key, int):
             self.homes.pop(key, None)
-        self.fit.put(key, key.passes if isinstance(key, CodeRule) else self.codes[key], None)
+        return self.fit.put(key, key.passes if isinstance(key, CodeRule) else self.codes[key], None)
 
     def _trim(self, most_terms: int) -> None:
         """The weakest go a few at a time, as the others take over what they said."""
@@ -115,6 +123,8 @@ class CardSearch:
         best, found = _RULE_PRICE * self.price, None
         least = max(_LEAST_RULE_SHARE * len(rows), _LEAST_RULE_ROWS)
         for i, j in combinations(sides, 2):
+            if any(rule.takes.keys() == {i, j} for rule in self.rules):
+                continue
             first, second = sides[i][1], sides[j][1]
             cells, shape = bins[i] * second.shape[2] + bins[j], (first.shape[2], second.shape[2])
             tables = [

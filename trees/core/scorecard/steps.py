@@ -10,7 +10,7 @@ from trees.core.guide.coarse import WIDTH, CoarseColumn
 from trees.core.scorecard.backfit import Parabolas
 
 _TURN_PRICE = 3  # steps
-_LEAST_SHARE, _LEAST_ROWS = 0.015, 20  # of an ordinary bin
+_LEAST_SHARE, _LEAST_ROWS = 0.01, 20  # of an ordinary bin
 _DIGITS = 12  # how many steps' price a cut pays for the roundness that it lacks
 
 
