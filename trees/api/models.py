@@ -81,7 +81,7 @@ def list_rules(request: Request, model: UUID, revision: Named) -> Any:
 
 @router.get(f"{REVISION}/rounding", response=RoundingOut)
 def preview_rounding(request: Request, model: UUID, revision: Named, asked: Query[RoundingIn]) -> Any:
-    """What rounding all the cuts of a tree or a rule set would do."""
+    """What rounding all the cuts of a tree, a rule set or a scorecard would do."""
     return rounding.preview(asked_revision(request, model, revision), asked.share)
 
 

@@ -186,9 +186,9 @@ class MoveOut(Schema):
 
 class EffectOut(Schema):
     rows: int
-    moved: int = Field(description="The rows that get another rule.")
+    moved: int = Field(description="The rows that get another rule or bin.")
     before: dict[str, float | None] = Field(
-        description="A tree's `auc` or `r2`; a set's `coverage` and `caught`."
+        description="A tree's `auc` or `r2`; a set's `coverage` and `caught`; a card's `auc` and `ks`."
     )
     after: dict[str, float | None]
 

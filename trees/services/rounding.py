@@ -1,4 +1,4 @@
-"""Rounding all the cuts of a tree or a rule set. It looks at no answers, so it marks no rows as seen."""
+"""Rounding all the cuts of a model. It looks at no answers, so it marks no rows as seen."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,11 +18,14 @@ from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Leaves
 from trees.core.rulesets.rounding import rounded_rules
 from trees.core.rulesets.waterfall import Waterfall
+from trees.core.scorecard.quality import Totals
+from trees.core.scorecard.rounding import rounded_bins
 from trees.core.tree.rounding import rounded_tree
 from trees.models import Revision, User
 from trees.services.library import revisions
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
+from trees.services.scorecard.card_edits import CardEditor
 from trees.services.tree import editing
 
 Figures = dict[str, float | None]
@@ -34,7 +37,7 @@ class Effect:
     """On one sample."""
 
     rows: int
-    moved: int  # to another leaf or rule
+    moved: int  # to another leaf, rule or bin
     before: Figures
     after: Figures
 
@@ -49,7 +52,9 @@ class Rounding:
 
 def preview(base: Revision, share: float) -> Rounding:
     if base.model.kind not in _BY_KIND:
-        raise RulewoodError(_("Only a tree or a rule set can have all its cuts rounded at once."))
+        raise RulewoodError(
+            _("Only a tree, a rule set or a scorecard can have all its cuts rounded at once.")
+        )
     return _BY_KIND[base.model.kind](base, share)
 
 
@@ -104,10 +109,34 @@ def _of_rules(base: Revision, share: float) -> Rounding:
     )
 
 
+def _of_card(base: Revision, share: float) -> Rounding:
+    editor = CardEditor(base)
+    bins, moves = rounded_bins(editor.card.bins, editor.training, share)
+    old, new, held_out = editor.card, editor.rebinned(bins), editor.parts.validation
+
+    def effect(sample: Sample) -> Effect:
+        moved = np.zeros(len(sample), bool)
+        for was, now in zip(old.terms, new.terms, strict=True):
+            moved |= was.assign(sample.table) != now.assign(sample.table)
+        before, after = (Totals.of(card, sample).figures for card in (old, new))
+        return Effect(
+            len(sample),
+            int(moved.sum()),
+            *({key: one[key] for key in ("auc", "ks")} for one in (before, after)),
+        )
+
+    return Rounding(
+        moves,
+        effect(editor.training),
+        effect(held_out) if held_out else None,
+        lambda batch: editor.draft(batch, new, editor.bin_report()),
+    )
+
+
 def _effect(old: Own, new: Own, sample: Sample, figures: Callable[[Own, Counts], Figures]) -> Effect:
     was, now, size = old.assign(sample.table), new.assign(sample.table), len(old.counts.rows)
     before, after = figures(old, sample.count(was, size)), figures(new, sample.count(now, size))
     return Effect(len(sample), int(np.count_nonzero(was != now)), before, after)
 
 
-_BY_KIND = {"tree": _of_tree, "rules": _of_rules}
+_BY_KIND = {"tree": _of_tree, "rules": _of_rules, "scorecard": _of_card}

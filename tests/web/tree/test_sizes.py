@@ -88,5 +88,5 @@ def test_a_program_rounds_a_rule_set(owner, add_table, fit_tree, bin_table):
     assert "changed this model" in api.post(route).json()["error"]
     bins = bin_table(dataset, "class", columns=["age"])
     assert (
-        "Only a tree or a rule set" in api.get(f"/api/models/{bins.pk}/revisions/1/rounding").json()["error"]
+        "Only a tree, a rule set or" in api.get(f"/api/models/{bins.pk}/revisions/1/rounding").json()["error"]
     )

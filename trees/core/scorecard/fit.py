@@ -41,7 +41,8 @@ def find_card(sample: Sample, params: CardParams, progress: Progress = silent) -
         cause = _(
             "There is no scorecard to build: no column foretells “{target}” clearly better than chance."
         )
-        raise RulewoodError(" ".join([cause.format(target=sample.target.name), *notes]))
+        way_on = _("Try more rows or other columns, or bin the columns and build one from those bins.")
+        raise RulewoodError(" ".join([cause.format(target=sample.target.name), *notes, way_on]))
     slots = [_slots(lesson.features[i], columns[i], search.homes[i]) for i in search.columns]
     binnings = in_parallel(lambda own: _counted(own, sample), slots, len(sample) * len(slots))
     names, crosses = Names(sample.table.names), []

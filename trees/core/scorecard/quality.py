@@ -18,7 +18,7 @@ from trees.core.stats.groups import GroupFigures, pooled, running, united
 from trees.core.stats.histogram import round_edges
 from trees.core.stats.psi import psi_parts
 
-BANDS = 20  # at most, as are the next two
+BANDS = 25  # at most, as are the next two
 CUT_OFFS = 50
 _CALIBRATED = 10
 _MOST_TOTALS = 5_000

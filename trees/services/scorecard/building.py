@@ -6,9 +6,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.base.errors import RulewoodError
+from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.progress import Progress, part
 from trees.core.base.settings import Settings
+from trees.core.models.bins.figures import strength_of
 from trees.core.models.bins.model import BinSet
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.scorecard.classic import classic_card
@@ -58,7 +59,9 @@ def run_card(job: Job, progress: Progress) -> None:
 
 def start_classic(binning: Revision, params: ClassicParams, *, user: User, name: str = "") -> Job:
     """On the binning's own training and validation rows."""
-    source = Source.of(binning.model)
+    source, titles = Source.of(binning.model), [t.title for t in storage.content_of(binning).decisions()]
+    if misspelt := [title for title in (*params.forced, *params.barred) if title not in titles]:
+        raise unknown("column", misspelt[0], titles)
     name = name or _("Scorecard from {binning}").format(binning=binning.model.name)
     job = revision_jobs.submit(
         "classic_card",
@@ -78,7 +81,7 @@ def start_classic(binning: Revision, params: ClassicParams, *, user: User, name:
 def run_classic(job: Job, progress: Progress) -> None:
     progress(0, _("Loading the table"))
     binning, params = revision_jobs.revision_of(job), ClassicParams.of(**job.arguments["params"])
-    source, offered = Source.of(binning.model), storage.content_of(binning, BinSet)
+    source, offered = Source.of(binning.model), _strongest_first(storage.content_of(binning, BinSet))
     found = classic_card(offered, source.parts().training, params, part(progress, 0.05, 0.95))
     bins = _inherited(binning, offered, params)
     own = CardReport(
@@ -91,6 +94,12 @@ def run_classic(job: Job, progress: Progress) -> None:
     )
     bins = replace(bins, notes=[*source.parts().notes, *found.notes])
     _store(job, found.card, source, params, bins, own, name=job.arguments["name"], summary=summary)
+
+
+def _strongest_first(bins: BinSet) -> BinSet:
+    """As the binning's page lists them. The card keeps this order."""
+    ranked = sorted(bins.binnings, key=lambda one: -strength_of(one.counts, bins.target))
+    return replace(bins, binnings=tuple(ranked))
 
 
 def _inherited(binning: Revision, offered: BinSet, params: ClassicParams) -> BinReport:

@@ -6,7 +6,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, search_bins, snap_cuts, tally_of
 from trees.core.data.provenance import Act
 from trees.core.data.sample import Sample
@@ -67,10 +67,17 @@ class CardEditor:
             return replace(self.card, bins=bins)
         return edit.refit(self.card, bins, self.training, self.seed)
 
+    def draft(self, batch: storage.Batch, card: Scorecard, bins: BinReport) -> revisions.Draft:
+        if not self.has_rows and card.points == self.card.points:  # only words, so the figures still hold
+            base = self.revision
+            return revisions.draft(
+                batch, card, headline=base.headline, report=base.report, provenance=base.provenance
+            )
+        return card_reports.draft(batch, card, self.parts if self.has_rows else None, bins, self.report)
+
     def save(self, card: Scorecard, bins: BinReport, *, user: User, summary: str) -> Revision:
         with storage.Batch() as batch:
-            change = card_reports.draft(batch, card, self.parts if self.has_rows else None, bins, self.report)
-            return revisions.revise(self.revision, change, user=user, summary=summary)
+            return revisions.revise(self.revision, self.draft(batch, card, bins), user=user, summary=summary)
 
     def bin_report(self, act: Act | None = None) -> BinReport:
         """After `act`, if the change is one that the validation figures could have guided."""
@@ -112,7 +119,8 @@ def drop(editor: CardEditor, *, user: User, term: str) -> Revision:
 def add(editor: CardEditor, *, user: User, term: str) -> Revision:
     """With the bins that the card's binning has for it, or else with new ones."""
     if term not in editor.absent:
-        raise unknown("column", term, editor.absent)
+        message = _("“{term}” cannot be added: it is on the card already, or was not among its columns.")
+        raise RulewoodError(message.format(term=term))
     bins, report = editor.card.bins, editor.bin_report("choosing")
     if (new := _from_binning(editor.revision, term)) is None:
         new, report = _searched(editor, term, report)

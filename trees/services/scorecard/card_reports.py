@@ -39,7 +39,7 @@ class CardReport:
         return {name: Totals.from_json(self.totals[name], card.target) for name in sorted(self.totals)}
 
 
-def measured(card: Scorecard, parts: Parts) -> dict[str, Totals]:
+def _measured(card: Scorecard, parts: Parts) -> dict[str, Totals]:
     samples = {"training": parts.training, "validation": parts.validation}
     return {name: Totals.of(card, sample) for name, sample in samples.items() if sample}
 
@@ -48,7 +48,7 @@ def draft(
     batch: storage.Batch, card: Scorecard, parts: Parts | None, bins: BinReport, own: CardReport
 ) -> revisions.Draft:
     """Measures the card afresh, on the rows that it still has."""
-    totals, held_out = measured(card, parts) if parts else {}, parts and parts.validation
+    totals, held_out = _measured(card, parts) if parts else {}, parts and parts.validation
     bins = replace(
         bins,
         validation_counts={},

@@ -8,7 +8,6 @@ from trees.core.models.bins.model import BinSet
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.scorecard.quality import Totals
 from trees.models import Revision
-from trees.services.scorecard import card_reports
 from trees.services.scorecard.card_edits import CardEditor
 
 
@@ -18,10 +17,14 @@ def titled(samples: dict[str, Totals], revision: Revision) -> list[tuple[str, To
 
 
 def on_the_bench(revision: Revision, bins: BinSet | None = None) -> dict[str, Any]:
-    """The `card` and its `samples` with these bins, or as they are stored. A binning has neither."""
+    """The `card` as it is stored, or with other bins, and its most honest sample. A binning has neither."""
     if revision.model.kind != Scorecard.kind:
         return {}
     editor = CardEditor(revision)
-    card = editor.rebinned(bins) if bins else editor.card
-    samples = card_reports.measured(card, editor.parts) if bins else editor.report.samples(card)
-    return {"card": card, "samples": titled(samples, revision)}
+    stored = editor.report.samples(editor.card)
+    if bins is None:
+        return {"card": editor.card, "samples": titled(stored, revision)[-1:]}
+    card, held_out = editor.rebinned(bins), editor.parts.validation
+    name = "validation" if held_out else "training"
+    samples = {name: Totals.of(card, held_out or editor.training)}
+    return {"card": card, "samples": titled(samples, revision), "before": stored.get(name)}
