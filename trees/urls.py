@@ -1,6 +1,6 @@
 from trees.views import jobs
 from trees.views.accounts import teams, users
-from trees.views.bins import column, ranking, stability, start
+from trees.views.bins import column, cross, ranking, stability, start
 from trees.views.deliver import exports, scoring
 from trees.views.library import about, history, home, rounding, sharing, trash
 from trees.views.rules import finding, listing, rows, waterfall
@@ -15,7 +15,7 @@ _PAGES = (
     *(about, history, home, rounding, sharing, trash),
     *(charts, columns, deriving, reading),
     *(canvas, diff, edits, fitting, panels, quality),
-    *(column, ranking, stability, start),
+    *(column, cross, ranking, stability, start),
     *(finding, listing, rows, waterfall),
     *(card, case, card_quality, card_start),
     *(exports, scoring),

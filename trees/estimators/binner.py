@@ -13,6 +13,7 @@ from trees.core.base.errors import RulewoodError, unknown
 from trees.core.binning import (
     BinParams,
     ChoiceParams,
+    CrossParams,
     bin_table,
     choose_columns,
     count_bins,
@@ -23,14 +24,14 @@ from trees.core.binning import (
 from trees.core.data.table import Column, Kind
 from trees.core.export import export
 from trees.core.models.bins.apply import check_output
-from trees.core.models.bins.model import Binning
+from trees.core.models.bins.model import Binning, Term
 from trees.estimators import inputs
 
 _FIGURES = ("share", "events", "rate", "lift", "woe", "iv")
 
 
 class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Bins every column against the target.
+    """Bins every column against the target, and each pair in `crosses` together.
 
     Fitting sets `bins_` (the BinSet), `cuts_` (of numbers and dates), `iv_` (for two classes) and
     `scores_` (the IV, the gain or the variance explained, whichever the target has).
@@ -57,6 +58,8 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         event: Any = None,
         task: str = "auto",
         output: str = "woe",
+        crosses: Iterable[tuple[str, str]] | None = None,
+        max_cross_bins: int = 6,
     ) -> None:
         self.method = method
         self.criterion = criterion
@@ -76,6 +79,8 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.event = event
         self.task = task
         self.output = output
+        self.crosses = crosses
+        self.max_cross_bins = max_cross_bins
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_output(self.output)
@@ -84,10 +89,10 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         chosen = inputs.selection_of(
             table, y, sample_weight, task=self.task, event=self.event, **inputs.column_roles(self)
         )
-        self._searched = search_bins(chosen.sample, params)
+        self._searched = search_bins(chosen.sample, params).crossed(chosen.sample, self._pairs())
         self.bins_, self.notes_ = self._searched.bins, [*chosen.notes, *self._searched.notes]
         binnings, target = self._binnings(), self.bins_.target
-        self.cuts_ = {name: _native_cuts(b) for name, b in binnings.items() if b.feature.kind.ordered}
+        self.cuts_ = {b.title: _native_cuts(b) for b in self.bins_.binnings if b.feature.kind.ordered}
         self.scores_ = {name: bin_table(b, target).strength[1] for name, b in binnings.items()}
         self.iv_ = {name: self.scores_[name] for name, b in binnings.items() if b.woe is not None}
         return self
@@ -101,9 +106,13 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if not isinstance(X, pd.DataFrame):
             return pd.DataFrame(columns, copy=False)
         frame = pd.DataFrame(columns, index=X.index, copy=False)
-        return (
-            frame if hasattr(self, "feature_names_in_") else frame.set_axis(inputs.labels_in(self, X), axis=1)
-        )
+        if hasattr(self, "feature_names_in_"):
+            return frame
+        return frame.set_axis([*inputs.labels_in(self, X), *self._cross_names()], axis=1)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """The columns' own names, and then the crosses'."""
+        return np.array([*super().get_feature_names_out(input_features), *self._cross_names()], object)
 
     def table(self, column: str, X: Any = None, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
         """One column's bin table, of the training rows or of those given."""
@@ -113,7 +122,7 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         binning, target = binnings[column], self.bins_.target
         counts = binning.counts
         if X is not None:
-            rows = inputs.for_predicting(self, X, [binning.feature])
+            rows = inputs.for_predicting(self, X, binning.used_features)
             counts = count_bins(binning, inputs.selection_of(rows, y, sample_weight, like=target).sample)
         elif y is not None:
             raise RulewoodError("Give X as well as y.")
@@ -154,11 +163,20 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         tags.transformer_tags = TransformerTags(preserves_dtype=[])  # `output` decides the type
         return tags
 
-    def _binnings(self) -> dict[str, Binning]:
+    def _binnings(self) -> dict[str, Term]:
         check_is_fitted(self, "bins_")
-        return {binning.feature.name: binning for binning in self.bins_.binnings}
+        return {one.title: one for one in self.bins_.decisions()}
 
-    def _native(self, column: Column, binning: Binning) -> Any:
+    def _cross_names(self) -> list[str]:
+        return [cross.title for cross in self.bins_.crosses]
+
+    def _pairs(self) -> list[tuple[str, str, CrossParams]]:
+        pairs, params = [*(self.crosses or ())], CrossParams.of(max_bins=self.max_cross_bins)
+        if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+            raise RulewoodError('crosses must be a list of pairs of columns, such as [("age", "income")].')
+        return [(str(first), str(second), params) for first, second in pairs]
+
+    def _native(self, column: Column, binning: Term) -> Any:
         if self.output == "woe":
             return column.values
         bins = column.values.astype(np.int64)

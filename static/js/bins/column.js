@@ -3,9 +3,10 @@ import "../edits.js";
 import "../kept_ticks.js";
 import { ask, tell } from "../page.js";
 import { request } from "../server.js";
-import { drawBins, drawMonths } from "./charts.js";
+import { drawBins } from "./charts.js";
 import { Curve } from "./curve.js";
 import { addHandles } from "./handles.js";
+import "./stability.js";
 
 const byId = (id) => document.getElementById(id);
 const drawTable = () => drawBins(byId("bin-chart"), JSON.parse(byId("bin-table").dataset.chart));
@@ -65,16 +66,6 @@ document.addEventListener("redrawing", ({ detail: forms }) => {
   byId("cutting")?.setAttribute("data-leaving", ""); // a handle that is swapped away loses the focus, which is no edit
   if (forms.some((form) => form.closest("#again, .heading"))) candidates = undefined; // the special codes may be others
 });
-document.addEventListener("redrawn", () => {
-  draw(heldCut);
-  htmx.trigger(document.body, "edited");
-});
-
-document.addEventListener("htmx:beforeSwap", ({ detail: { target, shouldSwap } }) => {
-  if (shouldSwap && target.id === "stability") dispose("months");
-});
-document.addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
-  if (target.id === "stability" && byId("months")) drawMonths(byId("months"), JSON.parse(byId("months").dataset.chart));
-});
+document.addEventListener("redrawn", () => draw(heldCut));
 
 draw();

@@ -5,6 +5,7 @@ Its modules import their kernels late, so that forms and figures do not wait for
 
 from trees.core.binning.choice import ChoiceParams, choose_columns
 from trees.core.binning.cross import CrossParams, cross_bins
+from trees.core.binning.cross_pairs import promising_pairs
 from trees.core.binning.curve import cut_curve
 from trees.core.binning.edit import cuts_of, merge_bins, move_values, rename_bin, set_cuts, snap_cuts
 from trees.core.binning.fit import fit_bins, fit_column, from_tree, search_bins
@@ -34,6 +35,7 @@ __all__ = [
     "from_tree",
     "merge_bins",
     "move_values",
+    "promising_pairs",
     "rename_bin",
     "search_bins",
     "set_cuts",

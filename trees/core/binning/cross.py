@@ -7,10 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.binning.cross_tree import Answers, Limits, grow_cross
 from trees.core.binning.params import BinParams
+from trees.core.data.conditions import Conjunction
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Feature, Table
 from trees.core.guide.coarse import CoarseColumn, coded
@@ -59,11 +61,11 @@ def cross_bins(
         raise RulewoodError(_("Choose two different columns to cross."))
     if not len(sample):
         raise RulewoodError(_("There are no rows to bin."))
-    features, columns = read_as(sample, (first, second), bins)
+    features, columns = _read_as(sample, (first, second), bins)
     answers = answers_of(sample)
     if residuals:
         answers = Answers(residuals[0], residuals[1][:, None], 0, answers.events)
-    limits = limits_of(params or CrossParams(), answers)
+    limits = _limits_of(params or CrossParams(), answers)
     if not (rules := grow_cross(columns, coded(columns, sample.table), answers, limits)):
         message = _(
             "“{first}” and “{second}” make no cross: at least one of them adds nothing to the other "
@@ -71,15 +73,33 @@ def cross_bins(
         )
         raise NoCross(message.format(first=first, second=second))
     sign = bins.woe_sign if bins else 1
-    return Cross.of(free_title(f"{first} × {second}", bins, sample.table), features, rules, sample, sign)
+    return Cross.of(_free_title(f"{first} × {second}", bins, sample.table), features, rules, sample, sign)
 
 
-def free_title(wanted: str, bins: BinSet | None, table: Table) -> str:
+def rule_bins(sample: Sample, rule: Conjunction, bins: BinSet, name: str = "") -> Cross:
+    """The rows that pass a rule, and the others, as a term for `bins`."""
+    columns = [condition.column for condition in rule]
+    name = one_line(name).strip() or _("Rule on {columns}").format(columns=_(", ").join(columns))
+    features = features_for(sample.table.select(columns), bins)
+    found = Cross.of(_free_title(name, bins, sample.table), features, (rule, ()), sample, bins.woe_sign)
+    if not found.counts.rows[0]:
+        raise RulewoodError(_("No training row passes this rule."))
+    if not found.counts.rows[1]:
+        raise RulewoodError(_("Every training row passes this rule, so it tells none apart."))
+    return found
+
+
+def features_for(table: Table, bins: BinSet) -> tuple[Feature, ...]:
+    known = {feature.name: feature for feature in bins.features}
+    return tuple(known.get(column.name) or column.without_unused().feature for column in table)
+
+
+def _free_title(wanted: str, bins: BinSet | None, table: Table) -> str:
     """Apart from every column and term."""
     return Names([*table.names, *(one.title for one in (bins.decisions() if bins else ()))]).add(wanted)
 
 
-def read_as(
+def _read_as(
     sample: Sample, names: Sequence[str], bins: BinSet | None
 ) -> tuple[tuple[Feature, ...], list[CoarseColumn]]:
     """A model has one Feature for a column, so that of `bins` overrules the table's."""
@@ -112,7 +132,7 @@ def answers_of(sample: Sample) -> Answers:
     return Answers(sample.weights, marks, 0, marks[:, 0])
 
 
-def limits_of(params: CrossParams, answers: Answers) -> Limits:
+def _limits_of(params: CrossParams, answers: Answers) -> Limits:
     usual = BinParams(min_share=params.min_share, enough_events=True)
     events = 0 if answers.events is None else usual.events_enough(int(answers.events.sum()))
     return Limits(params.max_bins, params.significance, usual.least_rows(len(answers.weight)), events)

@@ -176,7 +176,7 @@ class DatePart(Step):
 class Binned(Step):
     kind: Literal["binned"] = "binned"
     output: Literal["label", "woe", "index"] = Field("label", title="Result")
-    bins: dict[str, Any]  # a model file with this column's binning
+    bins: dict[str, Any]  # a model file with this column's binning, or with the cross of this name
     binning: str = ""  # that model's name
     learned_on: str = ""  # names the revision, for the app to find which rows shaped it
 
@@ -184,13 +184,18 @@ class Binned(Step):
     def binset(self) -> BinSet:
         return read_alone(json.dumps(self.bins))
 
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (*(one.name for one in self.binset.features),) if "crosses" in self.bins else (self.column,)
+
     def compute(self, table: Table) -> Column:
         bins = self.binset
-        if [feature.name for feature in bins.used_features] != [self.column]:
+        if [one.title for one in bins.decisions()] != [self.column]:
             raise RulewoodError(_("The binning has no bins for “{column}”.").format(column=self.column))
-        if bins.used_features[0].kind is not table[self.column].feature.kind:
-            text = _("“{column}” has another type here than in the binning.")
-            raise RulewoodError(text.format(column=self.column))
+        for feature in bins.features:
+            if feature.kind is not table[feature.name].feature.kind:
+                text = _("“{column}” has another type here than in the binning.")
+                raise RulewoodError(text.format(column=feature.name))
         return transform(bins, table, self.output).columns[0]
 
     def describe(self) -> str:

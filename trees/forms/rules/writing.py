@@ -138,15 +138,11 @@ class RunForm(CategoryForm):
         )
 
 
-class RuleForm(forms.Form):
+class ConditionsForm(forms.Form):
     """The posted `columns` are positions among the features. `add` and `drop` change them."""
 
-    outcome = outcome_field(_("Then"))
-
-    def __init__(
-        self, data: QueryDict, features: tuple[Feature, ...], rule: Conjunction, outcome: str
-    ) -> None:
-        super().__init__(data or None, initial={"outcome": outcome})
+    def __init__(self, data: QueryDict, features: tuple[Feature, ...], rule: Conjunction) -> None:
+        super().__init__(data or None)
         self.features, start = features, {condition.column: condition for condition in rule}
         places = {feature.name: i for i, feature in enumerate(features)}
         posted = self._places(data.getlist("columns"))
@@ -176,6 +172,16 @@ class RuleForm(forms.Form):
     def _places(self, texts: list[str]) -> list[int]:
         known = {str(i): i for i in range(len(self.features))}
         return [known[text] for text in texts if text in known]
+
+
+class RuleForm(ConditionsForm):
+    outcome = outcome_field(_("Then"))
+
+    def __init__(
+        self, data: QueryDict, features: tuple[Feature, ...], rule: Conjunction, outcome: str
+    ) -> None:
+        super().__init__(data, features, rule)
+        self.initial["outcome"] = outcome
 
 
 def _form_for(feature: Feature) -> type[ConditionForm]:

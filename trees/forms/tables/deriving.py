@@ -84,9 +84,8 @@ class DeriveForm(SettingsForm):
         )
         self.model = by_id.get(self["model"].value()) or next(iter(ordered), None)
         bins = storage.content_of(self.model.current, BinSet) if self.model and self.model.current else None
-        return (
-            [feature.name for feature in bins.used_features if feature.name in self.outline] if bins else []
-        )
+        terms = bins.decisions() if bins else ()
+        return [term.title for term in terms if all(name in self.outline for name in term.by_name)]
 
     def _name_choices(self) -> None:
         choices = {

@@ -146,17 +146,14 @@ def save(
     name, report = editor.feature.name, editor.report
     if validation := editor.judge(binning).validation:
         report = report.with_counts({name: validation.counts})
-    else:  # it never had validation rows, or they have been deleted
-        report = replace(
-            report, validation_counts={}, validated_on="", provenance=replace(report.provenance, tested=False)
-        )
+    else:
+        report = report.unvalidated()
     if binning.conditions != editor.binning.conditions:
         report = replace(report, provenance=report.provenance.by_hand("editing"))
     if params or binning.conditions != editor.binning.conditions:
         floor = floor_of(binning, editor.tallies(binning.feature)[0], params or editor.limits)
         report = replace(report, floors=report.floors | {name: floor})
-    if params:
-        report = replace(report, params=report.params | {name: params.model_dump(mode="json")})
+    report = report.found_by(name, params)
     return revise(editor.revision, editor.with_binning(binning), report, user, summary)
 
 

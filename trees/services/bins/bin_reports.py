@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from trees import storage
+from trees.core.base.settings import Settings
 from trees.core.binning import BinParams, bin_table
 from trees.core.binning.choice import Drop
 from trees.core.data.provenance import Provenance
@@ -93,6 +94,14 @@ class BinReport:
     def with_counts(self, counted: Mapping[str, Counts]) -> "BinReport":
         plain = {name: counts.to_json() for name, counts in counted.items()}
         return replace(self, validation_counts=self.validation_counts | plain)
+
+    def unvalidated(self) -> "BinReport":
+        """It never had validation rows, or they have been deleted."""
+        provenance = replace(self.provenance, tested=False)
+        return replace(self, validation_counts={}, validated_on="", provenance=provenance)
+
+    def found_by(self, title: str, params: Settings | None) -> "BinReport":
+        return replace(self, params=self.params | {title: params.model_dump(mode="json")}) if params else self
 
     def judge(self, binning: Term, target: Target, validation: Counts | None = None) -> Judged:
         """On the stored validation counts, unless others are given."""

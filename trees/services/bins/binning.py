@@ -1,5 +1,6 @@
 """Finding bins on a worker, by search or from a tree's cuts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.progress import Progress, part
 from trees.core.base.threads import in_parallel
-from trees.core.binning import BinParams, count_bins, from_tree, search_bins
+from trees.core.binning import BinParams, CrossParams, count_bins, from_tree, search_bins
 from trees.core.binning.chance import floor_of
 from trees.core.binning.limits import check_validation
 from trees.core.binning.tally import tally_of
@@ -24,11 +25,19 @@ from trees.services.library import provenance, revision_jobs, revisions
 from trees.services.library.source import Source
 
 
-def start_binning(source: Source, params: BinParams, *, user: User, name: str = "") -> Job:
-    """Bin every column that the source's roles leave in."""
+def start_binning(
+    source: Source,
+    params: BinParams,
+    *,
+    user: User,
+    name: str = "",
+    crosses: Sequence[tuple[str, str, CrossParams]] = (),
+) -> Job:
+    """Bin every column that the source's roles leave in, and cross these pairs of them."""
     check_validation(source.validation)
     name = name or _("Bins for {target}").format(target=source.roles.target)
     arguments, team = source.arguments(params) | {"name": name}, source.snapshot.dataset.team
+    arguments["crosses"] = [[first, second, own.model_dump(mode="json")] for first, second, own in crosses]
     job = jobs.submit("bin", team=team, user=user, arguments=arguments, **_about(source, name))
     job.back_url = f"{reverse('bin', args=[source.snapshot.dataset_id])}?job={job.pk}"
     job.save(update_fields=["back_url"])
@@ -40,11 +49,19 @@ def run_binning(job: Job, progress: Progress) -> None:
     source, params = Source.from_arguments(job.arguments), BinParams.of(**job.arguments["params"])
     parts = source.parts()
     found = search_bins(parts.training, params, part(progress, 0.1, 0.75))
+    found = found.crossed(parts.training, crosses := crosses_in(job.arguments))
     progress(0.75, _("Counting the validation rows"))
     report = _report(found.bins, parts, provenance.of_fit(source))
     progress(0.85, _("Finding the noise floors"))
     report = replace(report, notes=[*report.notes, *found.notes], floors=found.floors)
+    settings = {frozenset((first, second)): own for first, second, own in crosses}
+    for cross in found.bins.crosses:
+        report = report.found_by(cross.title, settings[frozenset(cross.by_name)])
     _store(job, source, params, found.bins, report, _("Binned"))
+
+
+def crosses_in(arguments: dict[str, Any]) -> list[tuple[str, str, CrossParams]]:
+    return [(first, second, CrossParams.of(**own)) for first, second, own in arguments.get("crosses", ())]
 
 
 def start_from_tree(tree: Revision, columns: list[str], *, user: User, name: str = "") -> Job:
@@ -77,9 +94,9 @@ def _about(source: Source, name: str) -> dict[str, Any]:
 def _report(bins: BinSet, parts: Parts, shaped_by: Provenance) -> BinReport:
     report = BinReport(notes=parts.notes, validated_on=parts.description, provenance=shaped_by)
     if (sample := parts.validation) is not None:
-        cells = len(sample) * len(bins.binnings)
-        counts = in_parallel(lambda binning: count_bins(binning, sample), bins.binnings, cells)
-        report = report.with_counts(dict(zip((f.name for f in bins.used_features), counts, strict=True)))
+        cells = len(sample) * len(bins.decisions())
+        counts = in_parallel(lambda binning: count_bins(binning, sample), bins.decisions(), cells)
+        report = report.with_counts(dict(zip((one.title for one in bins.decisions()), counts, strict=True)))
     return report
 
 

@@ -73,10 +73,10 @@ def preview(dataset: Dataset, snapshot: Snapshot, step: Step) -> tuple[Table, Co
 def binning_fields(model: SavedModel, column: str) -> dict[str, Any]:
     """What a step needs to apply a binning as it now is, whatever becomes of that model later."""
     bins = storage.content_of(model.current, BinSet) if model.current else None
-    if not bins or not (own := [b for b in bins.binnings if b.feature.name == column]):
+    if not bins or not (alone := bins.only([column])).decisions():
         raise RulewoodError(_("The binning has no bins for “{column}”.").format(column=column))
-    feature = replace(own[0].feature, notation=replace(own[0].feature.notation, recipe=None))
-    alone = BinSet(bins.target, (replace(own[0], feature=feature),))
+    for feature in alone.features:
+        alone = alone.reading(replace(feature, notation=replace(feature.notation, recipe=None)))
     learned_on = f"{model.pk}:{model.current and model.current.number}"
     return {"bins": json.loads(export(alone, "json")), "binning": model.name, "learned_on": learned_on}
 

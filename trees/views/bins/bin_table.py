@@ -111,6 +111,12 @@ def table_of(column: Judged, breaches: list[Breach], points: Sequence[int] | Non
     }
 
 
+def first_bin(column: Judged) -> list[tuple[str, list[str]]]:
+    """Each figure's title, and its value in each sample."""
+    samples = ([*_figures(table, [])] for title, table in column.samples)
+    return [(own[0].title, [f.write(f.values[0]) for f in own]) for own in zip(*samples, strict=False)]
+
+
 def chart_of(column: Judged) -> dict[str, Any]:
     """The bins that hold rows, and the empty intervals among them."""
     training, target = column.training, column.training.target

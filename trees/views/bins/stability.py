@@ -20,16 +20,18 @@ from trees.core.models.bins.model import shown_labels
 from trees.core.scoring import check_columns
 from trees.http import Request
 from trees.models import Dataset
-from trees.services.bins.bin_edits import BinEditor
+from trees.services.bins.bin_edits import TermEditor
+from trees.services.bins.crosses import CrossEditor
 from trees.views.bins import bin_table
-from trees.views.bins.column import editor_of
+from trees.views.bins.column import bench_page, editor_of
 
 _MOST_NEW = 12  # categories that are named
 _MOST_LINES = 12  # bins that are followed by month; the largest
 
 
 def stability(request: Request, pk: UUID) -> HttpResponse:
-    page, editor = editor_of(request, pk)
+    page = bench_page(request, pk)
+    editor = CrossEditor.of(page.revision, request.GET.get("column", "")) or editor_of(request, pk)[1]
     tables = access.datasets(page.model.team).exclude(current=None)
     other = access.dataset(request.user, request.GET["table"]) if request.GET.get("table") else None
     context = {"editor": editor, "tables": tables, "other": other}
@@ -42,11 +44,11 @@ def stability(request: Request, pk: UUID) -> HttpResponse:
     return render(request, "bins/stability.html", context)
 
 
-def _shift(editor: BinEditor, other: Dataset | None) -> dict[str, Any]:
+def _shift(editor: TermEditor[Any], other: Dataset | None) -> dict[str, Any]:
     """The training rows' shares beside those of another table, or by default of the validation rows."""
     if other and other.current:
-        title, table = other.name, with_derived(storage.table_of(other.current), [editor.feature])
-        check_columns([editor.feature], table)
+        title, table = other.name, with_derived(storage.table_of(other.current), editor.binning.used_features)
+        check_columns(editor.binning.used_features, table)
     elif editor.has_rows and (validation := editor.source.parts().validation):
         title, table = editor.report.provenance.title, validation.table
     else:
@@ -64,10 +66,10 @@ def _shift(editor: BinEditor, other: Dataset | None) -> dict[str, Any]:
     }
 
 
-def _months(editor: BinEditor, asked: str) -> dict[str, Any]:
+def _months(editor: TermEditor[Any], asked: str) -> dict[str, Any]:
     """Over all the rows of the binning's own table."""
     table = storage.table_of(editor.source.snapshot)
-    names = [c.name for c in table if c.kind is Kind.DATE and c.name != editor.feature.name]
+    names = [c.name for c in table if c.kind is Kind.DATE and c.name not in editor.binning.by_name]
     if not names:
         return {}
     chosen = next(name for name in (asked, editor.source.roles.split_by, *names) if name in names)
@@ -75,7 +77,7 @@ def _months(editor: BinEditor, asked: str) -> dict[str, Any]:
     return {"dates": names, "chosen": chosen, "undated": found.undated, **_by_month(editor, found)}
 
 
-def _by_month(editor: BinEditor, found: Months) -> dict[str, Any]:
+def _by_month(editor: TermEditor[Any], found: Months) -> dict[str, Any]:
     """Each bin's rate, or without an event its share of the month's rows."""
     target, rows = editor.bins.target, found.rows.sum(axis=0)
     shown = sorted(i for i in (-rows).argsort(kind="stable")[:_MOST_LINES].tolist() if rows[i])

@@ -1,6 +1,5 @@
 """Starting a binning: from a table, or from a tree's cuts."""
 
-from collections.abc import Sequence
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -9,12 +8,12 @@ from django.urls import path
 
 from trees import access, storage
 from trees.core.binning.splits import cuts_in_tree
-from trees.core.data.table import Feature
+from trees.core.data.roles import feature_names
 from trees.core.models.tree.model import Tree
 from trees.forms.bins.start import BinForm, TreeBinsForm
 from trees.http import Request
-from trees.models import Role
-from trees.services.bins import binning
+from trees.models import Revision, Role
+from trees.services.bins import binning, crosses
 from trees.views.pages import ModelPage, table_page
 from trees.views.tables.loading import earlier_setup, keep_roles
 
@@ -24,7 +23,8 @@ def bin_columns(request: Request, pk: UUID) -> HttpResponse:
     if dataset.current is None:
         return redirect(dataset)
     setup = earlier_setup(request, dataset, "bins", "bin")
-    features = _earlier_features(request)
+    earlier = _earlier(request)
+    features = storage.content_of(earlier).used_features if earlier else ()
     form = BinForm(
         request.POST or None,
         dataset=dataset,
@@ -37,15 +37,18 @@ def bin_columns(request: Request, pk: UUID) -> HttpResponse:
         return table_page(request, dataset, "bins/form.html", form=form)
     keep_roles(request, form)
     name = form.cleaned_data["name"]
-    return redirect(binning.start_binning(form.source, form.params, user=request.user, name=name))
+    pairs = crosses.searches_of(earlier) if earlier else binning.crosses_in(setup)
+    ticked = {*feature_names(form.table, form.source.roles)}
+    pairs = [pair for pair in pairs if {*pair[:2]} <= ticked]
+    return redirect(
+        binning.start_binning(form.source, form.params, user=request.user, name=name, crosses=pairs)
+    )
 
 
-def _earlier_features(request: Request) -> Sequence[Feature]:
-    """The columns that the binning to be made again still has."""
-    if not (pk := request.GET.get("model")):
-        return ()
-    revision = access.revision(access.model(request.user, pk, kind="bins"), None)
-    return storage.content_of(revision).used_features
+def _earlier(request: Request) -> Revision | None:
+    """The binning that is to be made again, with the columns and crosses that it now has."""
+    pk = request.GET.get("model")
+    return access.revision(access.model(request.user, pk, kind="bins"), None) if pk else None
 
 
 def tree_bins(request: Request, pk: UUID) -> HttpResponse:

@@ -60,6 +60,11 @@ class Cross(Decision):
     def is_rule(self) -> bool:
         return not self.rules[-1]
 
+    @property
+    def is_pair(self) -> bool:
+        """Whether it is what a search of two columns gives."""
+        return len(self.features) == 2 and not self.is_rule
+
     def reading(self, feature: Feature) -> "Cross":
         """The same bins, once a column has got other special codes or another direction."""
         if self.by_name.get(feature.name, feature) == feature:

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 from trees.core.base.i18n import english
 from trees.core.data.conditions import Condition, Conjunction
@@ -86,9 +86,18 @@ class BinSet(Model):
     def with_term(self, term: Term) -> "BinSet":
         """In place of the one with its title, or else last. Crosses read a column as its binning does."""
         if isinstance(term, Cross):
+            term = reduce(Cross.reading, self.features, term)
             return replace(self, crosses=tuple({one.title: one for one in (*self.crosses, term)}.values()))
         binnings = tuple({one.title: one for one in (*self.binnings, term)}.values())
-        return BinSet(self.target, binnings, tuple(cross.reading(term.feature) for cross in self.crosses))
+        return replace(self, binnings=binnings).reading(term.feature)
+
+    def reading(self, feature: Feature) -> "BinSet":
+        """The same bins, with this in place of the Feature of its name."""
+        binnings = (
+            replace(one, feature=feature) if one.title == feature.name and one.feature != feature else one
+            for one in self.binnings
+        )
+        return BinSet(self.target, tuple(binnings), tuple(one.reading(feature) for one in self.crosses))
 
     def only(self, titles: Container[str]) -> "BinSet":
         binnings = tuple(binning for binning in self.binnings if binning.title in titles)

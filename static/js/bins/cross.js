@@ -1,0 +1,3 @@
+// The page of a cross or a rule.
+import "../edits.js";
+import "./stability.js";
