@@ -111,6 +111,10 @@ bin_preview             GET:viewer bins column=Outlook
 bin_curve               GET:viewer bins column=Outlook
 bin_stability           GET:viewer bins column=Outlook
 bin_edit                POST:editor bins column=Outlook
+bin_cross               GET:viewer bins
+new_cross               GET:editor POST:editor bins
+cross_edit              POST:editor bins
+term_rule               GET:editor POST:editor bins
 
 build_card              GET:editor POST:editor
 classic_card            GET:viewer POST:editor bins
@@ -158,6 +162,8 @@ api:build_card          POST:editor
 api:build_classic_card  POST:editor bins
 api:get_card            GET:viewer card
 api:get_card_quality    GET:viewer card
+api:suggest_crosses     GET:viewer bins
+api:add_cross           POST:editor bins
 api:list_models         GET:viewer
 api:get_model           GET:viewer
 api:list_revisions      GET:viewer

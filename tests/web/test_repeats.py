@@ -14,6 +14,7 @@ from django.utils import timezone
 from tests.server import PASSWORD
 from tests.web.test_routes import TABLE, make_library, world  # noqa: F401
 from trees import storage
+from trees.core.binning import CrossParams
 from trees.core.data.conditions import Condition
 from trees.core.data.roles import Roles
 from trees.core.derive import STEPS
@@ -22,6 +23,7 @@ from trees.core.validation import Validation
 from trees.models import Action, Dataset, Job, Membership, Role, SavedModel, Team, User
 from trees.samples import SAMPLES
 from trees.services.accounts import teams, users
+from trees.services.bins import crosses
 from trees.services.library import revisions, trash
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
@@ -68,6 +70,9 @@ FIELDS = {
     "bin_edit": {"bin": 0, "name": "Fine", "rev": 1},
     "classic_card": {"selection": "none"},
     "card_edit": {"term": "Outlook", "text": "The sky", "rev": 1},
+    "new_cross": {"first": "Outlook", "second": "Humidity", "significance": 0.9, "rev": 1},
+    "cross_edit": {"remove": "", "rev": 2},
+    "term_rule": RULE,
     "change_rule": {"number": 1, "remove": "on", "rev": 1},
     "measure_rules": {"table": "@table"},
     "score": {"table": "@table"},
@@ -110,6 +115,7 @@ def forms(world, owner, editor):  # noqa: F811
     own_urls = {
         "round_cuts": reverse("round_cuts", args=[unround.pk]),
         "bin_edit": reverse("bin_edit", args=[ids["bins"], "rename"]) + "?column=Outlook",
+        "cross_edit": reverse("cross_edit", args=[ids["bins"]]) + "?column=Outlook × Humidity",
         "node_name": reverse("node_name", args=[tree.pk, 1]),
         "restore_item": reverse("restore_item", args=[trashed.pk]),
         "delete_team": reverse("delete_team", args=[users.create_team(owner=owner.user).pk]),
@@ -132,6 +138,9 @@ def forms(world, owner, editor):  # noqa: F811
 def prepare(name, user):
     if name == "redo":
         revisions.undo(SavedModel.objects.get(kind="tree").current, user=user)
+    if name == "cross_edit":
+        bins = SavedModel.objects.get(kind="bins").current
+        crosses.add(bins, "Outlook", "Humidity", CrossParams(significance=0.9), user=user)
     if name in ("cancel_job", "retry_job"):
         Job.objects.update(state="queued" if name == "cancel_job" else "failed")
 

@@ -151,6 +151,7 @@ def _rules(model: Model) -> Iterator[RuleOut]:
             named = zip(model.target.classes or ["mean"], rates[group], strict=True)
             yield RuleOut(
                 id=group + 1,
+                term=decision.title or None,
                 text=text,
                 conditions=[*map(condition_part, decision.conjunctions[group])],
                 outcome=decision.outcomes[group],

@@ -8,7 +8,7 @@ from django.urls import reverse
 from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict
 
-from trees.core.binning import BinParams
+from trees.core.binning import BinParams, CrossParams
 from trees.core.data.provenance import Provenance, Use
 from trees.core.data.roles import Roles
 from trees.core.data.rounding import USUAL_SHARE, Move
@@ -24,6 +24,7 @@ from trees.models import Dataset, Job
 from trees.models.library import NAME_LENGTH
 
 MOST_ROWS = 10_000
+MOST_CROSSES = 100
 
 
 class Body(BaseModel):
@@ -44,9 +45,16 @@ class Fitting(Learning):
     params: TreeParams = Field(default_factory=TreeParams.of)
 
 
+class Crossing(Body):
+    first: str
+    second: str
+    params: CrossParams = Field(default_factory=CrossParams.of)
+
+
 class Binning(Learning):
     params: BinParams = Field(default_factory=BinParams.of)
     columns: list[str] = Field([], description="Those to bin. By default, all that the roles leave in.")
+    crosses: list[Crossing] = Field([], max_length=MOST_CROSSES, description="Pairs of them to bin together.")
 
 
 class PolicyBuilding(Learning):
@@ -154,6 +162,7 @@ class RevisionOut(Schema):
 
 class RuleOut(BaseModel):
     id: int = Field(description="A rule's `rule_id`, or a bin's number within its column.")
+    term: str | None = Field(None, description="The column or cross that a bin belongs to.")
     text: str
     conditions: list[ConditionPart]
     outcome: str | float = Field(description="A rule's answer, or a bin's label.")

@@ -81,7 +81,12 @@ def fit_tree(request: Request, table: UUID, asked: Fitting) -> Any:
 def bin_columns(request: Request, table: UUID, asked: Binning) -> Any:
     """When the job is done, its `model` is the binning."""
     source = _source(request, table, asked, asked.columns)
-    return Status(202, binning.start_binning(source, asked.params, user=request.user, name=asked.name))
+    crosses = [(one.first, one.second, one.params) for one in asked.crosses]
+    snapshots.outline(source.snapshot).select(
+        {name for one in asked.crosses for name in (one.first, one.second)}
+    )
+    job = binning.start_binning(source, asked.params, user=request.user, name=asked.name, crosses=crosses)
+    return Status(202, job)
 
 
 @router.post("/tables/{uuid:table}/policy", response={202: JobOut}, auth=writer)

@@ -72,7 +72,7 @@ class DeriveForm(SettingsForm):
             "group": lambda about: about["type"] == Kind.CATEGORY and about["distinct"],
             "missing": lambda about: about["blanks"],
         }
-        return max(reports, key=merit.get(self.kind, lambda about: 0))["name"]
+        return max(reports, key=merit.get(self.kind, lambda about: 0))["name"] if reports else self.columns[0]
 
     def _add_binning(self) -> list[str]:
         """Offers the team's binnings, this table's first, and gives the chosen one's columns."""

@@ -89,9 +89,6 @@ class BinEditor(TermEditor[Binning]):
         model = self.revision.model  # a scorecard's own settings are not those of a search for bins
         return self.report.limits(self.feature.name, model.setup if model.kind == BinSet.kind else {})
 
-    def with_binning(self, binning: Binning) -> BinSet:
-        return self.bins.with_term(binning)
-
     @property
     def tally(self) -> Tally:
         return self.tallies(self.feature)[0]
@@ -154,7 +151,7 @@ def save(
         floor = floor_of(binning, editor.tallies(binning.feature)[0], params or editor.limits)
         report = replace(report, floors=report.floors | {name: floor})
     report = report.found_by(name, params)
-    return revise(editor.revision, editor.with_binning(binning), report, user, summary)
+    return revise(editor.revision, editor.bins.with_term(binning), report, user, summary)
 
 
 def bin_again(editor: BinEditor, params: BinParams, special: Collection[float], *, user: User) -> Revision:

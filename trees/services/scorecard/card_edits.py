@@ -10,7 +10,6 @@ from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, search_bins, snap_cuts, tally_of
 from trees.core.data.provenance import Act
 from trees.core.data.sample import Sample
-from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.model import BinSet
 from trees.core.models.scorecard.model import Scale, Scorecard, Term
 from trees.core.scorecard import edit
@@ -124,12 +123,8 @@ def add(editor: CardEditor, *, user: User, term: str) -> Revision:
     bins, report = editor.card.bins, editor.bin_report("choosing")
     if (new := _from_binning(editor.revision, term)) is None:
         new, report = _searched(editor, term, report)
-    if isinstance(new, Cross):
-        bins = replace(bins, crosses=(*bins.crosses, new))
-    else:
-        bins = replace(bins, binnings=(*bins.binnings, new))
     return editor.save(
-        editor.rebinned(bins), report, user=user, summary=_("Added “{term}”").format(term=term)
+        editor.rebinned(bins.with_term(new)), report, user=user, summary=_("Added “{term}”").format(term=term)
     )
 
 

@@ -13,15 +13,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.core.binning.edit import cuts_of, snap_cuts
+from trees.core.binning.limits import Breach
 from trees.core.models.bins.figures import woe_formula
-from trees.core.models.bins.model import Binning
+from trees.core.models.bins.model import Binning, BinSet
 from trees.core.models.protocol import Model
 from trees.forms.bins.edits import EDITS, BinAgainForm, CutsForm
 from trees.forms.checked import checked
 from trees.http import Request
 from trees.models import Role
 from trees.services.bins import bin_edits
-from trees.services.bins.bin_edits import BinEditor
+from trees.services.bins.bin_edits import BinEditor, TermEditor
 from trees.services.bins.bin_reports import Judged
 from trees.views.bins import bin_table, values
 from trees.views.pages import ModelPage
@@ -51,13 +52,9 @@ def editor_of(request: Request, pk: UUID, need: Role = Role.VIEWER) -> tuple[Mod
 @never_cache
 def column(request: Request, pk: UUID) -> HttpResponse:
     page = bench_page(request, pk)
-    if (editor := BinEditor.of(page.revision, request.GET.get("column", ""))) is None:
-        return redirect(page.model.get_absolute_url() + page.query)  # an undo may have taken the column away
-    context, name = _figures(page, editor, editor.binning), editor.feature.name
-    names = [one.name for one in editor.report.ranked(editor.bins)]
-    if "card" in context:  # in the order of the card
-        names = [one.title for one in editor.bins.binnings]
-    place = names.index(name)
+    if (editor := BinEditor.of(page.revision, name := request.GET.get("column", ""))) is None:
+        return redirect(column_url(page, name, "bin_cross"))
+    context = _figures(page, editor, editor.binning)
     if editor.has_rows:
         context |= {
             "values": values.listing(editor, request.GET.get("find", ""), request.GET.get("page")),
@@ -69,10 +66,7 @@ def column(request: Request, pk: UUID) -> HttpResponse:
         "bins/column.html",
         page.model.kind,
         **context,
-        place=place + 1,
-        n_columns=len(names),
-        previous=place and column_url(page, names[place - 1]),
-        following=place + 1 < len(names) and column_url(page, names[place + 1]),
+        **neighbours(page, editor),
         urls={view: column_url(page, name, f"bin_{view}") for view in ("curve", "preview", "stability")},
         next=request.get_full_path(),
     )
@@ -113,24 +107,45 @@ def edit(request: Request, pk: UUID, action: str) -> HttpResponse:
     return redirect(f"{reverse('bin_column', args=[pk])}?{urlencode(kept)}")
 
 
-def _figures(page: ModelPage[Any], editor: BinEditor, binning: Binning) -> dict[str, Any]:
-    judged, target = editor.judge(binning), editor.bins.target
-    breaches, cuts = editor.breaches(judged), cuts_of(binning)
-    may_change = page.may_edit and page.is_latest
-    scored = on_the_bench(page.revision, None if binning is editor.binning else editor.with_binning(binning))
-    points = scored["card"].points[binning.title] if scored else None
+def neighbours(page: ModelPage[Any], editor: TermEditor[Any]) -> dict[str, Any]:
+    """In the order of the model's own page."""
+    names = [one.title for one in editor.bins.decisions()]
+    if page.model.kind == BinSet.kind:
+        names = [one.name for one in editor.report.ranked(editor.bins)]
+    place = names.index(editor.binning.title)
+    return {
+        "place": place + 1,
+        "n_columns": len(names),
+        "previous": place and column_url(page, names[place - 1]),
+        "following": place + 1 < len(names) and column_url(page, names[place + 1]),
+    }
+
+
+def term_figures(
+    page: ModelPage[Any], editor: TermEditor[Any], judged: Judged, breaches: list[Breach]
+) -> dict[str, Any]:
+    """What the pages of a column and of a cross both show."""
+    term, target = judged.binning, editor.bins.target
+    scored = on_the_bench(page.revision, None if term is editor.binning else editor.bins.with_term(term))
+    points = scored["card"].points[term.title] if scored else None
     return scored | {
         "editor": editor,
         "judged": judged,
         "column": bin_table.overview(judged),
         "table": bin_table.table_of(judged, breaches, points),
-        "chart": json.dumps(bin_table.chart_of(judged)),
         "breaches": breaches,
-        "cuts": _written(binning),
-        "handles": json.dumps([{"value": cut, "text": binning.feature.show_cut(cut)} for cut in cuts]),
         "target": target,
         "event": target.followed_class,
-        "formula": binning.woe is not None and woe_formula(binning),
+        "formula": term.woe is not None and woe_formula(term),
+    }
+
+
+def _figures(page: ModelPage[Any], editor: BinEditor, binning: Binning) -> dict[str, Any]:
+    judged, cuts, may_change = editor.judge(binning), cuts_of(binning), page.may_edit and page.is_latest
+    return term_figures(page, editor, judged, editor.breaches(judged)) | {
+        "chart": json.dumps(bin_table.chart_of(judged)),
+        "cuts": _written(binning),
+        "handles": json.dumps([{"value": cut, "text": binning.feature.show_cut(cut)} for cut in cuts]),
         "may_rename": may_change,
         "may_cut": may_change and editor.has_rows,
     }

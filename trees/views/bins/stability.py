@@ -31,10 +31,12 @@ _MOST_LINES = 12  # bins that are followed by month; the largest
 
 def stability(request: Request, pk: UUID) -> HttpResponse:
     page = bench_page(request, pk)
-    editor = CrossEditor.of(page.revision, request.GET.get("column", "")) or editor_of(request, pk)[1]
+    editor: TermEditor[Any] = (
+        CrossEditor.of(page.revision, request.GET.get("column", "")) or editor_of(request, pk)[1]
+    )
     tables = access.datasets(page.model.team).exclude(current=None)
     other = access.dataset(request.user, request.GET["table"]) if request.GET.get("table") else None
-    context = {"editor": editor, "tables": tables, "other": other}
+    context: dict[str, Any] = {"editor": editor, "tables": tables, "other": other}
     try:
         context["shift"] = _shift(editor, other)
     except RulewoodError as error:

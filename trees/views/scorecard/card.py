@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from trees.core.data.sample import Counts
 from trees.core.data.table import Array
-from trees.core.models.bins.model import Binning, contents, shown_labels
+from trees.core.models.bins.model import contents, shown_labels
 from trees.core.models.scorecard.model import Scorecard, Term
 from trees.core.scorecard.classic import Step
 from trees.core.scorecard.quality import leanings
@@ -78,7 +78,7 @@ def _term(page: ModelPage[Scorecard], term: Term, held_out: Counts | None, bars:
     bins = zip(shown_labels(term), contents(term), card.points[title], bars, strict=True)
     return {
         "title": title,
-        "url": isinstance(term, Binning) and column_url(page, title),
+        "url": column_url(page, title),
         "reason": card.reason(title),
         "typed": title in card.typed,
         "coefficient": card.regression and card.regression.coefficients[title],
