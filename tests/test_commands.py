@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from tests import datasets
+from tests.core.binning.test_cross import chequered
 from tests.server import COMMAND, environment
 from trees.estimators import TreeClassifier
 
@@ -59,6 +60,18 @@ def test_bin_chooses_columns_and_gives_its_reasons(rulewood):
     assert "checking_status" in done.stdout
     assert "own_telephone" not in done.stdout
     assert "Dropped “own_telephone”. No stronger than chance" in done.stderr
+
+
+def test_bin_suggests_and_makes_a_cross(rulewood, tmp_path):
+    frame, y = chequered()
+    frame.assign(y=y).to_csv(tmp_path / "loans.csv", index=False)
+    flags = ["--column", "town", "--cross", "AGE", "debt", "--cross", "town", "grade", "--holdout", 0.3]
+    done = rulewood("bin", tmp_path / "loans.csv", "--target", "y", *flags)
+    assert "age > 50 and debt ≤ 5" in done.stdout
+    assert "“town” and “grade” make no cross" in done.stderr
+    assert "“age × debt”, on a " in done.stderr
+    done = rulewood("bin", tmp_path / "loans.csv", "--target", "y", "--suggest-crosses")
+    assert "“age” and “debt” explain" in done.stderr
 
 
 def test_bin_refuses_folds(rulewood):

@@ -16,6 +16,8 @@ def test_a_suggested_pair_is_crossed_searched_again_and_removed(page, tmp_path, 
     steps.press(page, "Cross them")
     expect(page.get_by_role("heading", name="age × debt")).to_be_visible()
     expect(page.locator("#heat-map strong")).to_have_count(4)
+    boxes = [cell.bounding_box() for cell in page.locator("#heat-map tbody td").all()]
+    assert [len({box[axis] for box in boxes}) for axis in "xy"] == [3, 3]
     expect(page.locator("#stability tbody tr")).to_have_count(4)
     check(page)
     page.get_by_label("Most bins").fill("3")

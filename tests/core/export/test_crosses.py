@@ -20,7 +20,7 @@ def stored():
 
 def test_the_exports_agree_even_where_a_files_bins_overlap(stored, run):
     file = json.loads(stored)
-    del file["crosses"][0]["bins"][0]["conditions"][0]
+    file["crosses"][0]["bins"][1]["conditions"] = [{"column": "age", "span": [30, 60], "blank": True}]
     file["crosses"][1]["bins"][1]["conditions"] = file["crosses"][1]["bins"][0]["conditions"]
     for model in map(load_model, (stored, json.dumps(file))):
         check(run, model, messy(1)[1].take(np.arange(150)).table)

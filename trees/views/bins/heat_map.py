@@ -30,7 +30,7 @@ def heat_map(
 
     def cell(i: int, j: int) -> dict[str, Any]:
         place, home = i * grid.across.n_bins + j, grid.bins[i, j]
-        edges = (side for side, (y, x) in _SIDES.items() if around[i + 1 + y, j + 1 + x] != home)
+        edges = (f"edge-{side}" for side, (y, x) in _SIDES.items() if around[i + 1 + y, j + 1 + x] != home)
         figures = {"rows": own.rows[place], "rate": rates[place]} if own and rates else {}
         marks = {"is_first": place in firsts, "is_whole": sizes[home] == 1, "edges": " ".join(edges)}
         return {"bin": bins[home], **marks, **figures}
