@@ -78,6 +78,17 @@ def test_bin_refuses_folds(rulewood):
     assert "not on folds" in rulewood("bin", CREDIT, "--target", "class", "--folds", 5, status=1).stderr
 
 
+def test_a_policy_keeps_to_its_budget_and_scores_as_it_says(rulewood):
+    done = rulewood("policy", CREDIT, "--target", "class", "--budget", 0.2, "--out", "p.json")
+    scored = pd.read_csv(io.StringIO(rulewood("score", "p.json", CREDIT).stdout))
+    declined, bad = scored["prediction"] == "decline", scored["class"] == "bad"
+    assert 0.15 < declined.mean() <= 0.2
+    assert bad[declined].mean() > 0.6  # twice the table's 30%
+    assert f"This policy. {declined.mean():.1%} hit, {declined[bad].mean():.1%} caught" in done.stderr
+    assert "The best single cut-off" in done.stderr
+    assert f"ELSE accept  ({(~declined).sum()} rows" in done.stdout
+
+
 def test_the_command_the_estimator_the_scores_and_the_sql_agree(rulewood):
     rulewood(
         "fit", CREDIT, "--target", "class", "--ignore", "age", "job", "--max-depth", 4, "--out", "m.json"
@@ -122,6 +133,9 @@ def test_watermelon_is_pruned_on_a_second_file(rulewood):
         (("fit", CREDIT, "--target", "class", "--max-depth", "0"), "max_depth cannot be 0"),
         (("fit", "dates.csv", "--target", "y"), "--date-order dmy"),
         (("fit", "dates.csv", "--target", "y", "--out", "dates.csv"), "would overwrite"),
+        (("policy", CREDIT, "--target", "class", "--budget", "10"), "budget cannot be 10"),
+        (("policy", CREDIT, "--target", "class", "--folds", "5"), "not on folds"),
+        (("policy", CREDIT, "--target", "purpose"), "choose an event class"),
         (("score", "dates.csv", CREDIT), "not a Rulewood model file"),
     ],
 )

@@ -55,3 +55,6 @@ def test_a_conjunction_brackets_its_alternatives():
     conditions = (Condition.of("age", (3, inf)), Condition.of("job", include="a", blank=True))
     assert conjunction(conditions, features) == "age > 3 and (job = a or missing)"
     assert conjunction((), features) == "always"
+    features["job"] = replace(JOB, order=("a", "d", "e"), direction="rises")
+    conditions = (conditions[0], Condition.of("job", include=["d", "e"]))
+    assert conjunction(conditions, features) == "age > 3 and job d or worse"

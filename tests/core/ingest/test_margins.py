@@ -99,6 +99,10 @@ def test_a_row_of_units(read, units, repeats):
     assert reading.notes == ["Skipped 1 line of units below the header (line 2)."]
 
 
+def test_what_sqlcmd_puts_around_its_rows(read):
+    assert contents(read(f"{HEADER}----,------,---\n{ROWS}\n(10 rows affected)\n").table) == CLEAN
+
+
 def test_a_second_header_is_a_question(read):
     text = f"{HEADER}门店,金额,是否逾期\n{ROWS * 30}"
     question = asked(read, text)

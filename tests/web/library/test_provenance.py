@@ -7,12 +7,15 @@ from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from trees import storage
+from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams
+from trees.core.data.conditions import Condition
 from trees.core.data.roles import Roles
 from trees.core.derive.steps import Binned
 from trees.core.export import export
 from trees.core.ingest import ReadOptions
 from trees.core.validation import Validation
+from trees.models import Dataset, Snapshot
 from trees.services.accounts import users
 from trees.services.bins import bin_applying, bin_edits, binning
 from trees.services.deliver import exports, importing
@@ -94,6 +97,32 @@ def test_rows_that_shaped_the_bins_validate_nothing(table, add_table, bins_of, f
     dataset = request.getfixturevalue(route.split()[0])(bins, onto)
     ignore = [name for name in storage.table_of(dataset.current).names if name == "sample"]
     assert_honest(fit_tree(dataset, Y | {"ignore": ignore}, how, prune="none", max_depth=6), bins)
+
+
+def test_an_applied_table_is_validated_on_the_rows_that_its_bins_held_out(table, bins_of, applied, fit_tree):
+    bins = bins_of(table, split_seed=3)
+    tree = fit_tree(applied(bins, table), prune="none", max_depth=6)
+    assert_honest(tree, bins)
+    assert {*Source.of(tree).parts().tested_rows} == {*Source.of(bins).parts().tested_rows}
+
+
+def test_bins_are_not_applied_to_a_file_that_now_gives_other_rows(table, add_table, bins_of, owner, work):
+    """Earlier versions stored a row of totals as data. Which rows shaped the bins would be out of step."""
+    frame = noise(1).assign(shop="a")
+    other = add_table(frame.to_csv(index=False) + "," * (len(NAMES) + 1) + "Total\n")
+    Snapshot.objects.filter(pk=other.current_id).update(rows=len(frame) + 1)
+    other.refresh_from_db()
+    bin_applying.start_applying(bins_of(table).current, other, "woe", user=owner.user, as_table=True)
+    assert "Read it again" in work().error
+    assert Dataset.objects.count() == 2
+
+
+def test_a_rule_cannot_bring_in_bins_that_saw_its_validation_rows(table, bins_of, derived, owner):
+    derived(bins_of(table, validation="none"), table).refresh_from_db()
+    source = Source(table.current, Roles(**Y, ignore=[f"{name}_woe" for name in NAMES]), Validation())
+    policy = rule_sets.Policy((((Condition.of("x0_woe", (0, np.inf)),), "decline"),), "accept")
+    with pytest.raises(RulewoodError, match="whose bins were learned on this set’s validation rows"):
+        rule_sets.create(policy, source, user=owner.user, summary="")
 
 
 def test_that_survives_reading_the_table_again(table, bins_of, applied, fit_tree, owner, work):

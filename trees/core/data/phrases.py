@@ -55,13 +55,20 @@ def conjunction(conditions: Conjunction, features: Mapping[str, Feature]) -> str
     """A rule's conditions, joined by 'and'."""
     phrases = [phrase(condition, features[condition.column]) for condition in conditions]
     if len(phrases) > 1:
-        phrases = [f"({said})" if _(" or ") in said else said for said in phrases]
+        phrases = [f"({said})" if _has_alternatives(said) else said for said in phrases]
     return _(" and ").join(phrases) or _("always")
 
 
 def worded(rule: Conjunction, features: Mapping[str, Feature]) -> list[tuple[str, str]]:
     """Each condition in words, and what else it takes that training never saw."""
     return [(phrase(c, features[c.column]), unsaid(c, features[c.column])) for c in rule]
+
+
+def _has_alternatives(said: str) -> bool:
+    """'D1 or worse' is one thing, and needs no brackets."""
+    for run in (_("{end} or worse"), _("{end} or better")):
+        said = said.removesuffix(run.format(end=""))
+    return _(" or ") in said
 
 
 def _takes_all(condition: Condition) -> bool:

@@ -54,6 +54,7 @@ def _cut_table(grid: Grid, options: ReadOptions, expected: Collection[str]) -> N
     if header is not None and has_margins:
         repeats = _where_all(grid, lambda i, cells: _equal(cells, grid.columns[i][header]))
         _skip(grid, kept, "header", repeats & ~data)
+        _skip(grid, kept, "empty", _underline(grid, kept) & ~data)
         _skip(grid, kept, "footer", _footer(grid, empty, width) & ~data)
     if _has_row_names(grid, kept, names[:width], options):
         grid.report.row_names, names, width = True, ["", *names[:-1]], width + 1
@@ -73,6 +74,14 @@ def _skip(grid: Grid, kept: Array, reason: Skip, rows: Array) -> None:
         first = sorted([*earlier.first, *lines.first])[:EXAMPLES]
         grid.report.skipped[reason] = Lines(count=earlier.count + lines.count, first=first)
         kept &= ~rows
+
+
+def _underline(grid: Grid, kept: Array) -> Array:
+    """The dashes that sqlcmd, SQL*Plus and DB2 put below the names."""
+    first = int(np.argmax(kept))
+    cells = [cell for cell in grid.rows(first, 1)[0] if cell]
+    is_rule = len(cells) > 1 and all({*cell} <= {*"-="} for cell in cells)
+    return (np.arange(len(kept)) == first) & is_rule
 
 
 def _skip_units(

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 
+from trees.core.base.errors import RulewoodError
 from trees.core.export import export
 from trees.core.grades import graded
 from trees.core.models.rules.model import RuleSet
@@ -16,6 +17,8 @@ class Command(FileCommand):
     def run(self, options: Options) -> None:
         check_out(options, "file", "validation_file")
         params, parts = chosen(PolicyParams, options), self.read_parts(options)
+        if parts.folds:
+            raise RulewoodError("A policy is validated on a holdout, a column or a file, not on folds.")
         found = find_policy(parts.training, params)
         rules = RuleSet.of(graded(found.training), found.rules, (*["decline"] * len(found.rules), "accept"))
         if options["out"]:
