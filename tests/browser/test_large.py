@@ -11,6 +11,7 @@ def test_a_large_tree_is_previewed_downloaded_and_imported(page, tmp_path):
     upload(page, table)
     follow(page, "Fit a tree")
     choose_target(page, "y")
+    page.check("[name=algorithm][value=cart]")
     fill_in(page, prune="none", min_samples_leaf=1)
     press(page, "Fit the tree")
     page.wait_for_url("**/tree/**")

@@ -35,7 +35,7 @@ def test_picking_ordering_and_writing_rules(page):
     page.get_by_role("link", name="Write a rule").click()
     page.get_by_label("Column").select_option(label="Temperature")
     press(page, "Add a condition")
-    page.get_by_label("Hot").check()
+    page.get_by_role("checkbox", name="Hot").check()
     expect(page.locator("#figures tbody tr").first).to_have_text("Rows 4")
     page.get_by_label("Then").fill("review")
     page.get_by_label("Then").press("Enter")

@@ -38,7 +38,7 @@ def test_workers_share_jobs_and_a_backup_moves_it_all_to_one_machine(tmp_path, p
         person.post(f"/jobs/{both[1]}/cancel")
         scores = person.scored(model, rows)
         assert {name.split("/")[1] for name in in_bucket()} == {"originals", "tables", "models", "results"}
-        assert {path.name for path in tmp_path.glob("*/*")} == {"secret_key", "fetched"}
+        assert {path.name for path in tmp_path.glob("*/*")} == {"secret_key", "fetched", "reserve"}
         assert rulewood(server.environment, "backup", backup).returncode == 0
     (tmp_path / "alone").mkdir()
     alone = Server(tmp_path / "alone", workers=1)

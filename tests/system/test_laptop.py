@@ -100,7 +100,10 @@ def test_the_memory_limit_sees_through_a_launcher(tmp_path):
 
 
 @pytest.mark.skipif(psutil.WINDOWS, reason="there, no signal can be sent for it")
-def test_closing_the_terminal_stops_the_server_as_ctrl_c_does(tmp_path):
+def test_closing_the_terminal_stops_the_server_as_ctrl_c_does(tmp_path, request):
+    # If the tests run under nohup, the server would inherit that, and rightly go on.
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    request.addfinalizer(lambda: signal.signal(signal.SIGHUP, before))
     with Server(tmp_path, workers=0) as server:
         wait_for((server.home / "broker.sqlite3").exists)
         server.process.send_signal(signal.SIGHUP)

@@ -5,9 +5,9 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-import openpyxl
 import psutil
 import pytest
+from python_calamine import CalamineWorkbook
 
 from tests.remote import FULLY_GROWN, Person, noise, wide
 from tests.server import Server, is_gone, wait_for
@@ -42,7 +42,7 @@ def test_eight_requests_for_a_workbook_get_it_from_one_job(person, tree):
         [book] = set(pool.map(lambda _: person.call("GET", f"{path}/export/xlsx").content, range(8)))
     leaves = person.get(f"{path}/rules?limit=1")["count"]
     assert (
-        sum(1 for _row in openpyxl.load_workbook(io.BytesIO(book), read_only=True).active.rows)
+        CalamineWorkbook.from_filelike(io.BytesIO(book), load_merged_cells=False).get_sheet_by_index(0).height
         > leaves
         > 9_000
     )

@@ -20,7 +20,7 @@ ESTIMATOR_EXAMPLES = [
 
 def test_every_setting_is_documented_and_no_other():
     sources = [path.read_text() for folder in ("dtsite", "trees") for path in (ROOT / folder).rglob("*.py")]
-    read = r'(?:\benv(?:\.\w+)?|environ\.get|getenv)\(\s*"([A-Z][A-Z_0-9]+)"|"(RULEWOOD_[A-Z_0-9]+)"'
+    read = r'(?:\benv(?:\.\w+)?|os\.environ\.get|getenv)\(\s*"([A-Z][A-Z_0-9]+)"|"(RULEWOOD_[A-Z_0-9]+)"'
     used = {"".join(names) for source in sources for names in re.findall(read, source)}
     assert used == set(
         re.findall(r"^\| `(\w+)` \|", (ROOT / "docs" / "settings.md").read_text(), re.MULTILINE)

@@ -5,12 +5,12 @@ import json
 from contextlib import ExitStack
 from datetime import timedelta
 
-import openpyxl
 import pytest
 from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
+from python_calamine import CalamineWorkbook
 
 from tests.web.test_api import Program
 from trees.http import WaitingRoom
@@ -48,8 +48,10 @@ def test_the_tab_and_the_download_share_one_job(tree, viewer, editor, work):
         assert person.get(file, headers=BROWSER).url == job.get_absolute_url()
     work()
     assert RULE in viewer.get(tab).text
-    book = openpyxl.load_workbook(io.BytesIO(viewer.get(file, headers=BROWSER).getvalue()))
-    assert RULE in {cell for row in book.active.values for cell in row}
+    book = CalamineWorkbook.from_filelike(
+        io.BytesIO(viewer.get(file, headers=BROWSER).getvalue()), load_merged_cells=False
+    )
+    assert RULE in {cell for row in book.get_sheet_by_index(0).to_python() for cell in row}
     assert Job.objects.filter(kind="export").count() == 1
 
 

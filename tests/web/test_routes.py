@@ -11,10 +11,12 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 
+from tests import datasets
 from tests.web.routes import FIELDS_WITH_IDS, ROUTES
 from trees import storage
 from trees.core import parquet
 from trees.core.binning import BinParams
+from trees.core.data.roles import Roles
 from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.mine import MineParams
 from trees.core.scorecard.params import ClassicParams
@@ -27,6 +29,7 @@ from trees.services.library import items, sharing, trash
 from trees.services.library.source import Source
 from trees.services.rules import rule_finding, rule_sets
 from trees.services.scorecard import building
+from trees.services.tables.roles import set_roles
 from trees.storage import bounds
 
 MEMBERS = ("viewer", "editor", "owner")
@@ -71,7 +74,10 @@ TABLE = {route.name: route for route in map(Route.of, filter(None, ROUTES.splitl
 @pytest.fixture
 def make_library(add_table, fit_tree, work):
     def make_library(person):
-        user, table = person.user, add_table("play_ball", by=person)
+        header, *days = datasets.path_of("play_ball.csv").read_text().splitlines(keepends=True)
+        # Three times over, or mining would find no rule that is more than luck.
+        user, table = person.user, add_table(header + "".join(days * 3), "天气.csv", by=person)
+        set_roles(table, Roles.of(target="PlayBall"))
         tree = fit_tree(table, algorithm="id3")
         source, first = Source.of(tree), next(rules_of(storage.content_of(tree.current)))
         policy = rule_sets.Policy(((first.conditions, "Yes"),), "No")
