@@ -24,6 +24,7 @@ from trees.core.binning.cross import NoCross
 from trees.core.data.conditions import hits
 from trees.core.data.frames import table_like, table_of
 from trees.core.data.roles import Roles, select
+from trees.core.export import export
 from trees.core.models.bins.grid import grid_of
 from trees.estimators import Binner
 
@@ -82,6 +83,16 @@ def test_categories_that_matter_only_beside_a_number_are_grouped():
     cross = cross_bins(sample_of(frame, y), "age", "town")
     towns = {"".join(filter(rule[1].holds, "pqrstu")) for rule in cross.rules}
     assert (len(cross.rules), towns) == (4, {"prt", "qsu"})
+
+
+def test_a_label_counts_a_long_list_and_a_report_spells_it_out():
+    frame, random = columns(n=8_000)
+    shops = ["".join(letters) for letters in product("qwzxvk", repeat=3)][:80]
+    frame["shop"] = random.choice(shops, len(frame))
+    y = random.normal(size=len(frame)) + 2 * (frame.age > 50) * frame.shop.isin(shops[::2])
+    bins = with_crosses(sample_of(frame, y), ("age", "shop")).bins.only(["age × shop"])
+    assert max(map(len, bins.crosses[0].labels)) < 120
+    assert all(shop in export(bins, "csv") for shop in shops[::2])
 
 
 def test_the_tree_can_follow_residuals_in_place_of_the_target():

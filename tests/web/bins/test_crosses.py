@@ -3,6 +3,7 @@
 import csv
 import io
 
+import numpy as np
 import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
@@ -15,6 +16,7 @@ from trees.core.scorecard.params import ClassicParams
 from trees.models import SavedModel
 from trees.services.accounts import users
 from trees.services.bins.bin_edits import bins_of
+from trees.services.library import sharing
 from trees.services.scorecard import building
 
 NAME = "age × debt"
@@ -136,6 +138,27 @@ def test_it_is_applied_and_derived(owner, table, crossed, work):
     work()
     table.refresh_from_db()
     assert storage.table_of(table.current)["both"].values.tolist() == expected
+
+
+def test_it_is_scored_and_shared(owner, table, crossed, client, work):
+    post(owner, crossed, "score", table=table.pk)
+    assert NAME in owner.get(work().result_url).text
+    link = sharing.create_link(crossed.current, user=owner.user, title="Shared", days=None)
+    assert "age &gt; 50 and debt ≤ 5" in client.get(link.get_absolute_url()).text
+    assert (
+        "age &gt; 50 且 debt ≤ 5"
+        in owner.get(url(crossed, "bin_cross"), headers={"Accept-Language": "zh"}).text
+    )
+
+
+@pytest.mark.parametrize(
+    ("y", "corner"),
+    [(10.5 + 5 * Y + FRAME.age / 1e4, "12."), (np.where(Y, "c", np.resize([*"ab"], len(Y))), "c ")],
+)
+def test_other_targets_have_a_map_too(owner, add_table, bin_table, y, corner):
+    bins = bin_table(add_table(FRAME.assign(y=y).to_csv(index=False)), "y")
+    page = owner.get(post(owner, bins, "new_cross", first="age", second="debt").url)
+    assert page.context["map"]["lines"][0][1][1]["bin"]["rate"].startswith(corner)
 
 
 def test_an_imported_cross_has_its_map_without_rows(owner, team, crossed, work):

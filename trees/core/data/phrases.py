@@ -4,19 +4,23 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from math import inf
 
+from trees.core.base.errors import and_more
 from trees.core.base.i18n import _
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Value
 from trees.core.data.table import Feature
 
 
-def phrase(condition: Condition, feature: Feature, *, named: bool = True) -> str:
+def phrase(condition: Condition, feature: Feature, *, named: bool = True, most: int | None = None) -> str:
     """'30 < age ≤ 45 or missing'. Without the name, as on an edge: '(30, 45] or missing'.
 
-    Blanks are mentioned where training had some; `unsaid` gives what is left out.
+    Blanks are mentioned where training had some; `unsaid` gives what is left out. A list names
+    the first `most` categories, and counts the rest.
     """
     name = f"{feature.name} " if named else ""
     said = (
-        _interval(condition, feature, name) if feature.kind.ordered else _categories(condition, feature, name)
+        _interval(condition, feature, name)
+        if feature.kind.ordered
+        else _categories(condition, feature, name, most)
     )
     if _takes_all(condition):
         return _("{name}has any value or none").format(name=name) if named else _("any value or none")
@@ -51,9 +55,9 @@ def either(*parts: str) -> str:
     return _(" or ").join(filter(None, parts))
 
 
-def conjunction(conditions: Conjunction, features: Mapping[str, Feature]) -> str:
+def conjunction(conditions: Conjunction, features: Mapping[str, Feature], most: int | None = None) -> str:
     """A rule's conditions, joined by 'and'."""
-    phrases = [phrase(condition, features[condition.column]) for condition in conditions]
+    phrases = [phrase(condition, features[condition.column], most=most) for condition in conditions]
     if len(phrases) > 1:
         phrases = [f"({said})" if _has_alternatives(said) else said for said in phrases]
     return _(" and ").join(phrases) or _("always")
@@ -98,17 +102,17 @@ def _interval(condition: Condition, feature: Feature, name: str) -> str:
     return either(said, codes and name + codes)
 
 
-def _categories(condition: Condition, feature: Feature, name: str) -> str:
+def _categories(condition: Condition, feature: Feature, name: str, most: int | None) -> str:
     known = _known(condition, feature)
     if not known:
         return ""
     if run := run_of(known, feature, name):
         return run
     if not _by_exclusion(condition, known):
-        return name + _one_of(known, feature)
+        return name + _one_of(known, feature, most=most)
     if not condition.exclude:
         return _("{name}is not missing").format(name=name) if name else _("not missing")
-    return name + _one_of(sorted(condition.exclude), feature, negated=True)
+    return name + _one_of(sorted(condition.exclude), feature, negated=True, most=most)
 
 
 def run_of(values: Iterable[Value], feature: Feature, name: str = "") -> str:
@@ -145,11 +149,12 @@ def _by_exclusion(condition: Condition, known: list[Value]) -> bool:
     )
 
 
-def _one_of(values: list[Value], feature: Feature, *, negated: bool = False) -> str:
-    shown = [feature.show(value) for value in values]
+def _one_of(values: list[Value], feature: Feature, *, negated: bool = False, most: int | None = None) -> str:
+    shown = [feature.show(value) for value in values[:most]]
     quoted = ", ".join(f"“{text}”" if _is_ambiguous(text, len(shown)) else text for text in shown)
     if len(values) == 1:
         return f"{'≠' if negated else '='} {quoted}"
+    quoted = and_more(quoted, len(values) - len(shown))
     return (_("not in {values}") if negated else _("in {values}")).format(values=f"{{{quoted}}}")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array
 from trees.core.export.palette import class_colour
-from trees.core.models.bins.cross import Cross
+from trees.core.models.bins.cross import LISTED_CATEGORIES, Cross
 from trees.core.models.bins.grid import grid_of
 from trees.core.models.bins.slots import Slots
 from trees.templatetags.figures import percent
@@ -21,18 +21,20 @@ _SIDES = {"top": (-1, 0), "right": (0, 1), "bottom": (1, 0), "left": (0, -1)}
 def heat_map(
     cross: Cross, target: Target, training: Sample | None, points: Sequence[int] | None
 ) -> dict[str, Any] | None:
-    """A bin's figures go in its first cell. With the training rows, every cell also has its own."""
+    """A bin's figures go in its fullest cell. With the training rows, every cell also has its own."""
     if (grid := grid_of(cross)) is None:
         return None
     bins, own = _bins(cross.counts, target, points), training and grid.count(training)
     rates, around = own and _rates(own, target), np.pad(grid.bins, 1, constant_values=-1)
-    firsts, sizes = np.unique(grid.bins, return_index=True)[1], np.bincount(grid.bins.ravel())
+    fullest = np.argsort(-own.rows, kind="stable") if own else np.arange(grid.bins.size)
+    labelled = fullest[np.unique(grid.bins.ravel()[fullest], return_index=True)[1]]
+    sizes = np.bincount(grid.bins.ravel())
 
     def cell(i: int, j: int) -> dict[str, Any]:
         place, home = i * grid.across.n_bins + j, grid.bins[i, j]
         edges = (f"edge-{side}" for side, (y, x) in _SIDES.items() if around[i + 1 + y, j + 1 + x] != home)
         figures = {"rows": own.rows[place], "rate": rates[place]} if own and rates else {}
-        marks = {"is_first": place in firsts, "is_whole": sizes[home] == 1, "edges": " ".join(edges)}
+        marks = {"is_labelled": place in labelled, "is_whole": sizes[home] == 1, "edges": " ".join(edges)}
         return {"bin": bins[home], **marks, **figures}
 
     return {
@@ -49,7 +51,7 @@ def heat_map(
 
 
 def _headings(side: Slots) -> list[str]:
-    return [side.described(i) for i in range(side.n_bins)]
+    return [side.described(i, LISTED_CATEGORIES) for i in range(side.n_bins)]
 
 
 def _bins(counts: Counts, target: Target, points: Sequence[int] | None) -> list[dict[str, Any]]:

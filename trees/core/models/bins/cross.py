@@ -3,13 +3,16 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from trees.core.base.i18n import english
+from trees.core.base.i18n import _, english
 from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Counts, Sample
 from trees.core.data.table import Array, Feature
+from trees.core.models.bins.slots import unique_label
 from trees.core.models.protocol import Decision
 from trees.core.stats.woe import evidence
+
+LISTED_CATEGORIES = 12  # a label names this many of a column's, and counts the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +36,13 @@ class Cross(Decision):
         sample: Sample,
         woe_sign: int = 1,
     ) -> "Cross":
-        by_name = {feature.name: feature for feature in features}
+        labels: list[str] = []
         with english():
-            labels = tuple(conjunction(rule, by_name) if rule else "otherwise" for rule in rules)
+            for words in described(rules, features):
+                labels.append(unique_label(words, {*labels}))
         counts = sample.count(first_matches(rules[:-1], features, sample.table), len(rules))
         woe = evidence(counts, sample.target, woe_sign)[0] if sample.target.is_binary else None
-        return cls(name, features, rules, labels, counts, woe, woe_sign)
+        return cls(name, features, rules, (*labels,), counts, woe, woe_sign)
 
     @cached_property
     def title(self) -> str:
@@ -73,3 +77,10 @@ class Cross(Decision):
 
     def is_default(self, group: int) -> bool:
         return not self.rules[group]
+
+
+def described(
+    rules: tuple[Conjunction, ...], features: tuple[Feature, ...], most: int | None = LISTED_CATEGORIES
+) -> list[str]:
+    by_name = {feature.name: feature for feature in features}
+    return [conjunction(rule, by_name, most) if rule else _("otherwise") for rule in rules]

@@ -8,7 +8,7 @@ from trees.core.base.i18n import english
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature, Table
-from trees.core.models.bins.cross import Cross
+from trees.core.models.bins.cross import LISTED_CATEGORIES, Cross, described
 from trees.core.models.bins.slots import NAMED_CATEGORIES, Slots, is_automatic
 from trees.core.models.protocol import Decision, Fork, Lookup, Model, Steps
 
@@ -114,18 +114,20 @@ class BinSet(Model):
 
 def contents(binning: Term, *, in_full: bool = False) -> list[str]:
     """What each bin holds, where its label does not say: it was renamed, or lists too many categories."""
-    if isinstance(binning, Cross):
-        return [""] * len(binning.labels)
-    slots, most = binning.slots, None if in_full else NAMED_CATEGORIES
-    said = (slots.described(i, most) for i in range(slots.n_bins))
-    return ["" if words == label else words for words, label in zip(said, shown_labels(binning), strict=True)]
+    pairs = zip(_described(binning, in_full=in_full), shown_labels(binning), strict=True)
+    return ["" if words == label else words for words, label in pairs]
 
 
 def shown_labels(binning: Term) -> list[str]:
     """The labels for a reader: automatic ones in the reader's language, and typed ones as they are."""
-    if isinstance(binning, Cross):
-        return binning.wordings()
-    slots = binning.slots
     with english():
-        automatic = [is_automatic(label, slots.described(i)) for i, label in enumerate(binning.labels)]
-    return [slots.described(i) if automatic[i] else label for i, label in enumerate(binning.labels)]
+        automatic = [*map(is_automatic, binning.labels, _described(binning))]
+    said = zip(automatic, _described(binning), binning.labels, strict=True)
+    return [words if is_own else label for is_own, words, label in said]
+
+
+def _described(term: Term, *, in_full: bool = False) -> list[str]:
+    if isinstance(term, Cross):
+        return described(term.rules, term.features, None if in_full else LISTED_CATEGORIES)
+    slots = term.slots
+    return [slots.described(i, None if in_full else NAMED_CATEGORIES) for i in range(slots.n_bins)]

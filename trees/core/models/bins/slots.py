@@ -149,7 +149,7 @@ class Slots:
         taken, labels = set(self.names.values()), []
         for i in range(self.n_bins):
             with english():  # labels are stored, and are what the exports answer with
-                label = self.names.get(i) or _unique(self.described(i), taken)
+                label = self.names.get(i) or unique_label(self.described(i), taken)
             taken.add(label)
             labels.append(label)
         return tuple(labels)
@@ -209,7 +209,7 @@ def _listing(values: list[Value], feature: Feature, most: int | None) -> str:
     return and_more(", ".join(quoted), len(values) - len(shown))
 
 
-def _unique(label: str, taken: set[str]) -> str:
+def unique_label(label: str, taken: set[str]) -> str:
     """A category may itself be called 'missing'."""
     unique, copy = label, 1
     while unique in taken:
