@@ -29,7 +29,9 @@ def in_pmml(model, rows):
     scorer = pytest.importorskip("pypmml").Model.fromString(export(model, "pmml"))
     # Blanks are left out, since pypmml's JSON reader takes a null boolean for false.
     given = [{name: cell for name, cell in row.items() if cell is not None} for row in records(rows)]
-    found = columns(json.loads(scorer.predict(json.dumps(given, default=datetime.isoformat))))
+    scored = json.loads(scorer.predict(json.dumps(given, default=datetime.isoformat)))
+    # A chain of models leaves its blanks out.
+    found = columns([dict.fromkeys(named_outputs(model)) | row for row in scored])
     # A node's id is text in PMML.
     return {
         name: [*map(int, cells)] if name.startswith("rule_id") else cells for name, cells in found.items()

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from tests.core.export.models import balanced, sample_of, staircase, tree_of
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.table import Kind, Table
+from trees.core.derive import to_be_supplied
 from trees.core.export import export, load_model
 from trees.core.models.protocol import Logistic, named_outputs
 from trees.core.models.rules.model import RuleSet
@@ -144,8 +145,9 @@ def check(run, model, table):
     rows = pa.concat_tables(
         [answered(model, table), answered(model, made_up_rows(model))], promote_options="permissive"
     )
-    inputs = rows.select([feature.name for feature in model.used_features])
-    for position, feature in enumerate(model.used_features):
+    features = to_be_supplied(model.used_features)
+    inputs = rows.select([feature.name for feature in features])
+    for position, feature in enumerate(features):
         if feature.kind is Kind.DATE:
             inputs = inputs.set_column(position, feature.name, inputs[position].cast(pa.timestamp("s")))
     found, expected = run(model, inputs), rows.drop_columns(inputs.column_names).to_pydict()

@@ -6,6 +6,7 @@ column's Notation, and so reaches stored tables, models and their files.
 `ingest.read_for_scoring` replays a model's recipes on a file, and `with_derived` on a table in memory.
 """
 
+from trees.core.derive.points import Points
 from trees.core.derive.recipes import (
     Recipe,
     derive,
@@ -13,12 +14,15 @@ from trees.core.derive.recipes import (
     recipe_notes,
     recipe_of,
     to_be_read,
+    to_be_supplied,
     with_derived,
 )
-from trees.core.derive.steps import STEPS, Step
+from trees.core.derive.step import Step
+from trees.core.derive.steps import STEPS
 
 __all__ = [
     "STEPS",
+    "Points",
     "Recipe",
     "Step",
     "derive",
@@ -26,5 +30,6 @@ __all__ = [
     "recipe_notes",
     "recipe_of",
     "to_be_read",
+    "to_be_supplied",
     "with_derived",
 ]

@@ -13,7 +13,8 @@ from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.table import Column, Feature, Kind, Notation, Table
-from trees.core.derive.steps import AnyStep, Step, relabelled
+from trees.core.derive.step import Step
+from trees.core.derive.steps import AnyStep, relabelled
 
 MAX_STEPS = 30  # in one column, with those of the derived columns that it is made from
 
@@ -26,7 +27,8 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
-        if {source.name for source in self.sources} != {*self.step.inputs}:
+        names = {source.name for source in self.sources}
+        if names != {*self.step.inputs} or self.step.features not in ((), self.sources):
             raise RulewoodError(_("A recipe must list the columns that it reads."))
         return self
 
@@ -57,8 +59,10 @@ def recipe_of(column: Column | Feature) -> Recipe | None:
 
 def derive(table: Table, name: str, step: Step) -> Column:
     """A new column that remembers how it was made."""
-    inputs = table.select(dict.fromkeys(step.inputs))
-    recipe = Recipe.of(step=step, sources=tuple(map(_source, inputs)))
+    inputs = with_derived(table, step.features).select(dict.fromkeys(step.inputs))
+    recipe = Recipe.of(step=step, sources=step.features or tuple(map(_source, inputs)))
+    if step.features:
+        inputs = Table.of(map(_as_source, inputs, step.features))
     if len([*recipe.steps()]) > MAX_STEPS:
         raise RulewoodError(_("A derived column can take at most {most} steps.").format(most=MAX_STEPS))
     notation = Notation(recipe=recipe.model_dump(mode="json"))
@@ -102,19 +106,43 @@ def with_derived(table: Table, features: Iterable[Feature]) -> Table:
     return table
 
 
-def recipe_notes(features: Iterable[Feature]) -> dict[str, str]:
-    """Each derived column in words, after those that it is made from."""
-    notes: dict[str, str] = {}
+def to_be_supplied(features: Iterable[Feature]) -> list[Feature]:
+    """The columns that SQL, Python and PMML read. One that they compute gives way to its sources."""
+    found: dict[str, Feature] = {}
+    for feature in features:
+        if (recipe := recipe_of(feature)) and recipe.step.exported:
+            found = {source.name: source for source in to_be_supplied(recipe.sources)} | found
+        else:
+            found[feature.name] = feature
+    return [*found.values()]
+
+
+def recipes_in(features: Iterable[Feature]) -> dict[str, Recipe]:
+    """Of each derived column, after those that it is made from."""
+    found: dict[str, Recipe] = {}
     for feature in features:
         if recipe := recipe_of(feature):
-            notes |= recipe_notes(recipe.sources) | {feature.name: recipe.describe()}
-    return notes
+            found |= recipes_in(recipe.sources) | {feature.name: recipe}
+    return found
+
+
+def recipe_notes(features: Iterable[Feature]) -> dict[str, str]:
+    """In words, each derived column that the exports do not compute."""
+    return {name: recipe.describe() for name, recipe in recipes_in(to_be_supplied(features)).items()}
 
 
 def derived_inputs(features: Iterable[Feature]) -> list[str]:
-    """What an export says of the columns that it does not compute."""
-    text = _("“{name}” is a derived column, to be computed first as: {recipe}")
-    return [text.format(name=name, recipe=recipe) for name, recipe in recipe_notes(features).items()]
+    """What a reader is told of the derived columns."""
+    features = [*features]
+    supplied = recipe_notes(features)
+    first, own = (
+        _("“{name}” is a derived column, to be computed first as: {recipe}"),
+        _("“{name}” holds {recipe}."),
+    )
+    return [
+        (first if name in supplied else own).format(name=name, recipe=recipe.describe())
+        for name, recipe in recipes_in(features).items()
+    ]
 
 
 def _as_source(column: Column, source: Feature) -> Column:

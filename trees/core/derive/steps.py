@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +12,9 @@ from pydantic import Field
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _, gettext_noop
-from trees.core.base.settings import Settings
 from trees.core.data.table import BLANK_CODE, Array, Column, Kind, Table
+from trees.core.derive.points import Points
+from trees.core.derive.step import Step
 from trees.core.models.bins.apply import transform
 from trees.core.models.bins.file import read_alone
 from trees.core.models.bins.model import BinSet
@@ -34,8 +35,7 @@ BIN_OUTPUTS = {
 }
 
 
-class Step(Settings):
-    kind: str
+class ColumnStep(Step):
     column: str = Field(title="Column")
 
     @property
@@ -46,15 +46,8 @@ class Step(Settings):
     def suggested_name(self) -> str:
         return f"{self.column}_{getattr(self, 'part', None) or getattr(self, 'output', self.kind)}"
 
-    def compute(self, table: Table) -> Column:
-        """The new values, under any name."""
-        raise NotImplementedError
 
-    def describe(self) -> str:
-        raise NotImplementedError
-
-
-class Extract(Step):
+class Extract(ColumnStep):
     kind: Literal["extract"] = "extract"
     pattern: str = Field(
         min_length=1,
@@ -93,7 +86,7 @@ class Extract(Step):
         return _("the part of “{column}” that matches {pattern}").format(**dict(self))
 
 
-class Group(Step):
+class Group(ColumnStep):
     kind: Literal["group"] = "group"
     groups: dict[str, str] = {}  # each category's group
     others: str = Field(
@@ -117,7 +110,7 @@ class Group(Step):
         return _("“{column}” with {groups}").format(column=self.column, groups=groups)
 
 
-class Arithmetic(Step):
+class Arithmetic(ColumnStep):
     kind: Literal["arithmetic"] = "arithmetic"
     operator: Literal["+", "-", "*", "/"] = Field("/", title="Operation")
     other: str = Field(
@@ -145,7 +138,7 @@ class Arithmetic(Step):
         return f"“{self.column}” {self.operator} “{self.other}”"
 
 
-class Missing(Step):
+class Missing(ColumnStep):
     kind: Literal["missing"] = "missing"
 
     def compute(self, table: Table) -> Column:
@@ -156,7 +149,7 @@ class Missing(Step):
         return _("“yes” where “{column}” is blank, else “no”").format(column=self.column)
 
 
-class DatePart(Step):
+class DatePart(ColumnStep):
     kind: Literal["date_part"] = "date_part"
     part: Literal["year", "quarter", "month", "day", "weekday", "hour"] = Field("month", title="Part")
 
@@ -173,7 +166,7 @@ class DatePart(Step):
         return _("the {part} of “{column}”").format(part=_(DATE_PARTS[self.part]), column=self.column)
 
 
-class Binned(Step):
+class Binned(ColumnStep):
     kind: Literal["binned"] = "binned"
     output: Literal["label", "woe", "index"] = Field("label", title="Result")
     bins: dict[str, Any]  # a model file with this column's binning, or with the cross of this name
@@ -203,8 +196,8 @@ class Binned(Step):
         return text.format(output=_(BIN_OUTPUTS[self.output]), column=self.column, binning=self.binning)
 
 
-AnyStep = Extract | Group | Arithmetic | Missing | DatePart | Binned
-STEPS: dict[str, type[Step]] = {step.model_fields["kind"].default: step for step in Step.__subclasses__()}
+AnyStep = Extract | Group | Arithmetic | Missing | DatePart | Binned | Points
+STEPS: dict[str, type[Step]] = {step.model_fields["kind"].default: step for step in get_args(AnyStep)}
 
 
 def _with_named_groups(pattern: str) -> str:

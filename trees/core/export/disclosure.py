@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from trees.core.data.table import Feature
-from trees.core.derive import recipe_of
+from trees.core.derive import Points, recipe_of
 from trees.core.derive.steps import Binned, Group
 from trees.core.models.protocol import Decision, Model
 
@@ -42,8 +42,8 @@ def _add_column(found: Disclosure, feature: Feature) -> None:
     if isinstance(step := recipe.step, Group):
         found.add(step.column, step.groups)
         found.add(feature.name, [*step.groups.values(), step.others])
-    elif isinstance(step, Binned):
-        inner = disclosure(step.binset)
+    elif isinstance(step, Binned | Points):
+        inner = disclosure(step.binset if isinstance(step, Binned) else step.model)
         found.tiny.extend(inner.tiny)
         found.recipes.update(inner.recipes)
         for name, texts in inner.values.items():

@@ -13,12 +13,14 @@ from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Value
 from trees.core.data.floats import unwidened
 from trees.core.data.table import Column, Feature, Kind, Table
+from trees.core.derive import to_be_supplied, with_derived
 from trees.core.export.code.inputs import Input, inputs_of
 from trees.core.models.protocol import Decision, Model, alike
 from trees.core.scoring import score
 
 Cells = list[Value | None]
 Row = dict[str, Value | None]
+_MIXTURES = 5_000
 _UNNAMED = 3  # how many of the known categories that a split does not name are tried there
 
 
@@ -27,12 +29,22 @@ def made_up_rows(model: Model) -> Table:
 
     Each row is made to reach the fork that it tries. Decisions on different columns share their rows.
     """
-    inputs = inputs_of(model.used_features)
+    rows = _all_rows(model.decisions(), inputs_of(model.used_features))
+    return _table(rows, model.used_features)
+
+
+def _table(rows: list[Row], features: Iterable[Feature]) -> Table:
+    inputs = inputs_of(to_be_supplied(features))
+    columns = (_column(given, [row.get(name) for row in rows]) for name, given in inputs.items())
+    return Table(tuple(columns), len(rows))
+
+
+def _all_rows(decisions: Sequence[Decision], inputs: dict[str, Input]) -> list[Row]:
     probes = {name: _Probe(given) for name, given in inputs.items()}
     rows: list[Row] = []
     taken: set[str] = set()
     start = 0
-    for decision in model.decisions():
+    for decision in decisions:
         if taken & decision.by_name.keys():
             start, taken = len(rows), set()
         taken |= decision.by_name.keys()
@@ -40,8 +52,26 @@ def made_up_rows(model: Model) -> Table:
             if place == len(rows):
                 rows.append({})
             rows[place] |= row
-    columns = (_column(given, [row.get(name) for row in rows]) for name, given in inputs.items())
-    return Table(tuple(columns), len(rows))
+    for given in inputs.values():
+        if given.total:
+            own = _all_rows([term.decision for term in given.total.terms], given.sources)
+            rows = [*_with_sources(rows, given.feature, own), *own]
+    return rows
+
+
+def _with_sources(rows: list[Row], total: Feature, own: list[Row]) -> Iterable[Row]:
+    """In place of a total, cells that give the nearest on either side, found by mixing its `own` rows."""
+    random, names = np.random.default_rng(0), [source.name for source in to_be_supplied([total])]
+    picks = random.integers(len(own), size=(_MIXTURES, len(names))).tolist()
+    mixed = [{name: own[i].get(name) for name, i in zip(names, some, strict=True)} for some in picks]
+    totals, first = np.unique(
+        with_derived(_table(mixed, [total]), [total])[total.name].values, return_index=True
+    )
+    found: list[Row] = []
+    for row in rows:
+        place = np.searchsorted(totals, row.pop(total.name, None) or 0)
+        found += (mixed[i] | row for i in first[max(0, place - 1) : place + 1])
+    return {tuple(row.items()): row for row in found}.values()
 
 
 def _rows(decision: Decision, probes: dict[str, "_Probe"]) -> Iterable[Row]:
@@ -108,16 +138,17 @@ class _Probe:
 def _column(given: Input, cells: Cells) -> Column:
     feature = given.feature
     if feature.kind.ordered:
-        return Column(feature.name, feature.kind, np.array(cells, float))
+        return Column(feature.name, feature.kind, np.array(cells, float), notation=feature.notation)
     cells = [None if cell == "" and given.trimmed else cell for cell in cells]
     return Column.of_text(feature.name, pa.array(cells, pa.large_string()), notation=feature.notation)
 
 
 def answered(model: Model, table: Table) -> pa.Table:
     """The model's inputs as the user's own data has them, then the app's answers."""
-    present = [feature.name for feature in model.used_features if feature.name in table]
-    results = score(model, table.select(present)).results
-    inputs = {feature.name: _native(table, feature) for feature in model.used_features}
+    features = to_be_supplied(model.used_features)
+    table = with_derived(table, features)
+    results = score(model, table.select(f.name for f in features if f.name in table)).results
+    inputs = {feature.name: _native(table, feature) for feature in features}
     return pa.table(inputs | dict(zip(results.column_names, results.columns, strict=True)))
 
 

@@ -15,6 +15,7 @@ from trees.core.base.errors import RulewoodError, counted, listed
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
 from trees.core.data.table import Table
+from trees.core.derive import to_be_supplied
 from trees.core.export import export
 from trees.core.export.code import sql
 from trees.core.export.code.sql_checks import refusal
@@ -109,14 +110,16 @@ def verify(
     writers: Writers = {format: partial(export, model, format) for format in _EXPORTS}
     outcomes = _run("run", model, rows, writers, {}, seconds)
     checks = [_check(label, len(rows), outcomes[format]) for format, label in _EXPORTS.items()]
-    if original and any(feature.name in original.reading.places for feature in model.used_features):
+    if original and any(
+        feature.name in original.reading.places for feature in to_be_supplied(model.used_features)
+    ):
         writers["duckdb"] = partial(sql.write, model, "duckdb")
         checks += _on_the_file(model, original, writers, seconds)
     return Verification(tuple(checks), len(real), cases)
 
 
 def _on_the_file(model: Model, original: Original, writers: Writers, seconds: float) -> list[Check]:
-    features, rows = list(model.used_features), answered(model, original.reading.table)
+    features, rows = to_be_supplied(model.used_features), answered(model, original.reading.table)
     with TemporaryDirectory(prefix="rulewood-") as folder:
         order = original.copy(features, Path(folder))
         order["texts"] = [feature.name for feature in features if not feature.kind.ordered]
@@ -142,8 +145,9 @@ def _run(
             sources[key] = write()
         except RulewoodError as error:
             outcomes[key] = {"error": str(error)}
-    rough = [name for name, output in named_outputs(model).items() if isinstance(output, Logistic)]
-    order = order | {"inputs": [f.name for f in model.used_features], "sources": sources, "rough": rough}
+    inputs = [feature.name for feature in to_be_supplied(model.used_features)]
+    rough = [name for name, output in named_outputs(model, inputs).items() if isinstance(output, Logistic)]
+    order = order | {"inputs": inputs, "sources": sources, "rough": rough}
     rows = rows.replace_schema_metadata({"order": json.dumps(order)})
     stream = pa.BufferOutputStream()
     with pa.ipc.new_stream(stream, rows.schema) as writer:

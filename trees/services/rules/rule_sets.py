@@ -17,6 +17,7 @@ from trees.core.data.provenance import Act, Provenance, Use
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature, Table
+from trees.core.derive import to_be_supplied, with_derived
 from trees.core.explore.proposals import with_proposed_orders
 from trees.core.models.rules.model import MOST_RULES, RuleSet
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
@@ -25,6 +26,7 @@ from trees.core.validation import Parts, Validation
 from trees.models import Dataset, Revision, SavedModel, User
 from trees.services.library import revisions
 from trees.services.library.source import Source
+from trees.services.rules.scores import points_of, scores_in, with_scores
 
 Entry = tuple[Conjunction, str]  # a rule and its outcome
 
@@ -37,11 +39,12 @@ class Policy:
     default: str
     uses: frozenset[Use] = frozenset()  # of rows, by whatever the rules came from
     by_hand: Act | None = None  # what is being done to it on a page
+    scores: tuple[Feature, ...] = ()  # scorecards' points, which it computes beside its table's columns
 
     @classmethod
     def of(cls, rules: RuleSet, uses: Iterable[Use] = ()) -> "Policy":
         *outcomes, default = map(outcome_text, rules.outcomes)
-        return cls(tuple(zip(rules.rules, outcomes, strict=True)), default, frozenset(uses))
+        return cls(tuple(zip(rules.rules, outcomes, strict=True)), default, frozenset(uses), scores=scores_in(rules.features))
 
     def spliced(self, start: int, stop: int, *entries: Entry) -> "Policy":
         return replace(self, entries=(*self.entries[:start], *entries, *self.entries[stop:]))
@@ -50,7 +53,7 @@ class Policy:
         if len(self.entries) > MOST_RULES:
             raise RulewoodError(_("A rule set can have at most {count} rules.").format(count=MOST_RULES))
         rules = [rule for rule, _outcome in self.entries]
-        parts = _with_columns(source, rules).parts()
+        parts = _parts(source, rules, self.scores)
         outcomes = [*(outcome for _rule, outcome in self.entries), self.default]
         return RuleSet.of(
             with_proposed_orders(parts.training), rules, _typed(outcomes, parts.training.target)
@@ -137,7 +140,9 @@ def source_on(dataset: Dataset, target: Target) -> Source:
 def check_applies(rules: Iterable[Conjunction], features: Iterable[Feature], source: Source) -> None:
     """Rules from elsewhere need their columns here, and of the same kinds."""
     names = _tested(rules)
-    check_columns((f for f in features if f.name in names), storage.table_of(source.snapshot))
+    own, table = [f for f in features if f.name in names], storage.table_of(source.snapshot)
+    needed = to_be_supplied(own)
+    check_columns(needed, with_derived(table, needed) if scores_in(own) else table)
 
 
 def rows_under(
@@ -150,19 +155,24 @@ def rows_under(
 ) -> tuple[Table, Array]:
     """A table, and the positions in it of the rows that pass a rule and none of the earlier ones."""
     rules = [*earlier, rule]
-    parts = _with_columns(source, rules).parts()
+    parts = _parts(source, rules, scores_in(features))
     sample, rows = (
         (parts.validation, parts.validation_rows) if validation else (parts.training, parts.training_rows)
     )
     if sample is None or rows is None:
         raise RulewoodError(_("No rows were held out to validate these rules."))
-    table = storage.table_of(source.second if validation and source.second else source.snapshot)
+    snapshot = source.second if validation and source.second else source.snapshot
+    tested = [score for score in scores_in(features) if score.name in _tested(rules)]
+    table = Table.of([*(points_of(snapshot, score) for score in tested), *storage.table_of(snapshot)])
     return table, rows[first_matches(rules, features, sample.table) == len(earlier)]
 
 
-def add(base: Revision, entries: Iterable[Entry], *, user: User, uses: Iterable[Use] = ()) -> Revision:
+def add(
+    base: Revision, entries: Iterable[Entry], *, user: User, uses: Iterable[Use] = (), scores: Iterable[Feature] = ()
+) -> Revision:
     """At the end, passing over those that the set has."""
     policy = _policy(base)
+    policy = replace(policy, scores=(*policy.scores, *(one for one in scores if one not in policy.scores)))
     present = {frozenset(rule) for rule, _outcome in policy.entries}
     if not (fresh := [entry for entry in entries if frozenset(entry[0]) not in present]):
         raise RulewoodError(_("The rule set already has these rules."))
@@ -220,11 +230,17 @@ def _tested(rules: Iterable[Conjunction]) -> set[str]:
     return {condition.column for rule in rules for condition in rule}
 
 
-def _with_columns(source: Source, rules: Iterable[Conjunction]) -> Source:
+def _parts(source: Source, rules: Iterable[Conjunction], scores: Sequence[Feature]) -> Parts:
+    names = _tested(rules)
+    wider = _with_columns(source, names - {score.name for score in scores})
+    return with_scores(wider, scores)
+
+
+def _with_columns(source: Source, names: set[str]) -> Source:
     """The same rows, with columns that their roles had left out."""
     roles = source.roles
     offered = feature_names(storage.table_of(source.snapshot), roles)
-    if not (wanted := sorted(_tested(rules) - {*offered})):
+    if not (wanted := sorted(names - {*offered})):
         return source
     if barred := {roles.target, roles.weight, roles.split_by}.intersection(wanted):
         message = _("A rule cannot test {columns}, which is this set’s target, weight or sample column.")

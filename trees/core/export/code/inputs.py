@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -13,6 +13,7 @@ from trees.core.base.formatting import EPOCH
 from trees.core.data.conditions import Condition, Value
 from trees.core.data.floats import widened
 from trees.core.data.table import Feature, Kind
+from trees.core.derive import recipe_of
 from trees.core.models.protocol import Cell, Steps
 
 _SIGNS: tuple[Literal[">", "<="], ...] = (">", "<=")  # of a span's two ends
@@ -42,6 +43,10 @@ class Input:
         self.form = _form(feature)
         self.zone = feature.notation.zone if self.form == "date" else None
         self.trimmed = self.form == "yes_no" or (self.form == "text" and feature.notation.trimmed)
+        # A derived column that the export computes has a total, and inputs of its own.
+        recipe = recipe_of(feature)
+        self.total = recipe.step.exported if recipe else None
+        self.sources = inputs_of(recipe.sources if recipe and self.total else ())
 
     @cached_property
     def spellings(self) -> dict[Value | None, list[str]]:
@@ -148,6 +153,12 @@ def _form(feature: Feature) -> Form:
 
 def inputs_of(features: Iterable[Feature]) -> dict[str, Input]:
     return {feature.name: Input(feature) for feature in features}
+
+
+def supplied(inputs: dict[str, Input]) -> Iterator[Input]:
+    """Those that come from the user's data. A column may come twice, as two models know it."""
+    for given in inputs.values():
+        yield from supplied(given.sources) if given.total else [given]
 
 
 def flattened(steps: Steps, levels: int) -> Steps:

@@ -11,7 +11,8 @@ from trees.core.base.formatting import date_text, number_text
 from trees.core.data.conditions import Condition
 from trees.core.derive import recipe_notes
 from trees.core.export.code import python_parts
-from trees.core.export.code.inputs import Input, Test, inputs_of, joined
+from trees.core.export.code.inputs import Input, Test, inputs_of, joined, supplied
+from trees.core.export.code.python_reading import reading, swallowed_words
 from trees.core.models.protocol import (
     Cell,
     Decision,
@@ -31,7 +32,7 @@ _OPENING = '''"""A Rulewood model. It needs Python 3.9 or later, and pandas only
 {usage}
 Each also takes a pandas DataFrame, and then gives a Series or a DataFrame.
 
-A row is a dict with the names in COLUMNS; other names are ignored. None and not-a-number are blanks.
+A row is a dict with the names in {tables}; other names are ignored. None and not-a-number are blanks.
 Numbers may be plain text such as "1234.5", without thousands separators, currency or percent signs.
 Dates are date objects or ISO text such as "2024-01-31 09:30:00".
 """
@@ -46,8 +47,7 @@ def score(row):
     """Every result, by name."""
     if hasattr(row, "columns"):
         return _each_row(row, score, NAMES, SWALLOWED)
-    row = _read(row, COLUMNS)
-    found = [find(row) for find in [{functions}]]{shared}
+    {body}
     return dict(zip(NAMES, [{results}]))
 '''
 _ONE_RESULT = """
@@ -75,13 +75,6 @@ _SHORTCUTS: dict[Purpose, tuple[str, str]] = {
     "reason": ("reasons", _REASONS),
     "rule_id": ("rule_id", _ONE_RESULT),
 }
-_READERS = {"number": "_number", "date": "_date", "text": "_text", "yes_no": "_yes_no", "code": "_code"}
-_CALLED = {"_code": ("_number",), "_unambiguous": ("_number",), "_yes_no": ("_trimmed",)}
-# The words that pandas.read_csv and read_excel take for a blank.
-_PANDAS_BLANKS = {
-    *("NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "None", "NULL", "null"),
-    *("NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
-}
 _USAGE = {
     "predict": "the answer",
     "points": "the total of points",
@@ -95,39 +88,77 @@ _USAGE = {
 
 def write(model: Model, columns: Iterable[str] = ()) -> str:
     """`columns` are names that no result may take."""
-    inputs, outputs = inputs_of(model.used_features), named_outputs(model, columns)
+    inputs = inputs_of(model.used_features)
+    outputs = named_outputs(model, [*columns, *(given.feature.name for given in supplied(inputs))])
     constants = [f"TARGET = {model.target.name!r}", f"NAMES = {[*outputs]!r}"]
     if derived := recipe_notes(model.used_features):
         constants.append("# Derived columns, which you must compute and put in each row:")
         constants.append(f"DERIVED = {derived!r}")
-    swallowed = {name: words for name, given in inputs.items() if (words := _swallowed(given, model))}
+    swallowed = swallowed_words(inputs, model.decisions())
     constants.append(f"SWALLOWED = {swallowed!r}  # categories that pandas reads as blanks")
     shortcuts = _shortcuts([output.purpose for output in outputs.values()])
     if "predict_proba" in shortcuts:
         constants.append(f"CLASSES = {[*map(model.target.notation.native, model.target.classes)]!r}")
-    lookups: dict[Decision, list[Lookup]] = defaultdict(list)
-    for term in dict.fromkeys(term for output in outputs.values() for term in output.terms):
-        lookups[term.decision].append(term)
-    functions = {one: f"_bin_{i}" if one.title else f"_rule_{i}" for i, one in enumerate(lookups, 1)}
-    places = {
-        term: f"found[{i}][{j}]" for i, own in enumerate(lookups.values()) for j, term in enumerate(own)
-    }
-    shared: dict[str, str] = {}
-    results = ", ".join(_expression(output, places, shared) for output in outputs.values())
-    lines = "".join(f"\n    {name} = {source}" for source, name in shared.items())
+    program = _Program()
+    body, results = program.computing([*outputs.values()], inputs)
     usage = "\n".join(f"    {name + '(row)':<20}{_USAGE[name]}" for name in [*shortcuts, "score"])
     blocks = [
-        _OPENING.format(usage=usage) + "\n".join(constants),
-        _SCORE.format(functions=", ".join(functions.values()), shared=lines, results=results),
+        _OPENING.format(usage=usage, tables=" and ".join(program.tables)) + "\n".join(constants),
+        _SCORE.format(body=body, results=results),
         *shortcuts.values(),
-        *(_function(name, lookups[decision], inputs) for decision, name in functions.items()),
-        *_reading(inputs),
+        *program.functions.values(),
+        *reading(program.tables),
     ]
     if any(isinstance(output, Logistic) for output in outputs.values()):
         blocks.append(inspect.getsource(python_parts._logistic))
     if "reasons" in shortcuts:
         blocks.append(inspect.getsource(python_parts._ranked))
     return "\n\n\n".join(block.strip("\n") for block in blocks) + "\n"
+
+
+class _Program:
+    """The functions and the tables of columns that are needed so far, by name."""
+
+    def __init__(self) -> None:
+        self.functions: dict[str, str] = {}
+        self.tables: dict[str, dict[str, Input]] = {}
+
+    def computing(self, outputs: list[Output], inputs: dict[str, Input]) -> tuple[str, str]:
+        """The statements that work on `row`, and then the outputs' expressions."""
+        table = f"COLUMNS_{len(self.tables) + 1}" if self.tables else "COLUMNS"
+        self.tables[table] = {name: given for name, given in inputs.items() if not given.total}
+        row = f"_read(row, {table})"
+        for name, given in inputs.items():
+            if given.total:
+                row += f" | {{{name!r}: {self._total(given.total, given.sources)}(row)}}"
+        lookups: dict[Decision, list[Lookup]] = defaultdict(list)
+        for term in dict.fromkeys(term for output in outputs for term in output.terms):
+            lookups[term.decision].append(term)
+        finders = ", ".join(self._finder(own, inputs) for own in lookups.values())
+        places = {
+            term: f"found[{i}][{j}]" for i, own in enumerate(lookups.values()) for j, term in enumerate(own)
+        }
+        shared: dict[str, str] = {}
+        results = ", ".join(_expression(output, places, shared) for output in outputs)
+        lines = [f"row = {row}", f"found = [find(row) for find in [{finders}]]"]
+        return "\n    ".join([*lines, *(f"{name} = {source}" for source, name in shared.items())]), results
+
+    def _total(self, total: Sum, inputs: dict[str, Input]) -> str:
+        body, result = self.computing([total], inputs)
+        return self._added("total", [f"    {body}", f"    return {result}"])
+
+    def _finder(self, lookups: list[Lookup], inputs: dict[str, Input]) -> str:
+        """It gives the cells of the lookups, which share a decision."""
+        answers = [repr(cells) for cells in zip(*(lookup.cells for lookup in lookups), strict=True)]
+        decision = lookups[0].decision
+        return self._added(
+            "bin" if decision.title else "rule", _lines(decision.steps(), answers, inputs, "    ")
+        )
+
+    def _added(self, word: str, lines: Iterable[str]) -> str:
+        name = f"_{word}_{len(self.functions) + 1}"
+        self.functions[name] = "\n".join([f"def {name}(row):", *lines])
+        return name
 
 
 def _shortcuts(purposes: list[Purpose]) -> dict[str, str]:
@@ -160,51 +191,6 @@ def _expression(output: Output, places: dict[Lookup, str], shared: dict[str, str
             losses = "".join(f"        ({term.name!r}, {places[term]}),\n" for term in output.terms)
             ranked = variable("ranked", f"_ranked(\n{losses}    )")
             return f"{ranked}.get({output.place + 1})"
-
-
-def _reading(inputs: dict[str, Input]) -> Iterator[str]:
-    """The source of the readers that these columns need, and the table of them."""
-    needed, lines = {"_Blank", "_is_blank", "_text", "_read", "_each_row"}, []
-    for name, given in inputs.items():
-        reader = _reader(given)
-        needed |= {reader, *_CALLED.get(reader, ())}
-        if given.zone:
-            needed.add("_in_zone")
-            reader = f"_in_zone{given.zone_parts!r}"
-        if given.feature.kind.ordered and (spellings := dict(given.feature.notation.spellings)):
-            needed.add("_respelt")
-            reader = f"_respelt({reader}, {spellings!r})"
-        if doubtful := sorted(given.feature.doubtful):
-            needed.add("_as_written")
-            reader = f"_as_written({reader}, {{{', '.join(map(repr, doubtful))}}})"
-        lines.append(f"    {name!r}: {reader},  # {given.expectation}")
-    yield from (inspect.getsource(part) for name, part in vars(python_parts).items() if name in needed)
-    yield "\n".join(["BLANK = _Blank()", "COLUMNS = {", *lines, "}"])
-
-
-def _reader(given: Input) -> str:
-    if given.form == "number" and given.feature.notation.decimal == ",":
-        return "_unambiguous"
-    return "_trimmed" if given.form == "text" and given.trimmed else _READERS[given.form]
-
-
-def _swallowed(given: Input, model: Model) -> list[str]:
-    """A file's categories that pandas reads as blanks, where the model parts them from blanks."""
-    if not (given.form == "text" and given.trimmed):
-        return []
-    words = {c: [t for t in texts if t in _PANDAS_BLANKS] for c, texts in given.spellings.items() if c}
-    if not (words := {category: texts for category, texts in words.items() if texts}):
-        return []
-    forks = (tested for decision in model.decisions() for _, tested in decision.forks())
-    conditions = {one for tested in forks for one in tested if one.column == given.feature.name}
-    parted = (category for category in words if any(c.holds(category) != c.blank for c in conditions))
-    return [text for category in parted for text in words[category]]
-
-
-def _function(name: str, lookups: list[Lookup], inputs: dict[str, Input]) -> str:
-    """It gives the cells of the lookups, which share a decision."""
-    answers = [repr(cells) for cells in zip(*(lookup.cells for lookup in lookups), strict=True)]
-    return "\n".join([f"def {name}(row):", *_lines(lookups[0].decision.steps(), answers, inputs, "    ")])
 
 
 def _lines(steps: Steps, answers: list[str], inputs: dict[str, Input], indent: str) -> Iterator[str]:

@@ -10,10 +10,10 @@ from dataclasses import replace
 
 from trees.core.base.errors import RulewoodError, listed, unknown
 from trees.core.base.formatting import one_line
-from trees.core.derive import recipe_notes
+from trees.core.derive import recipe_notes, to_be_supplied
 from trees.core.export import DIALECTS
 from trees.core.export.code.dialects import SYNTAX, Dialect
-from trees.core.export.code.inputs import Input, inputs_of
+from trees.core.export.code.inputs import Input, inputs_of, supplied
 from trees.core.export.code.sql_checks import comment, mention, where
 from trees.core.export.code.sql_results import Writer
 from trees.core.models.protocol import Model, Reason, named_outputs
@@ -25,15 +25,16 @@ def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: I
         raise unknown("dialect", dialect, SYNTAX)
     syntax, table = _syntax_for(table, SYNTAX[dialect])
     writer = Writer(syntax, inputs_of(model.used_features))
-    _check_names(table, [*writer.inputs], dialect, syntax)
-    outputs = named_outputs(model, columns, writer.syntax.result_name)
+    read = inputs_of(to_be_supplied(model.used_features))
+    _check_names(table, [*read], dialect, syntax)
+    outputs = named_outputs(model, [*columns, *read], writer.syntax.result_name)
     selected = [
         "t.*",
         *(f"{writer.expression(one)} AS {writer.syntax.name(name)}" for name, one in outputs.items()),
     ]
     source = ".".join(map(writer.syntax.name, table.split(".")))
     body = ",\n  ".join(selected)
-    header, checks = _header(model, dialect, writer.inputs), where(writer.inputs.values(), syntax)
+    header, checks = _header(model, dialect, read), where(supplied(writer.inputs), syntax)
     return f"{header}\nSELECT\n  {body}\nFROM {source} AS t\n{checks}"
 
 

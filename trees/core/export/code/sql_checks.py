@@ -17,7 +17,7 @@ def where(inputs: Iterable[Input], syntax: Dialect) -> str:
             message = syntax.text(f"{refusal(given.feature.name)} {expected}")
             failure = syntax.fail.format(column=column, message=message)
             arms.append(f"  WHEN {column} IS NOT NULL AND ({test.format(column)})\n    THEN {failure}")
-    case = "\n".join(["CASE", *arms, "END"])
+    case = "\n".join(["CASE", *dict.fromkeys(arms), "END"])
     return f"WHERE {syntax.passes.format(case)}\n" if arms else ""
 
 

@@ -19,19 +19,25 @@ _JOINED = 100  # texts at a time: each || is a level, of which SQLite and DuckDB
 
 
 class Writer:
-    def __init__(self, syntax: Dialect, inputs: dict[str, Input]) -> None:
-        self.syntax, self.inputs = syntax, inputs
+    def __init__(self, syntax: Dialect, inputs: dict[str, Input], indent: str = "  ") -> None:
+        self.syntax, self.inputs, self.indent = syntax, inputs, indent
         self._tests = cache(self._written_tests)  # every result column repeats them
         self._ranking = cache(self._written_ranking)
-        self._steps = cache(lambda decision: flattened(decision.steps(), NESTING))
+        self._column = cache(self._written_column)
+        levels = NESTING - any(given.total for given in inputs.values())
+        self._steps = cache(lambda decision: flattened(decision.steps(), levels))
 
     def expression(self, output: Output) -> str:
         match output:
             case Lookup():
-                return self.case(self._steps(output.decision), [*map(self.literal, output.cells)], "  ")
+                return self.case(
+                    self._steps(output.decision), [*map(self.literal, output.cells)], self.indent
+                )
             case Sum():
-                terms = (f"{comment(mention(t.name))}\n  {self.expression(t)}" for t in output.terms)
-                return "\n  + ".join([self.literal(output.constant), *terms])
+                terms = (
+                    f"{comment(mention(t.name))}\n{self.indent}{self.expression(t)}" for t in output.terms
+                )
+                return f"\n{self.indent}+ ".join([self.literal(output.constant), *terms])
             case Logistic():
                 intercept, slope = self.literal(output.intercept), self.literal(output.slope)
                 return f"1 / (1 + EXP(-({intercept} + {slope} * ({self.expression(output.total)}))))"
@@ -94,8 +100,14 @@ class Writer:
         given = self.inputs[condition.column]
         return [[self._test(test, given) for test in way] for way in given.tests(condition)]
 
+    def _written_column(self, given: Input) -> str:
+        if given.total is None:
+            return self.syntax.column(given.feature.name)
+        total = Writer(self.syntax, given.sources, self.indent + "    ").expression(given.total)
+        return f"(  {comment(mention(given.feature.name))}\n{self.indent}    {total})"
+
     def _test(self, test: Test, given: Input) -> str:
-        column = self.syntax.column(given.feature.name)
+        column = self._column(given)
         if not test.values:
             return f"{column} IS NULL" if test.operator == "blank" else f"{column} IS NOT NULL"
         values = [self._value(value, given, test.operator) for value in test.values]
@@ -128,7 +140,7 @@ class Writer:
             return str(value)
         written = self.syntax.number(float(value))
         narrow = (narrow_cut if operator in ("<=", ">") else narrow_twin)(float(value))
-        if narrow is None or not self.syntax.is_narrow:
+        if narrow is None or given.total or not self.syntax.is_narrow:
             return written
         is_narrow = self.syntax.is_narrow.format(self.syntax.column(given.feature.name))
         return f"CASE WHEN {is_narrow} THEN {self.syntax.real(narrow)} ELSE {written} END"

@@ -1,8 +1,10 @@
 """How a document reads its columns, and tests them."""
 
 import re
+from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
+from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import date_text, one_line
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.table import Kind
@@ -17,6 +19,12 @@ class Fields:
     def __init__(self, inputs: dict[str, Input], names: Names) -> None:
         self.inputs, self.names = inputs, names
         self.fields = {name: name for name in inputs}  # what is tested: the column, or one derived from it
+        self.inner = {name: Fields(given.sources, names) for name, given in inputs.items() if given.total}
+        self.fields |= {name: names.add(name) for name in self.inner}
+
+    def given(self, columns: Iterable[str]) -> list[str]:
+        """Their fields as a model receives them: from the data, or from an earlier link of its chain."""
+        return [self.fields[name] if name in self.inner else name for name in dict.fromkeys(columns)]
 
     def add_inputs(self, dictionary: Element, derived: Element) -> None:
         """Valid categories are not listed, since a list would make a new one invalid.
@@ -24,11 +32,10 @@ class Fields:
         No replacement is empty text, which some scorers take for a missing value.
         """
         for name, given in self.inputs.items():
-            field = add(dictionary, "DataField", name=name, **_input_type(given))
-            for text in sorted(
-                given.feature.doubtful - {*given.feature.categories, *given.feature.spellings}
-            ):
-                add(field, "Value", value=text, property="invalid")
+            if name in self.inner:
+                self.inner[name].add_inputs(dictionary, derived)
+                continue
+            _declare(dictionary, given)
             column = ref(name)
             trimmed = applied("replace", column, r"(?s)\A *(.*?) *\z", "$1")  # trimBlanks would take tabs too
             if given.form == "date":
@@ -60,7 +67,7 @@ class Fields:
         """Sets are spelled out value by value, since scorers disagree on the quoting inside an Array."""
         if not test.values:
             operator = "isMissing" if test.operator == "blank" else "isNotMissing"
-            add(parent, "SimplePredicate", field=column, operator=operator)
+            add(parent, "SimplePredicate", field=self.given([column])[0], operator=operator)
             return
         parent = _grouped(parent, "or" if test.operator == "in" else "and", len(test.values))
         for value in test.values:
@@ -80,6 +87,18 @@ def _grouped(parent: Element, operator: str, size: int) -> Element:
     if size == 0:
         add(parent, "True" if operator == "and" else "False")
     return add(parent, "CompoundPredicate", booleanOperator=operator) if size > 1 else parent
+
+
+def _declare(dictionary: Element, given: Input) -> None:
+    """Once, though a card and the rules beside it may both read the column."""
+    feature, kind = given.feature, _input_type(given)
+    if twins := [field for field in dictionary if field.get("name") == feature.name]:
+        if twins[0].get("dataType") != kind["dataType"]:
+            raise RulewoodError(f"PMML cannot read “{one_line(feature.name)}” both as text and as a number.")
+        return
+    field = add(dictionary, "DataField", name=feature.name, **kind)
+    for text in sorted(feature.doubtful - {*feature.categories, *feature.spellings}):
+        add(field, "Value", value=text, property="invalid")
 
 
 def _input_type(given: Input) -> dict[str, str]:

@@ -30,7 +30,7 @@ def add_card(fields: Fields, parent: Element, outputs: dict[str, Output]) -> Ele
     total = next(iter(outputs.values()))
     assert isinstance(total, Sum)
     reasons = next(([t.name for t in one.terms] for one in outputs.values() if isinstance(one, Reason)), [])
-    columns = dict.fromkeys(column for term in total.terms for column in term.decision.by_name)
+    columns = fields.given(column for term in total.terms for column in term.decision.by_name)
     card = add_model(parent, "Scorecard", columns, "regression")
     card.attrib |= {"initialScore": str(total.constant), "useReasonCodes": "false"}
     if reasons:

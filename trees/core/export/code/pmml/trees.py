@@ -20,7 +20,7 @@ from trees.core.models.protocol import Cell, Logistic, Lookup, Output, Steps, Su
 
 
 def add_rules(
-    fields: Fields, root: Element, dictionary: Element, target: Target, outputs: dict[str, Lookup]
+    fields: Fields, parent: Element, dictionary: Element, target: Target, outputs: dict[str, Lookup]
 ) -> None:
     """The outputs are those of `rule_outputs`."""
     (prediction, answers), *others = ((name, output.cells) for name, output in outputs.items())
@@ -32,7 +32,7 @@ def add_rules(
     labels = labels if {*answers} <= {*labels} else [*target.classes]
     for label in () if is_amount else dict.fromkeys([*labels, *answers]):
         add(field, "Value", value=label)
-    tree = add_model(root, "TreeModel", fields.inputs, "regression" if is_amount else "classification")
+    tree = add_model(parent, "TreeModel", fields.given(fields.inputs), "regression" if is_amount else "classification")
     add(tree[0], "MiningField", name=target.name, usageType="target")
     output = add(tree, "Output")
     add(output, "OutputField", name=prediction, feature="predictedValue", **typed(answers[0], is_amount))
@@ -77,7 +77,7 @@ def _add_lookup(fields: Fields, links: Element, name: str, lookup: Lookup) -> st
     name, output, kind = fields.names.add(name), Element("Output"), _cell_type(lookup.cells[0])
     add(output, "OutputField", name=name, feature="predictedValue", isFinalResult=False, **kind)
     cells: list[Cell] = [cell if isinstance(cell, str) else float(cell) for cell in lookup.cells]
-    tree = _add_tree(links, [*lookup.decision.by_name], output, cells[0])
+    tree = _add_tree(links, fields.given(lookup.decision.by_name), output, cells[0])
     _add_nodes(fields, tree, lookup.decision.steps(), cells)
     return name
 

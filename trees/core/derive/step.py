@@ -1,0 +1,34 @@
+"""What every way to derive a column has."""
+
+from trees.core.base.settings import Settings
+from trees.core.data.table import Column, Feature, Table
+from trees.core.models.protocol import Sum
+
+
+class Step(Settings):
+    kind: str
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    @property
+    def suggested_name(self) -> str:
+        return self.kind
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        """How its inputs must be read, if it does not take them as the table has them."""
+        return ()
+
+    @property
+    def exported(self) -> Sum | None:
+        """What SQL, Python and PMML compute from its `features`. Without it, users supply the column."""
+        return None
+
+    def compute(self, table: Table) -> Column:
+        """The new values, under any name."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        raise NotImplementedError

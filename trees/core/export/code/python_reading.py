@@ -1,0 +1,68 @@
+"""How an exported Python module reads its columns."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+
+from trees.core.export.code import python_parts
+from trees.core.export.code.inputs import Input
+from trees.core.models.protocol import Decision
+
+_READERS = {"number": "_number", "date": "_date", "text": "_text", "yes_no": "_yes_no", "code": "_code"}
+_CALLED = {"_code": ("_number",), "_unambiguous": ("_number",), "_yes_no": ("_trimmed",)}
+# The words that pandas.read_csv and read_excel take for a blank.
+_PANDAS_BLANKS = {
+    *("NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "None", "NULL", "null"),
+    *("NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
+}
+
+
+def reading(tables: dict[str, dict[str, Input]]) -> Iterator[str]:
+    """The source of the readers that these columns need, and the tables of them."""
+    needed, lines = {"_Blank", "_is_blank", "_text", "_read", "_each_row"}, ["BLANK = _Blank()"]
+    for table, inputs in tables.items():
+        lines += [f"{table} = {{", *_entries(inputs, needed), "}"]
+    yield from (inspect.getsource(part) for name, part in vars(python_parts).items() if name in needed)
+    yield "\n".join(lines)
+
+
+def _entries(inputs: dict[str, Input], needed: set[str]) -> Iterator[str]:
+    for name, given in inputs.items():
+        reader = _reader(given)
+        needed |= {reader, *_CALLED.get(reader, ())}
+        if given.zone:
+            needed.add("_in_zone")
+            reader = f"_in_zone{given.zone_parts!r}"
+        if given.feature.kind.ordered and (spellings := dict(given.feature.notation.spellings)):
+            needed.add("_respelt")
+            reader = f"_respelt({reader}, {spellings!r})"
+        if doubtful := sorted(given.feature.doubtful):
+            needed.add("_as_written")
+            reader = f"_as_written({reader}, {{{', '.join(map(repr, doubtful))}}})"
+        yield f"    {name!r}: {reader},  # {given.expectation}"
+
+
+def _reader(given: Input) -> str:
+    if given.form == "number" and given.feature.notation.decimal == ",":
+        return "_unambiguous"
+    return "_trimmed" if given.form == "text" and given.trimmed else _READERS[given.form]
+
+
+def swallowed_words(inputs: dict[str, Input], decisions: Sequence[Decision]) -> dict[str, list[str]]:
+    """A file's categories that pandas reads as blanks, where the model parts them from blanks."""
+    found = {name: words for name, given in inputs.items() if (words := _swallowed(given, decisions))}
+    for given in inputs.values():
+        if given.total:
+            found = swallowed_words(given.sources, [term.decision for term in given.total.terms]) | found
+    return found
+
+
+def _swallowed(given: Input, decisions: Sequence[Decision]) -> list[str]:
+    if not (given.form == "text" and given.trimmed):
+        return []
+    words = {c: [t for t in texts if t in _PANDAS_BLANKS] for c, texts in given.spellings.items() if c}
+    if not (words := {category: texts for category, texts in words.items() if texts}):
+        return []
+    forks = (tested for decision in decisions for _, tested in decision.forks())
+    conditions = {one for tested in forks for one in tested if one.column == given.feature.name}
+    parted = (category for category in words if any(c.holds(category) != c.blank for c in conditions))
+    return [text for category in parted for text in words[category]]
