@@ -4,7 +4,7 @@ from trees.views.bins import column, cross, ranking, stability, start
 from trees.views.deliver import exports, scoring
 from trees.views.library import about, history, home, rounding, sharing, trash
 from trees.views.rules import finding, listing, rows, waterfall
-from trees.views.scorecard import card, case
+from trees.views.scorecard import card, case, cut_off
 from trees.views.scorecard import quality as card_quality
 from trees.views.scorecard import start as card_start
 from trees.views.tables import charts, columns, deriving, reading
@@ -17,7 +17,7 @@ _PAGES = (
     *(canvas, diff, edits, fitting, panels, quality),
     *(column, cross, ranking, stability, start),
     *(finding, listing, rows, waterfall),
-    *(card, case, card_quality, card_start),
+    *(card, case, card_quality, card_start, cut_off),
     *(exports, scoring),
 )
 urlpatterns = [pattern for module in _PAGES for pattern in module.urlpatterns]

@@ -121,6 +121,7 @@ classic_card            GET:viewer POST:editor bins
 scorecard               GET:viewer card
 card_edit               POST:editor card
 card_quality            GET:viewer card
+use_card                GET:editor POST:editor card
 card_case               GET:viewer card row=1
 
 tree_rules              GET:viewer
@@ -161,6 +162,7 @@ api:build_policy        POST:editor
 api:build_card          POST:editor
 api:build_classic_card  POST:editor bins
 api:get_card            GET:viewer card
+api:use_card            POST:editor card
 api:get_card_quality    GET:viewer card
 api:suggest_crosses     GET:viewer bins
 api:add_cross           POST:editor bins

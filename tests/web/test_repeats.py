@@ -73,6 +73,7 @@ FIELDS = {
     "new_cross": {"first": "Outlook", "second": "Humidity", "significance": 0.9, "rev": 1},
     "cross_edit": {"remove": "", "rev": 2},
     "term_rule": RULE,
+    "use_card": {"cut_off": 500, "outcome": "decline", "into": "new"},
     "change_rule": {"number": 1, "remove": "on", "rev": 1},
     "measure_rules": {"table": "@table"},
     "score": {"table": "@table"},

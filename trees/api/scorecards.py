@@ -3,12 +3,14 @@
 from typing import Any
 from uuid import UUID
 
+from django.http import Http404
 from ninja import Field, Router, Schema, Status
+from pydantic import ConfigDict
 
-from trees import storage
+from trees import access, storage
 from trees.api.auth import writer
 from trees.api.models import REVISION, Named, asked_revision
-from trees.api.schemas import ClassicBuilding, JobOut, ProvenanceOut
+from trees.api.schemas import ClassicBuilding, JobOut, ModelOut, ProvenanceOut
 from trees.core.models.bins.model import BinSet, shown_labels
 from trees.core.models.files.parts import ConditionPart
 from trees.core.models.files.writing import condition_part
@@ -16,9 +18,11 @@ from trees.core.models.scorecard.model import Scale, Scorecard, Term
 from trees.core.scorecard.classic import Action
 from trees.core.scorecard.quality import BANDS, CUT_OFFS, Totals
 from trees.http import Request
-from trees.models import Job, Role
+from trees.models import Job, Role, SavedModel
+from trees.services.library.source import Source
 from trees.services.scorecard import building
 from trees.services.scorecard.card_reports import CardReport
+from trees.services.scorecard.cut_offs import CutOff
 
 router = Router(tags=["Scorecards"])
 
@@ -81,6 +85,17 @@ class CutOffOut(Schema):
     declined: GroupOut
 
 
+class CutOffIn(Schema):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    cut_off: int = Field(
+        ge=-(10**9), le=10**9, description="Totals up to and including this get the outcome."
+    )
+    outcome: str = Field("decline", min_length=1, max_length=200)
+    default: str = Field("accept", min_length=1, max_length=200, description="Of a new set.")
+    into: UUID | None = Field(None, description="A rule set of the same team, whose last rule this becomes.")
+
+
 class SampleOut(Schema):
     rows: int
     auc: float | None
@@ -102,6 +117,20 @@ def build_classic_card(request: Request, model: UUID, revision: Named, asked: Cl
     """A regression on a binning's WoE. When the job is done, its `model` is the scorecard."""
     binning = asked_revision(request, model, revision, Role.EDITOR, BinSet.kind)
     return Status(202, building.start_classic(binning, asked.params, user=request.user, name=asked.name))
+
+
+@router.post(f"{REVISION}/cut-off", response={201: ModelOut}, auth=writer)
+def use_card(request: Request, model: UUID, revision: Named, asked: CutOffIn) -> Status[SavedModel]:
+    """Adds a rule on a scorecard's points to a rule set, or starts one with it. Answers with that set."""
+    card, user = asked_revision(request, model, revision, Role.EDITOR, Scorecard.kind), request.user
+    rule = CutOff(card, asked.cut_off, asked.outcome)
+    if asked.into is None:
+        return Status(201, rule.start(Source.of(card.model), user=user, default=asked.default))
+    into = access.model(user, asked.into, Role.EDITOR, "rules")
+    if into.team_id != card.model.team_id:
+        raise Http404
+    rule.add_to(into, user=user)
+    return Status(201, access.model(user, into.pk))
 
 
 @router.get(f"{REVISION}/card", response=CardOut)

@@ -75,11 +75,9 @@ def _computed(output: Lookup | Sum | Logistic, groups: dict[Decision, Array]) ->
             kind = pa.large_string() if isinstance(cells[0], str) else None
             return pa.array(cells, kind).take(groups[output.decision])
         case Sum():
-            return pa.array(
-                sum((np.array(t.cells)[groups[t.decision]] for t in output.terms), output.constant)
-            )
+            return pa.array(output.of_rows(groups))
         case Logistic():
-            odds = output.intercept + output.slope * _computed(output.total, groups).to_numpy()
+            odds = output.intercept + output.slope * output.total.of_rows(groups)
             return pa.array(1 / (1 + np.exp(-odds)))
 
 

@@ -10,9 +10,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from trees.core.base.errors import RulewoodError
+from trees.core.data.conditions import Condition
 from trees.core.data.table import Array, Table
 from trees.core.export import export
+from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard import model
+from trees.core.rulesets.cut_off import points_column, up_to
 from trees.core.scorecard.classic import classic_card
 from trees.core.scorecard.fit import find_card
 from trees.core.scorecard.params import CardParams, ClassicParams
@@ -106,6 +109,26 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         rows = self._rows(X)
         reasons = score(self.scorecard_, rows).results.to_pandas().iloc[:, -model.REASONS :]
         return reasons.set_axis(X.index) if isinstance(X, pd.DataFrame) else reasons
+
+    def rule_set(
+        self,
+        X: Any,
+        y: Any,
+        cut_off: float,
+        rules: Iterable[Iterable[Condition]] = (),
+        sample_weight: Any = None,
+    ) -> RuleSet:
+        """Declines by the `rules`, such as a policy's, and then if the points are at most `cut_off`.
+
+        It is counted on these rows. The rules may test the points too, as the column "points".
+        """
+        check_is_fitted(self, "scorecard_")
+        table = inputs.for_fitting(clone(self), X)
+        points = points_column(self.scorecard_, table)
+        roles = {"event": self.event, **inputs.column_roles(self)}
+        sample = inputs.selection_of(Table.of([points, *table]), y, sample_weight, **roles).sample
+        declining = [*rules, [up_to(points.name, cut_off)]]
+        return RuleSet.of(sample, declining, (*["decline"] * len(declining), "accept"))
 
     def export(self, format: str = "text", **options: Any) -> Any:
         """The card as text, SQL, Python and so on; bytes for a workbook."""

@@ -10,6 +10,8 @@ from django.utils.translation import pgettext_lazy
 
 from trees import storage
 from trees.core.data.sample import Counts
+from trees.core.evaluation.score_bands import ScoreBands
+from trees.models import Revision
 from trees.services.bins import bin_reports
 from trees.services.library import revisions
 from trees.services.rules import rule_sets
@@ -25,6 +27,7 @@ class AppKind:
     validation: Callable[
         [Any, dict[str, Any]], Sequence[Counts | None]
     ]  # each decision's counts, from a revision's report
+    bands: Callable[[Any, Revision], ScoreBands | None] = lambda model, revision: None  # of its total points
 
 
 APP_KINDS = {
@@ -52,5 +55,6 @@ APP_KINDS = {
         {"scorecard": _("Card"), "card_quality": _("Quality"), "card_case": _("Try a case")},
         card_reports.imported,
         card_reports.validation_of,
+        card_reports.bands_of,
     ),
 }

@@ -30,8 +30,9 @@ def in_pmml(model, rows):
     # Blanks are left out, since pypmml's JSON reader takes a null boolean for false.
     given = [{name: cell for name, cell in row.items() if cell is not None} for row in records(rows)]
     scored = json.loads(scorer.predict(json.dumps(given, default=datetime.isoformat)))
-    # A chain of models leaves its blanks out.
+    # Of a chain of models it leaves the blanks out, and shows the reason codes that are no final result.
     found = columns([dict.fromkeys(named_outputs(model)) | row for row in scored])
+    found = {name: cells for name, cells in found.items() if not name.startswith("reason_code_")}
     # A node's id is text in PMML.
     return {
         name: [*map(int, cells)] if name.startswith("rule_id") else cells for name, cells in found.items()

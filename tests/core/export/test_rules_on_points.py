@@ -27,6 +27,7 @@ from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard.model import Scale, Scorecard
 from trees.core.scoring import score
 from trees.core.verify import Original, made_up_rows, verify
+from trees.estimators import Scorecard as Estimator
 
 
 def with_points(sample, card, name="points"):
@@ -149,3 +150,14 @@ def test_the_disclosure_lists_what_the_card_holds():
 def test_a_column_of_another_type_is_refused():
     with pytest.raises(RulewoodError, match="“age”, which has another type"):
         with_points(sample_of(CELLS | {"age": [*"abcdefghijkl"]}), scorecard())
+
+
+def test_an_estimators_card_joins_other_rules():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"age": random.integers(20, 70, 600), "town": random.choice(["Lyon", "Bern"], 600)})
+    card = Estimator().fit(X, y := random.random(600) < 0.1 + 0.5 * (X.age < 35))
+    cut_off, module = np.median(card.points(X)) - 1, {}
+    exec(export(card.rule_set(X, y, cut_off, [[IN_LYON]]), "python"), module)
+    assert (module["predict"](X) == "decline").tolist() == (
+        (X.town == "Lyon") | (card.points(X) <= cut_off)
+    ).tolist()

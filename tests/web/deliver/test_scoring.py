@@ -77,7 +77,7 @@ def test_bins_report_each_column(viewer, add_table, bin_table, score):
     job = score(bins, "a,b\n" + "A,1\nB,9\n" * 4 + "C,1\nC,9\n")
     assert {*rows_of(viewer, job)[0]} == {"a", "b", "a_bin", "a_woe", "b_bin", "b_woe"}
     page = viewer.get(job.result_url).context
-    assert [(round(psi, 3), name) for psi, name, _ in page["columns"]] == [(1.564, "a"), (0, "b")]
+    assert [(round(one.psi, 3), one.decision.title) for one, _ in page["columns"]] == [(1.564, "a"), (0, "b")]
     assert viewer.get(job.result_url, {"column": "b"}).context["psi"] == 0
 
 

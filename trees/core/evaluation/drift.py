@@ -1,6 +1,7 @@
 """How other rows fall into a decision's groups, beside its training rows, and from month to month."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import NEW_CATEGORY, Array, Column, Kind, Table
-from trees.core.models.protocol import Decision, Model
+from trees.core.models.protocol import Cell, Decision, Model
 from trees.core.stats.groups import GroupFigures, focus_of
 from trees.core.stats.psi import psi_parts
 
@@ -46,6 +47,11 @@ class Drift:
     @property
     def psi(self) -> float:
         return float(self.parts.sum())
+
+    def shift(self, points: Sequence[Cell]) -> float:
+        """How far the mean of each group's points has moved."""
+        before = self.decision.counts.rows
+        return float((self.share - before / max(1, before.sum())) @ np.array(points, float))
 
     def rates(self, target: Target) -> list[GroupFigures]:
         """In training and now, if the other rows have a target."""
@@ -84,10 +90,14 @@ def stability(decision: Decision, table: Table) -> Drift:
 
 def drifts(model: Model, groups: list[Array], table: Table, weight: str | None) -> list[Drift]:
     """Of each decision, given the groups of a scored table's rows."""
-    rows, sample = _answered(table, model.target, weight)
+    return drifts_of(dict(zip(model.decisions(), groups, strict=True)), model.target, table, weight)
+
+
+def drifts_of(groups: dict[Decision, Array], target: Target, table: Table, weight: str | None) -> list[Drift]:
+    rows, sample = _answered(table, target, weight)
     return [
         Drift(one, _rows(one, own), sample.count(own[rows], len(one.counts.rows)) if len(rows) else None)
-        for one, own in zip(model.decisions(), groups, strict=True)
+        for one, own in groups.items()
     ]
 
 

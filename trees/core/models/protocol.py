@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
+import numpy as np
+
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Conjunction, first_matches, merged
 from trees.core.data.phrases import conjunction
@@ -114,6 +116,10 @@ class Sum:
     terms: tuple[Lookup, ...]
     constant: int | float = 0
     purpose: Purpose = "other"
+
+    def of_rows(self, groups: dict[Decision, Array]) -> Array:
+        """From each row's group in each decision."""
+        return np.asarray(sum((np.array(t.cells)[groups[t.decision]] for t in self.terms), self.constant))
 
 
 @dataclass(frozen=True, eq=False)

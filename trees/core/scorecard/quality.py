@@ -77,6 +77,12 @@ class Totals:
         spread = self.points[np.searchsorted(rows, np.linspace(1, rows[-1], _QUANTILES))]
         return [int(edge) for edge in round_edges(spread, most, Kind.NUMBER) if edge % self.step == 0]
 
+    def cut_off_for(self, share: float) -> int:
+        """A round one that declines about this share of the weight."""
+        edges = self.edges(CUT_OFFS) or [int(self.points[0])]
+        declined = self.bands(edges).counts.share.cumsum()[:-1]
+        return edges[np.abs(declined - share).argmin()]
+
     def bands(self, edges: list[int]) -> "Bands":
         homes, count = np.searchsorted(edges, self.points), len(edges) + 1
         counts = pooled(self.counts, self.target, homes, count)

@@ -13,6 +13,7 @@ from trees.core.rulesets.listing import Sift
 from trees.core.rulesets.mine import MineParams
 from trees.core.rulesets.policy import PolicyParams
 from trees.forms.tables.source import SourceForm
+from trees.models import SavedModel, Team
 from trees.services.rules.origins import Origin
 
 _Params = TypeVar("_Params", bound=Settings)
@@ -77,6 +78,26 @@ class BudgetForm(forms.Form):
         return self.cleaned_data["share"] / 100
 
 
+def _destinations(team: Team, has_rows: bool) -> list[tuple[str, Any]]:
+    tables = [] if has_rows else access.datasets(team).exclude(current=None)
+    sets = access.models(team).filter(kind="rules").exclude(snapshot=None)
+    return [
+        *([("new", _("A new rule set"))] if has_rows else []),
+        *((f"set:{one.pk}", one.name) for one in sets),
+        *((f"table:{one.pk}", _("A new rule set on {table}").format(table=one.name)) for one in tables),
+    ]
+
+
+class CutOffForm(forms.Form):
+    cut_off = forms.IntegerField(label=_("If the points are at most"), min_value=-(10**9), max_value=10**9)
+    outcome = outcome_field(_("Then"), initial=_("decline"))
+    into = forms.ChoiceField(label=_("Add the rule to"))
+
+    def __init__(self, data: Any, card: SavedModel, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        self.fields["into"].choices = _destinations(card.team, card.snapshot is not None)  # type: ignore[attr-defined]
+
+
 class PickForm(forms.Form):
     """Rules go into a rule set, or start one: on their own table, or on any if they came without."""
 
@@ -85,14 +106,8 @@ class PickForm(forms.Form):
 
     def __init__(self, data: Any, origin: Origin, into: str | None = None) -> None:
         super().__init__(data, initial={"into": into}, auto_id="pick_%s")
-        self.origin, team = origin, origin.team
-        tables = [] if origin.has_rows else access.datasets(team).exclude(current=None)
-        sets = access.models(team).filter(kind="rules").exclude(snapshot=None)
-        self.fields["into"].choices = [  # type: ignore[attr-defined]
-            *([("new", _("A new rule set"))] if origin.has_rows else []),
-            *((f"set:{one.pk}", one.name) for one in sets),
-            *((f"table:{one.pk}", _("A new rule set on {table}").format(table=one.name)) for one in tables),
-        ]
+        self.origin = origin
+        self.fields["into"].choices = _destinations(origin.team, origin.has_rows)  # type: ignore[attr-defined]
         self.fields["outcome"].widget.attrs["placeholder"] = _("Automatic")
 
     def positions(self) -> list[int]:

@@ -16,7 +16,8 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part
 from trees.core.data.table import Feature, Kind
-from trees.core.evaluation.drift import drifts
+from trees.core.evaluation.drift import drifts_of
+from trees.core.evaluation.score_bands import ScoreBands, points_of
 from trees.core.export.reports.csv import copy_for_spreadsheet, has_formulas, write_table
 from trees.core.ingest import Question, ReadOptions, ScoringInput, read_for_scoring
 from trees.core.ingest.questions import answered
@@ -25,6 +26,7 @@ from trees.core.models.protocol import Model
 from trees.core.scoring import score, with_results
 from trees.models import Dataset, Job, Revision, User
 from trees.services import jobs
+from trees.services.kinds import APP_KINDS
 from trees.services.library import revision_jobs
 from trees.services.tables import snapshots, uploads
 
@@ -80,6 +82,11 @@ def for_spreadsheet(job: Job) -> IO[bytes]:
     return copy
 
 
+def bands_of(revision: Revision) -> ScoreBands | None:
+    """A model with points has its drift measured on these too, after its own decisions."""
+    return APP_KINDS[revision.model.kind].bands(storage.content_of(revision), revision)
+
+
 def _submit(revision: Revision, name: str, arguments: dict[str, Any], **more: Any) -> Job:
     title = _("Scoring {table} with {model}").format(table=name, model=revision.model.name)
     return revision_jobs.submit("score", revision, title, "score", arguments | {"name": name}, **more)
@@ -94,6 +101,9 @@ def run_score(job: Job, progress: Progress) -> None:
     progress(0.6, _("Scoring the rows"))
     scored = score(model, reading.table, reading.cells.column_names)
     rows = with_results(reading.cells, scored)
+    groups = dict(zip(model.decisions(), scored.groups, strict=True))
+    if (bands := bands_of(revision)) and (total := points_of(model)):
+        groups[bands] = bands.of_rows(total, groups)
     job.result = {
         "columns": rows.num_columns,
         "has_formulas": has_formulas(rows),
@@ -103,7 +113,7 @@ def run_score(job: Job, progress: Progress) -> None:
         "new_categories": scored.new_categories,
         "unreadable": reading.unreadable,
         "notes": reading.notes,
-        "groups": [drift.to_json() for drift in drifts(model, scored.groups, reading.table, weight)],
+        "groups": [drift.to_json() for drift in drifts_of(groups, model.target, reading.table, weight)],
     }
     progress(0.7, _("Writing the file"))
     with storage.Batch() as batch:

@@ -44,7 +44,12 @@ class Policy:
     @classmethod
     def of(cls, rules: RuleSet, uses: Iterable[Use] = ()) -> "Policy":
         *outcomes, default = map(outcome_text, rules.outcomes)
-        return cls(tuple(zip(rules.rules, outcomes, strict=True)), default, frozenset(uses), scores=scores_in(rules.features))
+        return cls(
+            tuple(zip(rules.rules, outcomes, strict=True)),
+            default,
+            frozenset(uses),
+            scores=scores_in(rules.features),
+        )
 
     def spliced(self, start: int, stop: int, *entries: Entry) -> "Policy":
         return replace(self, entries=(*self.entries[:start], *entries, *self.entries[stop:]))
@@ -168,7 +173,12 @@ def rows_under(
 
 
 def add(
-    base: Revision, entries: Iterable[Entry], *, user: User, uses: Iterable[Use] = (), scores: Iterable[Feature] = ()
+    base: Revision,
+    entries: Iterable[Entry],
+    *,
+    user: User,
+    uses: Iterable[Use] = (),
+    scores: Iterable[Feature] = (),
 ) -> Revision:
     """At the end, passing over those that the set has."""
     policy = _policy(base)

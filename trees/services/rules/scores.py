@@ -26,7 +26,9 @@ def points_of(snapshot: Snapshot, score: Feature) -> Column:
     def computed() -> Column:
         table = storage.table_of(snapshot)
         if score.name in table:
-            message = _("“{table}” has a column “{name}”, and that is what the rules call a scorecard’s points.")
+            message = _(
+                "“{table}” has a column “{name}”, and that is what the rules call a scorecard’s points."
+            )
             raise RulewoodError(message.format(table=snapshot.dataset.name, name=score.name))
         table = with_derived(table, [score])
         check_columns(to_be_supplied([score]), table)
@@ -49,4 +51,6 @@ def with_scores(source: Source, scores: Sequence[Feature]) -> Parts:
     parts = replace(parts, training=wider(parts.training, source.snapshot, parts.training_rows))
     if parts.validation is None or parts.validation_rows is None:
         return parts
-    return replace(parts, validation=wider(parts.validation, source.second or source.snapshot, parts.validation_rows))
+    return replace(
+        parts, validation=wider(parts.validation, source.second or source.snapshot, parts.validation_rows)
+    )

@@ -13,8 +13,9 @@ from django.utils.translation import ngettext
 from trees import storage
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts
+from trees.core.evaluation.score_bands import ScoreBands
 from trees.core.models.scorecard.model import Scorecard
-from trees.core.scorecard.quality import Totals
+from trees.core.scorecard.quality import BANDS, Totals
 from trees.core.validation import Parts
 from trees.models import Revision
 from trees.services.bins.bin_reports import BinReport
@@ -75,6 +76,14 @@ def imported(batch: storage.Batch, card: Scorecard) -> revisions.Draft:
 def validation_of(card: Scorecard, report: dict[str, Any]) -> Sequence[Counts | None]:
     stored = report.get("validation_counts", {})
     return [Counts.from_json(stored[t.title]) if t.title in stored else None for t in card.terms]
+
+
+def bands_of(card: Scorecard, revision: Revision) -> ScoreBands | None:
+    """Those of the Quality tab, with the held-out rows if there are any: training rates would flatter."""
+    if not (samples := [*CardReport.of(revision).samples(card).values()]):
+        return None
+    edges = samples[0].edges(BANDS)
+    return ScoreBands(edges, samples[-1].bands(edges).counts, len(samples) > 1)
 
 
 def _headline(card: Scorecard, samples: list[Totals], provenance: Provenance) -> str:

@@ -1,6 +1,7 @@
 """The Score tab of every kind of model, and a scoring's report."""
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees import access
@@ -16,7 +18,8 @@ from trees.core.data.phrases import worded
 from trees.core.data.sample import Target
 from trees.core.derive import to_be_read
 from trees.core.evaluation.drift import Drift
-from trees.core.models.protocol import Model
+from trees.core.evaluation.score_bands import points_of
+from trees.core.models.protocol import Cell, Model
 from trees.core.models.sheets import shown
 from trees.forms.deliver.scoring import ScoreForm
 from trees.http import Request
@@ -56,12 +59,14 @@ def scored(request: Request, pk: UUID) -> HttpResponse:
         raise Http404
     model = access.model(request.user, job.model_id)
     page = ModelPage[Model](request, model, access.revision(model, str(job.arguments["revision"])))
-    found = [*map(Drift.from_json, page.content.decisions(), job.result["groups"])]
-    titled = [(drift.psi, drift.decision.title, i) for i, drift in enumerate(found) if drift.decision.title]
-    columns = sorted(titled, reverse=True)
-    asked = (i for _psi, name, i in columns if name == request.GET.get("column"))
-    chosen = next(asked, columns[0][2] if columns else 0)
-    drift = found[chosen]
+    bands, total = scoring.bands_of(page.revision), points_of(page.content)
+    found = [*map(Drift.from_json, [*page.content.decisions(), *filter(None, [bands])], job.result["groups"])]
+    points = {term.decision: term.cells for term in total.terms} if total else {}
+    titled = sorted((one for one in found if one.decision.title), key=attrgetter("psi"), reverse=True)
+    columns = [one for one in found if one.decision is bands] + titled
+    asked = (one for one in columns if one.decision.title == request.GET.get("column"))
+    drift = next(asked, (columns or found)[0])
+    shifts = {one.decision: one.shift(points[one.decision]) for one in found if one.decision in points}
     groups = np.flatnonzero(drift.decision.counts.rows + drift.rows)
     if len(groups) > _A_PAGE:
         groups = groups[np.argsort(-drift.parts[groups], kind="stable")]
@@ -74,16 +79,23 @@ def scored(request: Request, pk: UUID) -> HttpResponse:
         result=job.result,
         new_categories=[*job.result["new_categories"].items()],
         unreadable=[*job.result["unreadable"].items()],
-        columns=columns,
-        chosen=chosen,
+        columns=[(one, shifts.get(one.decision, sum(shifts.values()))) for one in columns],
+        chosen=drift,
+        has_points=bool(points),
+        of_bands=drift.decision is bands,
+        before=page.revision.provenance.title
+        if bands is drift.decision and bands.held_out
+        else _("Training"),
         psi=drift.psi,
         answered=drift.answered and drift.answered.rows.sum(),
         pages=pages,
-        lines=[*_lines(drift, page.content.target, pages)],
+        lines=[*_lines(drift, page.content.target, pages, points.get(drift.decision))],
     )
 
 
-def _lines(drift: Drift, target: Target, groups: Iterable[int]) -> Iterator[dict[str, Any]]:
+def _lines(
+    drift: Drift, target: Target, groups: Iterable[int], points: list[Cell] | None
+) -> Iterator[dict[str, Any]]:
     decision, rates, shares = drift.decision, drift.rates(target), (drift.decision.counts.share, drift.share)
     moved = rates[0].differs(rates[1]) if rates else None
     for group in groups:
@@ -93,6 +105,7 @@ def _lines(drift: Drift, target: Target, groups: Iterable[int]) -> Iterator[dict
             "is_default": decision.is_default(group),
             "conditions": worded(decision.conditions_of(group), decision.by_name),
             "shares": [share[group] for share in shares],
+            "points": points and points[group],
             "rows": drift.rows[group],
             "psi": drift.parts[group],
             "rates": [figures.at(group) for figures in rates],

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.urls import path
 
-from trees.core.base.formatting import count_text
+from trees.core.evaluation.score_bands import band_label
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.scorecard.quality import BANDS, CUT_OFFS, Bands, Totals
 from trees.http import Request
@@ -29,7 +29,7 @@ def _tables(samples: list[tuple[str, Totals]]) -> dict[str, Any]:
     """The training rows set the edges of both samples. A row of a table has a cell for each sample."""
     coarse, fine = (samples[0][1].edges(most) for most in (BANDS, CUT_OFFS))
     bands = [totals.bands(coarse) for _title, totals in samples]
-    labels = [_label(row["above"], row["up_to"]) for row in bands[0].rows()]
+    labels = [band_label(row["above"], row["up_to"]) for row in bands[0].rows()]
     return {
         "bands": [*zip(labels, zip(*(one.rows() for one in bands), strict=True), strict=True)],
         "cut_offs": [*zip(*(totals.bands(fine).cut_offs() for _title, totals in samples), strict=True)],
@@ -44,20 +44,12 @@ def _tables(samples: list[tuple[str, Totals]]) -> dict[str, Any]:
 def _charted(title: str, totals: Totals, bands: Bands) -> dict[str, Any]:
     events, others = bands.class_shares()
     calibration = [
-        {"label": _label(row["above"], row["up_to"])}
+        {"label": band_label(row["above"], row["up_to"])}
         | {name: row[name] for name in ("expected", "rate", "rows")}
         for row in totals.calibration().rows()
     ]
     shares = {"events": events.tolist(), "others": others.tolist()}
     return {"title": title, "curve": totals.curve, "calibration": calibration, **shares}
-
-
-def _label(above: int | None, up_to: int | None) -> str:
-    if above is None:
-        return "–" if up_to is None else f"≤ {count_text(up_to)}"
-    if up_to is None:
-        return f"> {count_text(above)}"
-    return " – ".join(map(count_text, sorted({above + 1, up_to})))
 
 
 urlpatterns = [path("models/<uuid:pk>/card/quality/", quality, name="card_quality")]

@@ -32,7 +32,9 @@ def add_rules(
     labels = labels if {*answers} <= {*labels} else [*target.classes]
     for label in () if is_amount else dict.fromkeys([*labels, *answers]):
         add(field, "Value", value=label)
-    tree = add_model(parent, "TreeModel", fields.given(fields.inputs), "regression" if is_amount else "classification")
+    tree = add_model(
+        parent, "TreeModel", fields.given(fields.inputs), "regression" if is_amount else "classification"
+    )
     add(tree[0], "MiningField", name=target.name, usageType="target")
     output = add(tree, "Output")
     add(output, "OutputField", name=prediction, feature="predictedValue", **typed(answers[0], is_amount))

@@ -1,0 +1,64 @@
+"""Putting a scorecard's cut-off into a rule set."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.data.provenance import Act, Use
+from trees.core.data.table import Feature
+from trees.core.derive import recipe_of
+from trees.core.models.rules.model import RuleSet
+from trees.core.models.scorecard.model import Scorecard
+from trees.core.rulesets.cut_off import points_column, up_to
+from trees.models import Revision, SavedModel, User
+from trees.services.library.provenance import borrowed
+from trees.services.library.source import Source
+from trees.services.rules import rule_sets
+from trees.services.rules.rule_sets import Entry, Policy
+from trees.services.rules.scores import scores_in
+
+
+@dataclass(frozen=True)
+class CutOff:
+    """The rows with up to this many points get the outcome."""
+
+    card: Revision
+    points: int
+    outcome: str
+
+    def start(
+        self, source: Source, *, user: User, default: str = "", by_hand: Act | None = None
+    ) -> SavedModel:
+        score, name = self._score(source), self.card.model.name
+        policy = Policy((self._entry(score),), default or _("accept"), self._uses(source), by_hand, (score,))
+        return rule_sets.create(policy, source, user=user, summary=_("Started from {name}").format(name=name))
+
+    def add_to(self, model: SavedModel, *, user: User) -> SavedModel:
+        assert model.current
+        source = Source.of(model)
+        score = self._score(source, scores_in(storage.content_of(model.current, RuleSet).features))
+        rule_sets.add(model.current, [self._entry(score)], user=user, uses=self._uses(source), scores=[score])
+        return model
+
+    def _entry(self, score: Feature) -> Entry:
+        return (up_to(score.name, self.points),), self.outcome
+
+    def _score(self, source: Source, present: tuple[Feature, ...] = ()) -> Feature:
+        """The set's own column, if it has this very card already."""
+        card, name = storage.content_of(self.card, Scorecard), self.card.model.name
+        table = storage.table_of(source.snapshot)
+        taken = [one.name for one in present] + (
+            storage.table_of(source.second).names if source.second else []
+        )
+        made = points_column(card, table, title=name, taken=taken).feature
+        recipe = recipe_of(made)
+        if recipe and recipe.reads(source.roles.target):
+            message = _("The scorecard reads “{column}”, which is this set’s target.")
+            raise RulewoodError(message.format(column=source.roles.target))
+        return next((one for one in present if recipe_of(one) == recipe), made)
+
+    def _uses(self, source: Source) -> frozenset[Use]:
+        origin = Source.of(self.card.model) if self.card.model.snapshot else None
+        return frozenset(borrowed(self.card.provenance, origin, source))
