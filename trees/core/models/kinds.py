@@ -11,8 +11,8 @@ from trees.core.models.files.writing import Json
 from trees.core.models.protocol import Model
 from trees.core.models.rules import file as rules_file
 from trees.core.models.scorecard import file as scorecard_file
-from trees.core.models.scorecard.sheet import term_sheet
-from trees.core.models.sheets import Sheet, rule_sheet
+from trees.core.models.scorecard.sheet import card_cover, term_sheet
+from trees.core.models.sheets import Cover, Sheet, rule_sheet
 from trees.core.models.tree import file as tree_file
 
 
@@ -24,6 +24,7 @@ class ModelKind:
     read: Callable[[Any], Model]
     write: Callable[[Any], Json]  # the parts that follow the target and the columns
     sheet: Callable[[Any, Any], Sheet]  # the figures of one of a model's decisions, for reports
+    cover: Callable[[Any], Cover] | None = None
 
 
 KINDS = {
@@ -58,5 +59,6 @@ KINDS = {
         scorecard_file.read,
         scorecard_file.write,
         term_sheet,
+        card_cover,
     ),
 }

@@ -38,6 +38,14 @@ class Sheet:
         return zip(*(series.shown() for series in self.columns.values()), strict=True)
 
 
+@dataclass(frozen=True)
+class Cover:
+    """What a report says of a model with points as a whole. The first table has its title and its summary."""
+
+    settings: dict[str, float]
+    tables: list[Sheet]
+
+
 def shown(cell: Any, style: Style) -> str:
     """A figure rounded for reading. Reports have room for a digit more than pages."""
     if isinstance(cell, str) or style == "text":

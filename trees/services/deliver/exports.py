@@ -11,7 +11,7 @@ from trees import storage
 from trees.core.base.errors import unknown
 from trees.core.base.progress import Progress
 from trees.core.export import DIALECTS, FORMATS, as_file, export
-from trees.core.export.reports.sheets import Validated, sheets_of
+from trees.core.export.reports.sheets import Validated, card_sheet, cover_of, sheets_of
 from trees.models import Job, Revision, User
 from trees.services import results
 from trees.services.kinds import APP_KINDS
@@ -78,14 +78,17 @@ def run_export(job: Job, progress: Progress) -> None:
 
 def first_sheets(revision: Revision) -> list[dict[str, Any]]:
     """How the workbook begins."""
-    sheets = sheets_of(storage.content_of(revision), validation_of(revision))[:_FIRST_SHEETS]
+    model = storage.content_of(revision)
+    sheets = sheets_of(model, validation_of(revision))
+    if cover := cover_of(model):
+        sheets = [card_sheet(cover, sheets), *cover.tables[1:], *sheets]
     return [
         {
             "title": sheet.title,
             "columns": [*sheet.columns],
             "rows": [*islice(sheet.shown_rows(), _FIRST_ROWS)],
         }
-        for sheet in sheets
+        for sheet in sheets[:_FIRST_SHEETS]
     ]
 
 

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Sequence
 from functools import partial
 from io import BytesIO
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +13,10 @@ import pyarrow.csv
 
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
-from trees.core.derive import derived_inputs
-from trees.core.export.reports.sheets import UNTESTED, Validated, sheets_of
+from trees.core.derive import derived_inputs, recipe_notes
+from trees.core.export.reports.sheets import UNTESTED, Validated, card_sheet, cover_of, sheets_of
 from trees.core.models.protocol import Model
+from trees.core.models.sheets import Sheet
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^ *[+-] ?[$€£¥]?[0-9.,' ]*([0-9][eE][+-]?[0-9]+)? ?[%$€£¥]? *$"  # a signed number, or a dash
@@ -25,16 +26,28 @@ _BLOCK_BYTES = 2**24
 
 def write(model: Model, validation: Validated = UNTESTED) -> str:
     """The bins of all columns share one table, with the column's name first."""
-    parts = []
-    for decision, sheet in zip(model.decisions(), sheets_of(model, validation), strict=True):
-        cells = {heading: series.cells for heading, series in sheet.columns.items()}
-        owner = {_("Column"): [sheet.title] * len(cells[_("Rows")])} if decision.title else {}
-        parts.append(pa.table(owner | cells))
+    sheets = sheets_of(model, validation)
+    if cover := cover_of(model):
+        card = _cells_of(card_sheet(cover, sheets))
+        parts = [
+            pa.table(card | {name: [value] * len(card[_("Bin")]) for name, value in cover.settings.items()})
+        ]
+    else:
+        parts = []
+        for decision, sheet in zip(model.decisions(), sheets, strict=True):
+            owner = {_("Column"): [sheet.title] * len(decision.outcomes)} if decision.title else {}
+            parts.append(pa.table(owner | _cells_of(sheet)))
     if derived := derived_inputs(model.used_features):
-        parts.append(pa.table({_("Required input"): derived}))
+        parts.append(
+            pa.table({_("Required input") if recipe_notes(model.used_features) else _("Note"): derived})
+        )
     file = BytesIO()
     write_table(pa.concat_tables(parts, promote_options="permissive"), file)
     return file.getvalue().decode()
+
+
+def _cells_of(sheet: Sheet) -> dict[str, list[Any]]:
+    return {heading: series.cells for heading, series in sheet.columns.items()}
 
 
 def write_table(table: pa.Table, file: IO[bytes], *, bom: bool = False, exact: bool = False) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from trees.core.base.formatting import one_line
-from trees.core.export.reports.sheets import UNTESTED, Validated, notes_of, sheets_of
+from trees.core.export.reports.sheets import UNTESTED, Validated, cover_of, notes_of, sheets_of
 from trees.core.models.protocol import Model
 from trees.core.models.sheets import Sheet
 
@@ -13,7 +13,8 @@ _MARKUP = re.compile(r"[\\`*\[\]|&~$#]|<(?! )|(?<![^\W_])_|_(?![^\W_])")
 
 
 def write(model: Model, validation: Validated = UNTESTED) -> str:
-    blocks = [*map(_section, sheets_of(model, validation)), *map(_plain, notes_of(model, validation))]
+    sheets = [*(cover.tables if (cover := cover_of(model)) else ()), *sheets_of(model, validation)]
+    blocks = [*map(_section, sheets), *map(_plain, notes_of(model, validation))]
     return "\n\n".join(blocks) + "\n"
 
 

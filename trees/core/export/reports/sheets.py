@@ -9,7 +9,7 @@ from trees.core.data.sample import Counts
 from trees.core.derive.recipes import derived_inputs
 from trees.core.models.kinds import KINDS
 from trees.core.models.protocol import Model
-from trees.core.models.sheets import Sheet, rate_columns, size_columns
+from trees.core.models.sheets import Cover, Series, Sheet, rate_columns, size_columns
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,29 @@ def sheets_of(model: Model, validation: Validated = UNTESTED) -> list[Sheet]:
             }
         )
     return sheets
+
+
+def cover_of(model: Model) -> Cover | None:
+    return cover(model) if (cover := KINDS[model.kind].cover) else None
+
+
+def card_sheet(cover: Cover, sheets: list[Sheet]) -> Sheet:
+    """The bins of all terms as one table: the term, the bin, its points, the figures and the reason."""
+    front, sizes = cover.tables[0], [len(sheet.columns[_("Bin")].cells) for sheet in sheets]
+
+    def repeated(heading: str) -> Series:
+        pairs = zip(front.columns[heading].cells, sizes, strict=True)
+        return Series("text", [text for text, size in pairs for _row in range(size)])
+
+    columns = {_("Term"): repeated(_("Term"))}
+    styles = {heading: series.style for sheet in sheets for heading, series in sheet.columns.items()}
+    for heading, style in styles.items():
+        parts = (
+            sheet.columns[heading].cells if heading in sheet.columns else [None] * size
+            for sheet, size in zip(sheets, sizes, strict=True)
+        )
+        columns[heading] = Series(style, [cell for part in parts for cell in part])
+    return Sheet(front.title, front.summary, columns | {_("Reason"): repeated(_("Reason"))})
 
 
 def notes_of(model: Model, validation: Validated = UNTESTED) -> list[str]:

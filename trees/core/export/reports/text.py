@@ -8,13 +8,14 @@ from trees.core.base.formatting import one_line, padded
 from trees.core.base.i18n import _
 from trees.core.data.phrases import unsaid
 from trees.core.data.sample import Target
-from trees.core.export.reports.sheets import notes_of, sheets_of
+from trees.core.export.reports.sheets import cover_of, notes_of, sheets_of
 from trees.core.models.protocol import Decision, Model
 from trees.core.models.sheets import Sheet
 
 
 def write(model: Model) -> str:
-    blocks, notes = [], notes_of(model)
+    cover, notes = cover_of(model), notes_of(model)
+    blocks = [[sheet.title, sheet.summary, *_table(sheet)] for sheet in (cover.tables if cover else ())]
     for decision, sheet in zip(model.decisions(), sheets_of(model), strict=True):
         if decision.title:
             blocks.append([f"{sheet.title}: {sheet.summary}", *_table(sheet)])
