@@ -93,6 +93,29 @@ def test_the_pages_of_a_binning(page, check):
     check(page)
 
 
+def test_the_pages_of_a_scorecard(page, check):
+    steps.pick_sample(page, "German credit")
+    table = page.url
+    follow(page, "Build a scorecard: settings")
+    steps.fill_in(page)
+    check(page)
+    page.goto(table)
+    binning_steps.bin_columns(page)
+    open_tab(page, "Scorecard")
+    check(page)
+    press(page, "Build the scorecard")
+    page.wait_for_url("**/card/")
+    check(page)
+    follow(page, "duration")
+    check(page)
+    open_tab(page, "Quality")
+    check(page)
+    open_tab(page, "Try a case")
+    press(page, "Add up the points")
+    expect(page.locator("#total")).to_be_visible()
+    check(page)
+
+
 def test_the_pages_of_a_rule_set(page, check):
     steps.pick_sample(page, "German credit")
     follow(page, "Find rules")
