@@ -16,7 +16,8 @@ def card_on_screen(page):
     return page.locator("#points tbody").evaluate_all(
         """terms => terms.map(term => [...term.rows].map(row => [
             Number(row.querySelector("[name=points]").value),
-            [...row.querySelectorAll(".first")].reduce((sum, cell) => sum + Number(cell.innerText.replace(",", "")), 0),
+            [...row.querySelectorAll(".first")]
+                .reduce((sum, cell) => sum + Number(cell.innerText.replace(",", "")), 0),
         ]))"""
     )
 

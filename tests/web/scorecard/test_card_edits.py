@@ -7,6 +7,7 @@ from tests.web.scorecard.loans import LOANS, change, held_out, held_out_auc, poi
 from trees import storage
 from trees.core.binning import cuts_of
 from trees.services.library import trash
+from trees.services.library.source import Source
 
 
 def term(model, title):
@@ -139,8 +140,10 @@ def test_a_card_without_rows_takes_typed_points_and_words_only(owner, team, tabl
     assert "nothing to measure" in owner.get(reverse("card_quality", args=[card.pk])).text
 
 
-def test_a_viewer_sees_points_but_no_fields_and_the_pages_read_no_rows(viewer, card, monkeypatch):
+def test_the_pages_and_new_wording_read_no_rows(owner, viewer, card, monkeypatch):
+    monkeypatch.delattr(Source, "parts")
     monkeypatch.delattr(storage, "table_of")
+    assert change(owner, card, "reason", term="job", text="Your work") is None
     assert "data-saves" not in viewer.get(card.get_absolute_url()).text
     page = viewer.get(reverse("card_quality", args=[card.pk]))
     monkeypatch.undo()
@@ -169,3 +172,16 @@ def test_a_case_is_typed_or_taken_from_a_row(viewer, card):
     assert 'role="alert">debt: ' in refused
     assert 'value="lots"' in refused
     assert "from 1 to 2,000" in viewer.get(url, {"row": 2001}).text
+
+
+def test_a_card_that_loses_its_second_table_stops_claiming_a_test(owner, team, table, add_table, build):
+    second = add_table(LOANS[:500].to_csv(index=False), "later.csv")
+    model = build("build_card", table, target="bad", columns=[*LOANS], second=second.pk)
+    assert owner.get(model.get_absolute_url()).context["samples"][1][1].counts.rows.sum() == 500
+    trash.put(second, user=owner.user)
+    trash.empty(team, [second.pk], user=owner.user)
+    preview = owner.get(reverse("bin_preview", args=[model.pk]), {"column": "debt", "cuts": "30"})
+    assert "The whole card · Training" in preview.text
+    assert change(owner, model, "cuts", "debt", cuts="30") is None
+    assert (model.current.headline[-10:], model.current.provenance.tested) == ("(training)", False)
+    assert "No rows validate this card" in owner.get(model.get_absolute_url()).text

@@ -59,18 +59,18 @@ class CardEditor:
 
     def rebinned(self, bins: BinSet) -> Scorecard:
         """With new points, unless the bins differ only in their names."""
-        before, after = (
-            [(t.title, t.conjunctions, t.woe_sign) for t in b.decisions()] for b in (self.card.bins, bins)
-        )
-        if before == after:
+        if self._has_groups_of(bins):
             return replace(self.card, bins=bins)
         return edit.refit(self.card, bins, self.training, self.seed)
 
     def draft(self, batch: storage.Batch, card: Scorecard, bins: BinReport) -> revisions.Draft:
-        if not self.has_rows and card.points == self.card.points:  # only words, so the figures still hold
-            base = self.revision
+        """New words change no figure, and so read no rows."""
+        base, old = self.revision, self.card
+        same = (card.points, card.scale, bins.provenance) == (old.points, old.scale, base.provenance)
+        if same and self._has_groups_of(card.bins):
+            report = base.report | bins.to_json()
             return revisions.draft(
-                batch, card, headline=base.headline, report=base.report, provenance=base.provenance
+                batch, card, headline=base.headline, report=report, provenance=base.provenance
             )
         return card_reports.draft(batch, card, self.parts if self.has_rows else None, bins, self.report)
 
@@ -82,6 +82,12 @@ class CardEditor:
         """After `act`, if the change is one that the validation figures could have guided."""
         report = BinReport.of(self.revision)
         return replace(report, provenance=report.provenance.by_hand(act)) if act else report
+
+    def _has_groups_of(self, bins: BinSet) -> bool:
+        own, other = (
+            [(t.title, t.conjunctions, t.woe_sign) for t in b.decisions()] for b in (self.card.bins, bins)
+        )
+        return own == other
 
 
 def type_points(editor: CardEditor, *, user: User, term: str, bin: int, points: int) -> Revision:

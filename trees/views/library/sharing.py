@@ -31,7 +31,7 @@ from trees.services.deliver.exports import Export
 from trees.services.library import items, sharing
 from trees.views.pages import ModelPage, full_url, paged
 
-_RULES_A_PAGE, _COLUMNS_A_PAGE = 100, 10
+_RULES_A_PAGE, _COLUMNS_A_PAGE = 100, 20
 _SHEET_BYTES = 200  # a cell's, roughly
 
 
