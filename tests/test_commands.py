@@ -159,3 +159,15 @@ def test_scores_in_a_pipe_are_exact_and_a_question_names_its_flag(rulewood, tmp_
         "SQL (DuckDB) on the original file: 9 of 9 rows agree."
         in rulewood("verify", "m.json", "old.csv").stdout
     )
+
+
+def test_a_scorecard_both_ways_is_verified(rulewood):
+    learning = (CREDIT, "--target", "class", "--holdout", 0.3)
+    rulewood("bin", *learning, "--out", "bins.json")
+    for way in ((), ("--bins", "bins.json", "--forced", "AGE")):
+        done = rulewood("scorecard", *learning, *way, "--out", "card.json")
+        assert "checking_status" in done.stdout
+        assert "holdout of 30%: AUC 0.7" in done.stderr
+        rulewood("verify", "card.json", CREDIT)
+    assert "“age”: Forced in." in done.stderr
+    assert "give --bins" in rulewood("scorecard", *learning, "--forced", "age", status=1).stderr
