@@ -84,7 +84,10 @@ def test_a_wrong_sign_is_removed_or_marked():
     random = np.random.default_rng(0)
     cause = random.integers(2, size=5000)
     echo = np.where(random.random(5000) < 0.15, 1 - cause, cause)
-    rows, y = pd.DataFrame({"cause": cause, "echo": echo}), random.random(5000) < 0.2 + 0.5 * cause - 0.12 * echo
+    rows, y = (
+        pd.DataFrame({"cause": cause, "echo": echo}),
+        random.random(5000) < 0.2 + 0.5 * cause - 0.12 * echo,
+    )
     assert "sign is wrong" in actions(classic(rows, y, event=True))["echo"]
     assert classic(rows, y, selection="none").coefficients_.wrong_sign.tolist() == [False, False, True]
 

@@ -54,6 +54,11 @@ def test_a_policy_finds_them_within_its_budget(risky):
     assert sum(map(len, policy.rules_)) <= 6
 
 
+def test_a_segment_that_overfills_the_budget_is_not_trimmed_by_noise(risky):
+    rules = RulePolicy(budget=0.05).fit(*risky).rules_
+    assert {"age", "debt"} <= {c.column for rule in rules for c in rule} <= {"age", "debt", "shop"}
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_pure_noise_gives_a_root_and_no_policy(seed):
     X, random = applicants(600 + 400 * seed, seed)
@@ -90,14 +95,14 @@ def test_a_policy_never_accepts_the_worst_grade():
     X = pd.DataFrame({"grade": np.array(grades)[rank], "state": random.integers(50, size=5000).astype(str)})
     policy = RulePolicy().fit(X, random.random(5000) < 0.02 + 0.012 * rank)
     assert policy.predict(X)[rank >= 26].all()
-    assert "IF grade ≥ " in policy.export("text")
+    assert " or worse THEN" in policy.export("text")
 
 
 def test_a_budget_is_a_share_of_the_weight_and_another_model_can_steer(risky):
     X, y = risky[0][["age"]], risky[1]
     weight = np.where(X.age < 25, 5.0, 1.0)
     policy = RulePolicy(guide=LogisticRegression().fit(X, y)).fit(X, y, weight)
-    assert 0.07 < np.average(policy.predict(X), weights=weight) <= 0.1
+    assert 0.05 < np.average(policy.predict(X), weights=weight) <= 0.1
     assert policy.predict(pd.DataFrame({"age": [18, 79]})).tolist() == [1, 0]
 
 

@@ -36,16 +36,23 @@ def thinned(sample: Sample, seed: int) -> tuple[Sample, Array]:
 
 
 def promising(sample: Sample) -> tuple[list[CoarseColumn], Array]:
-    """The columns that vary, and their codes; of very many, those that say most on their own."""
+    """The columns that vary and are no copies, and their codes; of very many, those that say most alone."""
     columns = in_parallel(CoarseColumn.of, sample.table, len(sample) * len(sample.table.columns))
     codes = coded(columns, sample.table)
-    kept = np.flatnonzero(codes.min(axis=0) < codes.max(axis=0))
+    by_column = np.ascontiguousarray(codes.T)
+    firsts = {(by_column[i].tobytes(), columns[i].in_order): i for i in reversed(range(len(columns)))}
+    kept = np.array(sorted(i for i in firsts.values() if np.ptp(by_column[i])), np.intp)
     if len(kept) > MOST_COLUMNS:
-        strength = [agreement(_in_tenths(columns[i])[codes[:, i]], sample) for i in kept]
+        strength = [strength_of(columns[i], by_column[i], sample) for i in kept]
         kept = np.sort(kept[np.argsort(strength)[-MOST_COLUMNS:]])
     values = deviations(sample)
     chosen = [replace(columns[i], sign=_sign(sample.table.columns[i], sample.target, values)) for i in kept]
     return chosen, np.ascontiguousarray(codes[:, kept])
+
+
+def strength_of(column: CoarseColumn, codes: Array, sample: Sample) -> float:
+    """In standard errors: what it says of the answers on its own."""
+    return agreement(_in_tenths(column)[codes], sample)
 
 
 def with_made_up(codes: Array, weight: Array, seed: int) -> tuple[Array, Array]:

@@ -17,6 +17,7 @@ from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Table
 from trees.core.guide.coarse import date_notes
 from trees.core.guide.columns import can_guide, judged
+from trees.core.guide.rows import strength_of
 from trees.core.rulesets.budget import aim_of
 from trees.core.rulesets.cover import Cover
 from trees.core.rulesets.search import CodeRule, Search
@@ -25,6 +26,7 @@ from trees.core.stats.groups import GroupFigures
 if TYPE_CHECKING:
     from trees.core.guide.blend import Guide
 
+_PROVEN = 2.0  # standard errors
 _FLATTERS = 0.15  # the share of its training catch that a policy must lose on new rows to be told so
 
 
@@ -157,7 +159,12 @@ def _search(guide: "Guide", scores: Array, unseen: Array | None = None) -> Searc
     if unseen is not None:
         sizes[unseen] = 0
     own = scores[:, guide.real.target.followed].astype(float)
-    return Search(guide.columns, np.ascontiguousarray(guide.codes), guide.weight, sizes / sizes.sum(), own)
+    seen = np.flatnonzero(sizes)
+    rows, by_column = guide.real.take(seen), zip(guide.columns, guide.codes[seen].T, strict=True)
+    proven = np.array([strength_of(column, codes, rows) > _PROVEN for column, codes in by_column])
+    return Search(
+        guide.columns, np.ascontiguousarray(guide.codes), guide.weight, sizes / sizes.sum(), own, proven
+    )
 
 
 def _within(

@@ -21,7 +21,9 @@ from trees.core.guide.sides import SCORES, WEIGHT, Divider, Ways
 _SIZE = 2  # the figure after WEIGHT and SCORES: a real row's share of the budget's whole
 _MOST_SEARCHED = 20  # columns
 _PRICE = 0.004  # of a column in a rule, as a share of all that is over the bar
-_SHARPER = 1.03  # a test must put a rule's mean score so many times as far above the overall one
+# A test must put a rule's mean score so many times as far above the overall one. The second is for a column
+# that says nothing on its own, where a small rise is likely a ripple in the guide.
+_SHARPER = 1.03, 1.25
 _ROUNDS = 4  # of moving the bar
 _LEAST_ROWS, _LEAST_SHARE = 5, 0.002  # that a rule adds
 
@@ -37,10 +39,19 @@ CodeRule = tuple[CodeTest, ...]
 
 
 class Search:
-    """`sizes` has each real row's share of all of them, and 0 for a made-up one."""
+    """`sizes` has each real row's share of all of them, and 0 for a made-up one.
+
+    `proven` marks the columns that say something of the answers on their own.
+    """
 
     def __init__(
-        self, columns: Sequence[CoarseColumn], codes: Array, weight: Array, sizes: Array, scores: Array
+        self,
+        columns: Sequence[CoarseColumn],
+        codes: Array,
+        weight: Array,
+        sizes: Array,
+        scores: Array,
+        proven: Array,
     ) -> None:
         self.scores, self.sizes, self.weight = scores, sizes, weight / weight.sum()
         self.values = np.column_stack([self.weight, self.weight * scores, sizes])
@@ -50,7 +61,7 @@ class Search:
         sums = Divider(columns, codes).sums(self.values, np.arange(len(codes)))
         between = (sums[..., SCORES] ** 2 / sums[..., WEIGHT].clip(1e-300)).sum(axis=1)
         kept = np.sort(np.argsort(-between, kind="stable")[:_MOST_SEARCHED])
-        self.columns = [columns[i] for i in kept]
+        self.columns, self.proven = [columns[i] for i in kept], proven[kept] | ~proven[kept].any()
         self.divider = Divider(self.columns, np.ascontiguousarray(codes[:, kept]))
 
     def single(self, budget: float) -> list[CodeRule]:
@@ -159,7 +170,7 @@ class Search:
         )
         ways = self.divider.ways(self.divider.sums(hopeful, np.flatnonzero(free)))
         worth = self._judged(ways, 0.0, inf)
-        by_column, tests = worth.max(axis=(0, 1, 3)), []
+        by_column, tests = np.where(self.proven, worth.max(axis=(0, 1, 3)), -inf), []
         for column in np.argsort(-by_column, kind="stable")[:count].tolist():
             side, extras, place = np.unravel_index(worth[:, :, column].argmax(), worth[:, :, column].shape)
             if by_column[column] > -inf:
@@ -172,7 +183,11 @@ class Search:
         # Any column can trim a rule to fit. One that is worth reading keeps out lower scores.
         sides, before = np.stack([ways.left, ways.right]), ways.total
         rises = sides[..., SCORES] / sides[..., WEIGHT].clip(1e-300) - self.mean
-        worth[rises < _SHARPER * (before[SCORES] / max(before[WEIGHT], 1e-300) - self.mean)] = -inf
+        worth[
+            rises
+            < np.where(self.proven, *_SHARPER)[:, None]
+            * (before[SCORES] / max(before[WEIGHT], 1e-300) - self.mean)
+        ] = -inf
         worth[:, :, [test.column for test in beside]] += self.price
         place = np.unravel_index(worth.argmax(), worth.shape)
         return self._test(ways, *map(int, place)) if worth[place] > -inf else None

@@ -15,7 +15,7 @@ from trees.core.guide.rows import promising, thinned
 # With so many rows, and so many of the rarer class, the answers are as good a teacher and far quicker.
 _MANY_ROWS, _MANY_EVENTS = 30_000, 1_000
 # The log-likelihood that a bin must bring. The guide has already shed most of the noise.
-_GUIDED_PRICE, _PLAIN_PRICE = 0.1, 4.0
+_GUIDED_PRICE, _PLAIN_PRICE = 0.07, 4.0
 _TINY_PRICE = 0.5  # where the rows are too few to tell luck from skill
 
 

@@ -15,7 +15,7 @@ from trees.core.scorecard.steps import Stepper
 from trees.core.stats.evidence import deviations, slope
 
 _SHARE_PRICE = 0.0008  # a bin must also bring this share of what the columns bring together
-_COLUMN_PRICE = 1.0  # bins
+_LEAST_SPREAD = 0.06  # of a column's log-odds, as a standard deviation: under 2 points on the usual scale
 _SWEEPS, _LAST_SWEEPS = 3, 6
 _SETTLED = 0.03  # of log-odds
 _MOST_RULES, _RULE_PRICE = 4, 5  # bins
@@ -92,7 +92,8 @@ class CardSearch:
         values = bins.best[homes]
         # Validators reject a column whose points go against its own rates.
         is_sound = values @ self.alone[i] > 0
-        return is_sound * bins.gain - self.price * (n_bins - 1 + _COLUMN_PRICE), homes, values
+        cost = self.price * n_bins + loss.curvature.sum() * _LEAST_SPREAD**2 / 2
+        return is_sound * bins.gain - cost, homes, values
 
     def _refit(self, rule: CodeRule) -> None:
         loss = self.fit.without(rule, rule.passes, 2)
