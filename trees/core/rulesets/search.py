@@ -20,10 +20,11 @@ from trees.core.guide.sides import SCORES, WEIGHT, Divider, Ways
 
 _SIZE = 2  # the figure after WEIGHT and SCORES: a real row's share of the budget's whole
 _MOST_SEARCHED = 20  # columns
-_PRICE = 0.004  # of a column in a rule, as a share of all that is over the bar
+_PRICE = 0.003  # of a column in a rule, as a share of all that is over the bar
 # A test must put a rule's mean score so many times as far above the overall one. The second is for a column
 # that says nothing on its own, where a small rise is likely a ripple in the guide.
 _SHARPER = 1.03, 1.25
+_PATIENCE = 0.05, 0.2, 0.5  # what a row under the bar counts for, at each of a new rule's first tests
 _ROUNDS = 4  # of moving the bar
 _LEAST_ROWS, _LEAST_SHARE = 5, 0.002  # that a rule adds
 
@@ -111,7 +112,7 @@ class Search:
         self.bar = top - 0.02 * (top - self.mean)
         # Where the top scores are level, little is over the bar, and a test of noise would come free.
         over = float(self.weight @ (self.scores - self.bar).clip(0))
-        self.price = _PRICE * max(over, 0.5 * share * (self.bar - self.mean))
+        self.price = _PRICE * max(over, 0.1 * share * (self.bar - self.mean))
 
     def _worth(self, rule: CodeRule, free: Array) -> float:
         weight, score, size = (free & self._hits(rule)) @ self.values
@@ -133,7 +134,10 @@ class Search:
     ) -> list[CodeRule]:
         while len(rules) < most_rules:
             free, room = ~self.taken(rules), budget - self._size(rules)
-            tried = [self._improved((test,), free, most_tests, room) for test in self._openings(free, starts)]
+            tried = [
+                self._improved(rule[:most_tests], free, most_tests, room)
+                for rule in self._openings(free, starts)
+            ]
             fitting = [rule for rule in tried if self.sizes @ (free & self._hits(rule)) <= room]
             best = max(fitting, key=lambda rule: self._worth(rule, free), default=None)
             if best is None or self._worth(best, free) <= 0:
@@ -162,13 +166,23 @@ class Search:
             place += 1
         return rule
 
-    def _openings(self, free: Array, count: int) -> list[CodeTest]:
-        """For each of a few columns, the test that keeps most of what is worth having."""
+    def _openings(self, free: Array, count: int) -> list[CodeRule]:
+        """From each of a few columns, tests that close in on what is worth having.
+
+        Rows under the bar count little at first, or a first test would never pay.
+        """
         over = self.scores - self.bar
-        hopeful = np.column_stack(
-            [self.weight, self.weight * np.where(over > 0, over, 0.15 * over), self.sizes]
-        )
-        ways = self.divider.ways(self.divider.sums(hopeful, np.flatnonzero(free)))
+        hopeful = [
+            np.column_stack([self.weight, self.weight * np.where(over > 0, over, part * over), self.sizes])
+            for part in _PATIENCE
+        ]
+        rules = [(test,) for test in self._hopeful_tests(hopeful[0], free, count)]
+        for values in hopeful[1:]:
+            rules = [(*rule, *self._hopeful_tests(values, free & self._hits(rule), 1)) for rule in rules]
+        return rules
+
+    def _hopeful_tests(self, values: Array, among: Array, count: int) -> list[CodeTest]:
+        ways = self.divider.ways(self.divider.sums(values, np.flatnonzero(among)))
         worth = self._judged(ways, 0.0, inf)
         by_column, tests = np.where(self.proven, worth.max(axis=(0, 1, 3)), -inf), []
         for column in np.argsort(-by_column, kind="stable")[:count].tolist():
