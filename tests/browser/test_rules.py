@@ -35,6 +35,8 @@ def test_picking_ordering_and_writing_rules(page):
     page.get_by_role("link", name="Write a rule").click()
     page.get_by_label("Column").select_option(label="Temperature")
     press(page, "Add a condition")
+    expect(page.locator(".test select").first).to_have_value("run")  # its categories are in an order
+    page.locator(".test select").first.select_option(label="is one of")
     page.get_by_role("checkbox", name="Hot").check()
     expect(page.locator("#figures tbody tr").first).to_have_text("Rows 4")
     page.get_by_label("Then").fill("review")

@@ -53,7 +53,9 @@ def editor_of(request: Request, pk: UUID, need: Role = Role.VIEWER) -> tuple[Mod
 def column(request: Request, pk: UUID) -> HttpResponse:
     page = bench_page(request, pk)
     if (editor := BinEditor.of(page.revision, name := request.GET.get("column", ""))) is None:
-        return redirect(column_url(page, name, "bin_cross"))
+        if any(cross.title == name for cross in bin_edits.bins_of(page.revision).crosses):
+            return redirect(column_url(page, name, "bin_cross"))
+        return redirect(page.model.get_absolute_url() + page.query)  # an undo may have taken the column away
     context = _figures(page, editor, editor.binning)
     if editor.has_rows:
         context |= {
