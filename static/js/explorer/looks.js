@@ -78,7 +78,7 @@ export function legend({ colour }) {
   };
   const classes = about.classes.slice(0, 8).map((one) => element("span", "", swatch("swatch", one.colour), one.name));
   if (!isNumber && colour !== "rate") return [...classes, element("span", "", gettext("Deeper colour: purer node"))];
-  const [low, high] = about.range.map((value) => (isNumber ? amount(value) : percent(value, 0)));
+  const [low, high] = about.range.map((value) => (isNumber ? amount(value) : percent(value, about.range[1] < 0.1 ? 1 : 0)));
   const ramp = swatch("ramp", `linear-gradient(to right, ${tint(RATE_COLOUR, 0)}, ${tint(RATE_COLOUR, 1)})`);
   const name = isNumber ? gettext("Mean") : gettext("Event rate");
   return [...classes, element("span", "", `${name} ${low}`, ramp, high)];

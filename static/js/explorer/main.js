@@ -6,7 +6,7 @@ import * as panel from "./panel.js";
 
 const root = document.querySelector(".explorer");
 const [depthField, searchForm, list] = ["depth", "search", "nodes"].map((id) => document.getElementById(id));
-const DEFAULTS = { panel: "node", sample: "training", colour: "purity", view: "diagram", empty: "hidden" };
+const DEFAULTS = { panel: "node", sample: "training", colour: about.colour, view: "diagram", empty: "hidden" };
 const asked = new URLSearchParams(location.search);
 const offered = (name, value) => [...root.querySelectorAll(`[data-set=${name}]`)].some((button) => button.value === value);
 

@@ -210,6 +210,11 @@ def test_usual_spellings_are_merged_and_can_be_kept(read_cells):
     assert len(read_cells(cells, case={"x": "keep"}).table["x"].categories) == 4
 
 
+def test_spellings_that_look_the_same_share_one_note(read):
+    reading = read("x,y\n" + "Le Mans,1\nLa Paz,0\n" * 3 + "Le  Mans,1\nLa\u00a0Paz,0\n")
+    assert reading.notes == ["“x”: merged spellings that differ only in spaces, as for “La Paz”, “Le Mans”."]
+
+
 def test_any_spelling_of_yes_and_no(read_cells):
     assert (
         values(read_cells(["yes", "yes", "Y", "yEs", "no", "no", "NO"]).table["x"])

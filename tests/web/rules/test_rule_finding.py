@@ -66,9 +66,10 @@ def test_a_tenth_of_the_applicants_hold_two_fifths_of_the_defaults(editor, add_t
     tree = fit_tree(table, {"target": "BAD"})
     for name, origin in (("budget_rules", tree), ("budget_mined", mine(table, "BAD"))):
         editor.post(reverse(name, args=[origin.pk]), BUDGET)
-        for figures in declined(editor, work().model):
-            assert 0.08 < figures["coverage"] <= 0.1
-            assert figures["caught"] > 0.4
+        training, validation = declined(editor, work().model)
+        assert all(0.08 < figures["coverage"] <= 0.1 for figures in (training, validation))
+        assert training["caught"] > 0.4
+        assert validation["caught"] > 0.4 - (0.4 * 0.6 / 357) ** 0.5  # the standard error, with 357 defaults
 
 
 def test_a_policy_stands_between_one_cut_off_and_its_guide(editor, add_table, work):

@@ -123,9 +123,14 @@ class ColumnReport(BaseModel):
             yield _("{cells} taken as blank ({examples})").format(
                 cells=counted(self.unreadable, "unreadable cell"), examples=examples
             )
-        for category, spellings in list(self.merged.items())[:5]:
+        # A page would show both alike.
+        spaced = [name for name, others in self.merged.items() if all(o.split() == name.split() for o in others)]
+        if spaced:
+            yield _("merged spellings that differ only in spaces, as for {names}").format(names=listed(spaced, 2))
+        merged = [pair for pair in self.merged.items() if pair[0] not in spaced]
+        for category, spellings in merged[:5]:
             yield _("merged {names} into “{category}”").format(names=listed(spellings), category=category)
-        if len(self.merged) > 5:
+        if len(merged) > 5:
             yield _("merged the spellings of further categories")
         for spellings in self.kept_apart[:5]:
             yield _("kept {names} apart, though they look alike").format(names=listed(spellings))

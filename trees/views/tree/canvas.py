@@ -40,6 +40,8 @@ def explorer(request: Request, pk: UUID) -> HttpResponse:
         "event": target.event,
         "measure": label(tree.measure),
         "depth": tree.depth,
+        # With a rare event every node has the same answer, and purity would colour them all alike.
+        "colour": "rate" if target.event is not None and np.ptp(tree.answers) == 0 else "purity",
         "range": None if rate is None else [np.nanmin(rate), np.nanmax(rate)],
     }
     return page.render(
