@@ -10,7 +10,7 @@ def test_values_are_put_in_order_by_dragging_and_by_keys(page, tmp_path):
     steps.open_tab(page, "Roles")
     level, town = (page.locator("tr", has=page.get_by_label(name, exact=True)) for name in ("level", "town"))
     expect(level.locator("summary")).to_have_text("very low → low → medium → high → very high")
-    expect(page.get_by_label("Direction: income").locator(":checked")).to_have_text("Not set; seems to fall")
+    expect(page.get_by_label("Direction: income").locator(":checked")).to_have_text("None (seems to fall)")
     expect(page.get_by_label("Direction: town")).to_be_hidden()
 
     level.locator("summary").click()

@@ -99,6 +99,19 @@ def test_a_table_with_a_target_gets_a_policy_in_one_click(editor, add_table, wor
     assert 0.05 < declined(editor, model)[0]["coverage"] <= 0.1
 
 
+def test_a_policy_is_built_again_from_its_own_settings(editor, add_table, work):
+    table = add_table("wine")
+    url, fields = reverse("policy", args=[table.pk]), {"columns": storage.table_of(table.current).names}
+    fields |= {"target": "类别", "budget": 0.3}
+    assert [*editor.post(url, fields).context["form"].errors] == ["event"]
+    editor.post(url, fields | {"event": "琴酒"})
+    model = work().model
+    again = f"{url}?model={model.pk}"
+    assert again in editor.get(model.get_absolute_url()).text
+    form = editor.get(again).context["form"]
+    assert (form["budget"].value(), form["event"].value()) == (0.3, "琴酒")
+
+
 def test_a_policy_through_the_api(editor, add_table, work):
     table, token = add_table("credit-g"), users.create_token(user=editor.user, name="test", can_write=True)
     asked = {"roles": {"target": "class"}, "params": {"budget": 0.2, "max_rules": 2}, "name": "Cut-offs"}

@@ -106,3 +106,10 @@ def test_comparing_lists_the_rows_that_get_another_answer(editor, add_table, fit
     page = editor.get(url("tree_compare", model)).context
     assert [number for number, _ in page["listing"]["rows"]] == [9, 11]
     assert [change["place"] for change in page["changes"]] == ["Outlook = Sunny"]
+
+
+def test_a_tree_with_one_answer_is_coloured_by_its_rates(owner, add_table, fit_tree):
+    rare = add_table("x,y\n" + "1,0\n" * 20 + "2,0\n" * 15 + "2,1\n" * 5)
+    trees = [fit_tree(rare, {"target": "y"}, prune="none"), fit_tree(add_table("play_ball"))]
+    pages = [owner.get(tree.get_absolute_url()) for tree in trees]
+    assert [page.context["about"]["colour"] for page in pages] == ["rate", "purity"]

@@ -124,9 +124,13 @@ class ColumnReport(BaseModel):
                 cells=counted(self.unreadable, "unreadable cell"), examples=examples
             )
         # A page would show both alike.
-        spaced = [name for name, others in self.merged.items() if all(o.split() == name.split() for o in others)]
+        spaced = [
+            name for name, others in self.merged.items() if all(o.split() == name.split() for o in others)
+        ]
         if spaced:
-            yield _("merged spellings that differ only in spaces, as for {names}").format(names=listed(spaced, 2))
+            yield _("merged spellings that differ only in spaces, as for {names}").format(
+                names=listed(spaced, 2)
+            )
         merged = [pair for pair in self.merged.items() if pair[0] not in spaced]
         for category, spellings in merged[:5]:
             yield _("merged {names} into “{category}”").format(names=listed(spellings), category=category)

@@ -151,3 +151,8 @@ class MineForm(_SearchForm[MineParams]):
 
 class PolicyForm(_SearchForm[PolicyParams]):
     kind, sections = PolicyParams, (*_FOLDED, (_("The search in detail"), "random_state"))
+
+    def clean_event(self) -> str:
+        if not (event := self.cleaned_data["event"]) and self.outcome and self.outcome.followed is None:
+            raise forms.ValidationError(_("To catch as many as possible, first choose an event class."))
+        return event

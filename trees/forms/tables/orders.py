@@ -74,7 +74,7 @@ class OrderForm(forms.Form):
     def _add_direction(self) -> None:
         proposed = {"rises": _("Proposed: risk rises"), "falls": _("Proposed: risk falls")}
         if self.column.kind.ordered:  # whose proposal binds no model
-            proposed = {"rises": _("Not set; seems to rise"), "falls": _("Not set; seems to fall")}
+            proposed = {"rises": _("None (seems to rise)"), "falls": _("None (seems to fall)")}
         choices = {
             "": proposed.get(self.proposal.direction, _("Automatic: none")),
             "rises": _("Risk rises with it"),

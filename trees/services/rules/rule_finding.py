@@ -117,9 +117,8 @@ def run_policy(job: Job, progress: Progress) -> None:
     found = find_policy(parts.training, params, part(progress, 0.05, 0.95))
     policy = Policy(tuple((rule, _("decline")) for rule in found.rules), _("accept"))
     name, notes = job.arguments["name"] or _name(source, params.budget), found.remarks(parts.validation)
-    _finish(
-        job, policy, source, name, _("Built as a policy"), notes, yardsticks=found.report(parts.validation)
-    )
+    yardsticks = found.report(parts.validation)
+    _finish(job, policy, source, name, _("Built as a policy"), notes, params, yardsticks=yardsticks)
 
 
 def start_budget(origin: Origin, *, user: User, **choices: Any) -> Job:
@@ -156,12 +155,21 @@ def _name(source: Source, share: float) -> str:
 
 
 def _finish(
-    job: Job, policy: Policy, source: Source, name: str, summary: str, notes: list[str], **more: Any
+    job: Job,
+    policy: Policy,
+    source: Source,
+    name: str,
+    summary: str,
+    notes: list[str],
+    params: PolicyParams | None = None,
+    **more: Any,
 ) -> None:
     with storage.Batch() as batch:
         first = rule_sets.measured(batch, policy, source, notes, **more)
         with jobs.finishing(job):
-            job.model = rule_sets.store(first, source, user=job.created_by, name=name, summary=summary)
+            job.model = rule_sets.store(
+                first, source, user=job.created_by, name=name, summary=summary, params=params
+            )
             job.result_url = job.model.get_absolute_url()
 
 

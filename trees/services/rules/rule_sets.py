@@ -120,9 +120,16 @@ def measured(
 
 
 def store(
-    first: revisions.Draft, source: Source, *, user: User | None, name: str, summary: str
+    first: revisions.Draft,
+    source: Source,
+    *,
+    user: User | None,
+    name: str,
+    summary: str,
+    params: Settings | None = None,
 ) -> SavedModel:
-    return revisions.create(first, user=user, name=name, summary=summary, **source.fields(Settings()))
+    fields = source.fields(params or Settings())
+    return revisions.create(first, user=user, name=name, summary=summary, **fields)
 
 
 def create(policy: Policy, source: Source, *, user: User, name: str = "", summary: str) -> SavedModel:

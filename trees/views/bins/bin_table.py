@@ -149,7 +149,7 @@ def chart_of(column: Judged) -> dict[str, Any]:
 def _kind(term: Term) -> str:
     if isinstance(term, Cross):
         return _("Rule") if term.is_rule else _("Cross")
-    return in_words(term.feature.kind)
+    return in_words("ordered" if term.feature.order else term.feature.kind)
 
 
 def _classes(training: BinTable, most: int) -> list[int]:

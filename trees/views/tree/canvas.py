@@ -41,7 +41,7 @@ def explorer(request: Request, pk: UUID) -> HttpResponse:
         "measure": label(tree.measure),
         "depth": tree.depth,
         # With a rare event every node has the same answer, and purity would colour them all alike.
-        "colour": "rate" if target.event is not None and np.ptp(tree.answers) == 0 else "purity",
+        "colour": "rate" if target.event is not None and tree.has_one_answer else "purity",
         "range": None if rate is None else [np.nanmin(rate), np.nanmax(rate)],
     }
     return page.render(

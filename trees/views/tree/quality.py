@@ -37,6 +37,7 @@ def quality(request: Request, pk: UUID) -> HttpResponse:
         report=report,
         target=tree.target,
         event=tree.target.followed_class,
+        one_answer=tree.has_one_answer,
         samples=samples,
         figures=figure_rows([sample["figures"] for sample in samples]),
         classes=[(name, [s["by_class"][k] for s in samples]) for k, name in enumerate(tree.target.classes)],

@@ -40,6 +40,11 @@ class Tree(Model):
             array.setflags(write=False)
 
     @property
+    def has_one_answer(self) -> bool:
+        """Though it has splits, as with a rare event."""
+        return self.n_leaves > 1 and not np.ptp(self.answers)
+
+    @property
     def n_leaves(self) -> int:
         return int(self.shape.is_leaf.sum())
 
