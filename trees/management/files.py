@@ -89,7 +89,7 @@ class FileCommand(BaseCommand):
         roles = roles_in(table, options)
         how, second = chosen(Validation, options), None
         if path := options["validation_file"]:
-            needed = {*feature_names(table, roles), roles.target, roles.weight}
+            needed = {*feature_names(table, roles), roles.target, roles.weight, roles.amount}
             second = self.read_as(path, (c.feature for c in table if c.name in needed), options).table
         elif "validation" not in options and not roles.split_by:
             method = "kfold" if "folds" in options else "holdout" if "holdout" in options else "none"
@@ -139,7 +139,9 @@ def spelt_as(names: list[str], typed: str) -> str:
 def roles_in(table: Table, options: Options) -> Roles:
     roles, spelt = chosen(Roles, options), partial(spelt_as, table.names)
     single = {
-        name: spelt(typed) for name in ("target", "weight", "split_by") if (typed := getattr(roles, name))
+        name: spelt(typed)
+        for name in ("target", "weight", "amount", "split_by")
+        if (typed := getattr(roles, name))
     }
     several = {name: [*map(spelt, getattr(roles, name))] for name in ("ignore", "include", "order")}
     by_column = {

@@ -35,7 +35,10 @@ def of_table(table: Table) -> Blocks:
 
 
 def of_sample(sample: Sample | None) -> Blocks:
-    return {} if sample is None else of_table(sample.table) | of_arrays(sample.y, sample.weight)
+    if sample is None:
+        return {}
+    stakes = sample.stakes.arrays if sample.stakes else ()
+    return of_table(sample.table) | of_arrays(sample.y, sample.weight, *stakes)
 
 
 def of_fitted(table: Table) -> Blocks:

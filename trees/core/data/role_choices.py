@@ -21,6 +21,7 @@ PER_COLUMN = tuple(
 _OF_TARGET = ("target", "task", "event")
 _KINDS = {
     "weight": {Kind.NUMBER},
+    "amount": {Kind.NUMBER},
     "special": {Kind.NUMBER},
     "ordered": {Kind.CATEGORY, Kind.TEXT},
 }  # for the roles that not every column can have
@@ -111,7 +112,7 @@ def _is_overruled(choice: Choice, roles: Stored) -> bool:
     role, name = _role_of(choice), column_of(choice)
     if role in PER_COLUMN:
         return name in roles.get(role, ())
-    return role in roles or name == roles.get("target")
+    return role in roles or (name == roles.get("target") and role != "amount")
 
 
 def _add(choice: Choice, roles: Stored) -> None:

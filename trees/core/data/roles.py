@@ -14,11 +14,14 @@ from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.orders import evident_order
+from trees.core.data.payoffs import stakes_of
 from trees.core.data.sample import Sample, Target
+from trees.core.data.stakes import Stakes
 from trees.core.data.table import NEW_CATEGORY, Array, Column, Direction, Feature, Kind, Notation, Table
 
 FEW_NUMBERS = 10  # a target with at most this many whole numbers holds classes
 MAX_CLASSES = 1_000
+MONEY = ("amount",)  # the roles that change no fit
 
 _TARGET_NAME = re.compile(
     r"(is_?)?(y|target|label|class|outcome|bad|default|fraud|churn|survived|response)|.*(目标|标签|逾期|违约)",
@@ -36,6 +39,9 @@ class Roles(Settings):
     )
     weight: str | None = Field(
         None, title="Weight", description="A column that says how much each row counts."
+    )
+    amount: str | None = Field(
+        None, title="Amount", description="A column with the money at stake in each row. It changes no rate."
     )
     split_by: str | None = Field(
         None,
@@ -165,7 +171,28 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
         notes.append(_("Left out as identifiers or free text: {names}.").format(names=listed(left_out)))
     if not like:  # rows to try a model on may well lack a code
         notes += _unmatched_codes(features)
-    return Selection(Sample(features, target, y, weight), rows, notes)
+    stakes, said = stakes_in(table, roles, rows)
+    return Selection(Sample(features, target, y, weight, stakes), rows, [*notes, *said])
+
+
+def stakes_in(table: Table, roles: Roles, rows: Array) -> tuple[Stakes | None, list[str]]:
+    """The money in these rows of a table, and notes on it."""
+    return stakes_of(with_codes(table, roles.special), rows, roles.amount)
+
+
+def with_stakes(chosen: Selection, second: Table, roles: Roles) -> Selection:
+    """Rows of a second table, which validate without money if it lacks the columns for that."""
+    if money_for(second, roles) != roles:
+        note = _("It lacks a column for the amount or the payoffs, so no money is summed on it.")
+        return replace(chosen, notes=[*chosen.notes, note])
+    stakes, said = stakes_in(second, roles, chosen.rows)
+    return Selection(replace(chosen.sample, stakes=stakes), chosen.rows, [*chosen.notes, *said])
+
+
+def money_for(table: Table, roles: Roles) -> Roles:
+    """Without an Amount that these columns cannot give."""
+    usable = roles.amount is None or (roles.amount in table and table[roles.amount].kind is Kind.NUMBER)
+    return roles if usable else roles.replace(amount=None)
 
 
 def without_codes(table: Table, roles: Roles, name: str) -> Column:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from trees.core.data.stakes import Stakes
 from trees.core.data.table import Array, Feature, Kind, Notation, Table
 
 
@@ -114,6 +115,7 @@ class Sample:
     target: Target
     y: Array  # float64: the class's position, or the number; never blank
     weight: Array | None = None  # float64, above zero; None when every row counts once
+    stakes: Stakes | None = None  # None without an Amount or a payoff table
 
     def __len__(self) -> int:
         return len(self.y)
@@ -124,7 +126,8 @@ class Sample:
 
     def take(self, rows: Array) -> "Sample":
         weight = None if self.weight is None else self.weight[rows]
-        return replace(self, table=self.table.take(rows), y=self.y[rows], weight=weight)
+        stakes = self.stakes and self.stakes.take(rows)
+        return replace(self, table=self.table.take(rows), y=self.y[rows], weight=weight, stakes=stakes)
 
     @property
     def bare(self) -> "Sample":

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.data.role_choices import PER_COLUMN
-from trees.core.data.roles import Roles, checked_weights, left_out_of, target_of
+from trees.core.data.roles import MONEY, Roles, checked_weights, left_out_of, money_for, target_of
 from trees.core.data.sample import Target
 from trees.core.data.table import Kind
 from trees.core.validation import Validation
@@ -94,7 +94,7 @@ class SourceForm(SettingsForm):
         self.add_choice(Roles, "target", named(Kind.NUMBER, Kind.CATEGORY, Kind.TEXT))
         self.add_choice(Roles, "weight", named(Kind.NUMBER), _("None"))
         self.add_choice(Roles, "split_by", named(Kind.DATE, Kind.CATEGORY, Kind.NUMBER), _("None"))
-        self.add_settings(Roles, leave_out=("event", *PER_COLUMN))
+        self.add_settings(Roles, leave_out=("event", *PER_COLUMN, *MONEY))
         self.outcome = target = self._outcome()
         own = (target and target.followed_class) or _("None")
         self.add_choice(
@@ -134,8 +134,9 @@ class SourceForm(SettingsForm):
             Roles,
             ignore=[c.name for c in self.table if c.name not in ticked and c.kind is not Kind.TEXT],
             include=[c.name for c in self.table if c.name in ticked and c.kind is Kind.TEXT],
-            **{role: self.roles[role] for role in _UNSEEN},
+            **{role: self.roles[role] for role in _UNSEEN} | self.table_choices(*MONEY),
         )
+        roles = roles and money_for(self.table, roles)
         how, second = self.settings(Validation), self.cleaned_data.get("second")
         if roles and how:
             used = second and how.validation in ("auto", "table")

@@ -11,7 +11,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part
 from trees.core.binning import transform
-from trees.core.data.roles import Roles
+from trees.core.data.roles import Roles, money_for
 from trees.core.data.table import BLANK_CODE, Column, Kind, Table
 from trees.core.ingest import ReadOptions, ScoringInput, read_for_scoring
 from trees.core.models.bins.apply import BinOutput
@@ -111,7 +111,7 @@ def _with_bins(model: SavedModel, snapshot: Snapshot, binned: Table) -> tuple[Ta
 
 def _carried(roles: Roles, table: Table, binned: Table) -> Roles:
     untouched = {*table.names} - {*binned.names}
-    return roles.replace(
+    return money_for(table.select(untouched), roles).replace(
         ignore=[name for name in roles.ignore if name in untouched],
         include=[name for name in roles.include if name in untouched],
         **{

@@ -97,7 +97,7 @@ def remove(dataset: Dataset, name: str, *, user: User) -> Job | None:
     steps = steps_of(dataset.current)
     if steps.pop(name, None) is None:
         raise RulewoodError(_("There is no derived column “{name}”.").format(name=name))
-    if name in map(dataset.roles.get, ("target", "weight", "split_by")):
+    if name in map(dataset.roles.get, ("target", "weight", "amount", "split_by")):
         raise RulewoodError(_("“{name}” has a role in this table. Change the roles first.").format(name=name))
     if users := [other for other, step in steps.items() if name in step.inputs]:
         text = _("“{name}” is needed by {columns}. Remove those first.")
