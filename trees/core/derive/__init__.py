@@ -6,6 +6,7 @@ column's Notation, and so reaches stored tables, models and their files.
 `ingest.read_for_scoring` replays a model's recipes on a file, and `with_derived` on a table in memory.
 """
 
+from trees.core.derive.formulas import Calculated
 from trees.core.derive.points import Points
 from trees.core.derive.recipes import (
     Recipe,
@@ -22,6 +23,7 @@ from trees.core.derive.steps import STEPS
 
 __all__ = [
     "STEPS",
+    "Calculated",
     "Points",
     "Recipe",
     "Step",

@@ -12,13 +12,14 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.data.formula import Formula
+from trees.core.data.formula.scope import source_of
 from trees.core.data.table import Column, Feature, Kind, Notation, Table
 from trees.core.derive.step import Step
 from trees.core.derive.steps import AnyStep, relabelled
 
 MAX_STEPS = 30  # in one column, with those of the derived columns that it is made from
-
-_MOST_CODES = 1_000
+BLANK_AT_CODES = ("arithmetic", "formula")  # the kinds of step that special codes change
 
 
 class Recipe(Settings):
@@ -38,14 +39,24 @@ class Recipe(Settings):
         for recipe in filter(None, map(recipe_of, self.sources)):
             yield from recipe.steps()
 
+    @property
+    def formula(self) -> Formula | None:
+        """Of its sources, so that it is read the same way whatever rows it is computed on."""
+        return self.step.parsed(self.sources)
+
+    def compute(self, inputs: Table) -> Column:
+        if not (formula := self.formula):
+            return self.step.compute(inputs)
+        return formula.evaluate(Table.of(replace(column, special=()) for column in inputs))  # it has its own
+
     def reads(self, name: str) -> bool:
         return any(name in step.inputs for step in self.steps())
 
     def describe(self) -> str:
         said = self.step.describe()
-        if self.step.kind != "arithmetic":
+        if self.step.kind not in BLANK_AT_CODES:
             return said
-        if self.sources[0].kind is Kind.DATE:
+        if self.step.kind == "arithmetic" and self.sources[0].kind is Kind.DATE:
             return _("{formula}, in days").format(formula=said)
         if codes := sorted({code for source in self.sources for code in source.special}):
             text = _("{formula}, blank at the special codes {codes}")
@@ -59,23 +70,17 @@ def recipe_of(column: Column | Feature) -> Recipe | None:
 
 def derive(table: Table, name: str, step: Step) -> Column:
     """A new column that remembers how it was made."""
+    step = step.on(table)
     inputs = with_derived(table, step.features).select(dict.fromkeys(step.inputs))
-    recipe = Recipe.of(step=step, sources=step.features or tuple(map(_source, inputs)))
+    formula = step.parsed(inputs)
+    sources = formula.features if formula else step.features or tuple(map(source_of, inputs))
+    recipe = Recipe.of(step=step, sources=sources)
     if step.features:
         inputs = Table.of(map(_as_source, inputs, step.features))
     if len([*recipe.steps()]) > MAX_STEPS:
         raise RulewoodError(_("A derived column can take at most {most} steps.").format(most=MAX_STEPS))
     notation = Notation(recipe=recipe.model_dump(mode="json"))
-    return replace(step.compute(inputs), name=name, notation=notation, lineage=inputs.lineage)
-
-
-def _source(column: Column) -> Feature:
-    """It keeps its categories only if they are what tells that TRUE is yes, or 123 is 00123."""
-    aliased = (
-        column.kind is Kind.CATEGORY and len(column.levels or ()) <= _MOST_CODES and column.feature.aliased
-    )
-    categories = column.categories if aliased else ()
-    return Feature(column.name, column.kind, categories, column.special, notation=column.notation)
+    return replace(recipe.compute(inputs), name=name, notation=notation, lineage=inputs.lineage)
 
 
 def to_be_read(features: Iterable[Feature], has: Callable[[str], bool]) -> list[Feature]:
@@ -100,7 +105,7 @@ def with_derived(table: Table, features: Iterable[Feature]) -> Table:
         table = with_derived(table, recipe.sources)
         if all(source.name in table for source in recipe.sources):
             inputs = Table.of(_as_source(table[source.name], source) for source in recipe.sources)
-            made = recipe.step.compute(inputs)
+            made = recipe.compute(inputs)
             made = replace(made, name=feature.name, special=feature.special, notation=feature.notation)
             table = Table((*(c for c in table if c.name != feature.name), made), table.n_rows)
     return table

@@ -10,41 +10,20 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from trees.core.base.errors import RulewoodError
-from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.table import BLANK_CODE, Array, Column, Kind, Table
+from trees.core.derive.formulas import Arithmetic, Calculated, DatePart, Missing
 from trees.core.derive.points import Points
-from trees.core.derive.step import Step
+from trees.core.derive.step import ColumnStep, Step
 from trees.core.models.bins.apply import transform
 from trees.core.models.bins.file import read_alone
 from trees.core.models.bins.model import BinSet
 
-_OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
-DATE_PARTS = {
-    "year": gettext_noop("year"),
-    "quarter": gettext_noop("quarter"),
-    "month": gettext_noop("month"),
-    "day": gettext_noop("day of the month"),
-    "weekday": gettext_noop("weekday (Monday is 1)"),
-    "hour": gettext_noop("hour"),
-}
 BIN_OUTPUTS = {
     "label": gettext_noop("bin"),
     "woe": gettext_noop("weight of evidence"),
     "index": gettext_noop("bin number"),
 }
-
-
-class ColumnStep(Step):
-    column: str = Field(title="Column")
-
-    @property
-    def inputs(self) -> tuple[str, ...]:
-        return (self.column,)
-
-    @property
-    def suggested_name(self) -> str:
-        return f"{self.column}_{getattr(self, 'part', None) or getattr(self, 'output', self.kind)}"
 
 
 class Extract(ColumnStep):
@@ -110,62 +89,6 @@ class Group(ColumnStep):
         return _("“{column}” with {groups}").format(column=self.column, groups=groups)
 
 
-class Arithmetic(ColumnStep):
-    kind: Literal["arithmetic"] = "arithmetic"
-    operator: Literal["+", "-", "*", "/"] = Field("/", title="Operation")
-    other: str = Field(
-        title="Second column", description="A blank, a special code or a division by zero gives a blank."
-    )
-
-    @property
-    def inputs(self) -> tuple[str, ...]:
-        return self.column, self.other
-
-    @property
-    def suggested_name(self) -> str:
-        word = {"+": "plus", "-": "minus", "*": "times", "/": "per"}[self.operator]
-        return f"{self.column}_{word}_{self.other}"
-
-    def compute(self, table: Table) -> Column:
-        left, right = table[self.column], table[self.other]
-        days = left.kind is right.kind is Kind.DATE and self.operator == "-"
-        if not days and not (left.kind is right.kind is Kind.NUMBER):
-            raise RulewoodError(_("Arithmetic takes two number columns, or one date minus another."))
-        with np.errstate(all="ignore"):
-            return _numbers(_OPERATORS[self.operator](left.amounts, right.amounts) / (DAY if days else 1))
-
-    def describe(self) -> str:
-        return f"“{self.column}” {self.operator} “{self.other}”"
-
-
-class Missing(ColumnStep):
-    kind: Literal["missing"] = "missing"
-
-    def compute(self, table: Table) -> Column:
-        levels = pa.array(["no", "yes"], pa.large_string())
-        return Column("", Kind.CATEGORY, table[self.column].blank.astype(np.int32), levels)
-
-    def describe(self) -> str:
-        return _("“yes” where “{column}” is blank, else “no”").format(column=self.column)
-
-
-class DatePart(ColumnStep):
-    kind: Literal["date_part"] = "date_part"
-    part: Literal["year", "quarter", "month", "day", "weekday", "hour"] = Field("month", title="Part")
-
-    def compute(self, table: Table) -> Column:
-        if (column := table[self.column]).kind is not Kind.DATE:
-            raise RulewoodError(_("“{column}” does not hold dates.").format(column=self.column))
-        dates = column.to_arrow()
-        parts = (
-            pc.iso_calendar(dates).flatten()[2] if self.part == "weekday" else getattr(pc, self.part)(dates)
-        )
-        return _numbers(parts.cast(pa.float64()).to_numpy(zero_copy_only=False))
-
-    def describe(self) -> str:
-        return _("the {part} of “{column}”").format(part=_(DATE_PARTS[self.part]), column=self.column)
-
-
 class Binned(ColumnStep):
     kind: Literal["binned"] = "binned"
     output: Literal["label", "woe", "index"] = Field("label", title="Result")
@@ -196,7 +119,7 @@ class Binned(ColumnStep):
         return text.format(output=_(BIN_OUTPUTS[self.output]), column=self.column, binning=self.binning)
 
 
-AnyStep = Extract | Group | Arithmetic | Missing | DatePart | Binned | Points
+AnyStep = Calculated | Extract | Group | Arithmetic | Missing | DatePart | Binned | Points
 STEPS: dict[str, type[Step]] = {step.model_fields["kind"].default: step for step in get_args(AnyStep)}
 
 

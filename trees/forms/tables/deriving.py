@@ -12,7 +12,8 @@ from trees import access, storage
 from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Kind
 from trees.core.derive import STEPS, Step
-from trees.core.derive.steps import BIN_OUTPUTS, DATE_PARTS
+from trees.core.derive.formulas import DATE_PARTS
+from trees.core.derive.steps import BIN_OUTPUTS
 from trees.core.models.bins.model import BinSet
 from trees.forms.settings import SettingsForm
 from trees.models import Dataset, Snapshot

@@ -15,6 +15,7 @@ from trees.core.data.provenance import Lineage
 from trees.core.data.roles import with_codes
 from trees.core.data.table import Column, Table
 from trees.core.derive import STEPS, Step, derive, recipe_of
+from trees.core.derive.recipes import BLANK_AT_CODES
 from trees.core.derive.steps import Binned
 from trees.core.export import export
 from trees.core.ingest import Limits, Report
@@ -110,7 +111,9 @@ def follow_codes(dataset: Dataset, *, user: User) -> Job | None:
     """Compute the derived columns again if their sources' special codes have changed."""
     special = dataset.roles.get("special", {})
     recipes = filter(None, map(recipe_of, snapshots.outline(snapshots.current_of(dataset))))
-    sources = (source for recipe in recipes if recipe.step.kind == "arithmetic" for source in recipe.sources)
+    sources = (
+        source for recipe in recipes if recipe.step.kind in BLANK_AT_CODES for source in recipe.sources
+    )
     if all({*source.special} == {*special.get(source.name, ())} for source in sources):
         return None
     summary = _("Derived the columns again, with the new special codes")
