@@ -86,3 +86,8 @@ function showLocalTimes() {
 }
 showLocalTimes();
 document.addEventListener("htmx:afterSwap", showLocalTimes);
+
+// A formula field may come with the page, or be added by a script.
+const startEditors = () => document.querySelector("[data-formula]") && import("./formula.js").then((editor) => editor.bringToLife());
+startEditors();
+for (const event of ["htmx:afterSettle", "focusin"]) document.addEventListener(event, startEditors);

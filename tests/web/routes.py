@@ -69,6 +69,7 @@ column                  GET:viewer name=Outlook
 correlations            GET:viewer
 cross_table             GET:viewer
 derive                  GET:viewer POST:editor
+formula                 GET:viewer POST:viewer
 preview_derived         POST:editor
 remove_derived          POST:editor
 

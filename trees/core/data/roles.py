@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -108,6 +109,16 @@ def with_orders(table: Table, roles: Roles) -> Table:
     if not (roles.ordered or roles.direction):
         return table
     return Table(tuple(_with_order(column, roles) for column in table), table.n_rows)
+
+
+def with_roles(table: Table, roles: Mapping[str, Any]) -> Table:
+    """As formulas see it: with the special codes and the orders in these stored roles."""
+    orders = {name: order for name, order in roles.get("ordered", {}).items() if name in table}
+    columns = (
+        replace(column, order=tuple(orders[column.name])) if column.name in orders else column
+        for column in with_codes(table, roles.get("special", {}))
+    )
+    return Table(tuple(columns), table.n_rows)
 
 
 def _with_order(column: Column, roles: Roles) -> Column:

@@ -15,12 +15,14 @@ from trees.core.derive import STEPS, Step
 from trees.core.derive.formulas import DATE_PARTS
 from trees.core.derive.steps import BIN_OUTPUTS
 from trees.core.models.bins.model import BinSet
+from trees.forms.formula import FormulaField
 from trees.forms.settings import SettingsForm
 from trees.models import Dataset, Snapshot
 from trees.services.tables import deriving, snapshots
 
 MOST_GROUPED = 200  # categories that the form lists; the rest are among "all others"
 KINDS = {
+    "formula": (gettext_lazy("Formula"), gettext_lazy("Ratios, flags, CASE and dates.")),
     "extract": (gettext_lazy("Extract text"), gettext_lazy("The title in a name, or a code’s prefix.")),
     "group": (gettext_lazy("Group categories"), gettext_lazy("Cities into regions.")),
     "arithmetic": (gettext_lazy("Arithmetic"), gettext_lazy("A ratio, or days between dates.")),
@@ -48,7 +50,16 @@ class DeriveForm(SettingsForm):
         self.outline = snapshots.outline(snapshot)
         names = [column.name for column in self.outline if column.kind in _TAKES.get(kind, Kind)]
         self.columns = self._add_binning() if kind == "binned" else names
-        self.add_choice(STEPS[kind], "column", self.columns)
+        if kind == "formula":
+            self.fields["formula"] = FormulaField(
+                snapshot,
+                label=_("Formula"),
+                help_text=_(
+                    "Written as in SQL. Type to see columns and functions, or press ↓ for all of them."
+                ),
+            )
+        else:
+            self.add_choice(STEPS[kind], "column", self.columns)
         self.add_settings(STEPS[kind], leave_out=("kind", "groups", "other", "bins", "binning", "learned_on"))
         if self.columns:
             self.initial["column"] = self._first_offer()

@@ -12,9 +12,9 @@ from trees import storage
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.progress import Progress, silent
 from trees.core.data.provenance import Lineage
-from trees.core.data.roles import with_codes
+from trees.core.data.roles import with_roles
 from trees.core.data.table import Column, Table
-from trees.core.derive import STEPS, Step, derive, recipe_of
+from trees.core.derive import STEPS, Calculated, Step, derive, recipe_of
 from trees.core.derive.recipes import BLANK_AT_CODES
 from trees.core.derive.steps import Binned
 from trees.core.export import export
@@ -24,10 +24,8 @@ from trees.core.models.bins.model import BinSet
 from trees.models import Dataset, Job, SavedModel, Snapshot, User
 from trees.services import jobs
 from trees.services.library import changes, provenance
-from trees.services.tables import snapshots
+from trees.services.tables import formulas, snapshots
 from trees.storage import bounds
-
-PREVIEW_ROWS = 10_000
 
 Steps = dict[str, Step]  # each derived column's, in the table's order
 
@@ -48,7 +46,7 @@ def with_steps(table: Table, steps: Steps, dataset: Dataset) -> Table:
     for name, step in steps.items():
         try:
             check_name(name, table)
-            made = derive(with_codes(table, dataset.roles.get("special", {})), name, step)
+            made = derive(with_roles(table, dataset.roles), name, step)
         except RulewoodError as error:
             text = _("The derived column “{name}” cannot be made. {cause}")
             raise RulewoodError(text.format(name=name, cause=error)) from None
@@ -67,8 +65,10 @@ def check_name(name: str, table: Table) -> None:
 
 def preview(dataset: Dataset, snapshot: Snapshot, step: Step) -> tuple[Table, Column]:
     """The first rows of the step's sources, and what it makes of them."""
-    sources = snapshots.rows_of(snapshot, 0, PREVIEW_ROWS, step.inputs)
-    return sources, derive(with_codes(sources, dataset.roles.get("special", {})), "", step)
+    sources = snapshots.rows_of(snapshot, 0, formulas.PREVIEW_ROWS, step.inputs)
+    if isinstance(step, Calculated):  # the first rows may lack some categories
+        return sources, formulas.parsed(snapshot, step.formula).evaluate(sources)
+    return sources, derive(with_roles(sources, dataset.roles), "", step)
 
 
 def binning_fields(model: SavedModel, column: str) -> dict[str, Any]:
@@ -85,6 +85,8 @@ def binning_fields(model: SavedModel, column: str) -> dict[str, Any]:
 def add(dataset: Dataset, name: str, step: Step, *, user: User, limits: Limits) -> Job | None:
     snapshot = snapshots.current_of(dataset)
     check_name(name, snapshots.outline(snapshot))
+    if isinstance(step, Calculated):
+        step = step.replace(formula=formulas.parsed(snapshot, step.formula).text)
     limits.check(columns=snapshot.columns + 1)
     summary = _("Derived the column “{name}”").format(name=name)
     return _start(dataset, steps_of(snapshot) | {name: step}, column_url(dataset, name), summary, user)

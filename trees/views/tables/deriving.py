@@ -56,8 +56,13 @@ def remove(request: Request, profile: TableProfile) -> HttpResponse:
 
 
 def _form(request: Request, profile: TableProfile) -> DeriveForm:
-    kind = asked if (asked := request.GET.get("kind")) in KINDS else "extract"
-
+    kind = (
+        asked
+        if (asked := request.GET.get("kind")) in KINDS
+        else "extract"
+        if "pattern" in request.POST
+        else "formula"
+    )
     return DeriveForm(
         request.POST or None,
         kind=kind,
@@ -68,9 +73,11 @@ def _form(request: Request, profile: TableProfile) -> DeriveForm:
 
 
 def _problems(form: DeriveForm) -> list[str]:
-    """A field that is still empty is not a mistake yet."""
+    """A field that is still empty is not a mistake yet, and a formula's editor shows its own."""
     errors = (error for errors in form.errors.as_data().values() for error in errors)
-    return [message for error in errors if error.code != "required" for message in error.messages]
+    return [
+        message for error in errors if error.code not in ("required", "formula") for message in error.messages
+    ]
 
 
 def _previewed(form: DeriveForm, profile: TableProfile) -> dict[str, Any]:
