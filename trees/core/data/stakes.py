@@ -42,6 +42,14 @@ class Stakes:
         return Stakes(None if self.amount is None else self.amount[rows], earnings)
 
     @property
+    def extremes(self) -> tuple[str, str] | None:
+        """The outcomes for likely events and for the other rows, such as decline and accept, if they differ."""
+        if not (names := sorted(self.earnings)):
+            return None
+        first, second = (max(names, key=lambda name: self.earnings[name][side].sum()) for side in (0, 1))
+        return None if first == second else (first, second)
+
+    @property
     def arrays(self) -> list[Array]:
         earnings = [side for sides in self.earnings.values() for side in sides]
         return earnings if self.amount is None else [self.amount, *earnings]

@@ -1,6 +1,6 @@
 """Money summed over groups of rows, with their weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,6 @@ import numpy as np
 from trees.core.data.sample import Sample
 from trees.core.data.stakes import matching
 from trees.core.data.table import Array
-
-FIGURES = ("amount", "event_amount", "amount_rate", "profit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +48,12 @@ class Money:
     def grouped(self, groups: Array, n_groups: int) -> "Money":
         return self.map(lambda sums: np.bincount(groups, sums, n_groups).astype(float))
 
+    def among(self, sets: Iterable[Array]) -> "Money":
+        """For groups that may overlap, each given as a mask."""
+        parts = [[sums @ mask for sums in self.arrays] for mask in sets]
+        summed = dict(zip(map(id, self.arrays), np.reshape(parts, (-1, len(self.arrays))).T, strict=True))
+        return self.map(lambda sums: summed[id(sums)])
+
     def take(self, groups: Array | slice) -> "Money":
         return self.map(lambda sums: sums[groups])
 
@@ -82,13 +86,18 @@ class Money:
             [np.nan if (sums := known[one]) is None else sums[i] for i, one in enumerate(outcomes)]
         )
 
+    def decided(self, outcomes: Sequence[str | float]) -> dict[str, Any]:
+        """The figures of all the groups together, when each gets its own outcome."""
+        profit = float(self.profit(outcomes).sum())
+        return self.total.at(0) | {"profit": None if np.isnan(profit) else profit}
+
     def best(self) -> list[str]:
         """The outcome that earns most in each group. A tie goes to the one that earns most in all."""
         names = sorted(self.profits, key=lambda name: (-self.profits[name].sum(), name))
         return [names[k] for k in np.argmax([self.profits[name] for name in names], axis=0)]
 
     def at(self, group: int, outcome: str | float | None = None) -> dict[str, Any]:
-        """A group's FIGURES, with None for what is unknown, and `profits` for every outcome."""
+        """A group's figures, with None for what is unknown, and `profits` for every outcome."""
         amount, of_events = (None if s is None else float(s[group]) for s in (self.amount, self.event_amount))
         profit = None if outcome is None else self.profit_of(outcome)
         return {
