@@ -128,5 +128,5 @@ def _roles(dataset: Dataset, given: Roles | None) -> Roles:
     if given is None and not stored.get("target"):
         raise RulewoodError(_("This table has no target yet. Name one in roles.target."))
     if given and given.target != stored.get("target"):
-        stored |= {"task": "auto", "event": None}  # they were the other target's
+        stored |= {"task": "auto", "event": None, "payoff": {}}  # they were the other target's
     return Roles.of(**stored | (given.model_dump(exclude_unset=True) if given else {}))

@@ -13,7 +13,7 @@ from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.folds import Fold, held_out, k_folds, shuffled
 from trees.core.data.provenance import Lineage, Provenance
-from trees.core.data.roles import Roles, Selection, select, with_stakes, without_codes
+from trees.core.data.roles import Roles, Selection, select, stakes_in_second, without_codes
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.derive import with_derived
@@ -187,7 +187,9 @@ def _with_second(chosen: Selection, roles: Roles, second: Table | None) -> Parts
     names = tuple(sample.table.names)
     special = {name: codes for name, codes in roles.special.items() if name in (roles.target, roles.weight)}
     own = Roles(target=roles.target, weight=roles.weight, include=names, order=names, special=special)
-    tested = with_stakes(select(second.select(needed), own, like=sample.target), second, roles)
+    tested = select(second.select(needed), own, like=sample.target)
+    stakes, said = stakes_in_second(second, roles, tested.rows)
+    tested = Selection(replace(tested.sample, stakes=stakes), tested.rows, [*tested.notes, *said])
     notes = [
         *chosen.notes,
         *(_("In the validation table: {note}").format(note=note) for note in tested.notes),

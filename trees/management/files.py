@@ -16,7 +16,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import one_line
 from trees.core.base.options import Option, options_of
 from trees.core.base.settings import Settings
-from trees.core.data.roles import Roles, feature_names
+from trees.core.data.roles import Roles, feature_names, money_columns
 from trees.core.data.table import Feature, Table
 from trees.core.export import load_model
 from trees.core.ingest import Limits, Question, ReadOptions, ScoringInput, read_for_scoring, read_table
@@ -89,7 +89,7 @@ class FileCommand(BaseCommand):
         roles = roles_in(table, options)
         how, second = chosen(Validation, options), None
         if path := options["validation_file"]:
-            needed = {*feature_names(table, roles), roles.target, roles.weight, roles.amount}
+            needed = {*feature_names(table, roles), roles.target, roles.weight, *money_columns(table, roles)}
             second = self.read_as(path, (c.feature for c in table if c.name in needed), options).table
         elif "validation" not in options and not roles.split_by:
             method = "kfold" if "folds" in options else "holdout" if "holdout" in options else "none"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from django.utils.translation import get_language
@@ -11,7 +12,7 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.data.conditions import first_matches
-from trees.core.data.roles import MONEY, Roles, money_for, stakes_in
+from trees.core.data.roles import MONEY, Roles, money_for, stakes_in, stakes_in_second
 from trees.core.data.sample import Sample
 from trees.core.data.stakes import Stakes
 from trees.core.data.table import Array, Feature, Table
@@ -19,6 +20,8 @@ from trees.core.derive import with_derived
 from trees.core.models.protocol import Decision
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
+from trees.core.models.scorecard.model import Scorecard
+from trees.core.scorecard.money import MoneyByPoints
 from trees.core.stats.money import Money
 from trees.core.validation import Parts
 from trees.models import Job, Revision, SavedModel, Snapshot
@@ -26,6 +29,7 @@ from trees.services.library.source import Source
 from trees.services.tables.snapshots import outline
 from trees.storage import memory_cache
 
+Summed = TypeVar("Summed")
 Sums = list[Money | None]  # for training, then any validation; None if a second table lacks the columns
 
 
@@ -78,16 +82,21 @@ class Ledger:
         return [*self.roles.payoff] if self.roles.payoff and self.has_events else []
 
     @property
+    def extremes(self) -> tuple[str, str] | None:
+        """The outcomes on the two sides of a cut-off: for likely events, and for the other rows."""
+        return (self.parts.training.stakes or Stakes()).extremes if self.outcomes else None
+
+    @property
     def earning(self) -> list[str]:
         """Without those, such as declining, that earn nothing on any row."""
         stakes = self.parts.training.stakes or Stakes()
         return [name for name in self.outcomes if any(map(np.any, stakes.earnings[name]))] or self.outcomes
 
-    def summed(self, features: Iterable[Feature], add: Callable[[Money, Table], Money]) -> Sums:
+    def summed(self, features: Iterable[Feature], add: Callable[[Money, Table], Summed]) -> list[Summed | None]:
         """`add` gets each sample's money row by row, and a table that has these columns."""
         features = [*features]
         return [
-            (money := Money.of_rows(sample)) and add(money, _table(sample, snapshot, rows, features))
+            add(money, _table(sample, snapshot, rows, features)) if (money := Money.of_rows(sample)) else None
             for sample, (snapshot, rows) in zip(self.samples, self._places(), strict=False)
         ]
 
@@ -117,6 +126,15 @@ class Ledger:
 
         return self.kept((job.file.name, "hits"), lambda: self.summed(mined.used_features, add))
 
+    def by_points(self, revision: Revision) -> list[MoneyByPoints | None]:
+        card = storage.content_of(revision, Scorecard)
+
+        def make() -> list[MoneyByPoints | None]:
+            return self.summed(card.used_features, lambda money, table: MoneyByPoints.of(money, card.totals(table)))
+
+        key = "money", self.key, revision.file.name, "points"
+        return storage.kept(key, make, lambda made: _blocks_of(one and one.sums for one in made))
+
     def kept(self, what: Hashable, make: Callable[[], Sums]) -> Sums:
         return storage.kept(("money", self.key, what), make, _blocks_of)
 
@@ -142,9 +160,15 @@ class Ledger:
 
     def _stakes_at(self, snapshot: Snapshot, rows: Array) -> tuple[Stakes | None, list[str]]:
         table = storage.table_of(snapshot)
-        if snapshot != self.source.snapshot:
-            table = with_derived(table, (c.feature for c in outline(self.source.snapshot) if c.notation.recipe))
-        return stakes_in(table, self.roles, rows)
+        if snapshot == self.source.snapshot:
+            return stakes_in(table, self.roles, rows)
+        derived = (column.feature for column in outline(self.source.snapshot) if column.notation.recipe)
+        return stakes_in_second(with_derived(table, derived), self.roles, rows)
+
+
+def padded(sums: Sequence[Summed | None], samples: int) -> list[Summed | None]:
+    """A model may have validation counts without their rows, as when its second table was deleted."""
+    return [*sums, None][:samples]
 
 
 def _present_roles(source: Source) -> Roles:

@@ -38,6 +38,11 @@ def amount_text(value: float, digits: int = 4) -> str:
     return number_text(float(f"{value:.{digits}g}"))
 
 
+def money_text(value: float) -> str:
+    """Whole units, unless the sum is so small that its cents matter."""
+    return count_text(round(value, 0 if abs(value) >= 100 else 2) + 0.0) if abs(value) < 1e15 else f"{value:.4g}"
+
+
 def percent_text(share: float, places: int = 1) -> str:
     """With more places where rounding would turn a few rows into none, or nearly all into all."""
     if 1e-9 < (distance := 100 * min(share, 1 - share)) < 10**-places:

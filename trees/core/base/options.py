@@ -21,6 +21,7 @@ class Option:
     type: type  # of the whole value: bool, int, float, str, tuple or dict
     choices: dict[str, str]  # with their titles; for a dict, the words that may be given in place of pairs
     lists: bool  # a dict whose values are lists
+    formulas: bool = False  # a dict whose values may hold “=”, as the names of the others may
 
     def pairs(self, words: Iterable[str]) -> Any:
         """A dict option's value from words such as `age=-1,-9`."""
@@ -28,7 +29,7 @@ class Option:
         for word in words:
             if word in self.choices:
                 return word
-            name, sign, value = word.rpartition("=")
+            name, sign, value = word.partition("=") if self.formulas else word.rpartition("=")
             if not sign:
                 raise RulewoodError(_("Write “{word}” as NAME=VALUE.").format(word=word))
             found[name.strip()] = value.split(",") if self.lists else value.strip()
@@ -48,6 +49,7 @@ def options_of(settings: type[Settings]) -> list[Option]:
         choices = {word: _(titles[word]) if word in titles else label(word) for word in words}
         main = next((kind for kind in kinds if get_origin(kind) is not Literal), str)
         lists = get_origin(main) is dict and get_origin(get_args(main)[1]) is tuple
+        formulas = get_origin(main) is dict and isinstance(get_args(main)[1], type(Settings))
         about = (field.title or name, field.description or "", field.default, field.is_required())
-        found.append(Option(name, *about, get_origin(main) or main, choices, lists))  # type: ignore[arg-type]
+        found.append(Option(name, *about, get_origin(main) or main, choices, lists, formulas))  # type: ignore[arg-type]
     return found

@@ -2,21 +2,22 @@
 
 A *choice* is the least that an analyst can say in Roles, such as `{"weight": "w"}` or
 `{"special": {"age": [-1]}}`. A table's roles are those of its choices that its present columns can have. The
-others wait. Apart from the target's, every field of Roles is a column's name, a list of names, or a dict by
-name, so a new field needs nothing here but perhaps a line in `_KINDS`.
+others wait. Apart from the target's and the payoff table, every field of Roles is a column's name, a list of
+names, or a dict by name, so a new field needs nothing here but perhaps a line in `_KINDS`.
 """
 
 from typing import Any
 
 from trees.core.base.errors import RulewoodError
-from trees.core.data.roles import Roles, likely_target, target_of, with_orders
+from trees.core.base.i18n import _
+from trees.core.data.roles import MONEY, Roles, money_for, likely_target, target_of, with_orders
 from trees.core.data.table import Kind, Table
 
 Choice = dict[str, Any]
 Stored = dict[str, Any]  # Roles as JSON
 
 PER_COLUMN = tuple(
-    name for name, field in Roles.model_fields.items() if isinstance(field.default, dict | tuple)
+    name for name, field in Roles.model_fields.items() if isinstance(field.default, dict | tuple) and name not in MONEY
 )
 _OF_TARGET = ("target", "task", "event")
 _KINDS = {
@@ -32,6 +33,8 @@ def choices_in(roles: Stored) -> list[Choice]:
         return []
     roles = Roles.of(**roles).model_dump(mode="json")
     choices = [{role: roles.pop(role) for role in _OF_TARGET}]
+    if payoff := roles.pop("payoff"):  # half a payoff table would give wrong profits
+        choices.append({"payoff": payoff})
     for role, value in roles.items():
         if isinstance(value, dict):
             choices += [{role: {name: setting}} for name, setting in value.items()]
@@ -43,6 +46,8 @@ def choices_in(roles: Stored) -> list[Choice]:
 
 
 def column_of(choice: Choice) -> str:
+    if "payoff" in choice:
+        return _("Payoff table")
     value = choice[_role_of(choice)]
     return value if isinstance(value, str) else next(iter(value))
 
@@ -85,6 +90,8 @@ def _role_of(choice: Choice) -> str:
 
 def _fits(choice: Choice, table: Table) -> bool:
     role, name = _role_of(choice), column_of(choice)
+    if role == "payoff":
+        return bool(money_for(table, Roles.of(target="", **choice)).payoff)
     if name not in table or table[name].kind not in _KINDS.get(role, Kind):
         return False
     if role == "target":
@@ -112,7 +119,7 @@ def _is_overruled(choice: Choice, roles: Stored) -> bool:
     role, name = _role_of(choice), column_of(choice)
     if role in PER_COLUMN:
         return name in roles.get(role, ())
-    return role in roles or (name == roles.get("target") and role != "amount")
+    return role in roles or (name == roles.get("target") and role not in MONEY)
 
 
 def _add(choice: Choice, roles: Stored) -> None:

@@ -8,21 +8,21 @@ from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from trees.core.base.errors import RulewoodError, counted, listed, unknown
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.orders import evident_order
-from trees.core.data.payoffs import stakes_of
+from trees.core.data.payoffs import Payoff, check_outcomes, columns_in, stakes_of
 from trees.core.data.sample import Sample, Target
 from trees.core.data.stakes import Stakes
 from trees.core.data.table import NEW_CATEGORY, Array, Column, Direction, Feature, Kind, Notation, Table
 
 FEW_NUMBERS = 10  # a target with at most this many whole numbers holds classes
 MAX_CLASSES = 1_000
-MONEY = ("amount",)  # the roles that change no fit
+MONEY = ("amount", "payoff")  # the roles that change no fit
 
 _TARGET_NAME = re.compile(
     r"(is_?)?(y|target|label|class|outcome|bad|default|fraud|churn|survived|response)|.*(目标|标签|逾期|违约)",
@@ -43,6 +43,11 @@ class Roles(Settings):
     )
     amount: str | None = Field(
         None, title="Amount", description="A column with the money at stake in each row. It changes no rate."
+    )
+    payoff: dict[str, Payoff] = Field(
+        {},
+        title="Payoff table",
+        description="What an outcome earns on an event and on a non-event, as in 'accept=-loan; 0.1 * loan'.",
     )
     split_by: str | None = Field(
         None,
@@ -69,6 +74,12 @@ class Roles(Settings):
     order: tuple[str, ...] = Field(
         (), title="Column order", description="Columns to put first. The earlier column wins a tie."
     )
+
+    @field_validator("payoff")
+    @classmethod
+    def _distinct_outcomes(cls, payoff: dict[str, Payoff]) -> dict[str, Payoff]:
+        check_outcomes(payoff)
+        return payoff
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,22 +199,25 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
 
 def stakes_in(table: Table, roles: Roles, rows: Array) -> tuple[Stakes | None, list[str]]:
     """The money in these rows of a table, and notes on it."""
-    return stakes_of(with_codes(table, roles.special), rows, roles.amount)
+    return stakes_of(with_codes(table, roles.special), rows, roles.amount, roles.payoff)
 
 
-def with_stakes(chosen: Selection, second: Table, roles: Roles) -> Selection:
-    """Rows of a second table, which validate without money if it lacks the columns for that."""
+def stakes_in_second(second: Table, roles: Roles, rows: Array) -> tuple[Stakes | None, list[str]]:
+    """A second table validates without money if it lacks the columns for that."""
     if money_for(second, roles) != roles:
-        note = _("It lacks a column for the amount or the payoffs, so no money is summed on it.")
-        return replace(chosen, notes=[*chosen.notes, note])
-    stakes, said = stakes_in(second, roles, chosen.rows)
-    return Selection(replace(chosen.sample, stakes=stakes), chosen.rows, [*chosen.notes, *said])
+        return None, [_("It lacks a column for the amount or the payoffs, so no money is summed on it.")]
+    return stakes_in(second, roles, rows)
 
 
 def money_for(table: Table, roles: Roles) -> Roles:
-    """Without an Amount that these columns cannot give."""
-    usable = roles.amount is None or (roles.amount in table and table[roles.amount].kind is Kind.NUMBER)
-    return roles if usable else roles.replace(amount=None)
+    """Without an Amount or a payoff table that these columns cannot give."""
+    if roles.amount is not None and (roles.amount not in table or table[roles.amount].kind is not Kind.NUMBER):
+        roles = roles.replace(amount=None)
+    return roles.replace(payoff={}) if columns_in(table, roles.payoff) is None else roles
+
+
+def money_columns(table: Table, roles: Roles) -> set[str]:
+    return {*filter(None, [roles.amount]), *(columns_in(table, roles.payoff) or ())}
 
 
 def without_codes(table: Table, roles: Roles, name: str) -> Column:

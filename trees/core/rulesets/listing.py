@@ -1,7 +1,7 @@
 """The rule table: rules with their training and validation figures, to sort, filter and search."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -87,8 +87,8 @@ class Listing:
     def unstable(self) -> Array:
         return self.training.differs(self.validation) if self.validation else np.zeros(len(self.keys), bool)
 
-    def sifted(self, sift: Sift) -> Array:
-        """The positions of the rules to show."""
+    def sifted(self, sift: Sift, more: Mapping[str, Array] | None = None) -> Array:
+        """The positions of the rules to show. `more` has other figures to sort by, such as "training.amount"."""
         kept = self.training.rows >= max(sift.least_rows, not sift.empty)
         if not sift.inner:
             kept &= self.numbers > 0
@@ -99,9 +99,10 @@ class Listing:
         found = self._searched(np.flatnonzero(kept), _SIGN.sub(r" \g<0> ", searchable(sift.words)).split())
         sample, _, name = sift.sort.removeprefix("-").partition(".")
         figures = {"training": self.training, "validation": self.validation}.get(sample)
-        if figures is None or name not in SORTABLE:
+        values = getattr(figures, name, None) if name in SORTABLE else (more or {}).get(f"{sample}.{name}")
+        if figures is None or values is None:
             return found
-        values = getattr(figures, name)[found]
+        values = values[found]
         return found[np.lexsort((-figures.rows[found], -values if sift.sort[0] == "-" else values))]
 
     def outcome(self, position: int) -> str | float:

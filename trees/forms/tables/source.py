@@ -126,6 +126,14 @@ class SourceForm(SettingsForm):
                 raise forms.ValidationError(str(error)) from None
         return name
 
+    def _with_its_money(self, roles: Roles) -> Roles:
+        """The table's payoffs are those of the table's own event."""
+        usual = self.outcome and self.outcome.followed_class
+        own = self.dataset.roles.get("target"), self.dataset.roles.get("event") or usual
+        if (roles.target, roles.event or usual) != own and not self.saves_roles:
+            roles = roles.replace(payoff={})
+        return money_for(self.table, roles)
+
     def clean(self) -> None:
         if self.target_problem and "target" not in self.errors:
             self.add_error(None, self.target_problem)
@@ -136,7 +144,7 @@ class SourceForm(SettingsForm):
             include=[c.name for c in self.table if c.name in ticked and c.kind is Kind.TEXT],
             **{role: self.roles[role] for role in _UNSEEN} | self.table_choices(*MONEY),
         )
-        roles = roles and money_for(self.table, roles)
+        roles = roles and self._with_its_money(roles)
         how, second = self.settings(Validation), self.cleaned_data.get("second")
         if roles and how:
             used = second and how.validation in ("auto", "table")

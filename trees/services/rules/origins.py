@@ -18,6 +18,7 @@ from trees.core.stats.groups import united
 from trees.models import Job, Revision, SavedModel, Team, User
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
+from trees.services.money import Ledger, Sums, padded
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_sets import Entry, Policy, outcome_text
 from trees.services.tree.fitting import validation_counts
@@ -73,6 +74,15 @@ class Origin:
         return storage.kept(
             ("rules", self.row.file.name), self._listed, lambda made: _BYTES_A_RULE * len(made.keys)
         )
+
+    @property
+    def ledger(self) -> Ledger | None:
+        return Ledger.of(self.source) if self.has_rows else None
+
+    def money(self, ledger: Ledger) -> Sums:
+        """In the listing's order, for each of its samples."""
+        found = ledger.by_mined_rule(self.row) if isinstance(self.row, Job) else ledger.by_node(self.row)
+        return [sums and sums.take(self.listing.keys) for sums in padded(found, len(self.listing.counted))]
 
     def _listed(self) -> Listing:
         if isinstance(self.row, Job):

@@ -146,6 +146,7 @@ def source_on(dataset: Dataset, target: Target) -> Source:
     event = target.followed_class
     task = "regression" if target.is_numeric else "classification"
     roles = Roles.of(**dataset.roles | {"target": target.name, "task": task, "event": event})
+    roles = roles.replace(payoff={})  # they are for the table's event, which a Ledger compares with this one
     return Source(dataset.current, roles, Validation.of())
 
 

@@ -21,6 +21,7 @@ from trees.core.export import export
 from trees.core.ingest import Limits, Report
 from trees.core.ingest.header import name_key
 from trees.core.models.bins.model import BinSet
+from trees.core.data.roles import Roles, money_columns
 from trees.models import Dataset, Job, SavedModel, Snapshot, User
 from trees.services import jobs
 from trees.services.library import changes, provenance
@@ -100,7 +101,8 @@ def remove(dataset: Dataset, name: str, *, user: User) -> Job | None:
     steps = steps_of(dataset.current)
     if steps.pop(name, None) is None:
         raise RulewoodError(_("There is no derived column “{name}”.").format(name=name))
-    if name in map(dataset.roles.get, ("target", "weight", "amount", "split_by")):
+    in_money = money_columns(snapshots.outline(snapshots.current_of(dataset)), Roles.of(**{"target": ""} | dataset.roles))
+    if name in {*map(dataset.roles.get, ("target", "weight", "split_by")), *in_money}:
         raise RulewoodError(_("“{name}” has a role in this table. Change the roles first.").format(name=name))
     if users := [other for other, step in steps.items() if name in step.inputs]:
         text = _("“{name}” is needed by {columns}. Remove those first.")

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from trees.core.binning.edit import cuts_of, snap_cuts
 from trees.core.binning.limits import Breach
 from trees.core.models.bins.figures import woe_formula
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import Binning, BinSet, shown_labels
 from trees.core.models.protocol import Model
 from trees.forms.bins.edits import EDITS, BinAgainForm, CutsForm
 from trees.forms.checked import checked
@@ -25,6 +25,8 @@ from trees.services.bins import bin_edits
 from trees.services.bins.bin_edits import BinEditor, TermEditor
 from trees.services.bins.bin_reports import Judged
 from trees.views.bins import bin_table, values
+from trees.services.money import Ledger, padded
+from trees.views.money.columns import MoneyColumns
 from trees.views.pages import ModelPage
 from trees.views.scorecard.figures import on_the_bench
 
@@ -135,11 +137,20 @@ def term_figures(
         "judged": judged,
         "column": bin_table.overview(judged),
         "table": bin_table.table_of(judged, breaches, points),
+        "sums": _money(page, judged),
         "breaches": breaches,
         "target": target,
         "event": target.followed_class,
         "formula": term.woe is not None and woe_formula(term),
     }
+
+
+def _money(page: ModelPage[Any], judged: Judged) -> dict[str, Any] | None:
+    if (ledger := Ledger.of_model(page.model)) is None:
+        return None
+    titles, rows = zip(*((title, table.counts.rows) for title, table in judged.samples), strict=True)
+    sums = padded(ledger.in_groups(judged.binning), len(titles))
+    return MoneyColumns(ledger, wide=True).table(sums, titles, shown_labels(judged.binning), rows)
 
 
 def _figures(page: ModelPage[Any], editor: BinEditor, binning: Binning) -> dict[str, Any]:

@@ -18,6 +18,9 @@ from trees.forms.rules.finding import BudgetForm, PickForm, SiftForm
 from trees.http import Request
 from trees.services.rules.origins import Origin
 from trees.views.bins.bin_table import rate_title
+from trees.core.data.table import Array
+from trees.services.money import Sums
+from trees.views.money.columns import MoneyColumns
 from trees.views.pages import ModelPage
 
 _A_PAGE = 50
@@ -40,9 +43,14 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
     listing = origin.listing
     form, target = SiftForm(request.GET, listing.target), listing.target
     sift = form.sift()
-    pages = Paginator(listing.sifted(sift).tolist(), _A_PAGE).get_page(request.GET.get("page"))
+    money = (ledger := origin.ledger) and MoneyColumns(ledger)
+    sums = origin.money(money.ledger) if money else []
+    found = listing.sifted(sift, money and _sortable(money, sums))
+    pages = Paginator(found.tolist(), _A_PAGE).get_page(request.GET.get("page"))
     lines = listing.lines(pages)
-    for line in lines:
+    for position, line in zip(pages, lines, strict=True):
+        for figures, own in zip(line["samples"], sums, strict=False):
+            figures["money"] = money and money.at(own, position)
         line["colour"] = target.classes and class_colour(line["answer"])
     titles = {"training": _("Training")} | (
         {"validation": origin.provenance.title} if listing.validation else {}
@@ -59,7 +67,8 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
         "has_inner": not listing.numbers.all(),
         "has_empty": not listing.training.rows.all(),
         "weighted": listing.training.counts.is_weighted,
-        "samples": [{"title": t, "columns": _columns(name, target, sift.sort)} for name, t in titles.items()],
+        "samples": [{"title": t, "columns": _columns(name, target, sift.sort, money)} for name, t in titles.items()],
+        "money": money,
         "pages": pages,
         "lines": lines,
     }
@@ -79,17 +88,26 @@ def terms(target: Target, outcomes: Iterable[str | float] = ()) -> dict[str, Any
     }
 
 
-def _columns(sample: str, target: Target, sort: str) -> list[dict[str, Any]]:
+def _sortable(money: MoneyColumns, sums: Sums) -> dict[str, Array]:
+    return {
+        f"{sample}.{name}": values
+        for sample, own in zip(("training", "validation"), sums, strict=False)
+        for name, values in (money.leading(own) if own else {}).items()
+    }
+
+
+def _columns(sample: str, target: Target, sort: str, money: MoneyColumns | None) -> list[dict[str, Any]]:
     titles = _("Rows"), _("Coverage"), terms(target)["rate_title"], _("Lift"), _("Caught")
-    keys = [f"{sample}.{name}" for name in SORTABLE]
+    headings = {name: {"text": title} for name, title in zip(SORTABLE, titles, strict=True)}
+    headings |= zip(money.names, money.headings, strict=True) if money else {}
     return [
-        {
-            "key": key.replace(".", "-"),
-            "title": title,
+        heading
+        | {
+            "key": (key := f"{sample}.{name}").replace(".", "-"),
             "sort": key if sort == f"-{key}" else f"-{key}",
             "order": {key: "ascending", f"-{key}": "descending"}.get(sort),
         }
-        for key, title in zip(keys, titles, strict=True)
+        for name, heading in headings.items()
     ]
 
 

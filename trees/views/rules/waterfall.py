@@ -28,6 +28,7 @@ from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_sets import Policy, outcome_text
+from trees.views.money.rule_sets import add_money
 from trees.views.pages import ModelPage
 from trees.views.rules.listing import terms
 
@@ -42,6 +43,7 @@ def show(request: Request, pk: UUID) -> HttpResponse:
     falls = rule_sets.waterfalls(rules, report)
     pages = Paginator(range(len(rules.outcomes)), _A_PAGE).get_page(request.GET.get("page"))
     editing = page.may_edit and page.is_latest and model.snapshot is not None
+    totals, lines = _totals(rules, report, falls), _lines(rules, falls, pages.object_list)
     return page.render(
         "rules/set.html",
         "rules",
@@ -51,11 +53,12 @@ def show(request: Request, pk: UUID) -> HttpResponse:
         report=report,
         yardsticks=labelled(report.get("yardsticks", {})),
         titles=[_("Training"), page.revision.provenance.title][: len(falls)],
-        by_outcome=_totals(rules, report, falls),
+        by_outcome=totals,
         weighted=rules.counts.is_weighted,
         count=len(rules.rules),
         pages=pages,
-        lines=_lines(rules, falls, pages.object_list),
+        lines=lines,
+        **add_money(page, lines, totals),
         tables=page.may_edit and model.snapshot is None and TableForm(None, team=model.team),
     )
 

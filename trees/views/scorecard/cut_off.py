@@ -18,6 +18,7 @@ from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.scorecard.card_reports import CardReport
 from trees.services.scorecard.cut_offs import CutOff
+from trees.views.money import card_money
 from trees.views.pages import ModelPage
 from trees.views.rules.listing import terms
 from trees.views.scorecard.figures import titled
@@ -35,7 +36,11 @@ def use_in_rules(request: Request, pk: UUID) -> HttpResponse:
             return redirect(_used(page, **form.cleaned_data))
         except RulewoodError as error:
             form.add_error(None, str(error))
-    shown = {"form": form, "card": page.content, "effects": _effects(samples, form)}
+    effects = _effects(samples, form)
+    shown = {"form": form, "card": page.content, "effects": effects}
+    if money := card_money.at_cut_offs(page, [[effect] for _title, effect in effects], wide=True):
+        cells = zip(*(effect["money"] for _title, effect in effects), strict=True)
+        shown |= money | {"sums": [*zip(money["cut_money"].headings, cells, strict=True)]}
     return page.render("scorecard/use.html", "scorecard", **shown, **terms(page.content.target))
 
 

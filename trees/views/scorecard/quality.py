@@ -12,6 +12,7 @@ from trees.core.scorecard.quality import BANDS, CUT_OFFS, Bands, Totals
 from trees.http import Request
 from trees.services.bins.bin_reports import BinReport
 from trees.services.scorecard.card_reports import CardReport
+from trees.views.money import card_money
 from trees.views.pages import ModelPage
 from trees.views.scorecard.figures import titled
 
@@ -21,18 +22,19 @@ def quality(request: Request, pk: UUID) -> HttpResponse:
     samples = titled(CardReport.of(page.revision).samples(page.content), page.revision)
     context = {"card": page.content, "report": BinReport.of(page.revision), "samples": samples}
     return page.render(
-        "scorecard/quality.html", "card_quality", **context, **_tables(samples) if samples else {}
+        "scorecard/quality.html", "card_quality", **context, **_tables(page, samples) if samples else {}
     )
 
 
-def _tables(samples: list[tuple[str, Totals]]) -> dict[str, Any]:
+def _tables(page: ModelPage[Scorecard], samples: list[tuple[str, Totals]]) -> dict[str, Any]:
     """The training rows set the edges of both samples. A row of a table has a cell for each sample."""
     coarse, fine = (samples[0][1].edges(most) for most in (BANDS, CUT_OFFS))
     bands = [totals.bands(coarse) for _title, totals in samples]
     labels = [band_label(row["above"], row["up_to"]) for row in bands[0].rows()]
-    return {
-        "bands": [*zip(labels, zip(*(one.rows() for one in bands), strict=True), strict=True)],
-        "cut_offs": [*zip(*(totals.bands(fine).cut_offs() for _title, totals in samples), strict=True)],
+    in_bands, cut_offs = [one.rows() for one in bands], [totals.bands(fine).cut_offs() for _title, totals in samples]
+    return card_money.in_bands(page, coarse, in_bands) | card_money.at_cut_offs(page, cut_offs) | {
+        "bands": [*zip(labels, zip(*in_bands, strict=True), strict=True)],
+        "cut_offs": [*zip(*cut_offs, strict=True)],
         "psi": bands[0].psi(bands[1]) if len(bands) > 1 else None,
         "charts": {
             "bands": labels,

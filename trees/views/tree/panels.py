@@ -23,6 +23,8 @@ from trees.models import Job
 from trees.services.library.source import Source
 from trees.services.tree import editing, row_files
 from trees.services.tree.fitting import validation_counts
+from trees.services.money import Ledger, padded
+from trees.views.money.columns import MoneyColumns
 from trees.views.pages import page_of
 from trees.views.tree.explain_split import gain_curve, working
 from trees.views.tree.node_page import NodePage, said
@@ -61,7 +63,16 @@ def figures(request: Request, pk: UUID, node: int) -> HttpResponse:
         measure=label(tree.measure),
         stopped=is_leaf and at.has_rows and why_leaf(at.editor, node),
         histogram=not is_leaf and at.has_rows and _histogram(at),
+        **_money(at),
     )
+
+
+def _money(at: NodePage) -> dict[str, Any]:
+    if (ledger := Ledger.of_model(at.page.model)) is None:
+        return {}
+    columns, sums = MoneyColumns(ledger, wide=True), ledger.by_node(at.page.revision)
+    cells = (columns.at(one, at.node) for one in padded(sums, len(at.samples)))
+    return {"money": columns, "sums": [*zip(columns.headings, zip(*cells, strict=True), strict=True)]}
 
 
 def _histogram(at: NodePage) -> dict[str, Any]:
