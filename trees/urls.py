@@ -3,6 +3,7 @@ from trees.views.accounts import teams, users
 from trees.views.bins import column, cross, ranking, stability, start
 from trees.views.deliver import exports, scoring
 from trees.views.library import about, history, home, rounding, sharing, trash
+from trees.views.money import payoffs
 from trees.views.rules import finding, listing, rows, waterfall
 from trees.views.scorecard import card, case, cut_off
 from trees.views.scorecard import quality as card_quality
@@ -18,6 +19,7 @@ _PAGES = (
     *(column, cross, ranking, stability, start),
     *(finding, listing, rows, waterfall),
     *(card, case, card_quality, card_start, cut_off),
+    *(payoffs,),
     *(exports, scoring),
 )
 urlpatterns = [pattern for module in _PAGES for pattern in module.urlpatterns]

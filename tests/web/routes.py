@@ -64,6 +64,7 @@ answer                  POST:editor
 original                GET:viewer
 table                   GET:viewer POST:editor
 roles                   GET:viewer POST:editor
+money                   GET:viewer POST:editor
 rows                    GET:viewer
 column                  GET:viewer name=Outlook
 correlations            GET:viewer

@@ -19,8 +19,8 @@ from trees.core.data.table import Array, Feature, Table
 from trees.core.derive import with_derived
 from trees.core.models.protocol import Decision
 from trees.core.models.rules.model import RuleSet
-from trees.core.models.tree.model import Tree
 from trees.core.models.scorecard.model import Scorecard
+from trees.core.models.tree.model import Tree
 from trees.core.scorecard.money import MoneyByPoints
 from trees.core.stats.money import Money
 from trees.core.validation import Parts
@@ -55,7 +55,7 @@ class Ledger:
 
     @property
     def key(self) -> tuple[Hashable, ...]:
-        return *self.source.key, self.roles.model_dump_json(include={*MONEY})
+        return *self.source.key, self.roles.model_dump_json(include={*MONEY, "special", "ordered"})
 
     @cached_property
     def parts(self) -> Parts:
@@ -92,7 +92,9 @@ class Ledger:
         stakes = self.parts.training.stakes or Stakes()
         return [name for name in self.outcomes if any(map(np.any, stakes.earnings[name]))] or self.outcomes
 
-    def summed(self, features: Iterable[Feature], add: Callable[[Money, Table], Summed]) -> list[Summed | None]:
+    def summed(
+        self, features: Iterable[Feature], add: Callable[[Money, Table], Summed]
+    ) -> list[Summed | None]:
         """`add` gets each sample's money row by row, and a table that has these columns."""
         features = [*features]
         return [
@@ -102,7 +104,9 @@ class Ledger:
 
     def in_groups(self, decision: Decision) -> Sums:
         count = len(decision.counts.rows)
-        return self.summed(decision.used_features, lambda money, table: money.grouped(decision.assign(table), count))
+        return self.summed(
+            decision.used_features, lambda money, table: money.grouped(decision.assign(table), count)
+        )
 
     def by_decision(self, revision: Revision, position: int = 0) -> Sums:
         """In the groups of one of a revision's decisions."""
@@ -130,10 +134,12 @@ class Ledger:
         card = storage.content_of(revision, Scorecard)
 
         def make() -> list[MoneyByPoints | None]:
-            return self.summed(card.used_features, lambda money, table: MoneyByPoints.of(money, card.totals(table)))
+            return self.summed(
+                card.used_features, lambda money, table: MoneyByPoints.of(money, card.totals(table))
+            )
 
         key = "money", self.key, revision.file.name, "points"
-        return storage.kept(key, make, lambda made: _blocks_of(one and one.sums for one in made))
+        return storage.kept(key, make, lambda made: _blocks_of(one.sums for one in made if one))
 
     def kept(self, what: Hashable, make: Callable[[], Sums]) -> Sums:
         return storage.kept(("money", self.key, what), make, _blocks_of)
@@ -182,7 +188,12 @@ def _present_roles(source: Source) -> Roles:
         payoff = theirs.payoff or own.payoff
     # Special codes that were named since are no amounts either.
     special = theirs.special | own.special
-    return own.replace(amount=theirs.amount or own.amount, payoff=payoff, special=special)
+    return own.replace(
+        amount=theirs.amount or own.amount,
+        payoff=payoff,
+        special=special,
+        ordered=theirs.ordered | own.ordered,
+    )
 
 
 def _has_same_event(source: Source, theirs: Roles) -> bool:

@@ -40,7 +40,9 @@ def amount_text(value: float, digits: int = 4) -> str:
 
 def money_text(value: float) -> str:
     """Whole units, unless the sum is so small that its cents matter."""
-    return count_text(round(value, 0 if abs(value) >= 100 else 2) + 0.0) if abs(value) < 1e15 else f"{value:.4g}"
+    return (
+        count_text(round(value, 0 if abs(value) >= 100 else 2) + 0.0) if abs(value) < 1e15 else f"{value:.4g}"
+    )
 
 
 def percent_text(share: float, places: int = 1) -> str:

@@ -68,15 +68,6 @@ def formulas_of(table: Table, payoffs: Payoffs) -> dict[str, list[Formula]]:
     return found
 
 
-def columns_in(table: Table, payoffs: Payoffs) -> set[str] | None:
-    """Those that the payoffs read, or None if this table cannot give them."""
-    try:
-        pairs = formulas_of(table, payoffs).values()
-    except RulewoodError:
-        return None
-    return {name for pair in pairs for formula in pair for name in formula.columns}
-
-
 def stakes_of(
     table: Table, rows: Array, amount: str | None, payoffs: Payoffs
 ) -> tuple[Stakes | None, list[str]]:

@@ -10,14 +10,16 @@ from typing import Any
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.roles import MONEY, Roles, money_for, likely_target, target_of, with_orders
+from trees.core.data.roles import MONEY, Roles, likely_target, money_for, target_of, with_orders
 from trees.core.data.table import Kind, Table
 
 Choice = dict[str, Any]
 Stored = dict[str, Any]  # Roles as JSON
 
 PER_COLUMN = tuple(
-    name for name, field in Roles.model_fields.items() if isinstance(field.default, dict | tuple) and name not in MONEY
+    name
+    for name, field in Roles.model_fields.items()
+    if isinstance(field.default, dict | tuple) and name not in MONEY
 )
 _OF_TARGET = ("target", "task", "event")
 _KINDS = {
@@ -64,7 +66,9 @@ def fitted_to(table: Table, choices: list[Choice]) -> tuple[Stored, list[Choice]
         return {}, []
     roles: Stored = {}
     kept = []
-    for choice in sorted(choices, key=lambda choice: ("target" not in choice, "direction" in choice)):
+    for choice in sorted(
+        choices, key=lambda choice: ("target" not in choice, "direction" in choice or "payoff" in choice)
+    ):
         if not _fits(choice, table) or not _has_its_order(choice, table, roles):
             kept.append(choice)
         elif not _is_overruled(choice, roles):
@@ -91,7 +95,7 @@ def _role_of(choice: Choice) -> str:
 def _fits(choice: Choice, table: Table) -> bool:
     role, name = _role_of(choice), column_of(choice)
     if role == "payoff":
-        return bool(money_for(table, Roles.of(target="", **choice)).payoff)
+        return True
     if name not in table or table[name].kind not in _KINDS.get(role, Kind):
         return False
     if role == "target":
@@ -104,7 +108,9 @@ def _fits(choice: Choice, table: Table) -> bool:
 
 
 def _has_its_order(choice: Choice, table: Table, roles: Stored) -> bool:
-    """An order needs its categories, and a direction needs an order."""
+    """An order needs its categories, a direction needs an order, and a payoff its columns with theirs."""
+    if "payoff" in choice:
+        return bool(money_for(table, Roles.of(target="", ordered=roles.get("ordered", {}), **choice)).payoff)
     if _role_of(choice) not in ("ordered", "direction"):
         return True
     try:

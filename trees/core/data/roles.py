@@ -15,7 +15,7 @@ from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.orders import evident_order
-from trees.core.data.payoffs import Payoff, check_outcomes, columns_in, stakes_of
+from trees.core.data.payoffs import Payoff, check_outcomes, formulas_of, stakes_of
 from trees.core.data.sample import Sample, Target
 from trees.core.data.stakes import Stakes
 from trees.core.data.table import NEW_CATEGORY, Array, Column, Direction, Feature, Kind, Notation, Table
@@ -199,7 +199,7 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
 
 def stakes_in(table: Table, roles: Roles, rows: Array) -> tuple[Stakes | None, list[str]]:
     """The money in these rows of a table, and notes on it."""
-    return stakes_of(with_codes(table, roles.special), rows, roles.amount, roles.payoff)
+    return stakes_of(for_payoffs(table, roles), rows, roles.amount, roles.payoff)
 
 
 def stakes_in_second(second: Table, roles: Roles, rows: Array) -> tuple[Stakes | None, list[str]]:
@@ -211,13 +211,30 @@ def stakes_in_second(second: Table, roles: Roles, rows: Array) -> tuple[Stakes |
 
 def money_for(table: Table, roles: Roles) -> Roles:
     """Without an Amount or a payoff table that these columns cannot give."""
-    if roles.amount is not None and (roles.amount not in table or table[roles.amount].kind is not Kind.NUMBER):
+    if roles.amount is not None and (
+        roles.amount not in table or table[roles.amount].kind is not Kind.NUMBER
+    ):
         roles = roles.replace(amount=None)
-    return roles.replace(payoff={}) if columns_in(table, roles.payoff) is None else roles
+    return roles.replace(payoff={}) if roles.payoff and _payoff_columns(table, roles) is None else roles
 
 
 def money_columns(table: Table, roles: Roles) -> set[str]:
-    return {*filter(None, [roles.amount]), *(columns_in(table, roles.payoff) or ())}
+    return {*filter(None, [roles.amount]), *(_payoff_columns(table, roles) or ())}
+
+
+def for_payoffs(table: Table, roles: Roles) -> Table:
+    """The columns as a payoff reads them: with their special codes, and the orders that the analyst gave."""
+    coded = with_codes(table, roles.special)
+    return with_orders(coded, roles.replace(direction={})) if roles.payoff else coded
+
+
+def _payoff_columns(table: Table, roles: Roles) -> set[str] | None:
+    """None if this table cannot give them."""
+    try:
+        pairs = formulas_of(for_payoffs(table, roles), roles.payoff).values()
+    except RulewoodError:
+        return None
+    return {name for pair in pairs for formula in pair for name in formula.columns}
 
 
 def without_codes(table: Table, roles: Roles, name: str) -> Column:

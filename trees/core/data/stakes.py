@@ -43,7 +43,7 @@ class Stakes:
 
     @property
     def extremes(self) -> tuple[str, str] | None:
-        """The outcomes for likely events and for the other rows, such as decline and accept, if they differ."""
+        """The outcomes for likely events and for other rows, such as decline and accept, if they differ."""
         if not (names := sorted(self.earnings)):
             return None
         first, second = (max(names, key=lambda name: self.earnings[name][side].sum()) for side in (0, 1))

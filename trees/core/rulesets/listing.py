@@ -88,7 +88,7 @@ class Listing:
         return self.training.differs(self.validation) if self.validation else np.zeros(len(self.keys), bool)
 
     def sifted(self, sift: Sift, more: Mapping[str, Array] | None = None) -> Array:
-        """The positions of the rules to show. `more` has other figures to sort by, such as "training.amount"."""
+        """The positions of the rules to show. `more` has other figures to sort by, as "training.amount"."""
         kept = self.training.rows >= max(sift.least_rows, not sift.empty)
         if not sift.inner:
             kept &= self.numbers > 0

@@ -23,7 +23,7 @@ class MoneyByPoints:
         return self.sums.grouped(np.searchsorted(edges, self.points), len(edges) + 1)
 
     def cut_offs(self, edges: list[int], outcomes: tuple[str, str] | None) -> list[dict[str, Any]]:
-        """The amounts above each, and the profit of all rows when the first outcome goes up to and including it."""
+        """The amounts above each, and all rows' profit if those up to it get the first outcome."""
         return [
             sides.at(1) | {"profit": outcomes and sides.decided(outcomes)["profit"]}
             for sides in (self.bands([edge]) for edge in edges)

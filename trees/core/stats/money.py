@@ -107,3 +107,19 @@ class Money:
             "profit": None if profit is None else float(profit[group]),
             "profits": {name: float(sums[group]) for name, sums in self.profits.items()},
         }
+
+
+def overview(sample: Sample) -> dict[str, Any]:
+    """All the rows' amounts, and what each outcome would earn on the events and on the others."""
+    event = (
+        (sample.y == sample.target.followed) if sample.target.followed_class else np.zeros(len(sample), bool)
+    )
+    sides = Money.of(sample, event.astype(np.intp), 2) or Money(None, None, {})
+    whole = sides.total.at(0)
+    outcomes = [
+        {"outcome": name, "on_events": sums[1].item(), "on_non_events": sums[0].item()}
+        | {"profit": whole["profits"][name], "per_row": whole["profits"][name] / float(sample.weights.sum())}
+        for name, sums in sides.profits.items()
+    ]
+    amounts = {name: whole[name] for name in ("amount", "event_amount", "amount_rate")}
+    return {"rows": len(sample), "event": sample.target.followed_class, **amounts, "outcomes": outcomes}

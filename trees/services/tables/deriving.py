@@ -12,7 +12,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.progress import Progress, silent
 from trees.core.data.provenance import Lineage
-from trees.core.data.roles import with_roles
+from trees.core.data.roles import Roles, money_columns, with_roles
 from trees.core.data.table import Column, Table
 from trees.core.derive import STEPS, Calculated, Step, derive, recipe_of
 from trees.core.derive.recipes import BLANK_AT_CODES
@@ -21,7 +21,6 @@ from trees.core.export import export
 from trees.core.ingest import Limits, Report
 from trees.core.ingest.header import name_key
 from trees.core.models.bins.model import BinSet
-from trees.core.data.roles import Roles, money_columns
 from trees.models import Dataset, Job, SavedModel, Snapshot, User
 from trees.services import jobs
 from trees.services.library import changes, provenance
@@ -101,7 +100,9 @@ def remove(dataset: Dataset, name: str, *, user: User) -> Job | None:
     steps = steps_of(dataset.current)
     if steps.pop(name, None) is None:
         raise RulewoodError(_("There is no derived column “{name}”.").format(name=name))
-    in_money = money_columns(snapshots.outline(snapshots.current_of(dataset)), Roles.of(**{"target": ""} | dataset.roles))
+    in_money = money_columns(
+        snapshots.outline(snapshots.current_of(dataset)), Roles.of(**{"target": ""} | dataset.roles)
+    )
     if name in {*map(dataset.roles.get, ("target", "weight", "split_by")), *in_money}:
         raise RulewoodError(_("“{name}” has a role in this table. Change the roles first.").format(name=name))
     if users := [other for other, step in steps.items() if name in step.inputs]:

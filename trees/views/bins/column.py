@@ -24,8 +24,8 @@ from trees.models import Role
 from trees.services.bins import bin_edits
 from trees.services.bins.bin_edits import BinEditor, TermEditor
 from trees.services.bins.bin_reports import Judged
-from trees.views.bins import bin_table, values
 from trees.services.money import Ledger, padded
+from trees.views.bins import bin_table, values
 from trees.views.money.columns import MoneyColumns
 from trees.views.pages import ModelPage
 from trees.views.scorecard.figures import on_the_bench

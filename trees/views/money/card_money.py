@@ -15,7 +15,7 @@ def in_bands(page: ModelPage[Scorecard], edges: list[int], samples: Figures) -> 
         return {}
     columns = MoneyColumns(ledger)
     for bands, own in zip(samples, padded(ledger.by_points(page.revision), len(samples)), strict=True):
-        sums = own and own.bands(edges)
+        sums = own.bands(edges) if own else None
         for i, band in enumerate(bands):
             band["money"] = columns.at(sums, i)
     return {"money": columns}
@@ -30,5 +30,7 @@ def at_cut_offs(page: ModelPage[Scorecard], samples: Figures, *, wide: bool = Fa
     for cut_offs, effects in zip(samples, found, strict=True):
         for cut_off, figures in zip(cut_offs, effects, strict=True):
             cut_off["money"] = columns.cells(figures)
-    profits = {edge: one["profit"] for edge, one in zip(edges, found[0], strict=True) if one and ledger.extremes}
+    profits = {
+        edge: one["profit"] for edge, one in zip(edges, found[0], strict=True) if one and ledger.extremes
+    }
     return {"cut_money": columns, "best_cut_off": max(profits, key=profits.__getitem__, default=None)}

@@ -28,7 +28,11 @@ class MoneyColumns:
         if not self.wide:
             amounts[1:] = _("of events"), _("rate")
         named = [_("Profit if {outcome}").format(outcome=outcome) for outcome in self._earning]
-        profits = [_("Profit")] if self.decided and named else named[:1] + (named if self.wide else self._earning)[1:]
+        profits = (
+            [_("Profit")]
+            if self.decided and named
+            else named[:1] + (named if self.wide else self._earning)[1:]
+        )
         return self._laid_out(amounts, [_cell(title) for title in profits])
 
     def cells(self, figures: dict[str, Any] | None) -> list[Cell]:
@@ -42,19 +46,23 @@ class MoneyColumns:
         return self._laid_out(amounts, [_cell(money(one), loss=(one or 0) < 0) for one in profits])
 
     def at(self, sums: Money | None, group: int, outcome: str | float | None = None) -> list[Cell]:
-        return self.cells(sums and sums.at(group, outcome))
+        return self.cells(sums.at(group, outcome) if sums else None)
 
     @property
     def names(self) -> list[str]:
         """Of the narrow columns."""
-        return [name for name, there in (("amount", self.ledger.roles.amount), ("profit", self._earning)) if there]
+        return [
+            name for name, there in (("amount", self.ledger.roles.amount), ("profit", self._earning)) if there
+        ]
 
     def leading(self, sums: Money) -> dict[str, Any]:
         """The large figure of each narrow column, to sort by."""
         return {"amount": sums.amount, "profit": sums.profits[self._earning[0]] if self._earning else None}
 
-    def table(self, sums: Sums, titles: Sequence[str], labels: Sequence[str], rows: Sequence[Any]) -> dict[str, Any]:
-        """For money/table.html. `rows` has each sample's rows in each group, and the groups do not overlap."""
+    def table(
+        self, sums: Sums, titles: Sequence[str], labels: Sequence[str], rows: Sequence[Any]
+    ) -> dict[str, Any]:
+        """For money/table.html. `rows` has each sample's rows in each group. Groups do not overlap."""
         samples = [*zip(sums, rows, strict=False)]
         lines = [(label, [(n[i], self.at(one, i)) for one, n in samples]) for i, label in enumerate(labels)]
         total = [(sum(n), self.at(one and one.total, 0)) for one, n in samples]

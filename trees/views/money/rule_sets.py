@@ -27,6 +27,8 @@ def add_money(
     for outcome, samples in totals:
         group = np.array([i for i, one in enumerate(outcomes) if outcome in (None, one)])
         for figures, own in zip(samples, sums, strict=False):
-            figures["money"] = wide.cells(own and own.take(group).decided([outcomes[i] for i in group]))
+            figures["money"] = wide.cells(
+                own.take(group).decided([outcomes[i] for i in group]) if own else None
+            )
     unpaid = [one for one in dict.fromkeys(outcomes) if matching(one, ledger.outcomes) is None]
     return {"money": narrow, "wide_money": wide, "unpaid": ledger.outcomes and listed(unpaid)}

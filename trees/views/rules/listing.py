@@ -10,16 +10,16 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
 from trees.core.data.sample import Target
+from trees.core.data.table import Array
 from trees.core.export.palette import class_colour
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.listing import SORTABLE
 from trees.core.stats.groups import FEW_ROWS
 from trees.forms.rules.finding import BudgetForm, PickForm, SiftForm
 from trees.http import Request
+from trees.services.money import Sums
 from trees.services.rules.origins import Origin
 from trees.views.bins.bin_table import rate_title
-from trees.core.data.table import Array
-from trees.services.money import Sums
 from trees.views.money.columns import MoneyColumns
 from trees.views.pages import ModelPage
 
@@ -43,9 +43,9 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
     listing = origin.listing
     form, target = SiftForm(request.GET, listing.target), listing.target
     sift = form.sift()
-    money = (ledger := origin.ledger) and MoneyColumns(ledger)
+    money = MoneyColumns(ledger) if (ledger := origin.ledger) else None
     sums = origin.money(money.ledger) if money else []
-    found = listing.sifted(sift, money and _sortable(money, sums))
+    found = listing.sifted(sift, _sortable(money, sums) if money else None)
     pages = Paginator(found.tolist(), _A_PAGE).get_page(request.GET.get("page"))
     lines = listing.lines(pages)
     for position, line in zip(pages, lines, strict=True):
@@ -67,7 +67,9 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
         "has_inner": not listing.numbers.all(),
         "has_empty": not listing.training.rows.all(),
         "weighted": listing.training.counts.is_weighted,
-        "samples": [{"title": t, "columns": _columns(name, target, sift.sort, money)} for name, t in titles.items()],
+        "samples": [
+            {"title": t, "columns": _columns(name, target, sift.sort, money)} for name, t in titles.items()
+        ],
         "money": money,
         "pages": pages,
         "lines": lines,

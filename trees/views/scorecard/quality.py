@@ -31,16 +31,23 @@ def _tables(page: ModelPage[Scorecard], samples: list[tuple[str, Totals]]) -> di
     coarse, fine = (samples[0][1].edges(most) for most in (BANDS, CUT_OFFS))
     bands = [totals.bands(coarse) for _title, totals in samples]
     labels = [band_label(row["above"], row["up_to"]) for row in bands[0].rows()]
-    in_bands, cut_offs = [one.rows() for one in bands], [totals.bands(fine).cut_offs() for _title, totals in samples]
-    return card_money.in_bands(page, coarse, in_bands) | card_money.at_cut_offs(page, cut_offs) | {
-        "bands": [*zip(labels, zip(*in_bands, strict=True), strict=True)],
-        "cut_offs": [*zip(*cut_offs, strict=True)],
-        "psi": bands[0].psi(bands[1]) if len(bands) > 1 else None,
-        "charts": {
-            "bands": labels,
-            "samples": [_charted(*sample, own) for sample, own in zip(samples, bands, strict=True)],
-        },
-    }
+    in_bands, cut_offs = (
+        [one.rows() for one in bands],
+        [totals.bands(fine).cut_offs() for _title, totals in samples],
+    )
+    return (
+        card_money.in_bands(page, coarse, in_bands)
+        | card_money.at_cut_offs(page, cut_offs)
+        | {
+            "bands": [*zip(labels, zip(*in_bands, strict=True), strict=True)],
+            "cut_offs": [*zip(*cut_offs, strict=True)],
+            "psi": bands[0].psi(bands[1]) if len(bands) > 1 else None,
+            "charts": {
+                "bands": labels,
+                "samples": [_charted(*sample, own) for sample, own in zip(samples, bands, strict=True)],
+            },
+        }
+    )
 
 
 def _charted(title: str, totals: Totals, bands: Bands) -> dict[str, Any]:

@@ -21,9 +21,9 @@ from trees.forms.case import CaseForm
 from trees.http import Request, download, job_download
 from trees.models import Job
 from trees.services.library.source import Source
+from trees.services.money import Ledger, padded
 from trees.services.tree import editing, row_files
 from trees.services.tree.fitting import validation_counts
-from trees.services.money import Ledger, padded
 from trees.views.money.columns import MoneyColumns
 from trees.views.pages import page_of
 from trees.views.tree.explain_split import gain_curve, working

@@ -1,0 +1,43 @@
+"""Setting a table's Amount and payoff table, and what they come to over all its rows."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from trees.core.base.errors import RulewoodError
+from trees.core.data.payoffs import Payoffs
+from trees.core.data.roles import Roles
+from trees.core.stats.money import overview
+from trees.core.validation import Validation
+from trees.models import User
+from trees.services.library import changes
+from trees.services.library.source import Source
+from trees.services.money import Ledger
+from trees.services.tables.profiles import TableProfile
+from trees.services.tables.roles import set_roles
+
+
+def ledger_of(profile: TableProfile, roles: Roles) -> Ledger:
+    """Over all the rows that a model could use."""
+    source = Source(profile.snapshot, roles.replace(amount=None, payoff={}), Validation.of(validation="none"))
+    return Ledger(source, roles)
+
+
+def totals(profile: TableProfile, roles: Roles) -> dict[str, Any]:
+    """Raises what a fit with these roles would."""
+    ledger = ledger_of(profile, roles)
+    if roles.payoff and not ledger.has_events:
+        message = _("Payoffs need an event, and “{target}” has none. Choose an event class in the roles.")
+        raise RulewoodError(message.format(target=roles.target))
+    return overview(ledger.parts.training) | {"notes": ledger.notes}
+
+
+def save(profile: TableProfile, amount: str | None, payoff: Payoffs, *, user: User) -> Roles:
+    roles = profile.roles.replace(amount=amount, payoff=payoff)
+    if amount or payoff:
+        totals(profile, roles)
+    with transaction.atomic():
+        set_roles(profile.dataset, roles)
+        changes.record(profile.dataset, _("Changed the amount or the payoffs"), user=user)
+    return roles
