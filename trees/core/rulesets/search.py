@@ -176,7 +176,7 @@ class Search:
             np.column_stack([self.weight, self.weight * np.where(over > 0, over, part * over), self.sizes])
             for part in _PATIENCE
         ]
-        rules = [(test,) for test in self._hopeful_tests(hopeful[0], free, count)]
+        rules: list[CodeRule] = [(test,) for test in self._hopeful_tests(hopeful[0], free, count)]
         for values in hopeful[1:]:
             rules = [(*rule, *self._hopeful_tests(values, free & self._hits(rule), 1)) for rule in rules]
         return rules

@@ -56,8 +56,8 @@ class Backfit:
 
     def without(self, key: Hashable, groups: Array, n_groups: int) -> Parabolas:
         """As if this part were not there, and the intercept had made up for that."""
-        residual, curvature = (np.bincount(groups, own, n_groups) for own in self.slopes)
-        curvature = curvature + 1e-9
+        residual, curvature = (np.bincount(groups, own, n_groups).astype(float) for own in self.slopes)
+        curvature += 1e-9
         pull = residual.clip(-_LONGEST_STEP * curvature, _LONGEST_STEP * curvature)
         pull += curvature * self.parts.get(key, 0)
         return Parabolas(pull - curvature * pull.sum() / curvature.sum(), curvature)
