@@ -14,6 +14,7 @@ from trees.core.data.roles import Roles
 from trees.core.derive.steps import Binned
 from trees.core.export import export
 from trees.core.ingest import ReadOptions
+from trees.core.rulesets.policy import PolicyParams
 from trees.core.validation import Validation
 from trees.models import Dataset, Snapshot
 from trees.services.accounts import users
@@ -220,6 +221,29 @@ def test_screening_uses_training_rows_and_marks_only_other_splits(add_table, fit
     owner.post(reverse("table", args=[table.pk]), {"action": "screen_out", "column": NAMES[2:]})
     table.refresh_from_db()
     assert [touches(fit_tree(table, None, how)) for how in SPLITS] == [[], ["choosing"], ["choosing"]]
+
+
+@pytest.mark.parametrize(("how", "marks"), [({}, []), ({"split_seed": 7}, ["choosing"])])
+def test_so_is_a_policy_marked_by_screening_on_its_validation_rows(table, owner, work, how, marks):
+    set_roles(table, Roles(**Y))
+    owner.post(reverse("table", args=[table.pk]), {"action": "screen_out", "column": NAMES[2:]})
+    table.refresh_from_db()
+    source = Source(table.current, Roles.of(**table.roles), Validation(**how))
+    rule_finding.start_policy(source, PolicyParams(), user=owner.user)
+    assert touches(work().model) == marks
+
+
+def test_rules_of_a_cross_validated_tree_do_not_call_training_rows_a_test(add_table, fit_tree, owner, work):
+    tree = fit_tree(add_table("credit-g"), None, {"validation": "kfold"}, prune="none", max_depth=2)
+    rule_finding.start_simplify(tree.current, user=owner.user)
+    simplified = work().model
+    picked = Picked(Origin(tree.current), [1]).start(Source.of(tree), user=owner.user, summary="")
+    for rules in (simplified, picked):
+        assert rules.current.headline.endswith("(training)")
+        assert not rules.current.provenance.tested
+    assert any("Accuracy (training)" in note for note in simplified.current.report["notes"])
+    with pytest.raises(RulewoodError, match="not on folds"):
+        rule_finding.start_policy(Source.of(tree), PolicyParams(), user=owner.user)
 
 
 @pytest.mark.parametrize(

@@ -74,9 +74,7 @@ def start_from_tree(tree: Revision, columns: list[str], *, user: User, name: str
 def run_from_tree(job: Job, progress: Progress) -> None:
     progress(0, _("Loading the table"))
     tree = revision_jobs.revision_of(job)
-    source = Source.of(tree.model)
-    if source.validation.validation == "kfold":  # the tree itself learned from all the rows
-        source = replace(source, validation=source.validation.replace(validation="none"))
+    source = Source.of(tree.model).without_folds()
     parts = source.parts()
     bins = from_tree(storage.content_of(tree, Tree), parts.training, job.arguments["columns"])
     summary = _("Took the cuts of {tree}, revision {number}").format(tree=tree.model.name, number=tree.number)

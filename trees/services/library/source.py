@@ -58,6 +58,12 @@ class Source:
         team = self.snapshot.dataset.team
         return {"team": team, "snapshot": self.snapshot, "second": self.second, "setup": self._setup(params)}
 
+    def without_folds(self) -> "Source":
+        """For what is made from a cross-validated tree, which learned from all the rows."""
+        if self.validation.validation != "kfold":
+            return self
+        return replace(self, validation=self.validation.replace(validation="none"))
+
     def parts(self) -> Parts:
         """Their rows are kept once, and their words once for each language."""
         divided = cache(self._divided)

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Sample
@@ -40,7 +41,7 @@ def start_simplify(revision: Revision, *, user: User) -> Job:
 def run_simplify(job: Job, progress: Progress) -> None:
     revision = revision_jobs.revision_of(job)
     model, tree, source = revision.model, storage.content_of(revision, Tree), Source.of(revision.model)
-    parts, confidence = source.parts(), model.setup["params"].get("confidence", 0.25)
+    parts, confidence = source.without_folds().parts(), model.setup["params"].get("confidence", 0.25)
     found = simplify(tree, parts.training, confidence=confidence, progress=part(progress, 0, 0.9))
     notes = [
         *_compared(
@@ -97,6 +98,10 @@ def run_mining(job: Job, progress: Progress) -> None:
 
 
 def start_policy(source: Source, params: PolicyParams, *, user: User, name: str = "") -> Job:
+    if source.validation.validation == "kfold":
+        raise RulewoodError(
+            _("A policy is validated on a holdout, a column or a second table, not on folds.")
+        )
     dataset = source.snapshot.dataset
     return jobs.submit(
         "policy",
@@ -115,7 +120,8 @@ def run_policy(job: Job, progress: Progress) -> None:
     source, params = Source.from_arguments(job.arguments), PolicyParams.of(**job.arguments["params"])
     parts = source.parts()
     found = find_policy(parts.training, params, part(progress, 0.05, 0.95))
-    policy = Policy(tuple((rule, _("decline")) for rule in found.rules), _("accept"))
+    entries = tuple((rule, _("decline")) for rule in found.rules)
+    policy = Policy(entries, _("accept"), provenance.of_fit(source).uses)
     name, notes = job.arguments["name"] or _name(source, params.budget), found.remarks(parts.validation)
     yardsticks = found.report(parts.validation)
     _finish(job, policy, source, name, _("Built as a policy"), notes, params, yardsticks=yardsticks)
