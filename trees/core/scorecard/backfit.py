@@ -72,7 +72,8 @@ class Backfit:
         change = np.subtract(0 if values is None else values, 0 if old is None else old)
         residual, curvature = self.slopes
         moved = change.astype(np.float32)[groups]
-        level = float(np.clip((residual.sum() - curvature @ moved) / (curvature.sum() + _RIDGE), -1, 1))
+        met = np.einsum("i,i", curvature, moved)  # `@` would wake BLAS's threads, which costs far more
+        level = float(np.clip((residual.sum() - met) / (curvature.sum() + _RIDGE), -1, 1))
         self.odds += moved + np.float32(level)
         self.intercept, self._slopes = self.intercept + level, None
         return float(np.abs(change + level).max())
