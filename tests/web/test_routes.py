@@ -39,6 +39,7 @@ OBJECTS = {"teams": "team", "tables": "table", "models": "tree", "library": "tre
 VALUES = {"node": 0, "column": 0, "number": 1, "revision": 1, "format": "json", "action": "cuts"}
 VALUES |= {"slug": "play_ball", "token": "unknown", "uidb64": "MA"}
 JSON = {"api:score_rows": {"rows": [{}]}, "api:add_cross": {"first": "Outlook", "second": "Wind"}}
+JSON |= {"api:use_card": {"cut_off": 500}}
 CHANGE = r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!token)'
 UPLOADS = ("api:upload", "api:score_file")
 

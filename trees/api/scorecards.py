@@ -16,7 +16,7 @@ from trees.core.models.files.parts import ConditionPart
 from trees.core.models.files.writing import condition_part
 from trees.core.models.scorecard.model import Scale, Scorecard, Term
 from trees.core.scorecard.classic import Action
-from trees.core.scorecard.quality import BANDS, CUT_OFFS, Totals
+from trees.core.scorecard.quality import CUT_OFFS, Totals
 from trees.http import Request
 from trees.models import Job, Role, SavedModel
 from trees.services.library.source import Source
@@ -175,7 +175,7 @@ def _term(card: Scorecard, term: Term) -> dict[str, Any]:
 def _sample(totals: Totals, training: Totals) -> dict[str, Any]:
     return totals.figures | {
         "rows": totals.counts.rows.sum(),
-        "bands": totals.bands(training.edges(BANDS)).rows(),
+        "bands": totals.bands(training.band_edges()).rows(),
         "calibration": totals.calibration().rows(),
         "cut_offs": totals.bands(training.edges(CUT_OFFS)).cut_offs(),
     }

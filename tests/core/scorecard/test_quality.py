@@ -12,7 +12,7 @@ from tests.core.models import examples
 from trees.core.binning import BinParams, fit_bins
 from trees.core.models.scorecard.model import Scale, Scorecard
 from trees.core.scorecard.case import answer
-from trees.core.scorecard.quality import BANDS, CUT_OFFS, Totals, leanings
+from trees.core.scorecard.quality import CUT_OFFS, Totals, leanings
 
 
 def scored(event, weight, scale=1):
@@ -50,7 +50,7 @@ def test_auc_gini_and_ks_are_those_of_scikit_learn(case):
 def test_bands_hold_the_rows_between_their_edges(case):
     totals, points, event, weight = case
     chance = 1 / (1 + 50 * 2 ** ((points - 600) / 20))
-    for bands in (totals.bands(totals.edges(BANDS)), totals.calibration()):
+    for bands in (totals.bands(totals.band_edges()), totals.calibration()):
         assert sum(band["rows"] for band in bands.rows()) == 600
         for band, events, others in zip(bands.rows(), *bands.class_shares(), strict=True):
             inside = (points > (band["above"] or -np.inf)) & (points <= (band["up_to"] or np.inf))
@@ -64,7 +64,7 @@ def test_bands_hold_the_rows_between_their_edges(case):
 
 def test_edges_are_round_and_calibration_is_by_tenths(case):
     totals = case[0]  # from 471 to 581
-    assert totals.edges(BANDS) == [*range(475, 581, 5)]
+    assert totals.edges(25) == [*range(475, 581, 5)]
     assert totals.edges(8) == [*range(480, 581, 20)]
     assert totals.calibration().figures.coverage == pytest.approx(0.1, abs=0.06)
 
@@ -90,11 +90,19 @@ def test_a_very_fine_scale_is_kept_in_steps_and_stays_exact():
     assert all(row["declined"]["rows"] == (points <= row["cut_off"]).sum() for row in rows)
 
 
+def test_psi_is_over_the_first_samples_tenths():
+    card, sample, points, event, _weight = scored("bad", {})
+    edges = [-np.inf, *np.quantile(points, np.arange(1, 10) / 10, method="inverted_cdf") + 0.5, np.inf]
+    base, other = (np.histogram(own, edges)[0] / len(own) for own in (points, points[event]))
+    psi = Totals.of(card, sample).psi(Totals.of(card, sample.take(np.flatnonzero(event))))
+    assert psi == pytest.approx((other - base) @ np.log(other / base))
+
+
 def test_one_class_has_no_ranking_and_one_total_no_edges():
     card, sample, _points, event, _weight = scored("bad", {})
     assert Totals.of(card, sample.take(np.flatnonzero(event))).figures == dict.fromkeys(["auc", "gini", "ks"])
     flat = Totals.of(replace(card, points={"a": (301,) * 9, "b": (300,) * 6}), sample)
-    assert (flat.figures["auc"], flat.edges(BANDS), flat.bands([]).cut_offs()) == (0.5, [], [])
+    assert (flat.figures["auc"], flat.band_edges(), flat.bands([]).cut_offs()) == (0.5, [], [])
     assert [band["rows"] for band in flat.calibration().rows()] == [600]
 
 

@@ -18,9 +18,10 @@ from trees.core.stats.groups import GroupFigures, pooled, running, united
 from trees.core.stats.histogram import round_edges
 from trees.core.stats.psi import psi_parts
 
-BANDS = 25  # at most, as are the next two
-CUT_OFFS = 50
+CUT_OFFS = 50  # at most, as are the next two
+_BANDS = 25
 _CALIBRATED = 10
+_FEW_BANDS, _ROWS_A_BAND = 8, 50
 _MOST_TOTALS = 5_000
 _QUANTILES = 2_000
 
@@ -83,6 +84,10 @@ class Totals:
         declined = self.bands(edges).counts.share.cumsum()[:-1]
         return edges[np.abs(declined - share).argmin()]
 
+    def band_edges(self) -> list[int]:
+        """Fewer for a small sample."""
+        return self.edges(min(_BANDS, max(_FEW_BANDS, int(self.counts.rows.sum()) // _ROWS_A_BAND)))
+
     def bands(self, edges: list[int]) -> "Bands":
         homes, count = np.searchsorted(edges, self.points), len(edges) + 1
         counts = pooled(self.counts, self.target, homes, count)
@@ -93,6 +98,11 @@ class Totals:
         weight = self.counts.weight.cumsum()
         places = np.searchsorted(weight, weight[-1] * np.arange(1, _CALIBRATED) / _CALIBRATED)
         return self.bands(np.unique(self.points[places[places < len(weight) - 1]]).tolist())
+
+    def psi(self, other: "Totals") -> float:
+        """Over this sample's tenths. Thin bands would make a shift out of chance."""
+        own = self.calibration()
+        return float(psi_parts(own.counts.rows, other.bands(own.edges).counts.rows).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,9 +142,6 @@ class Bands:
         totals = self.counts.sums.sum(axis=0)
         first, second = (self.counts.sums / np.where(totals > 0, totals, 1)).T
         return (second, first) if self.target.followed else (first, second)
-
-    def psi(self, other: "Bands") -> float:
-        return float(psi_parts(self.counts.rows, other.counts.rows).sum())
 
     def _judged(self, counts: Counts) -> GroupFigures:
         focus = np.full(len(counts.rows), self.target.followed)

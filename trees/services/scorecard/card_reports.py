@@ -15,7 +15,7 @@ from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts
 from trees.core.evaluation.score_bands import ScoreBands
 from trees.core.models.scorecard.model import Scorecard
-from trees.core.scorecard.quality import BANDS, Totals
+from trees.core.scorecard.quality import Totals
 from trees.core.validation import Parts
 from trees.models import Revision
 from trees.services.bins.bin_reports import BinReport
@@ -82,7 +82,7 @@ def bands_of(card: Scorecard, revision: Revision) -> ScoreBands | None:
     """Those of the Quality tab, with the held-out rows if there are any: training rates would flatter."""
     if not (samples := [*CardReport.of(revision).samples(card).values()]):
         return None
-    edges = samples[0].edges(BANDS)
+    edges = samples[0].band_edges()
     return ScoreBands(edges, samples[-1].bands(edges).counts, len(samples) > 1)
 
 

@@ -8,7 +8,7 @@ from django.urls import path
 
 from trees.core.evaluation.score_bands import band_label
 from trees.core.models.scorecard.model import Scorecard
-from trees.core.scorecard.quality import BANDS, CUT_OFFS, Bands, Totals
+from trees.core.scorecard.quality import CUT_OFFS, Bands, Totals
 from trees.http import Request
 from trees.services.bins.bin_reports import BinReport
 from trees.services.scorecard.card_reports import CardReport
@@ -27,13 +27,14 @@ def quality(request: Request, pk: UUID) -> HttpResponse:
 
 def _tables(samples: list[tuple[str, Totals]]) -> dict[str, Any]:
     """The training rows set the edges of both samples. A row of a table has a cell for each sample."""
-    coarse, fine = (samples[0][1].edges(most) for most in (BANDS, CUT_OFFS))
+    training = samples[0][1]
+    coarse, fine = training.band_edges(), training.edges(CUT_OFFS)
     bands = [totals.bands(coarse) for _title, totals in samples]
     labels = [band_label(row["above"], row["up_to"]) for row in bands[0].rows()]
     return {
         "bands": [*zip(labels, zip(*(one.rows() for one in bands), strict=True), strict=True)],
         "cut_offs": [*zip(*(totals.bands(fine).cut_offs() for _title, totals in samples), strict=True)],
-        "psi": bands[0].psi(bands[1]) if len(bands) > 1 else None,
+        "psi": training.psi(samples[1][1]) if len(samples) > 1 else None,
         "charts": {
             "bands": labels,
             "samples": [_charted(*sample, own) for sample, own in zip(samples, bands, strict=True)],
