@@ -193,7 +193,10 @@ def test_no_formula_holds_the_users_text():
     )
     bins = fit_bins(sample, BinParams(method="quantile"))
     card = Scorecard(
-        bins, {t.title: tuple(range(len(t.labels))) for t in bins.binnings}, Scale(), {"Working": "=evil(1)"}
+        bins,
+        {t.title: tuple(range(len(t.labels))) for t in bins.binnings},
+        Scale(),
+        {"Working": "=evil(1)\x01"},
     )
     with zipfile.ZipFile(io.BytesIO(export(card, "xlsx"))) as parts:
         pages = [fromstring(parts.read(name)) for name in parts.namelist() if "worksheets/sheet" in name]

@@ -12,14 +12,18 @@ from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from tests.web.conftest import person
-from tests.web.rules.test_rule_sets import content, newest
+from tests.web.rules.test_rule_sets import change, content, newest
 from tests.web.test_api import Program
 from trees import storage
+from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
 from trees.core.export import export
+from trees.core.scoring import score
 from trees.core.validation import Validation
 from trees.models import Job
+from trees.services import rounding
 from trees.services.deliver import importing, scoring
+from trees.services.library import sharing
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.scorecard.cut_offs import CutOff
@@ -116,6 +120,17 @@ def test_a_set_keeps_its_copy_and_a_changed_card_gets_a_column_of_its_own(editor
     assert [rule[0].column for rule in content(rules).rules] == ["points", "points", "points_2"]
     rows = Source.of(rules).parts().training_rows
     assert content(rules).counts.rows[:2].sum() == (before[rows] <= 520).sum()
+    assert "“points_2” holds the points of the scorecard" in editor.get(rules.get_absolute_url()).text
+    change(editor, rules, number=3, remove="on")
+    assert [feature.name for feature in content(rules).features] == ["points", "age", "city"]
+
+
+def test_a_cut_off_is_rounded_and_shared_like_any_cut(editor, card):
+    use(editor, card, int(points(card).min()) + 1)
+    rules = newest()
+    assert rounding.preview(rules.current, 0.05).training.rows == content(rules).counts.rows.sum()
+    shared = score(sharing.content_of(rules.current), table_of(LOANS)).results["rule_id"]
+    assert (shared.to_numpy() == 1).tolist() == (points(card) <= points(card).min() + 1).tolist()
 
 
 def test_rows_that_shaped_the_card_are_no_untouched_test(editor, loans, card):

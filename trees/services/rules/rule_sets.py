@@ -248,9 +248,10 @@ def _tested(rules: Iterable[Conjunction]) -> set[str]:
 
 
 def _parts(source: Source, rules: Iterable[Conjunction], scores: Sequence[Feature]) -> Parts:
+    """A card that no rule tests any more is left behind."""
     names = _tested(rules)
     wider = _with_columns(source, names - {score.name for score in scores})
-    return with_scores(wider, scores)
+    return with_scores(wider, [score for score in scores if score.name in names])
 
 
 def _with_columns(source: Source, names: set[str]) -> Source:

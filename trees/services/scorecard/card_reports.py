@@ -79,11 +79,11 @@ def validation_of(card: Scorecard, report: dict[str, Any]) -> Sequence[Counts | 
 
 
 def bands_of(card: Scorecard, revision: Revision) -> ScoreBands | None:
-    """Those of the Quality tab, with the held-out rows if there are any: training rates would flatter."""
+    """Tenths of the held-out rows, if there are any: training rates would flatter."""
     if not (samples := [*CardReport.of(revision).samples(card).values()]):
         return None
-    edges = samples[0].band_edges()
-    return ScoreBands(edges, samples[-1].bands(edges).counts, len(samples) > 1)
+    tenths = samples[-1].calibration()
+    return ScoreBands(tenths.edges, tenths.counts, len(samples) > 1)
 
 
 def _headline(card: Scorecard, samples: list[Totals], provenance: Provenance) -> str:

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from trees import access
 from trees.core.base.errors import RulewoodError
 from trees.core.data.phrases import worded
+from trees.core.derive import derived_inputs
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.policy import labelled
 from trees.core.rulesets.waterfall import Waterfall, by_outcome
@@ -28,6 +29,7 @@ from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_sets import Policy, outcome_text
+from trees.services.rules.scores import scores_in
 from trees.views.pages import ModelPage
 from trees.views.rules.listing import terms
 
@@ -48,6 +50,7 @@ def show(request: Request, pk: UUID) -> HttpResponse:
         **terms(rules.target, rules.outcomes),
         **(_origins(model) if editing else {}),
         editing=editing,
+        scores=derived_inputs(scores_in(rules.used_features)),
         report=report,
         yardsticks=labelled(report.get("yardsticks", {})),
         titles=[_("Training"), page.revision.provenance.title][: len(falls)],

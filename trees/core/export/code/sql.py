@@ -75,6 +75,8 @@ def _header(model: Model, dialect: str, inputs: dict[str, Input]) -> str:
         lines += [f"  {mention(name)}: {given.expectation}" for name, given in inputs.items()]
         if where(inputs.values(), SYNTAX[dialect]):
             lines.append("The WHERE drops no row. It stops the query if a column holds anything else.")
+    if computed := [mention(f.name) for f in model.used_features if f.name not in inputs]:
+        lines.append(f"It computes {', '.join(computed)} from those, wherever that is tested.")
     if derived := recipe_notes(model.used_features):
         lines.append("Required derived columns, which this query does not compute:")
         for name, recipe in derived.items():

@@ -17,7 +17,11 @@ def term_sheet(card: Scorecard, term: Term) -> Sheet:
     }
     if any(holds := contents(term, in_full=True)):
         columns[_("Holds")] = Series("text", holds)
-    return Sheet(term.title, _("Reason: {reason}.").format(reason=card.reason(term.title)), columns)
+    return Sheet(
+        term.title,
+        _("Points lost here give the reason “{reason}”.").format(reason=card.reason(term.title)),
+        columns,
+    )
 
 
 def card_cover(card: Scorecard) -> Cover:

@@ -1,6 +1,7 @@
 """PMML 4.4. The shape of a model's outputs decides: a TreeModel, a Scorecard, or else a chain of trees."""
 
 from collections.abc import Iterable
+from copy import copy
 from xml.etree.ElementTree import Element, indent, tostring
 
 from trees.core.base.formatting import one_line
@@ -70,4 +71,4 @@ def _as_its_last_link(chain: Element) -> None:
     """A chain that ends in rules has their function and their target."""
     if (rules := chain.find("Segmentation/Segment/TreeModel")) is not None:
         chain.set("functionName", rules.attrib["functionName"])
-        chain[0].extend(rules.findall("MiningSchema/MiningField[@usageType='target']"))
+        chain[0].append(copy(rules[0][-1]))

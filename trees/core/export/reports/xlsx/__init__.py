@@ -39,6 +39,9 @@ def _add_card(book: Any, model: Model, cover: Cover, sheets: list[Sheet], notes:
         write_text(page, row, 0, name, None)
         page.write_number(row, 1, value, book.add_format({"bold": True, "align": "left"}))
     page.set_column(0, 0, fitting([*cover.settings, *(sheet.title for sheet in sheets)]))
+    last, line = top + len(card.columns[_("Bin")].cells), book.add_format({"top": 1, "top_color": "#9AA8B5"})
+    opens_term = {"type": "formula", "criteria": f"=$A{top + 2}<>$A{top + 1}", "format": line}
+    page.conditional_format(top + 1, 0, last, len(card.columns) - 1, opens_term)
     case = Case(book, model, card, page.name, top + 1)
     for table in cover.tables[1:]:
         add_sheet(book, table.title, table, "")

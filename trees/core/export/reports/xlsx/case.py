@@ -10,6 +10,7 @@ from typing import Any
 from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Conjunction, Value
 from trees.core.derive.recipes import recipes_in
@@ -103,7 +104,7 @@ class Case:
                 page, f"C{row}", f"IF(ISERROR({read}),{self.working}!C{row},{reader.note(read)})", "", remark
             )
             if name in recipes:
-                page.write_comment(f"A{row}", recipes[name].describe())
+                page.write_comment(f"A{row}", one_line(recipes[name].describe()))
         for one in (page, work):
             one.set_column("A:A", fitting([*self.readers, self._chance_title, _("Total points")], 50))
             one.set_column("B:B", 24)
@@ -232,4 +233,5 @@ def _text(page: Any, cell: str, text: str) -> None:
 def _formula(page: Any, cell: str, formula: str, value: Value, style: Any = None) -> None:
     if len(formula) > _LONGEST_FORMULA:
         raise RulewoodError(_("A bin has too many special codes for a formula in Excel."))
-    page.write_formula(cell, formula, style, value)
+    # XlsxWriter would store a control character as it is, which XML bars.
+    page.write_formula(cell, formula, style, one_line(value) if isinstance(value, str) else value)

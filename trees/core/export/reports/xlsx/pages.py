@@ -38,10 +38,12 @@ def add_sheet(
     page = add_page(book, name, sheet.title, f"{sheet.summary} {notes}".strip())
     for column, (heading, series) in enumerate(sheet.columns.items()):
         is_text = series.style == "text"
-        look = HEADING | {"align": "left" if is_text else "right"}
-        write_text(page, top, column, heading, book.add_format(look))
+        aligned = {"align": "left", "indent": int(column > 0)} if is_text else {"align": "right"}
+        write_text(page, top, column, heading, book.add_format(HEADING | aligned))
         number_format = "@" if is_text else _NUMBER_FORMATS[series.style]
-        style = book.add_format({"num_format": number_format, "text_wrap": is_text, "valign": "top"})
+        style = book.add_format(
+            aligned | {"num_format": number_format, "text_wrap": is_text, "valign": "top"}
+        )
         for row, cell in enumerate(series.cells, top + 1):
             if isinstance(cell, str):
                 write_text(page, row, column, cell, style)
@@ -80,7 +82,7 @@ def add_chart(book: Any, page: Any, sheet: Sheet) -> None:
         line, colour = book.add_chart({"type": "line"}), {"color": PALETTE[5]}
         marker = {"type": "circle", "fill": colour, "border": colour}
         line.add_series(series(heading) | {"y2_axis": True, "line": colour, "marker": marker})
-        line.set_y2_axis({"name": heading})
+        line.set_y2_axis({"name": heading, "num_format": "0.0%" if heading == _("Event rate") else "General"})
         chart.combine(line)
     chart.set_title({"none": True})
     chart.set_legend({"position": "bottom"})
