@@ -96,6 +96,25 @@ def test_a_mistake_in_the_classic_form_keeps_its_ticks(owner, binning, work):
     assert 'name="barred" value="debt" checked' in owner.get(job.back_url).text
 
 
+def test_a_leak_a_copy_dates_and_weights_give_finite_points_on_every_page(owner, add_table, bin_table, build):
+    days = np.datetime64("2024-01-01") + LOANS.debt.clip(0).astype(int).to_numpy()
+    rows = LOANS.assign(
+        泄漏=LOANS.bad.map({0: "否", 1: "是"}), twin=LOANS.years, day=days, w=LOANS.noise + 0.5
+    )
+    table, fields = add_table(rows.to_csv(index=False)), {"columns": [*rows], "weight": "w"}
+    one_click = build("build_card", table, target="bad", **fields)
+    assert change(owner, one_click, "add", term="day") is None
+    classic = build("classic_card", bin_table(table, "bad", **fields), selection="none")
+    assert len({"twin", "years"} & {*stored(classic).points}) == 1
+    for model in (one_click, classic):
+        assert "may leak the outcome: “泄漏”" in owner.get(model.get_absolute_url()).text
+        assert "AUC 1.000" in model.current.headline
+        assert owner.get(reverse("card_quality", args=[model.pk])).context["cut_offs"]
+        case = owner.get(reverse("card_case", args=[model.pk]), {"row": int(LOANS.bad.argmax()) + 1}).context
+        assert (case["answer"].reasons[0], 0.9 < case["answer"].chance < 1) == ("泄漏", True)
+        assert owner.get(reverse("round_cuts", args=[model.pk])).status_code == 200
+
+
 def test_a_link_and_a_copy_show_the_points(owner, stranger, client, card):
     link = sharing.create_link(card.current, user=owner.user, title="Card", days=None)
     page = client.get(link.get_absolute_url()).text
