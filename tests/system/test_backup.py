@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from tests.fixtures import FOLDERS
+from tests.fixtures import FOLDERS, answers
 from tests.remote import Person, noise
 from tests.server import PASSWORD, Server, environment, rulewood
 from tests.services import new_database, s3
@@ -54,7 +54,7 @@ def check_everything_opens(server, folder):
     assert {model["kind"] for model in models} == expected["results"].keys()
     for model in models:
         scores = person.post(f"/models/{model['id']}/revisions/published/score", rows=expected["rows"])
-        assert scores["results"] == expected["results"][model["kind"]]
+        assert scores["results"] == answers(expected["results"][model["kind"]])
         about = person.session.get(f"{server.url}/library/{model['id']}/").text
         for tab in re.findall(r'href="([^"]+)"', about.split('class="tabs"')[1].split("</nav>")[0]):
             assert person.session.get(server.url + tab).status_code == 200, tab

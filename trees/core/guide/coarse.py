@@ -25,7 +25,7 @@ WIDTH = ORDINARY + EXTRAS
 BLANK = WIDTH - 1
 _TAILS = np.array([0.003, 0.007, 0.012])
 _QUANTILES = np.concatenate([_TAILS, np.arange(1, 51) / 51, 1 - _TAILS[::-1]])
-_DIGIT_PRICE = 0.025  # the share of its worth that a cut gives up for each digit
+_DIGIT_PRICE = 0.015  # the share of its worth that a cut gives up for each digit
 _PROBE = 50_000  # rows that settle the cuts
 
 

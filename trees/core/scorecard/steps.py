@@ -11,7 +11,7 @@ from trees.core.scorecard.backfit import Parabolas
 
 _TURN_PRICE = 3  # steps
 _LEAST_SHARE, _LEAST_ROWS = 0.01, 20  # of an ordinary bin
-_DIGITS = 12  # how many steps' price a cut pays for the roundness that it lacks
+_DIGITS = 20  # how many steps' price a cut pays for the roundness that it lacks
 
 
 class Stepper:
