@@ -140,7 +140,7 @@ def test_a_condition_is_added_just_after_its_column_is_chosen(waterfall):
         page.get_by_label("Column").select_option(label="Temperature")
         press(page, "Add a condition")
         page.wait_for_timeout(500)  # the figures are asked for meanwhile
-    expect(page.get_by_role("checkbox", name="Hot")).to_be_visible()
+    expect(page.get_by_role("group", name="If Temperature")).to_be_visible()
 
 
 def test_next_works_at_once_in_rows_opened_by_their_address(page):

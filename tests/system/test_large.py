@@ -42,7 +42,7 @@ def test_eight_requests_for_a_workbook_get_it_from_one_job(person, tree):
         [book] = set(pool.map(lambda _: person.call("GET", f"{path}/export/xlsx").content, range(8)))
     leaves = person.get(f"{path}/rules?limit=1")["count"]
     assert (
-        CalamineWorkbook.from_filelike(io.BytesIO(book), load_merged_cells=False).get_sheet_by_index(0).height
+        CalamineWorkbook.from_filelike(io.BytesIO(book)).get_sheet_by_index(0, load_merged_cells=False).height
         > leaves
         > 9_000
     )

@@ -48,10 +48,10 @@ def test_the_tab_and_the_download_share_one_job(tree, viewer, editor, work):
         assert person.get(file, headers=BROWSER).url == job.get_absolute_url()
     work()
     assert RULE in viewer.get(tab).text
-    book = CalamineWorkbook.from_filelike(
-        io.BytesIO(viewer.get(file, headers=BROWSER).getvalue()), load_merged_cells=False
-    )
-    assert RULE in {cell for row in book.get_sheet_by_index(0).to_python() for cell in row}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(viewer.get(file, headers=BROWSER).getvalue()))
+    assert RULE in {
+        cell for row in book.get_sheet_by_index(0, load_merged_cells=False).to_python() for cell in row
+    }
     assert Job.objects.filter(kind="export").count() == 1
 
 

@@ -48,6 +48,7 @@ def test_a_run_names_what_it_takes_from_off_the_scale():
     condition = Condition.of("job", include=["< 1 year", "1 year", "other"])
     assert phrase(condition, years) == "job ≤ “1 year” or “other”"
     assert phrase(condition, years, named=False) == "≤ “1 year” or “other”"
+    assert phrase(Condition.of("job", include=["2 years", "< 1 year"]), years) == "job in {< 1 year, 2 years}"
 
 
 def test_a_conjunction_brackets_its_alternatives():

@@ -58,7 +58,7 @@ class Policy:
         if len(self.entries) > MOST_RULES:
             raise RulewoodError(_("A rule set can have at most {count} rules.").format(count=MOST_RULES))
         rules = [rule for rule, _outcome in self.entries]
-        parts = _parts(source, rules, self.scores)
+        parts = _parts(source.without_folds(), rules, self.scores)
         outcomes = [*(outcome for _rule, outcome in self.entries), self.default]
         return RuleSet.of(
             with_proposed_orders(parts.training), rules, _typed(outcomes, parts.training.target)
