@@ -101,7 +101,10 @@ def _fitted(sample: Sample, seed: int, progress: Progress) -> Guide | None:
         if real.target.followed is not None
         else []
     )
-    return Guide(columns, codes, weight, real, scored(np.mean(halves, axis=0)), trials, predict)
+    scores = scored(np.mean(halves, axis=0))
+    for rows in (slice(len(real)), slice(len(real), None)):
+        scores[rows] = _levelled(scores[rows], weight[rows], real)
+    return Guide(columns, codes, weight, real, scores, trials, predict)
 
 
 def _pair(
@@ -130,6 +133,18 @@ def _scores(raw: Array, real: Sample) -> Array:
     if real.target.is_numeric:
         return raw * real.y.std() + real.y.mean()
     return expit(raw * np.array([-1, 1], np.float32)) if real.target.is_binary else softmax(raw, axis=1)
+
+
+def _levelled(scores: Array, weight: Array, real: Sample) -> Array:
+    """With the real rows' rates as their mean. Averaged log-odds understate a rare class."""
+    if real.target.is_numeric or not len(scores):
+        return scores
+    for _round in range(8):
+        scores = (
+            scores * real.total.rates(real.target) / np.average(scores, axis=0, weights=weight).clip(1e-12)
+        )
+        scores /= scores.sum(axis=1, keepdims=True)
+    return scores
 
 
 def _shares(unseen: Array, tested: Sample, real: Sample) -> Array:

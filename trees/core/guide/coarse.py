@@ -25,7 +25,7 @@ WIDTH = ORDINARY + EXTRAS
 BLANK = WIDTH - 1
 _TAILS = np.array([0.003, 0.007, 0.012])
 _QUANTILES = np.concatenate([_TAILS, np.arange(1, 51) / 51, 1 - _TAILS[::-1]])
-_DIGIT_PRICE = 0.015  # the share of its worth that a cut gives up for each digit
+_DIGIT_PRICE = 0.006  # the share of its worth that a cut gives up, times the square of its digits
 _PROBE = 50_000  # rows that settle the cuts
 
 
@@ -87,9 +87,9 @@ class CoarseColumn:
         kept = np.ones(ORDINARY)
         if self.column.kind is Kind.NUMBER:
             digits = [f"{abs(cut):.14e}".split("e")[0].replace(".", "").rstrip("0") for cut in self.cuts]
-            kept[: len(digits)] -= [
-                _DIGIT_PRICE * max(0.5, len(d) - 0.5 - d.endswith("5") / 2) for d in digits
-            ]
+            prices = np.array([max(0.5, len(d) - 0.5 - d.endswith("5") / 2) for d in digits]).clip(max=4) ** 2
+            # A column of years has no short cuts, and must not lose by that.
+            kept[: len(digits)] -= _DIGIT_PRICE * (prices - prices.min(initial=16))
         return kept
 
     def condition(self, takes: Array) -> Condition:

@@ -15,6 +15,7 @@ from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Table
+from trees.core.grades import graded
 from trees.core.guide.coarse import date_notes
 from trees.core.guide.columns import can_guide, judged
 from trees.core.guide.rows import strength_of
@@ -26,6 +27,7 @@ from trees.core.stats.groups import GroupFigures
 if TYPE_CHECKING:
     from trees.core.guide.blend import Guide
 
+_SURE = 300  # with fewer events, a condition is dearer
 _PROVEN = 2.0  # standard errors
 _FLATTERS = 0.15  # the share of its training catch that a policy must lose on new rows to be told so
 
@@ -59,7 +61,7 @@ class FoundPolicy:
         """As JSON: the share taken and caught in each sample, by the policy and by its yardsticks."""
         samples, features = (
             [s for s in (self.training, validation) if s],
-            [c.feature for c in self.training.table],
+            [c.feature for c in graded(self.training).table],
         )
 
         def figures(rules: list[Conjunction]) -> list[list[float | None]]:
@@ -162,8 +164,18 @@ def _search(guide: "Guide", scores: Array, unseen: Array | None = None) -> Searc
     seen = np.flatnonzero(sizes)
     rows, by_column = guide.real.take(seen), zip(guide.columns, guide.codes[seen].T, strict=True)
     proven = np.array([strength_of(column, codes, rows) > _PROVEN for column, codes in by_column])
+    rarer = (
+        np.bincount(rows.y == rows.target.followed, minlength=2).min() if rows.target.classes else len(rows)
+    )
+    doubt = max(1.0, _SURE / max(rarer, _SURE / 3))
     return Search(
-        guide.columns, np.ascontiguousarray(guide.codes), guide.weight, sizes / sizes.sum(), own, proven
+        guide.columns,
+        np.ascontiguousarray(guide.codes),
+        guide.weight,
+        sizes / sizes.sum(),
+        own,
+        proven,
+        doubt,
     )
 
 

@@ -42,7 +42,7 @@ CodeRule = tuple[CodeTest, ...]
 class Search:
     """`sizes` has each real row's share of all of them, and 0 for a made-up one.
 
-    `proven` marks the columns that say something of the answers on their own.
+    `proven` marks the columns that say something of the answers on their own. `doubt` multiplies prices.
     """
 
     def __init__(
@@ -53,12 +53,13 @@ class Search:
         sizes: Array,
         scores: Array,
         proven: Array,
+        doubt: float,
     ) -> None:
         self.scores, self.sizes, self.weight = scores, sizes, weight / weight.sum()
         self.values = np.column_stack([self.weight, self.weight * scores, sizes])
         self.everything, self.mean = np.ones(len(codes), bool), float(self.weight @ scores)
         self.least = max(_LEAST_SHARE, _LEAST_ROWS / np.count_nonzero(sizes))
-        self.bar = self.price = 0.0
+        self.bar, self.price, self.doubt = 0.0, 0.0, doubt
         sums = Divider(columns, codes).sums(self.values, np.arange(len(codes)))
         between = (sums[..., SCORES] ** 2 / sums[..., WEIGHT].clip(1e-300)).sum(axis=1)
         kept = np.sort(np.argsort(-between, kind="stable")[:_MOST_SEARCHED])
@@ -112,7 +113,7 @@ class Search:
         self.bar = top - 0.02 * (top - self.mean)
         # Where the top scores are level, little is over the bar, and a test of noise would come free.
         over = float(self.weight @ (self.scores - self.bar).clip(0))
-        self.price = _PRICE * max(over, 0.1 * share * (self.bar - self.mean))
+        self.price = _PRICE * self.doubt * max(over, 0.1 * share * (self.bar - self.mean))
 
     def _worth(self, rule: CodeRule, free: Array) -> float:
         weight, score, size = (free & self._hits(rule)) @ self.values

@@ -19,7 +19,7 @@ from trees.core.stats.histogram import round_edges
 from trees.core.stats.psi import psi_parts
 
 CUT_OFFS = 50  # at most, as are the next two
-_BANDS = 25
+_BANDS = 15
 _CALIBRATED = 10
 _FEW_BANDS, _ROWS_A_BAND = 8, 50
 _MOST_TOTALS = 5_000

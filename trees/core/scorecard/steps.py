@@ -10,8 +10,9 @@ from trees.core.guide.coarse import WIDTH, CoarseColumn
 from trees.core.scorecard.backfit import Parabolas
 
 _TURN_PRICE = 3  # steps
+_OWN_SHARE = 0.006  # of its column's worth that a step must bring, which cuts a slope into about six bins
 _LEAST_SHARE, _LEAST_ROWS = 0.01, 20  # of an ordinary bin
-_DIGITS = 20  # how many steps' price a cut pays for the roundness that it lacks
+_DIGITS = 40  # how many steps' price a cut pays for the roundness that it lacks
 
 
 class Stepper:
@@ -53,8 +54,10 @@ class Stepper:
         best, found = 0.0, np.zeros(len(rows), np.intp)
         for shape, cost in shapes:
             centred = shape - np.average(shape, weights=loss.curvature)
-            if loss.curvature @ centred**2 / 2 - cost - price > best:
-                gain, bins = _segments(centred, loss.curvature, rows, tolls, self.least)
+            ceiling = loss.curvature @ centred**2 / 2
+            if ceiling - cost - price > best:
+                own = tolls * max(1, _OWN_SHARE * ceiling / price)
+                gain, bins = _segments(centred, loss.curvature, rows, own, self.least)
                 if gain - cost > best:
                     best, found = gain - cost, bins
         return found
