@@ -58,7 +58,7 @@ class Policy:
         if len(self.entries) > MOST_RULES:
             raise RulewoodError(_("A rule set can have at most {count} rules.").format(count=MOST_RULES))
         rules = [rule for rule, _outcome in self.entries]
-        parts = _parts(source, rules, self.scores)
+        parts = _parts(source.without_folds(), rules, self.scores)
         outcomes = [*(outcome for _rule, outcome in self.entries), self.default]
         return RuleSet.of(
             with_proposed_orders(parts.training), rules, _typed(outcomes, parts.training.target)
@@ -249,9 +249,10 @@ def _tested(rules: Iterable[Conjunction]) -> set[str]:
 
 
 def _parts(source: Source, rules: Iterable[Conjunction], scores: Sequence[Feature]) -> Parts:
+    """A card that no rule tests any more is left behind."""
     names = _tested(rules)
     wider = _with_columns(source, names - {score.name for score in scores})
-    return with_scores(wider, scores)
+    return with_scores(wider, [score for score in scores if score.name in names])
 
 
 def _with_columns(source: Source, names: set[str]) -> Source:
