@@ -8,13 +8,13 @@ from trees.views.rules import finding, listing, rows, waterfall
 from trees.views.scorecard import card, case, cut_off
 from trees.views.scorecard import quality as card_quality
 from trees.views.scorecard import start as card_start
-from trees.views.tables import charts, columns, deriving, formulas, reading
+from trees.views.tables import charts, columns, deriving, formulas, population, reading
 from trees.views.tree import canvas, diff, edits, fitting, panels, quality
 
 _PAGES = (
     *(jobs, teams, users),
     *(about, history, home, rounding, sharing, trash),
-    *(charts, columns, deriving, formulas, reading),
+    *(charts, columns, deriving, formulas, population, reading),
     *(canvas, diff, edits, fitting, panels, quality),
     *(column, cross, ranking, stability, start),
     *(finding, listing, rows, waterfall),

@@ -186,7 +186,7 @@ def test_roles_opened_before_a_column_was_derived_leave_it_in(page, open_page):
     other.goto(page.url)
     open_tab(page, "Roles")
     open_tab(other, "Derive")
-    other.fill("#id_pattern", "^.")
+    other.fill("#id_formula", "Wind = 'Weak'")
     other.fill("#id_name", "Initial")
     press(other, "Add the column")
     other.wait_for_url("**name=Initial")

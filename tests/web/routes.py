@@ -71,6 +71,8 @@ correlations            GET:viewer
 cross_table             GET:viewer
 derive                  GET:viewer POST:editor
 formula                 GET:viewer POST:viewer
+population              GET:viewer POST:editor
+preview_population      POST:editor
 preview_derived         POST:editor
 remove_derived          POST:editor
 
@@ -158,6 +160,10 @@ api:list_tables         GET:viewer
 api:upload              POST:editor
 api:get_table           GET:viewer
 api:read_again          POST:editor
+api:derive_column       POST:editor
+api:remove_derived_column POST:editor
+api:get_population      GET:viewer
+api:set_population      POST:editor
 api:fit_tree            POST:editor
 api:bin_columns         POST:editor
 api:build_policy        POST:editor

@@ -9,9 +9,11 @@ from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict
 
 from trees.core.binning import BinParams, CrossParams
+from trees.core.data.population import MAX_EXCLUSIONS, Exclusion
 from trees.core.data.provenance import Provenance, Use
 from trees.core.data.roles import Roles
 from trees.core.data.rounding import USUAL_SHARE, Move
+from trees.core.explore.waterfall import Line
 from trees.core.ingest import ColumnReport, ReadOptions, Report
 from trees.core.ingest.rows import Cell
 from trees.core.models.files.parts import ConditionPart
@@ -33,6 +35,27 @@ class Body(BaseModel):
 
 class Making(Body):
     name: str = Field("", max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")
+
+
+class NamedColumn(Body):
+    name: str = Field(max_length=100, pattern=r"^\s*[^\s\x00][^\x00]*$")
+
+
+class Deriving(NamedColumn):
+    formula: str
+
+
+class Population(Body):
+    target: str | None = Field(None, description="By default, the table's.")
+    exclusions: list[Exclusion] = Field([], max_length=MAX_EXCLUSIONS)
+    event_when: str | None = Field(None, description=Roles.model_fields["event_when"].description)
+    non_event_when: str | None = Field(None, description=Roles.model_fields["non_event_when"].description)
+
+
+class PopulationOut(Schema):
+    lines: list[Line]
+    notes: list[str] = Field(description="Likely slips, such as a category that no row has.")
+    problem: str = Field(description="Why nothing can be fitted on it, if so.")
 
 
 class Learning(Making):

@@ -13,16 +13,23 @@ from trees.api.auth import writer
 from trees.api.schemas import (
     Binning,
     CardBuilding,
+    Deriving,
     Fitting,
     JobOut,
     Learning,
+    NamedColumn,
     PolicyBuilding,
+    Population,
+    PopulationOut,
     TableDetail,
     TableOut,
     TeamOut,
 )
 from trees.core.base.errors import RulewoodError
-from trees.core.data.roles import Roles
+from trees.core.data.role_edits import with_population, with_target
+from trees.core.data.roles import MAPPING, Roles
+from trees.core.derive import Calculated
+from trees.core.explore.waterfall import Waterfall
 from trees.core.ingest import ReadOptions
 from trees.http import Request
 from trees.models import Dataset, Job, Role
@@ -31,7 +38,7 @@ from trees.services.library.items import matching
 from trees.services.library.source import Source
 from trees.services.rules import rule_finding
 from trees.services.scorecard import building
-from trees.services.tables import snapshots, uploads
+from trees.services.tables import deriving, populations, snapshots, uploads
 from trees.services.tree import fitting
 from trees.storage import bounds
 
@@ -68,6 +75,44 @@ def read_again(request: Request, table: UUID, options: ReadOptions) -> Dataset:
     dataset = _detailed(request, table, Role.EDITOR)
     uploads.read(dataset, user=request.user, options=options)
     return dataset
+
+
+@router.post("/tables/{uuid:table}/derive", response={201: TableDetail, 202: JobOut}, auth=writer)
+def derive_column(request: Request, table: UUID, asked: Deriving) -> Any:
+    """Add a column that a formula computes. For a large table, wait for the job."""
+    dataset, step = _detailed(request, table, Role.EDITOR), Calculated(formula=asked.formula)
+    job = deriving.add(
+        dataset, " ".join(asked.name.split()), step, user=request.user, limits=uploads.limits()
+    )
+    return Status(202, job) if job else Status(201, dataset)
+
+
+@router.post("/tables/{uuid:table}/derive/remove", response={200: TableDetail, 202: JobOut}, auth=writer)
+def remove_derived_column(request: Request, table: UUID, asked: NamedColumn) -> Any:
+    """Models that use it go on computing it."""
+    dataset = _detailed(request, table, Role.EDITOR)
+    job = deriving.remove(dataset, asked.name, user=request.user)
+    return Status(202, job) if job else dataset
+
+
+@router.get("/tables/{uuid:table}/population", response=PopulationOut)
+def get_population(request: Request, table: UUID) -> Waterfall:
+    """The waterfall from all rows to those that new models are fitted on."""
+    dataset = access.dataset(request.user, table)
+    return populations.waterfall_of(snapshots.current_of(dataset), _roles(dataset, None))
+
+
+@router.post("/tables/{uuid:table}/population", response=PopulationOut, auth=writer)
+def set_population(request: Request, table: UUID, asked: Population) -> Waterfall:
+    """Replace the table's exclusions and its target's mapping."""
+    dataset = access.dataset(request.user, table, Role.EDITOR)
+    roles = Roles.of(**dataset.roles) if dataset.roles else None
+    if not (target := asked.target or (roles and roles.target)):
+        raise RulewoodError(_("This table has no target yet. Name one in target."))
+    roles = with_target(roles, target) if roles else Roles.of(target=target)
+    roles = with_population(roles, asked.exclusions, asked.event_when, asked.non_event_when)
+    populations.change(dataset, roles, user=request.user)
+    return get_population(request, table)
 
 
 @router.post("/tables/{uuid:table}/fit", response={202: JobOut}, auth=writer)
@@ -129,4 +174,8 @@ def _roles(dataset: Dataset, given: Roles | None) -> Roles:
         raise RulewoodError(_("This table has no target yet. Name one in roles.target."))
     if given and given.target != stored.get("target"):
         stored |= {"task": "auto", "event": None, "payoff": {}}  # they were the other target's
-    return Roles.of(**stored | (given.model_dump(exclude_unset=True) if given else {}))
+        stored |= dict.fromkeys(MAPPING)
+    elif given and "event_when" in given.model_fields_set:
+        stored |= {"task": "auto", "event": None, "non_event_when": None}  # and these the other mapping's
+    roles = Roles.of(**stored | (given.model_dump(exclude_unset=True) if given else {}))
+    return populations.checked(snapshots.current_of(dataset), roles)

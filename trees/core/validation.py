@@ -13,6 +13,7 @@ from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.folds import Fold, held_out, k_folds, shuffled
 from trees.core.data.provenance import Lineage, Provenance
+from trees.core.data.role_edits import for_other_table, for_testing
 from trees.core.data.roles import Roles, Selection, select, stakes_in_second, without_codes
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Kind, Table
@@ -134,7 +135,7 @@ def _divided(table: Table, roles: Roles, how: Validation, second: Table | None) 
     if method == "none":
         return Parts(sample, chosen.rows, notes=notes)
     if method == "table":
-        return _with_second(chosen, roles, second)
+        return _with_second(chosen, table, roles, second)
     if len(sample) < 2:
         raise RulewoodError(_("Validation needs at least two rows."))
     if method == "column":
@@ -169,7 +170,7 @@ def k_fold_words(folds: Sized) -> str:
     return _("{count}-fold cross-validation").format(count=len(folds))
 
 
-def _with_second(chosen: Selection, roles: Roles, second: Table | None) -> Parts:
+def _with_second(chosen: Selection, table: Table, roles: Roles, second: Table | None) -> Parts:
     if second is None:
         raise RulewoodError(_("Choose the second table to validate on."))
     sample = chosen.sample
@@ -184,15 +185,14 @@ def _with_second(chosen: Selection, roles: Roles, second: Table | None) -> Parts
                     column=column.name, kind=_(column.kind), other=_(other.kind)
                 )
             )
-    names = tuple(sample.table.names)
-    special = {name: codes for name, codes in roles.special.items() if name in (roles.target, roles.weight)}
-    own = Roles(target=roles.target, weight=roles.weight, include=names, order=names, special=special)
-    tested = select(second.select(needed), own, like=sample.target)
+    theirs, unapplied = for_other_table(roles, table, second)
+    own = for_testing(theirs, sample.table.names, second)
+    tested = select(second, own, like=sample.target)
     stakes, said = stakes_in_second(second, roles, tested.rows)
     tested = Selection(replace(tested.sample, stakes=stakes), tested.rows, [*tested.notes, *said])
     notes = [
         *chosen.notes,
-        *(_("In the validation table: {note}").format(note=note) for note in tested.notes),
+        *(_("In the validation table: {note}").format(note=note) for note in [*unapplied, *tested.notes]),
     ]
     return Parts(
         sample, chosen.rows, _("a second table"), tested.sample, tested.rows, named=True, notes=notes

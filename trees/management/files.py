@@ -13,14 +13,17 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from trees.core.base.errors import RulewoodError
-from trees.core.base.formatting import one_line
+from trees.core.base.formatting import one_line, width
 from trees.core.base.options import Option, options_of
 from trees.core.base.settings import Settings
-from trees.core.data.roles import Roles, feature_names, money_columns
+from trees.core.data.formula import FormulaError
+from trees.core.data.role_edits import with_exact_population
+from trees.core.data.roles import MAPPING, Roles, feature_names, money_columns, with_roles
 from trees.core.data.table import Feature, Table
+from trees.core.derive import Calculated, derive
 from trees.core.export import load_model
 from trees.core.ingest import Limits, Question, ReadOptions, ScoringInput, read_for_scoring, read_table
-from trees.core.ingest.header import name_key
+from trees.core.ingest.header import check_name, name_key
 from trees.core.models.protocol import Model
 from trees.core.validation import Parts, Validation, divide
 
@@ -77,20 +80,44 @@ class FileCommand(BaseCommand):
         self.note(reading.notes)
         return reading.table
 
-    def read_as(self, path: Path, features: Iterable[Feature], options: Options) -> ScoringInput:
+    def with_derived(self, table: Table, options: Options) -> Table:
+        """With the columns of `--derive`. Each may use those before it."""
+        for given in options["derive"]:
+            name, sign, formula = map(str.strip, given.replace("＝", "=", 1).partition("="))
+            if not (name and sign):
+                raise RulewoodError(f"Write --derive “{given}” as NAME=FORMULA.")
+            check_name(name, table)
+            seen, step = with_roles(table, dict(_spelt_roles(table, options))), Calculated(formula=formula)
+            try:
+                self.note(f"In {name}: {doubt}" for doubt in step.parsed(seen).doubts)
+            except FormulaError as error:
+                raise RulewoodError(
+                    f"“{name}” cannot be derived. {error}\n{_marked(formula, error)}"
+                ) from None
+            table = Table.of([*table, derive(seen, name, step)])
+        return table
+
+    def read_as(
+        self, path: Path, features: Iterable[Feature], options: Options, optional: Iterable[Feature] = ()
+    ) -> ScoringInput:
         limits = Limits.of(**settings.TABLE_LIMITS)
-        reading = read_for_scoring(path, features, chosen(ReadOptions, options), limits=limits)
+        reading = read_for_scoring(
+            path, features, chosen(ReadOptions, options), optional=optional, limits=limits
+        )
         self.note(reading.notes)
         return reading
 
     def read_parts(self, options: Options) -> Parts:
         """The file, divided as the flags of `add_learning_flags` say. Without any, all rows train."""
-        table = self.read(options["file"], options)
+        table = self.with_derived(self.read(options["file"], options), options)
         roles = roles_in(table, options)
         how, second = chosen(Validation, options), None
         if path := options["validation_file"]:
             needed = {*feature_names(table, roles), roles.target, roles.weight, *money_columns(table, roles)}
-            second = self.read_as(path, (c.feature for c in table if c.name in needed), options).table
+            optional = [table[name].feature for name in roles.excluding_columns]
+            second = self.read_as(
+                path, (c.feature for c in table if c.name in needed), options, optional
+            ).table
         elif "validation" not in options and not roles.split_by:
             method = "kfold" if "folds" in options else "holdout" if "holdout" in options else "none"
             how = how.replace(validation=method)
@@ -115,11 +142,29 @@ def add_flags(
             group.add_argument(_flag(option.name), **flag, **_parsing(option))
 
 
+def add_role_flags(parser: ArgumentParser, leave_out: Iterable[str] = ()) -> None:
+    add_flags(parser, "roles", Roles, (*leave_out, "exclusions"))
+    group = parser.add_argument_group("formulas (each flag may be given several times)")
+    about = (
+        "Add a column, as in 'dti=installment * 12 / annual_income'. The model computes it when it scores."
+    )
+    group.add_argument("--derive", action="append", default=[], metavar="NAME=FORMULA", help=about)
+    group.add_argument(
+        "--exclude",
+        action="append",
+        dest="exclusions",
+        default=SUPPRESS,
+        type=lambda formula: {"formula": formula},
+        metavar="FORMULA",
+        help="Leave out the rows where it is true, as in 'age < 18'.",
+    )
+
+
 def add_learning_flags(parser: ArgumentParser, title: str, params: type[Settings]) -> None:
     parser.add_argument("file", type=Path, help="The table: text, a workbook, Parquet, SAS, SPSS or Stata.")
     parser.add_argument("--out", type=Path, metavar="MODEL.json", help="Save the model here.")
     parser.add_argument("--validation-file", type=Path, metavar="FILE", help="A second table to validate on.")
-    add_flags(parser, "roles", Roles)
+    add_role_flags(parser)
     add_flags(parser, title, params)
     add_flags(parser, "validation (all rows train unless one of these is given)", Validation)
     add_flags(parser, "reading", ReadOptions)
@@ -137,6 +182,15 @@ def spelt_as(names: list[str], typed: str) -> str:
 
 
 def roles_in(table: Table, options: Options) -> Roles:
+    return with_exact_population(_spelt_roles(table, options), table)
+
+
+def _marked(formula: str, error: FormulaError) -> str:
+    text = formula.replace("\n", " ")
+    return f"  {text}\n  {' ' * width(text[: error.start])}{'^' * width(text[error.start : error.end])}"
+
+
+def _spelt_roles(table: Table, options: Options) -> Roles:
     roles, spelt = chosen(Roles, options), partial(spelt_as, table.names)
     single = {
         name: spelt(typed)
@@ -175,6 +229,8 @@ def _parsing(option: Option) -> dict[str, Any]:
         return {"action": "extend", "nargs": "+", "metavar": "NAME=VALUE" if option.type is dict else "NAME"}
     if option.choices:
         return {"choices": option.choices}
+    if option.name in MAPPING:
+        return {"metavar": "FORMULA"}
     return {"type": option.type, "metavar": "NAME" if option.type is str else "N"}
 
 

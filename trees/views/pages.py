@@ -36,6 +36,7 @@ TABLE_TABS = {
     "cross_table": _("Cross-table"),
     "derive": _("Derive"),
     "roles": _("Roles"),
+    "population": _("Population"),
     "money": _("Money"),
     "reading": _("File"),
     "about": _("About"),

@@ -6,7 +6,7 @@ from django.urls import reverse
 from trees import storage
 from trees.models import Job
 
-PAGES = ("table", "rows", "column", "correlations", "cross_table", "derive", "roles", "reading")
+PAGES = ("table", "rows", "column", "correlations", "cross_table", "derive", "population", "roles", "reading")
 WRITES = ("table", "derive", "preview_derived", "remove_derived", "roles", "reading", "answer")
 HTMX = {"HX-Request": "true"}
 LOANS = "debt,income,city,bad\n10,100,Paris,0\n30,60,Lyon,1\n5,-999,Nice,0\n"

@@ -4,13 +4,15 @@ A *choice* is the least that an analyst can say in Roles, such as `{"weight": "w
 `{"special": {"age": [-1]}}`. A table's roles are those of its choices that its present columns can have. The
 others wait. Apart from the target's and the payoff table, every field of Roles is a column's name, a list of
 names, or a dict by name, so a new field needs nothing here but perhaps a line in `_KINDS`.
+
+The population never waits. Fits would quietly take other rows without it, so they say what it lacks instead.
 """
 
 from typing import Any
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.roles import MONEY, Roles, likely_target, money_for, target_of, with_orders
+from trees.core.data.roles import MAPPING, MONEY, Roles, likely_target, money_for, target_of, with_orders
 from trees.core.data.table import Kind, Table
 
 Choice = dict[str, Any]
@@ -35,6 +37,9 @@ def choices_in(roles: Stored) -> list[Choice]:
         return []
     roles = Roles.of(**roles).model_dump(mode="json")
     choices = [{role: roles.pop(role) for role in _OF_TARGET}]
+    choices[0] |= {role: text for role in MAPPING if (text := roles.pop(role))}
+    if exclusions := roles.pop("exclusions"):
+        choices.append({"exclusions": exclusions})
     if payoff := roles.pop("payoff"):  # half a payoff table would give wrong profits
         choices.append({"payoff": payoff})
     for role, value in roles.items():
@@ -69,7 +74,10 @@ def fitted_to(table: Table, choices: list[Choice]) -> tuple[Stored, list[Choice]
     for choice in sorted(
         choices, key=lambda choice: ("target" not in choice, "direction" in choice or "payoff" in choice)
     ):
-        if not _fits(choice, table) or not _has_its_order(choice, table, roles):
+        if "exclusions" in choice:
+            kept.append(choice)
+            roles |= choice
+        elif not _fits(choice, table) or not _has_its_order(choice, table, roles):
             kept.append(choice)
         elif not _is_overruled(choice, roles):
             kept.append(choice)
@@ -98,7 +106,7 @@ def _fits(choice: Choice, table: Table) -> bool:
         return True
     if name not in table or table[name].kind not in _KINDS.get(role, Kind):
         return False
-    if role == "target":
+    if role == "target" and "event_when" not in choice:
         answers = table[name]
         try:
             target_of(answers.take(~answers.blank), choice["task"], choice["event"])

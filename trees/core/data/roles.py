@@ -14,8 +14,11 @@ from trees.core.base.errors import RulewoodError, counted, listed, unknown
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.data import population
+from trees.core.data.formula import Formula, names_in
 from trees.core.data.orders import evident_order
 from trees.core.data.payoffs import Payoff, check_outcomes, formulas_of, stakes_of
+from trees.core.data.population import EVENT, Exclusion
 from trees.core.data.sample import Sample, Target
 from trees.core.data.stakes import Stakes
 from trees.core.data.table import NEW_CATEGORY, Array, Column, Direction, Feature, Kind, Notation, Table
@@ -23,6 +26,7 @@ from trees.core.data.table import NEW_CATEGORY, Array, Column, Direction, Featur
 FEW_NUMBERS = 10  # a target with at most this many whole numbers holds classes
 MAX_CLASSES = 1_000
 MONEY = ("amount", "payoff")  # the roles that change no fit
+MAPPING = ("event_when", "non_event_when")  # the fields that go with the target
 
 _TARGET_NAME = re.compile(
     r"(is_?)?(y|target|label|class|outcome|bad|default|fraud|churn|survived|response)|.*(目标|标签|逾期|违约)",
@@ -37,6 +41,24 @@ class Roles(Settings):
     )
     event: str | None = Field(
         None, title="Event class", description="The class you are after. By default, the rarer of two."
+    )
+    event_when: str | None = Field(
+        None,
+        max_length=population.MAX_MAPPING,
+        title="Event when",
+        description="A condition on the target that makes a row an event, such as dpd > 30.",
+    )
+    non_event_when: str | None = Field(
+        None,
+        max_length=population.MAX_MAPPING,
+        title="Non-event when",
+        description="Such as dpd = 0. Rows that are neither are indeterminate. By default, all that are not events.",
+    )
+    exclusions: tuple[Exclusion, ...] = Field(
+        (),
+        max_length=population.MAX_EXCLUSIONS,
+        title="Exclusions",
+        description="Rows to leave out of fits and rates, in the order in which they are counted.",
     )
     weight: str | None = Field(
         None, title="Weight", description="A column that says how much each row counts."
@@ -80,6 +102,33 @@ class Roles(Settings):
     def _distinct_outcomes(cls, payoff: dict[str, Payoff]) -> dict[str, Payoff]:
         check_outcomes(payoff)
         return payoff
+
+    @property
+    def has_population(self) -> bool:
+        return bool(self.exclusions or self.event_when)
+
+    @property
+    def mapping(self) -> dict[str, str]:
+        return {role: text for role in MAPPING if (text := getattr(self, role))}
+
+    @property
+    def excluding_columns(self) -> tuple[str, ...]:
+        return (*dict.fromkeys(name for one in self.exclusions for name in names_in(one.formula)),)
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The target and the weights of all of a table's rows, and why some rows do not count."""
+
+    column: Column  # as mapped, in excluded rows too
+    weight: Array | None
+    exclusions: list[Formula]
+    excluded_by: Array  # the first exclusion that takes each row, or their number
+    indeterminate: Array
+
+    @property
+    def excluded(self) -> Array:
+        return self.excluded_by < len(self.exclusions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,8 +227,9 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
         raise RulewoodError(
             _("“{target}” is the target, so it cannot have a second role.").format(target=roles.target)
         )
-    answers, weight = answers_and_weights(table, roles)
-    usable, notes = _usable_rows(answers, weight)
+    found = answers_of(table, roles)
+    answers, weight = found.column, found.weight
+    usable, notes = usable_rows(found)
     rows = np.flatnonzero(usable)
     for name in names:
         _check_codes(table[name], roles.special.get(name, ()))
@@ -192,7 +242,8 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     if left_out := [name for name in table.names if name not in kept]:
         notes.append(_("Left out as identifiers or free text: {names}.").format(names=listed(left_out)))
     if not like:  # rows to try a model on may well lack a code
-        notes += _unmatched_codes(features)
+        notes += _unmatched_codes(features) + population_doubts(table, roles)
+        check_mapped(target, roles)
     stakes, said = stakes_in(table, roles, rows)
     return Selection(Sample(features, target, y, weight, stakes), rows, [*notes, *said])
 
@@ -248,9 +299,46 @@ def without_codes(table: Table, roles: Roles, name: str) -> Column:
     return replace(column, values=values, special=(), notation=replace(column.notation, spellings=spellings))
 
 
-def answers_and_weights(table: Table, roles: Roles) -> tuple[Column, Array | None]:
-    weight = checked_weights(without_codes(table, roles, roles.weight)) if roles.weight else None
-    return without_codes(table, roles, roles.target), weight
+def answers_of(table: Table, roles: Roles) -> Answers:
+    seen = with_roles(table, dict(roles)) if roles.has_population else table
+    exclusions = [exclusion.parsed(seen) for exclusion in roles.exclusions]
+    excluded_by = population.first_holding(exclusions, seen)
+    weight = None
+    if roles.weight:  # an excluded row needs none
+        given = without_codes(table, roles, roles.weight)
+        unneeded = (excluded_by < len(exclusions)) & ~(given.values >= 0)
+        weight = checked_weights(
+            replace(given, values=np.where(unneeded, 0, given.values)) if unneeded.any() else given
+        )
+    raw = without_codes(table, roles, roles.target)
+    column = raw
+    if roles.event_when:
+        if roles.task == "regression":
+            raise RulewoodError(_("A target that is mapped to events cannot be taken as a number."))
+        ordered = replace(raw, order=seen[raw.name].order)
+        column = population.mapped(ordered, roles.event_when, roles.non_event_when)
+    elif roles.non_event_when:
+        raise RulewoodError(_("Say when a row is an event, as well as when it is not."))
+    return Answers(column, weight, exclusions, excluded_by, column.blank & ~raw.blank)
+
+
+def population_doubts(table: Table, roles: Roles) -> list[str]:
+    """Likely slips, such as a category that no row has."""
+    seen = with_roles(table, dict(roles))
+    formulas = [one.parsed(seen) for one in roles.exclusions]
+    formulas += [population.about_target(text, roles.target, seen) for text in roles.mapping.values()]
+    said = _("In {formula}: {doubt}")
+    return [
+        said.format(formula=formula.text, doubt=doubt) for formula in formulas for doubt in formula.doubts
+    ]
+
+
+def check_mapped(target: Target, roles: Roles) -> None:
+    if roles.event_when and not target.is_binary:
+        message = _("No row of the population is a non-event.")
+        raise RulewoodError(
+            message if EVENT in target.classes else _("No row of the population is an event.")
+        )
 
 
 def _unmatched_codes(table: Table) -> list[str]:
@@ -287,6 +375,8 @@ def target_of(column: Column, task: str = "auto", event: str | None = None) -> t
         _check_classes(column.name, len(column.levels or ()))
         classes, codes = column.categories, column.values
     position = default_event(codes, len(classes))
+    if EVENT in classes and population.mapping_in(notation)["event_when"]:
+        position = classes.index(EVENT)
     if event is not None:
         event = notation.spellings.get(event, event)
         if event not in classes:
@@ -321,11 +411,23 @@ def checked_weights(column: Column) -> Array:
     return column.values
 
 
-def _usable_rows(answers: Column, weight: Array | None) -> tuple[Array, list[str]]:
-    usable, notes = ~answers.blank, []
+def usable_rows(found: Answers) -> tuple[Array, list[str]]:
+    answers, weight, kept = found.column, found.weight, ~found.excluded
+    usable, notes = kept & ~answers.blank, []
+    if found.exclusions and not kept.any():
+        raise RulewoodError(_("The exclusions leave no row."))
+    indeterminate = np.count_nonzero(kept & found.indeterminate)
     if not usable.any():
+        if indeterminate:
+            raise RulewoodError(_("No row of the population is an event."))
         raise RulewoodError(_("The target “{target}” is blank in every row.").format(target=answers.name))
-    if blanks := np.count_nonzero(~usable):
+    if not kept.all():
+        notes.append(
+            _("The exclusions left out {rows}.").format(rows=counted(np.count_nonzero(~kept), "row"))
+        )
+    if indeterminate:
+        notes.append(_("Left out {rows} as indeterminate.").format(rows=counted(indeterminate, "row")))
+    if blanks := np.count_nonzero(kept & ~usable) - indeterminate:
         notes.append(
             _("Left out {rows} with a blank “{target}”.").format(
                 rows=counted(blanks, "row"), target=answers.name

@@ -1,4 +1,4 @@
-"""The steps that are formulas: one that is typed, and three that a form puts together."""
+"""The steps that are formulas: one that is typed, and those that a form puts together."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,6 +9,7 @@ from pydantic import Field
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.formula import Formula, FormulaError, names_in, parse, written
+from trees.core.data.population import mapping
 from trees.core.data.table import Column, Feature, Kind
 from trees.core.derive.step import ColumnStep, Step
 
@@ -105,3 +106,20 @@ class DatePart(ColumnStep):
 
     def describe(self) -> str:
         return _("the {part} of “{column}”").format(part=_(DATE_PARTS[self.part]), column=self.column)
+
+
+class Mapped(ColumnStep):
+    """A target as events and non-events. `population.mapped` makes it, under the name of its source."""
+
+    kind: Literal["mapped"] = "mapped"
+    event_when: str
+    non_event_when: str | None = None
+
+    def parsed(self, columns: Iterable[Column | Feature]) -> Formula:
+        own = {column.name: column for column in columns}[self.column]
+        return mapping(own, self.event_when, self.non_event_when)
+
+    def describe(self) -> str:
+        if not self.non_event_when:
+            return _("an event when {event_when}").format(**dict(self))
+        return _("an event when {event_when}, and a non-event when {non_event_when}").format(**dict(self))

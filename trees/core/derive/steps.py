@@ -12,7 +12,7 @@ from pydantic import Field
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.table import BLANK_CODE, Array, Column, Kind, Table
-from trees.core.derive.formulas import Arithmetic, Calculated, DatePart, Missing
+from trees.core.derive.formulas import Arithmetic, Calculated, DatePart, Mapped, Missing
 from trees.core.derive.points import Points
 from trees.core.derive.step import ColumnStep, Step
 from trees.core.models.bins.apply import transform
@@ -119,7 +119,7 @@ class Binned(ColumnStep):
         return text.format(output=_(BIN_OUTPUTS[self.output]), column=self.column, binning=self.binning)
 
 
-AnyStep = Calculated | Extract | Group | Arithmetic | Missing | DatePart | Binned | Points
+AnyStep = Calculated | Extract | Group | Arithmetic | Missing | DatePart | Binned | Points | Mapped
 STEPS: dict[str, type[Step]] = {step.model_fields["kind"].default: step for step in get_args(AnyStep)}
 
 

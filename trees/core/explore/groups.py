@@ -6,9 +6,8 @@ from math import ceil
 
 import numpy as np
 
-from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.roles import Roles, answers_and_weights, target_of
+from trees.core.data.roles import Roles, answers_of, target_of, usable_rows
 from trees.core.data.sample import Sample, Target
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.stats.groups import GroupFigures
@@ -53,15 +52,11 @@ class Bar:
 
 def outcome_of(table: Table, roles: Roles, follow: str | None = None) -> Outcome:
     """Follows the class asked for, else the event, else the first."""
-    column, weight = answers_and_weights(table, roles)
-    rows = np.flatnonzero(~column.blank)
-    if not len(rows):
-        raise RulewoodError(_("The target “{name}” is blank in every row.").format(name=column.name))
-    target, y = target_of(column.take(rows), roles.task, roles.event)
+    found = answers_of(table, roles)
+    rows = np.flatnonzero(usable_rows(found)[0])
+    target, y = target_of(found.column.take(rows), roles.task, roles.event)
     focus = target.classes.index(follow) if follow in target.classes else target.followed or 0
-    if weight is not None:
-        weight = weight[rows]
-        rows, y, weight = (part[weight > 0] for part in (rows, y, weight))
+    weight = None if found.weight is None else found.weight[rows]
     return Outcome(Sample(Table((), len(rows)), target, y, weight), rows, focus)
 
 

@@ -7,6 +7,7 @@ from itertools import count, pairwise
 
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.i18n import _
+from trees.core.data.table import Table
 from trees.core.ingest.cells import BLANK_WORDS
 from trees.core.ingest.grid import HEAD, Grid, unpadded_text
 from trees.core.ingest.questions import Choice, Question
@@ -61,6 +62,12 @@ def _header_choice(grid: Grid, rows: list[Row], position: int) -> Choice:
 def name_key(name: str) -> str:
     """What is left of a name without its case, spacing and hyphens."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", unpadded_text(name))).casefold()
+
+
+def check_name(name: str, table: Table) -> None:
+    """Scoring and SQL would confuse names that differ only in case or spacing."""
+    if twin := next((other for other in table.names if name_key(other) == name_key(name)), None):
+        raise RulewoodError(_("The table already has a column “{name}”.").format(name=twin))
 
 
 def unique_names(cells: Row) -> tuple[list[str], dict[str, str]]:

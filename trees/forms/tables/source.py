@@ -9,7 +9,16 @@ from django.utils.translation import gettext_lazy
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.data.role_choices import PER_COLUMN
-from trees.core.data.roles import MONEY, Roles, checked_weights, left_out_of, money_for, target_of
+from trees.core.data.roles import (
+    MAPPING,
+    MONEY,
+    Roles,
+    answers_of,
+    checked_weights,
+    left_out_of,
+    money_for,
+    target_of,
+)
 from trees.core.data.sample import Target
 from trees.core.data.table import Kind
 from trees.core.validation import Validation
@@ -94,7 +103,7 @@ class SourceForm(SettingsForm):
         self.add_choice(Roles, "target", named(Kind.NUMBER, Kind.CATEGORY, Kind.TEXT))
         self.add_choice(Roles, "weight", named(Kind.NUMBER), _("None"))
         self.add_choice(Roles, "split_by", named(Kind.DATE, Kind.CATEGORY, Kind.NUMBER), _("None"))
-        self.add_settings(Roles, leave_out=("event", *PER_COLUMN, *MONEY))
+        self.add_settings(Roles, leave_out=("event", *PER_COLUMN, *MAPPING, *MONEY))
         self.outcome = target = self._outcome()
         own = (target and target.followed_class) or _("None")
         self.add_choice(
@@ -108,10 +117,26 @@ class SourceForm(SettingsForm):
             help_text=_("The target, weight and sample columns are never used. Identifiers start unticked."),
         )
 
+    @property
+    def mapping(self) -> dict[str, Any]:
+        """The table's, unless another target is chosen, or this one is taken as a number."""
+        applies = (
+            self["target"].value() == self.dataset.roles.get("target")
+            and self["task"].value() != "regression"
+        )
+        return self.table_choices(*MAPPING) if applies else dict.fromkeys(MAPPING)
+
+    def _population_roles(self) -> Roles:
+        return Roles.of(
+            target=self["target"].value(), **self.table_choices("special", "ordered"), **self.mapping
+        )
+
     def _outcome(self) -> Target | None:
         """The target as now chosen, so that the form can show its kind and offer its classes."""
         try:
             column = self.table[self["target"].value() or ""]
+            if self.mapping["event_when"]:
+                column = answers_of(self.table, self._population_roles()).column
             return target_of(column.take(~column.blank), self["task"].value() or "auto")[0]
         except RulewoodError as error:
             self.target_problem = str(error)
@@ -142,7 +167,7 @@ class SourceForm(SettingsForm):
             Roles,
             ignore=[c.name for c in self.table if c.name not in ticked and c.kind is not Kind.TEXT],
             include=[c.name for c in self.table if c.name in ticked and c.kind is Kind.TEXT],
-            **{role: self.roles[role] for role in _UNSEEN} | self.table_choices(*MONEY),
+            **{role: self.roles[role] for role in _UNSEEN} | self.table_choices(*MONEY) | self.mapping,
         )
         roles = roles and self._with_its_money(roles)
         how, second = self.settings(Validation), self.cleaned_data.get("second")

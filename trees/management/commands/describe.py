@@ -6,11 +6,11 @@ from typing import Any
 
 from trees.core.base.errors import RulewoodError, counted, listed
 from trees.core.base.formatting import number_text, one_line, padded
-from trees.core.data.roles import Roles, with_codes
+from trees.core.data.roles import with_codes
 from trees.core.explore.screening import Strength, screen, summary_of
 from trees.core.ingest import ReadOptions
 from trees.core.validation import Validation
-from trees.management.files import FileCommand, Options, add_flags, roles_in
+from trees.management.files import FileCommand, Options, add_flags, add_role_flags, roles_in
 
 Row = dict[str, Any]
 
@@ -46,14 +46,15 @@ class Command(FileCommand):
         parser.add_argument(
             "--sort", choices=["missing", *_STRENGTHS], help="Highest first. By default, the file's order."
         )
-        add_flags(parser, "roles", Roles, leave_out=("target", "ignore", "order"))
+        add_role_flags(parser, leave_out=("target", "ignore", "order"))
         add_flags(parser, "reading", ReadOptions)
 
     def run(self, options: Options) -> None:
         if options["sort"] in _STRENGTHS and not options["target"]:
             raise RulewoodError(f"--sort {options['sort']} needs a --target.")
-        table = self.read(options["file"], options)
-        roles = roles_in(table, {**options, "target": options["target"] or ""})
+        options = {**options, "target": options["target"] or ""}
+        table = self.with_derived(self.read(options["file"], options), options)
+        roles = roles_in(table, options)
         table.select(roles.special)
         rows = [*map(summary_of, with_codes(table, roles.special))]
         if roles.target:

@@ -11,7 +11,8 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part
 from trees.core.binning import transform
-from trees.core.data.roles import Roles, money_for
+from trees.core.data.formula import written
+from trees.core.data.roles import Roles, money_for, with_roles
 from trees.core.data.table import BLANK_CODE, Column, Kind, Table
 from trees.core.ingest import ReadOptions, ScoringInput, read_for_scoring
 from trees.core.models.bins.apply import BinOutput
@@ -97,22 +98,34 @@ def _with_bins(model: SavedModel, snapshot: Snapshot, binned: Table) -> tuple[Ta
     table, own = storage.table_of(snapshot), snapshot.dataset.roles
     # A derived column can no longer be computed from its sources, which may be bins now.
     fixed = {c.name: replace(c, notation=replace(c.notation, recipe=None)) for c in table}
-    columns = (fixed | {column.name: column for column in binned}).values()
+    columns = [*(fixed | {column.name: column for column in binned}).values()]
     if snapshot != model.snapshot:
-        return Table.of(columns), _carried(Roles.of(**own), table, binned) if own else None
+        if not own:
+            return Table.of(columns), None
+        flags, roles = _carried(Roles.of(**own), table, binned)
+        return Table.of([*columns, *flags]), roles
     source = Source.of(model)
     marks = _sample_column(source, Names(table.names).add("sample"))
     # The choice of columns is the table's. The binning's was only of those to bin.
     choice = {name: own.get(name, ()) for name in ("ignore", "include")}
-    roles = _carried(source.roles.replace(**choice), table, binned)
+    flags, roles = _carried(source.roles.replace(**choice), table, binned)
     ignore = [*roles.ignore, *filter(None, [roles.split_by])]
-    return Table.of([*columns, marks]), roles.replace(split_by=marks.name, ignore=ignore)
+    return Table.of([*columns, *flags, marks]), roles.replace(split_by=marks.name, ignore=ignore)
 
 
-def _carried(roles: Roles, table: Table, binned: Table) -> Roles:
+def _carried(roles: Roles, table: Table, binned: Table) -> tuple[list[Column], Roles]:
+    """An exclusion that tests a column which is binned now gets a yes/no column to test instead."""
     untouched = {*table.names} - {*binned.names}
-    return money_for(table.select(untouched), roles).replace(
-        ignore=[name for name in roles.ignore if name in untouched],
+    seen, names, flags, exclusions = with_roles(table, dict(roles)), Names(table.names), [], []
+    for one in roles.exclusions:
+        if untouched.issuperset((formula := one.parsed(seen)).columns):
+            exclusions.append(one)
+        else:
+            flags.append(replace(formula.evaluate(seen), name=names.add("excluded")))
+            exclusions.append(one.replace(name=one.title[:100], formula=written(flags[-1].name)))
+    return flags, money_for(table.select(untouched), roles).replace(
+        exclusions=exclusions,
+        ignore=[*(name for name in roles.ignore if name in untouched), *(flag.name for flag in flags)],
         include=[name for name in roles.include if name in untouched],
         **{
             role: {name: value for name, value in getattr(roles, role).items() if name in untouched}

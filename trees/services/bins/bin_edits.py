@@ -17,7 +17,8 @@ from trees.core.binning.fit import fit_bins
 from trees.core.binning.limits import Breach, broken_limits
 from trees.core.binning.params import BinParams
 from trees.core.binning.tally import Tally, tally_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.role_edits import for_testing
+from trees.core.data.roles import select
 from trees.core.data.table import Feature, Table
 from trees.core.evaluation.drift import Months, by_month
 from trees.core.models.bins.model import Binning, BinSet, Term
@@ -65,10 +66,7 @@ class TermEditor(Generic[Own]):
             self.source.roles,
             (*self.binning.by_name,),
         )
-        needed = table.select({*names, roles.target, roles.weight or roles.target})
-        special = {column: codes for column, codes in roles.special.items() if column in needed}
-        own = Roles(target=roles.target, weight=roles.weight, include=names, special=special)
-        chosen = select(needed, own, like=self.bins.target)
+        chosen = select(table, for_testing(roles, names, table), like=self.bins.target)
         return by_month(self.binning, chosen.sample, table[dates].take(chosen.rows))
 
 

@@ -28,7 +28,7 @@ from trees.models import Dataset, Job, Revision, User
 from trees.services import jobs
 from trees.services.kinds import APP_KINDS
 from trees.services.library import revision_jobs
-from trees.services.tables import snapshots, uploads
+from trees.services.tables import populations, snapshots, uploads
 
 
 def score_table(revision: Revision, dataset: Dataset, *, user: User) -> Job:
@@ -97,13 +97,16 @@ def run_score(job: Job, progress: Progress) -> None:
     if not (file := job.dataset.original if job.dataset else job.file):
         raise RulewoodError(_("The table was deleted before this could start."))
     model, weight = storage.content_of(revision), revision.model.setup.get("roles", {}).get("weight")
-    reading = _read(job, file, model, weight, part(progress, 0, 0.6))
+    more = [*([Feature(weight, Kind.NUMBER)] if weight else []), *populations.tested_by(revision.model)]
+    reading = _read(job, file, model, more, part(progress, 0, 0.6))
     progress(0.6, _("Scoring the rows"))
     scored = score(model, reading.table, reading.cells.column_names)
     rows = with_results(reading.cells, scored)
     groups = dict(zip(model.decisions(), scored.groups, strict=True))
     if (bands := bands_of(revision)) and (total := points_of(model)):
         groups[bands] = bands.of_rows(total, groups)
+    kept, said = populations.rows_in(reading.table, revision.model)
+    groups, reported = {one: group[kept] for one, group in groups.items()}, reading.table.take(kept)
     job.result = {
         "columns": rows.num_columns,
         "has_formulas": has_formulas(rows),
@@ -112,8 +115,8 @@ def run_score(job: Job, progress: Progress) -> None:
         "has_target": model.target.name in reading.table,
         "new_categories": scored.new_categories,
         "unreadable": reading.unreadable,
-        "notes": reading.notes,
-        "groups": [drift.to_json() for drift in drifts_of(groups, model.target, reading.table, weight)],
+        "notes": [*reading.notes, *said],
+        "groups": [drift.to_json() for drift in drifts_of(groups, model.target, reported, weight)],
     }
     progress(0.7, _("Writing the file"))
     with storage.Batch() as batch:
@@ -123,11 +126,13 @@ def run_score(job: Job, progress: Progress) -> None:
             transaction.on_commit(partial(storage.remove, filter(None, [upload])))
 
 
-def _read(job: Job, file: FieldFile, model: Model, weight: str | None, progress: Progress) -> ScoringInput:
+def _read(
+    job: Job, file: FieldFile, model: Model, optional: list[Feature], progress: Progress
+) -> ScoringInput:
     options = ReadOptions.of(**job.arguments["options"])
     more: dict[str, Any] = {
         "limits": uploads.limits(),
-        "optional": [model.target.feature, *([Feature(weight, Kind.NUMBER)] if weight else [])],
+        "optional": {feature.name: feature for feature in (*optional, model.target.feature)}.values(),
     }
     try:
         with storage.local_path(file) as path:

@@ -42,6 +42,7 @@ def same_test(one: SavedModel, other: SavedModel) -> bool:
     mine, theirs = Source.of(one), Source.of(other)
     return (
         (mine.roles.target, mine.roles.weight) == (theirs.roles.target, theirs.roles.weight)
+        and mine.roles.mapping == theirs.roles.mapping
         and _tested_table(mine).has_rows_of(_tested_table(theirs))
         and np.array_equal(mine.parts().tested_rows, theirs.parts().tested_rows)
     )

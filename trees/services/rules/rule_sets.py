@@ -13,6 +13,7 @@ from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.formatting import number_text
 from trees.core.base.settings import Settings
 from trees.core.data.conditions import Conjunction, first_matches
+from trees.core.data.population import mapping_in
 from trees.core.data.provenance import Act, Provenance, Use
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Counts, Target
@@ -145,7 +146,9 @@ def source_on(dataset: Dataset, target: Target) -> Source:
         raise RulewoodError(message.format(table=dataset.name, target=target.name))
     event = target.followed_class
     task = "regression" if target.is_numeric else "classification"
-    roles = Roles.of(**dataset.roles | {"target": target.name, "task": task, "event": event})
+    roles = Roles.of(
+        **dataset.roles | {"target": target.name, "task": task, "event": event} | mapping_in(target.notation)
+    )
     roles = roles.replace(payoff={})  # they are for the table's event, which a Ledger compares with this one
     return Source(dataset.current, roles, Validation.of())
 

@@ -19,7 +19,7 @@ from trees.core.derive.recipes import BLANK_AT_CODES
 from trees.core.derive.steps import Binned
 from trees.core.export import export
 from trees.core.ingest import Limits, Report
-from trees.core.ingest.header import name_key
+from trees.core.ingest.header import check_name
 from trees.core.models.bins.model import BinSet
 from trees.models import Dataset, Job, SavedModel, Snapshot, User
 from trees.services import jobs
@@ -55,12 +55,6 @@ def with_steps(table: Table, steps: Steps, dataset: Dataset) -> Table:
             made = replace(made, lineage=Lineage.joined([made.lineage, own]))
         table = provenance.carried(before, Table.of([*table, made]))
     return table
-
-
-def check_name(name: str, table: Table) -> None:
-    """Scoring and SQL would confuse names that differ only in case or spacing."""
-    if twin := next((other for other in table.names if name_key(other) == name_key(name)), None):
-        raise RulewoodError(_("The table already has a column “{name}”.").format(name=twin))
 
 
 def preview(dataset: Dataset, snapshot: Snapshot, step: Step) -> tuple[Table, Column]:
@@ -105,6 +99,8 @@ def remove(dataset: Dataset, name: str, *, user: User) -> Job | None:
     )
     if name in {*map(dataset.roles.get, ("target", "weight", "split_by")), *in_money}:
         raise RulewoodError(_("“{name}” has a role in this table. Change the roles first.").format(name=name))
+    if dataset.roles and name in Roles.of(**dataset.roles).excluding_columns:
+        raise RulewoodError(_("An exclusion tests “{name}”. Change the population first.").format(name=name))
     if users := [other for other, step in steps.items() if name in step.inputs]:
         text = _("“{name}” is needed by {columns}. Remove those first.")
         raise RulewoodError(text.format(name=name, columns=listed(users)))

@@ -128,7 +128,8 @@ class TableProfile:
 
     def _with_outcome(self, names: list[str], follow: str | None) -> tuple[Table, Outcome | None, Following]:
         roles = self.roles
-        plain = self._columns([*names, roles.target, roles.weight, roles.split_by])
+        excluding = (name for name in roles.excluding_columns if name in self.outline)
+        plain = self._columns([*names, roles.target, roles.weight, roles.split_by, *excluding])
         has_categories = any(not plain[name].kind.ordered for name in names)
         table = in_orders(plain, orders_of(roles, proposals(plain, roles) if has_categories else {}))
         try:

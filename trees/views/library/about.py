@@ -17,6 +17,7 @@ from trees.forms.library.sharing import CommentForm, DescriptionForm
 from trees.http import Request
 from trees.models import Dataset, Role
 from trees.services.library import items
+from trees.services.tables import populations
 from trees.views.pages import ModelPage, table_page
 
 _RECENT = 20
@@ -31,6 +32,7 @@ def about(request: Request, pk: UUID) -> HttpResponse:
     }
     if isinstance(item, Dataset):
         return table_page(request, item, "library/about.html", "about", frame="tables/base.html", **context)
+    context |= {"waterfall": populations.of_model(item), "roles": item.setup.get("roles")}
     return ModelPage.of(request, pk, Model).render(
         "library/about.html", "about", frame="library/model.html", **context
     )

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from trees import access
-from trees.core.data.role_edits import in_order, with_use
+from trees.core.data.role_edits import in_order, with_target, with_use
 from trees.core.data.roles import left_out_of
 from trees.core.data.table import Kind
 from trees.core.explore.proposals import orders_of
@@ -127,10 +127,7 @@ def roles(request: Request, profile: TableProfile) -> HttpResponse:
 def _change_roles(request: Request, profile: TableProfile, matching: list[str]) -> HttpResponse:
     roles, action = profile.roles, request.POST.get("action")
     if action == "target":
-        target = profile.outline[request.POST.get("target", "")].name
-        if target != roles.target:
-            freed = {role: None for role in ("weight", "split_by") if getattr(roles, role) == target}
-            roles = roles.replace(target=target, task="auto", event=None, **freed)
+        roles = with_target(roles, profile.outline[request.POST.get("target", "")].name)
     else:
         names = matching if "all" in request.POST else request.POST.getlist("column")
         roles = with_use(roles, profile.outline, names, used=action == "use")

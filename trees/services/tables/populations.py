@@ -1,0 +1,82 @@
+"""The waterfall of a table's or a model's population, and changing a table's."""
+
+import numpy as np
+from django.db import transaction
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError, counted
+from trees.core.data.population import first_holding
+from trees.core.data.role_edits import for_other_table, with_exact_population
+from trees.core.data.roles import Roles, with_roles
+from trees.core.data.table import Array, Feature, Table
+from trees.core.explore.waterfall import Waterfall, waterfall
+from trees.models import Dataset, SavedModel, Snapshot, User
+from trees.services.library import changes
+from trees.services.library.source import Source
+from trees.services.tables import snapshots
+from trees.services.tables.roles import set_roles
+
+
+def waterfall_of(snapshot: Snapshot, roles: Roles) -> Waterfall:
+    key = ("population", snapshot.pk, roles.model_dump_json(), get_language())
+    return storage.kept(key, lambda: waterfall(storage.table_of(snapshot), roles), lambda _found: 20_000)
+
+
+def of_model(model: SavedModel) -> Waterfall | None:
+    """As it was fitted, whatever the table's is now."""
+    source = _source_of(model)
+    return source and waterfall_of(source.snapshot, source.roles)
+
+
+def tested_by(model: SavedModel) -> list[Feature]:
+    """The columns that its exclusions need."""
+    if not (source := _source_of(model)):
+        return []
+    return [
+        column.feature for column in storage.table_of(source.snapshot).select(source.roles.excluding_columns)
+    ]
+
+
+def rows_in(table: Table, model: SavedModel) -> tuple[Array, list[str]]:
+    """The scored rows that a report can compare with the model's own, and notes on the others."""
+    every = np.arange(table.n_rows)
+    if not (source := _source_of(model)):
+        return every, []
+    own = storage.table_of(source.snapshot)
+    roles, notes = for_other_table(source.roles, own, table)
+    seen = with_roles(table, dict(roles))
+    try:
+        formulas = [one.parsed(seen) for one in roles.exclusions]
+    except RulewoodError as error:  # which is no reason to withhold the scores
+        return every, [str(error)]
+    kept = np.flatnonzero(first_holding(formulas, seen) == len(formulas))
+    if not len(kept):
+        return every, [*notes, _("The model’s exclusions take every row, so this report is on all of them.")]
+    if excluded := table.n_rows - len(kept):
+        said = _("The model’s exclusions take {rows}. They are scored, but left out of this report.")
+        notes.append(said.format(rows=counted(excluded, "row")))
+    return kept, notes
+
+
+def _source_of(model: SavedModel) -> Source | None:
+    """None if it has no rows here, or was fitted on all of them."""
+    source = Source.of(model) if model.snapshot else None
+    return source if source and source.roles.has_population else None
+
+
+def checked(snapshot: Snapshot, roles: Roles) -> Roles:
+    """With its formulas' columns spelled exactly, which is how they are found again."""
+    return with_exact_population(roles, storage.table_of(snapshot)) if roles.has_population else roles
+
+
+def change(dataset: Dataset, roles: Roles, *, user: User) -> None:
+    """A population that nothing could be fitted on does not become the table's."""
+    snapshot = snapshots.current_of(dataset)
+    roles = checked(snapshot, roles)
+    if problem := waterfall_of(snapshot, roles).problem:
+        raise RulewoodError(problem)
+    with transaction.atomic():
+        set_roles(dataset, roles)
+        changes.record(dataset, _("Changed the population"), user=user)
