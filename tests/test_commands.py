@@ -9,6 +9,7 @@ import pytest
 
 from tests import datasets
 from tests.core.binning.test_cross import chequered
+from tests.core.data.test_population import accounts, inside
 from tests.server import COMMAND, environment
 from trees.estimators import TreeClassifier
 
@@ -171,3 +172,18 @@ def test_a_scorecard_both_ways_is_verified(rulewood):
         rulewood("verify", "card.json", CREDIT)
     assert "“age”: Forced in." in done.stderr
     assert "give --bins" in rulewood("scorecard", *learning, "--forced", "age", status=1).stderr
+
+
+def test_a_fit_derives_excludes_and_maps_and_its_model_scores_the_raw_file(rulewood, tmp_path):
+    frame = accounts()
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    flags = ["--target", "dpd", "--derive", "ratio=loan / Age", "--exclude", "staff", "--exclude", "AGE < 21"]
+    flags += ["--event-when", "dpd > 30", "--non-event-when", "dpd = 0", "--validation-file", "a.csv"]
+    flags += ["--ignore", "age", "loan", "staff", "status", "w", "--algorithm", "id3"]
+    done = rulewood("fit", "a.csv", *flags, "--out", "m.json")
+    excluded = ((frame.staff == "Y") | (frame.age < 21)).sum()
+    assert done.stderr.count(f"The exclusions left out {excluded} rows.") == 2
+    scored = pd.read_csv(io.StringIO(rulewood("score", "m.json", "a.csv").stdout))
+    assert inside(scored).probability_event.mean() == pytest.approx((inside(frame).dpd > 30).mean())
+    wrong = rulewood("bin", "a.csv", "--target", "dpd", "--derive", "r=1 + agee", status=1)
+    assert wrong.stderr.endswith("  1 + agee\n      ^^^^\n")

@@ -52,7 +52,8 @@ class Roles(Settings):
         None,
         max_length=population.MAX_MAPPING,
         title="Non-event when",
-        description="Such as dpd = 0. Rows that are neither are indeterminate. By default, all that are not events.",
+        description="Such as dpd = 0. Rows that are neither are indeterminate. "
+        "By default, all that are not events.",
     )
     exclusions: tuple[Exclusion, ...] = Field(
         (),
@@ -315,6 +316,8 @@ def answers_of(table: Table, roles: Roles) -> Answers:
     if roles.event_when:
         if roles.task == "regression":
             raise RulewoodError(_("A target that is mapped to events cannot be taken as a number."))
+        for text in roles.mapping.values():
+            population.about_target(text, raw.name, seen)
         ordered = replace(raw, order=seen[raw.name].order)
         column = population.mapped(ordered, roles.event_when, roles.non_event_when)
     elif roles.non_event_when:

@@ -30,17 +30,21 @@ _CONSTANTS["FALSE"] = Constant(False, Type.TRUTH)
 def build(words: list[Word], checker: Checker) -> Part:
     _check_neighbours(words)
     try:
-        (tree,) = Parser().parse([_token(place, word) for place, word in enumerate(words)], "")
+        (tree,) = Parser().parse([_token(place, words) for place in range(len(words))], "")
         return _Builder(words, checker).part(tree, 0)
-    except ParseError as error:
+    except (ParseError, RecursionError) as error:
+        if not isinstance(error, ParseError) or isinstance(error.__context__, RecursionError):
+            raise _too_deep(words) from None
         raise _unexpected(words[(error.errors[0].get("col") or 1) - 1]) from None
-    except RecursionError:
-        raise _too_deep(words) from None
 
 
-def _token(place: int, word: Word) -> Token:
+def _token(place: int, words: list[Word]) -> Token:
     """sqlglot sees only a word's place, so no name or text of the user's means anything to it."""
-    if word.kind in _VALUES:
+    word, after_is = (
+        words[place],
+        "IS" in (w.value for w in words[max(0, place - 2) : place] if w.kind == "keyword"),
+    )
+    if word.kind in _VALUES or (word.value in _CONSTANTS and word.kind == "keyword" and not after_is):
         kind, text = TokenType.IDENTIFIER, str(place)
     elif word.kind == "function":
         kind, text = TokenType.VAR, f"f{place}"
@@ -92,7 +96,7 @@ class _Builder:
         if isinstance(tree, exp.Paren):
             return parts[0]
         own = self._own_word(tree)
-        places: list[Any] = [part for part in (own, *parts) if part and part.end - part.start < self._whole]
+        places: list[Any] = [*filter(None, [own]), *parts]
         start = min((place.start for place in places), default=self.words[0].start)
         end = max((place.end for place in places), default=self.words[-1].end)
         at = Part(_CONSTANTS["NULL"], start, end)
@@ -100,11 +104,6 @@ class _Builder:
             return self._call(own, parts, replace(at, end=self._closing(own)))
         node = self._value(own) if own else self._operation(tree, parts, at)
         return replace(at, node=self._negated(tree, node))
-
-    @property
-    def _whole(self) -> int:
-        """The width of a part that has no place of its own, as sqlglot gives none for NULL and TRUE."""
-        return self.words[-1].end - self.words[0].start
 
     def _own_word(self, tree: Any) -> Word | None:
         if isinstance(tree, exp.Column | exp.Anonymous):
@@ -139,7 +138,9 @@ class _Builder:
                 return [tree.this, args["low"], args["high"]]
             case exp.Case():
                 branches = (part for branch in args["ifs"] for part in (branch.this, branch.args["true"]))
-                return [*filter(None, [tree.this]), *branches, args.get("default") or exp.Null()]
+                return [*filter(None, [tree.this]), *branches, *filter(None, [args.get("default")])]
+            case exp.Is():
+                return [tree.this]
             case exp.Binary():
                 return [tree.this, tree.expression]
             case exp.Unary():
@@ -147,6 +148,8 @@ class _Builder:
         return []
 
     def _value(self, word: Word) -> Node:
+        if word.kind == "keyword":
+            return _CONSTANTS[word.value]
         if word.kind == "name":
             return self.checker.scope.ref(word.value)
         if word.kind == "text":
@@ -177,10 +180,6 @@ class _Builder:
                 raise at.error(_("Join two comparisons with AND, or use BETWEEN."))
             return checker.compare(op, *parts)
         match tree:
-            case exp.Null():
-                return _CONSTANTS["NULL"]
-            case exp.Boolean():
-                return Constant(tree.this, Type.TRUTH)
             case exp.Neg():
                 return functions.negated(checker.cast(parts[0], Type.NUMBER))
             case exp.Mod():
@@ -194,11 +193,13 @@ class _Builder:
                 return checker.among(parts[0], parts[1:])
             case exp.In():
                 raise at.error(_("IN takes a list in brackets, as in IN ('A', 'B')."))
-            case exp.Is() if parts[1].is_null:
+            case exp.Is() if isinstance(tree.expression, exp.Null):
                 return truth(Op.IS_NULL, parts[0].node)
             case exp.Is() if isinstance(tree.expression, exp.Boolean):
-                return truth(Op.COALESCE, checker.compare(Op.EQUAL, *parts), _CONSTANTS["FALSE"])
+                answer = replace(at, node=Constant(tree.expression.this, Type.TRUTH))
+                return truth(Op.COALESCE, checker.compare(Op.EQUAL, parts[0], answer), _CONSTANTS["FALSE"])
             case exp.Case() if tree.args["ifs"]:
+                parts = parts if tree.args.get("default") else [*parts, at]  # which holds a NULL
                 return self._case(parts[0] if tree.this else None, parts[bool(tree.this) :])
         raise at.error(_("The formula cannot be read here."))
 
