@@ -76,6 +76,8 @@ def selection_of(
     special: Mapping[str, Iterable[float]] | None = None,
     ordered: Mapping[str, Iterable[Any]] | None = None,
     direction: Mapping[str, str] | None = None,
+    amount: str | None = None,
+    payoff: Mapping[str, Any] | None = None,
     like: Target | None = None,
 ) -> Selection:
     """Rows with a blank answer or a weight of zero are left out."""
@@ -99,6 +101,8 @@ def selection_of(
         special=special or {},
         ordered=orders,
         direction=direction or {},
+        amount=amount,
+        payoff=payoff or {},
     )
     return select(Table.of(columns), roles, like)
 

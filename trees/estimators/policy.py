@@ -10,25 +10,38 @@ from sklearn.utils.validation import check_is_fitted
 
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.data.frames import category_name
+from trees.core.data.payoffs import Payoff
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
 from trees.core.export import export
 from trees.core.grades import graded
 from trees.core.models.rules.model import RuleSet
-from trees.core.rulesets.policy import PolicyParams, find_policy
+from trees.core.rulesets.policy import FoundPolicy, PolicyParams, find_policy
 from trees.estimators import inputs
 
 
 class RulePolicy(BaseEstimator):
-    """The few rules that catch the most events within a share of the rows.
+    """The few rules that catch the most events or amount, or earn most, within a budget.
 
-    Fitting sets `rules_` (each a tuple of Conditions), `rule_set_` and `notes_`.
+    `amount` names a column of X. `payoff` maps each outcome to what it earns on an event and on a non-event:
+    two numbers or formulas. Without a `budget` or a `max_rate`, the budget is 10%, or for profit none.
+
+    Fitting sets `rules_` (each a tuple of Conditions), `rule_set_`, `notes_`, and `figures_` on its rows.
     """
 
     def __init__(
         self,
-        budget: float = 0.1,
+        budget: float | None = None,
         *,
+        aim: str | None = None,
+        amount: str | None = None,
+        payoff: Mapping[str, Any] | None = None,
+        budget_in: str = "rows",
+        max_rate: float | None = None,
+        spend_all: bool = False,
+        purpose: str | None = None,
+        outcome: str | None = None,
+        otherwise: str | None = None,
         max_rules: int = 8,
         max_conditions: int = 4,
         guide: Any = None,
@@ -39,6 +52,15 @@ class RulePolicy(BaseEstimator):
         random_state: int = 0,
     ) -> None:
         self.budget = budget
+        self.aim = aim
+        self.amount = amount
+        self.payoff = payoff
+        self.budget_in = budget_in
+        self.max_rate = max_rate
+        self.spend_all = spend_all
+        self.purpose = purpose
+        self.outcome = outcome
+        self.otherwise = otherwise
         self.max_rules = max_rules
         self.max_conditions = max_conditions
         self.guide = guide
@@ -51,18 +73,14 @@ class RulePolicy(BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         params = PolicyParams.of(**{name: getattr(self, name) for name in PolicyParams.model_fields})
         table = inputs.for_fitting(self, X)
-        chosen = inputs.selection_of(table, y, sample_weight, event=self.event, **inputs.column_roles(self))
+        chosen = inputs.selection_of(table, y, sample_weight, event=self.event, **self._roles())
         target = chosen.sample.target
         found = find_policy(
             chosen.sample, params, scores=None if self.guide is None else self._scores(X, target)[chosen.rows]
         )
-        flagged, other = "1", "0"
-        if target.is_binary:
-            flagged, other = target.classes if target.followed == 0 else target.classes[::-1]
         self.rules_, self.notes_ = found.rules, [*chosen.notes, *found.remarks(None)]
-        self.rule_set_ = RuleSet.of(
-            graded(found.training), found.rules, (*[flagged] * len(found.rules), other)
-        )
+        self.rule_set_ = RuleSet.of(graded(found.training), found.rules, self._outcomes(found))
+        self.figures_ = found.figures(found.training)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -74,7 +92,10 @@ class RulePolicy(BaseEstimator):
         )
 
     def export(self, format: str = "text", **options: Any) -> Any:
-        """With two classes, its prediction is the event where a rule fires and else the other class."""
+        """Its prediction is in the words of its outcomes, if it was given any, a purpose or a payoff table.
+
+        Or else, with two classes, it is the event where a rule fires and the other class elsewhere.
+        """
         check_is_fitted(self, "rule_set_")
         return export(self.rule_set_, format, **options)
 
@@ -83,6 +104,21 @@ class RulePolicy(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
         return tags
 
+    def _roles(self) -> dict[str, Any]:
+        payoff = {
+            outcome: dict(zip(Payoff.model_fields, map(str, sides), strict=False)) if _is_pair(sides) else sides
+            for outcome, sides in (self.payoff or {}).items()
+        }
+        return inputs.column_roles(self) | {"amount": self.amount, "payoff": payoff}
+
+    def _outcomes(self, found: FoundPolicy) -> tuple[str, ...]:
+        if self.payoff or self.purpose or self.outcome or self.otherwise:
+            return found.outcomes
+        target, flagged, other = found.training.target, "1", "0"
+        if target.is_binary:
+            flagged, other = target.classes if target.followed == 0 else target.classes[::-1]
+        return *[flagged] * len(found.rules), other
+
     def _scores(self, X: Any, target: Target) -> Array:
         if target.is_numeric:
             return np.asarray(self.guide.predict(X), float).reshape(-1, 1)
@@ -90,3 +126,7 @@ class RulePolicy(BaseEstimator):
         if strangers := [name for name in target.classes if name not in known]:
             raise RulewoodError(f"The guide does not know the class {listed(strangers)}.")
         return np.asarray(self.guide.predict_proba(X))[:, [*map(known.index, target.classes)]]
+
+
+def _is_pair(sides: Any) -> bool:
+    return isinstance(sides, tuple | list) and len(sides) == 2

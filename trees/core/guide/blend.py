@@ -39,6 +39,8 @@ class Guide:
     scores: Array  # [row, class], or the number as one column
     trials: list[tuple[Array, Array]]  # for each fold: the real rows that it did not see, and its scores
     predict: Callable[[Table], Array] | None  # None for a guide that came as scores
+    rows: Array  # where each real row is in the sample
+    sources: Array  # the real row that each row is, or is a copy of
 
 
 def guide_for(sample: Sample, seed: int = 0, progress: Progress = silent) -> Guide | None:
@@ -58,16 +60,18 @@ def guide_of_scores(sample: Sample, scores: Array) -> Guide | None:
     """Another model's scores of the sample's rows."""
     rows, order = thinned(sample, 0)
     columns, codes = promising(rows)
-    return Guide(columns, codes, rows.weights, rows.bare, scores[order], [], None) if columns else None
+    if not columns:
+        return None
+    return Guide(columns, codes, rows.weights, rows.bare, scores[order], [], None, order, np.arange(len(order)))
 
 
 def _fitted(sample: Sample, seed: int, progress: Progress) -> Guide | None:
     progress(0, _("Fitting the guide"))
-    rows = thinned(sample, seed)[0]
+    rows, order = thinned(sample, seed)
     columns, codes = promising(rows)
     if not columns:
         return None
-    real, (codes, weight) = rows.bare, with_made_up(codes, rows.weights, seed)
+    real, (codes, sources) = rows.bare, with_made_up(codes, seed)
     tests = [
         np.arange(first, len(real), _FOLDS) for first in range(_FOLDS if len(real) < MOST_ROWS / 2 else 1)
     ]
@@ -102,9 +106,10 @@ def _fitted(sample: Sample, seed: int, progress: Progress) -> Guide | None:
         else []
     )
     scores = scored(np.mean(halves, axis=0))
+    weight = real.weights[sources]
     for rows in (slice(len(real)), slice(len(real), None)):
         scores[rows] = _levelled(scores[rows], weight[rows], real)
-    return Guide(columns, codes, weight, real, scores, trials, predict)
+    return Guide(columns, codes, weight, real, scores, trials, predict, order, sources)
 
 
 def _pair(

@@ -52,20 +52,23 @@ def promising(sample: Sample) -> tuple[list[CoarseColumn], Array]:
 
 def strength_of(column: CoarseColumn, codes: Array, sample: Sample) -> float:
     """In standard errors: what it says of the answers on its own."""
-    return agreement(_in_tenths(column)[codes], sample)
+    return agreement(in_tenths(column)[codes], sample)
 
 
-def with_made_up(codes: Array, weight: Array, seed: int) -> tuple[Array, Array]:
-    """The real rows, then copies with some cells from other rows, which show the guide between them."""
+def with_made_up(codes: Array, seed: int) -> tuple[Array, Array]:
+    """The real rows, then copies with some cells from other rows, which show the guide between them.
+
+    Also gives the real row that each one is, or is a copy of.
+    """
     random = np.random.default_rng(seed)
     sources = random.integers(len(codes), size=max(0, _WITH_MADE_UP - len(codes)))
     made_up = codes[sources]
     swapped = np.nonzero(random.random(made_up.shape, np.float32) < _SWAPPED)
     made_up[swapped] = codes[random.integers(len(codes), size=len(swapped[0])), swapped[1]]
-    return np.vstack([codes, made_up]), np.append(weight, weight[sources])
+    return np.vstack([codes, made_up]), np.append(np.arange(len(codes)), sources)
 
 
-def _in_tenths(column: CoarseColumn) -> Array:
+def in_tenths(column: CoarseColumn) -> Array:
     codes, n = np.arange(WIDTH), column.n_ordinary
     return np.where(codes < n, codes * 10 // n, codes) if column.in_order and n > 10 else codes
 

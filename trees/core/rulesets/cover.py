@@ -45,6 +45,9 @@ class Cover:
                 bits &= self.passes(condition)
         return found
 
+    def mask(self, bits: Array) -> Array:
+        return np.unpackbits(bits.view(np.uint8), count=len(self.sample)).view(bool)
+
     def weigh(self, sets: Array) -> Array:
         if (weight := self.sample.weight) is None:
             return _sizes(sets).astype(float)

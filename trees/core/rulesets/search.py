@@ -3,6 +3,8 @@
 With a *bar* near the guide's score at the budget, a rule is worth the sum of (score - bar) over the rows
 that only it takes, less a price for each column. One test at a time is added, moved or dropped, each rule is
 revisited given the others, and the bar moves until the budget is met.
+
+A score is a row's expected worth for each unit of the budget that it uses, and its weight counts those units.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,7 +20,7 @@ from trees.core.data.table import Array
 from trees.core.guide.coarse import CoarseColumn
 from trees.core.guide.sides import SCORES, WEIGHT, Divider, Ways
 
-_SIZE = 2  # the figure after WEIGHT and SCORES: a real row's share of the budget's whole
+_SIZE, _ROWS = 2, -1  # the figures after WEIGHT and SCORES; for a budget in rows they are the same one
 _MOST_SEARCHED = 20  # columns
 _PRICE = 0.003  # of a column in a rule, as a share of all that is over the bar
 # A test must put a rule's mean score so many times as far above the overall one. The second is for a column
@@ -40,9 +42,10 @@ CodeRule = tuple[CodeTest, ...]
 
 
 class Search:
-    """`sizes` has each real row's share of all of them, and 0 for a made-up one.
+    """`shares` has each real row's share of the budget's whole and of all rows, and 0 for a made-up one.
 
-    `proven` marks the columns that say something of the answers on their own. `doubt` multiplies prices.
+    `proven` marks the columns that say something of the scores on their own. `doubt` multiplies prices.
+    The bar never falls below the `floor`, which is the mean score unless it is given.
     """
 
     def __init__(
@@ -50,15 +53,18 @@ class Search:
         columns: Sequence[CoarseColumn],
         codes: Array,
         weight: Array,
-        sizes: Array,
+        shares: Array,
         scores: Array,
         proven: Array,
         doubt: float,
+        floor: float | None = None,
     ) -> None:
-        self.scores, self.sizes, self.weight = scores, sizes, weight / weight.sum()
-        self.values = np.column_stack([self.weight, self.weight * scores, sizes])
+        self.scores, self.sizes, self.weight = scores, shares[0], weight / weight.sum()
+        self.shares = shares[:1] if np.array_equal(*shares) else shares
+        self.values = np.column_stack([self.weight, self.weight * scores, *self.shares])
         self.everything, self.mean = np.ones(len(codes), bool), float(self.weight @ scores)
-        self.least = max(_LEAST_SHARE, _LEAST_ROWS / np.count_nonzero(sizes))
+        self.least = max(_LEAST_SHARE, _LEAST_ROWS / np.count_nonzero(self.sizes))
+        self.floor, self.has_floor = self.mean if floor is None else floor, floor is not None
         self.bar, self.price, self.doubt = 0.0, 0.0, doubt
         sums = Divider(columns, codes).sums(self.values, np.arange(len(codes)))
         between = (sums[..., SCORES] ** 2 / sums[..., WEIGHT].clip(1e-300)).sum(axis=1)
@@ -68,13 +74,17 @@ class Search:
 
     def single(self, budget: float) -> list[CodeRule]:
         """The one test that takes most within the budget."""
-        self.bar, self.least = self.mean, min(self.least, budget / 4)
+        self.bar, self.least = self.floor, min(self.least, budget / 4)
         test = self._best_test(self.everything, budget)
         return [(test,)] if test and self._worth((test,), self.everything) > 0 else []
 
     def rules(self, budget: float, most_rules: int, most_tests: int, starts: int = 4) -> list[CodeRule]:
         share, rules = budget, list[CodeRule]()
         self.least = min(self.least, budget / 4)
+        if self.has_floor and self.sizes @ (self.scores > self.floor) <= 1.5 * budget:
+            unlimited = self._unlimited(most_rules, most_tests, starts)
+            if self._size(unlimited) <= budget * (1 + 1e-9):
+                return unlimited
         for _round in range(_ROUNDS):
             self._set_bar(share)
             rules = self._revisited(rules, most_tests)
@@ -86,7 +96,7 @@ class Search:
         # What is left of the budget goes to the best rows that still fit.
         highest = self.bar
         for part in (0.85, 0.6, 0.2):
-            self.bar = self.mean + part * (highest - self.mean)
+            self.bar = self.floor + part * (highest - self.floor)
             rules = self._revisited(rules, most_tests, budget)
         return (
             self._extended(rules, most_rules, most_tests, starts, budget)
@@ -100,6 +110,15 @@ class Search:
     def conjunction(self, rule: CodeRule) -> Conjunction:
         return merged(self.columns[test.column].condition(test.takes) for test in rule)
 
+    def _unlimited(self, most_rules: int, most_tests: int, starts: int) -> list[CodeRule]:
+        """All that is worth more than the floor."""
+        rules = list[CodeRule]()
+        self.bar = self.floor
+        self._set_price(float(self.weight @ (self.scores > self.floor)))
+        for _round in range(2):
+            rules = self._revisited(self._extended(rules, most_rules, most_tests, starts), most_tests)
+        return rules
+
     def _hits(self, rule: CodeRule) -> Array:
         return reduce(and_, (test.passes for test in rule), self.everything)
 
@@ -108,17 +127,21 @@ class Search:
 
     def _set_bar(self, share: float) -> None:
         top = float(np.quantile(self.scores, 1 - share, method="inverted_cdf", weights=self.weight))
-        top = top if top > self.mean else self.mean + 0.1 * (self.scores.max() - self.mean)
+        if top <= self.floor:
+            top = self.floor if self.has_floor else self.mean + 0.1 * (self.scores.max() - self.mean)
         # A little under a score that many rows share, or none of them would be worth anything.
-        self.bar = top - 0.02 * (top - self.mean)
+        self.bar = top - 0.02 * (top - self.floor)
+        self._set_price(share)
+
+    def _set_price(self, share: float) -> None:
         # Where the top scores are level, little is over the bar, and a test of noise would come free.
         over = float(self.weight @ (self.scores - self.bar).clip(0))
         self.price = _PRICE * self.doubt * max(over, 0.1 * share * (self.bar - self.mean))
 
     def _worth(self, rule: CodeRule, free: Array) -> float:
-        weight, score, size = (free & self._hits(rule)) @ self.values
+        weight, score, *shares = (free & self._hits(rule)) @ self.values
         cost = self.price * (len({test.column for test in rule}) + 0.5 + 0.05 * len(rule))
-        return score - self.bar * weight - cost if size >= self.least else -inf
+        return score - self.bar * weight - cost if shares[_ROWS] >= self.least else -inf
 
     def _revisited(self, rules: list[CodeRule], most_tests: int, budget: float = inf) -> list[CodeRule]:
         """Each rule at its best given the others, without those that no longer pay."""
@@ -174,7 +197,7 @@ class Search:
         """
         over = self.scores - self.bar
         hopeful = [
-            np.column_stack([self.weight, self.weight * np.where(over > 0, over, part * over), self.sizes])
+            np.column_stack([self.weight, self.weight * np.where(over > 0, over, part * over), *self.shares])
             for part in _PATIENCE
         ]
         rules: list[CodeRule] = [(test,) for test in self._hopeful_tests(hopeful[0], free, count)]
@@ -197,11 +220,12 @@ class Search:
         worth = self._judged(ways, self.bar, room)
         # Any column can trim a rule to fit. One that is worth reading keeps out lower scores.
         sides, before = np.stack([ways.left, ways.right]), ways.total
-        rises = sides[..., SCORES] / sides[..., WEIGHT].clip(1e-300) - self.mean
+        base = min(self.mean, self.bar)
+        rises = sides[..., SCORES] / sides[..., WEIGHT].clip(1e-300) - base
         worth[
             rises
             < np.where(self.proven, *_SHARPER)[:, None]
-            * (before[SCORES] / max(before[WEIGHT], 1e-300) - self.mean)
+            * (before[SCORES] / max(before[WEIGHT], 1e-300) - base)
         ] = -inf
         worth[:, :, [test.column for test in beside]] += self.price
         place = np.unravel_index(worth.argmax(), worth.shape)
@@ -218,7 +242,7 @@ class Search:
         )
         against = np.stack([parts & (signs > 0), parts & (signs < 0)])[:, None]
         divides = sides[..., WEIGHT] < ways.total[WEIGHT] * (1 - 1e-9)
-        fits = (sides[..., _SIZE] >= self.least) & (sides[..., _SIZE] <= room)
+        fits = (sides[..., _ROWS] >= self.least) & (sides[..., _SIZE] <= room)
         return np.where(fits & divides & ~against & (ways.kept > 0), worth, -inf)
 
     def _test(self, ways: Ways, side: int, extras: int, column: int, place: int) -> CodeTest:

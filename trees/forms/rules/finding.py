@@ -150,7 +150,23 @@ class MineForm(_SearchForm[MineParams]):
 
 
 class PolicyForm(_SearchForm[PolicyParams]):
-    kind, sections = PolicyParams, (*_FOLDED, (_("The search in detail"), "random_state"))
+    kind = PolicyParams
+    sections = (
+        (_("Outcomes"), "outcome otherwise"),
+        *_FOLDED,
+        (_("The search in detail"), "max_rules max_conditions spend_all random_state"),
+    )
+
+    def clean(self) -> None:
+        super().clean()
+        if self.errors:
+            return
+        aim, roles = self.params.aim, self.source.roles
+        for name, value in (("aim", aim), ("budget_in", self.params.budget_in)):
+            if value == "amount" and roles.amount is None:
+                self.add_error(name, _("To count in amounts, first choose the Amount column."))
+        if aim == "profit" and not roles.payoff:
+            self.add_error("aim", _("To maximise profit, first fill in the payoff table."))
 
     def clean_event(self) -> str:
         if not (event := self.cleaned_data["event"]) and self.outcome and self.outcome.followed is None:

@@ -4,12 +4,14 @@ from trees.core.base.errors import RulewoodError
 from trees.core.export import export
 from trees.core.grades import graded
 from trees.core.models.rules.model import RuleSet
-from trees.core.rulesets.policy import PolicyParams, find_policy, labelled
+from trees.core.rulesets.goal import Goal, PolicyParams
+from trees.core.rulesets.policy import find_policy
+from trees.core.rulesets.yardsticks import Figures, labelled, left_rate_of, text_of
 from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen
 
 
 class Command(FileCommand):
-    help = "Find the few rules that catch the most events within a share of a file's rows."
+    help = "Find the few rules that catch the most events or amount, or earn most, within a budget."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_learning_flags(parser, "policy", PolicyParams)
@@ -20,16 +22,28 @@ class Command(FileCommand):
         if parts.folds:
             raise RulewoodError("A policy is validated on a holdout, a column or a file, not on folds.")
         found = find_policy(parts.training, params)
-        rules = RuleSet.of(graded(found.training), found.rules, (*["decline"] * len(found.rules), "accept"))
+        rules = RuleSet.of(graded(found.training), found.rules, found.outcomes)
         if options["out"]:
             self.emit(export(rules, "json"), options["out"])
         self.note([*parts.notes, *found.remarks(parts.validation)])
         for label, samples in labelled(found.report(parts.validation)):
             figures = (
-                f"{coverage or 0:.1%} hit, {caught or 0:.1%} caught ({sample})"
-                for (coverage, caught), sample in zip(
-                    samples, ("training", parts.provenance.sample), strict=False
-                )
+                f"{_described(one, found.goal)} ({sample})"
+                for one, sample in zip(samples, ("training", parts.provenance.sample), strict=False)
             )
             self.note([f"{label}. {'; '.join(figures)}."])
         self.emit(export(rules, "text"))
+
+
+def _described(figures: Figures, goal: Goal) -> str:
+    words = {"coverage": "hit", "caught": "caught"}
+    if goal.budget_in == "amount":
+        words["amount_share"] = "of the amount hit"
+    if goal.aim == "amount":
+        words["amount_caught"] = "of the events’ amount caught"
+    found = [f"{figures[name] or 0:.1%} {word}" for name, word in words.items()]
+    if goal.max_rate:
+        found.append(f"a rate of {text_of('rate', figures[left_rate_of(goal)])} left")
+    if figures["profit"] is not None:
+        found.append(f"profit {text_of('profit', figures['profit'])}")
+    return ", ".join(found)

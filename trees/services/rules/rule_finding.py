@@ -97,11 +97,15 @@ def run_mining(job: Job, progress: Progress) -> None:
             job.file, job.result_url = file, reverse("mined", args=[job.pk])
 
 
-def start_policy(source: Source, params: PolicyParams, *, user: User, name: str = "") -> Job:
+def refuse_folds(source: Source) -> None:
     if source.validation.validation == "kfold":
         raise RulewoodError(
             _("A policy is validated on a holdout, a column or a second table, not on folds.")
         )
+
+
+def start_policy(source: Source, params: PolicyParams, *, user: User, name: str = "") -> Job:
+    refuse_folds(source)
     dataset = source.snapshot.dataset
     return jobs.submit(
         "policy",
@@ -120,9 +124,9 @@ def run_policy(job: Job, progress: Progress) -> None:
     source, params = Source.from_arguments(job.arguments), PolicyParams.of(**job.arguments["params"])
     parts = source.parts()
     found = find_policy(parts.training, params, part(progress, 0.05, 0.95))
-    entries = tuple((rule, _("decline")) for rule in found.rules)
-    policy = Policy(entries, _("accept"), provenance.of_fit(source).uses)
-    name, notes = job.arguments["name"] or _name(source, params.budget), found.remarks(parts.validation)
+    entries = tuple((rule, found.goal.outcome) for rule in found.rules)
+    policy = Policy(entries, found.goal.otherwise, provenance.of_fit(source).uses)
+    name, notes = job.arguments["name"] or found.goal.name(source.roles.target), found.remarks(parts.validation)
     yardsticks = found.report(parts.validation)
     _finish(job, policy, source, name, _("Built as a policy"), notes, params, yardsticks=yardsticks)
 

@@ -16,7 +16,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.phrases import worded
 from trees.core.derive import derived_inputs
 from trees.core.models.rules.model import RuleSet
-from trees.core.rulesets.policy import labelled
+from trees.core.rulesets.yardsticks import tabulated
 from trees.core.rulesets.waterfall import Waterfall, by_outcome
 from trees.core.stats.groups import FEW_ROWS
 from trees.forms.checked import checked
@@ -54,7 +54,7 @@ def show(request: Request, pk: UUID) -> HttpResponse:
         editing=editing,
         scores=derived_inputs(scores_in(rules.used_features)),
         report=report,
-        yardsticks=labelled(report.get("yardsticks", {})),
+        yardsticks="goal" in report.get("yardsticks", ()) and tabulated(report["yardsticks"]),
         titles=[_("Training"), page.revision.provenance.title][: len(falls)],
         by_outcome=totals,
         weighted=rules.counts.is_weighted,

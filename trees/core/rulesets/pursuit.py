@@ -1,0 +1,170 @@
+"""Running the search towards a goal, so that its limit holds on all the training rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import percent_text
+from trees.core.base.i18n import _
+from trees.core.base.progress import Progress, part, silent
+from trees.core.data.conditions import Conjunction
+from trees.core.data.sample import Sample
+from trees.core.data.table import Array
+from trees.core.guide.blend import Guide
+from trees.core.rulesets.cover import Cover
+from trees.core.rulesets.goal import Goal, PolicyParams
+from trees.core.rulesets.prospects import Prospects
+from trees.core.rulesets.search import CodeRule, Search
+from trees.core.rulesets.worth import Worth
+from trees.core.rulesets.yardsticks import figures_of, left_rate_of
+
+Finder = Callable[[Search, float], list[CodeRule]]
+
+_TRIES = 9  # of closing in on a highest rate
+_MOST_TAKEN = 0.99
+_CLOSE = 1.02  # between an effort that meets the rate and one that does not
+
+
+@dataclass(frozen=True)
+class Best:
+    rules: list[Conjunction] = field(default_factory=list)
+    single: list[Conjunction] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    in_folds: float | None = None
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    worth: Worth
+    budget: float
+    rules: list[Conjunction]
+
+
+class Pursuit:
+    def __init__(self, guide: Guide, sample: Sample, goal: Goal, params: PolicyParams) -> None:
+        self.sample, self.goal, self.worth = sample, goal, Worth.of(sample, goal)
+        self.prospects = Prospects.of(guide, sample, self.worth)
+        self.cover = Cover(sample, (column.feature for column in sample.table))
+        self.several = partial(Search.rules, most_rules=params.max_rules, most_tests=params.max_conditions)
+        self.lowest = 1.0  # of the rates that any attempt left
+
+    def best(self, progress: Progress) -> Best:
+        """Several rules, unless one cut-off does better on unseen rows."""
+        progress(0, _("Searching for rules"))
+        if self.goal.max_rate and self.goal.aim != "profit" and self._meets([]):
+            return Best(notes=[_("No rule is needed: all the rows together are within the highest rate.")])
+        one, many = self._attempts(part(progress, 0, 0.5))
+        rules, single, notes = many.rules, one.rules, []
+        by_rules, by_single = self._in_folds(many if rules else one, part(progress, 0.5, 1))
+        if single and (by_single > by_rules or not rules):
+            notes.append(_("On unseen rows no set of rules beat the best single cut-off, so that is the policy."))
+            rules, by_rules = single, by_single
+        if self.goal.max_rate and not self._meets(rules):
+            message = _("No rules were found that meet the highest rate. The lowest that any left is {rate}.")
+            raise RulewoodError(message.format(rate=percent_text(self.lowest, 2)))
+        is_tried = self.prospects.guide.trials and self.sample.target.classes and not self.goal.max_rate
+        return Best(rules, single, [*notes, *self._notes(rules)], by_rules if is_tried else None)
+
+    def _attempts(self, progress: Progress) -> tuple[_Attempt, _Attempt]:
+        """With a single cut-off, and with several rules."""
+        if self.goal.max_rate:
+            return self._meeting(Search.single), self._meeting(self.several, progress)
+        search, budget = self.prospects.search(self.worth), self.goal.budget or 1.0
+        return (
+            self._within(search, self.worth, Search.single, budget),
+            self._within(search, self.worth, self.several, budget),
+        )
+
+    def _within(self, search: Search, worth: Worth, find: Finder, budget: float) -> _Attempt:
+        """The rules whose own rows are worth taking, best first, within the budget on all rows."""
+        sample, asked, least = self.sample, budget, worth.least(self.sample)
+        values, sizes = sample.weights * worth.realised(sample), sample.weights * worth.size
+        while True:
+            rules = [*map(search.conjunction, find(search, asked))]
+            own = (self._taken([rule]) for rule in rules)
+            lead = np.array([values[rows].sum() / (sizes[rows].sum() or 1e-12) - least for rows in own])
+            rules = [rules[i] for i in np.argsort(-lead, kind="stable") if lead[i] > 0]
+            if (taken := sizes[self._taken(rules)].sum() / sizes.sum()) <= budget * (1 + 1e-9):
+                return _Attempt(worth, budget, rules)
+            asked *= 0.995 * budget / taken  # the guide saw only some of the rows
+
+    def _meeting(self, find: Finder, progress: Progress = silent) -> _Attempt:
+        """The attempt that meets the highest rate at least cost. It has no rules if none does."""
+        low, high, met = 0.0, np.inf, list[_Attempt]()
+        effort = 0.0 if self.goal.aim == "profit" else self._first_budget()
+        for step in range(_TRIES):
+            progress(step / _TRIES, _("Searching for rules"))
+            attempt = self._with_effort(find, effort)
+            if self._meets(attempt.rules):
+                met, high = [*met, attempt], effort
+            else:
+                low = effort
+            if high <= low * _CLOSE or (self.goal.aim != "profit" and low >= _MOST_TAKEN):
+                break
+            effort = (low + high) / 2 if met else 3 * low or 0.5 if self.goal.aim == "profit" else 1.5 * low
+        return min(met, key=self._cost, default=_Attempt(self.worth, 1.0, []))
+
+    def _with_effort(self, find: Finder, effort: float) -> _Attempt:
+        """That is a budget; or for profit, a fine on each event beyond the rate, in its usual stakes."""
+        worth, budget = self.worth, min(effort, _MOST_TAKEN)
+        if self.goal.aim == "profit":
+            usual = float(np.abs(worth.on_event - worth.on_other).mean()) or 1
+            worth, budget = worth.plus(Worth.of_excess(self.sample, self.goal), effort * usual), 1.0
+        return self._within(self.prospects.search(worth), worth, find, budget)
+
+    def _first_budget(self) -> float:
+        """A little more than the guide's own highest scores would need."""
+        guide = self.prospects.guide
+        worth, weights = self.worth.take(guide.rows), guide.real.weights
+        expected = worth.expected(guide.scores[: len(weights), guide.real.target.followed])
+        order = np.argsort(-expected / worth.divisor, kind="stable")
+        excess = (weights * worth.realised(guide.real))[order]
+        enough = int(np.argmax(excess.cumsum() >= excess.sum()))
+        return 1.3 * float((weights * worth.divisor)[order[: enough + 1]].sum() / (weights @ worth.divisor))
+
+    def _cost(self, attempt: _Attempt) -> float:
+        own = -self.worth.realised(self.sample) if self.goal.aim == "profit" else self.worth.size
+        return float((self.sample.weights * own)[self._taken(attempt.rules)].sum())
+
+    def _meets(self, rules: list[Conjunction]) -> bool:
+        rate = figures_of(self.sample, self._taken(rules), self.goal)[left_rate_of(self.goal)]
+        self.lowest = self.lowest if rate is None else min(self.lowest, rate)
+        return rate is not None and rate <= (self.goal.max_rate or 1)
+
+    def _taken(self, rules: list[Conjunction]) -> Array:
+        return self.cover.mask(np.bitwise_or.reduce(self.cover.hits(rules)))
+
+    def _in_folds(self, attempt: _Attempt, progress: Progress) -> tuple[float, float]:
+        """The `gain` of the search and of the single cut-off on the rows that a fold's guide had not seen."""
+        guide, budget, gained = self.prospects.guide, attempt.budget, np.zeros(2)
+        real, worth = guide.real, attempt.worth.take(guide.rows)
+        # Less the floor, so that what is left of the budget counts as rows taken at random, or as nothing.
+        floor = worth.least(real)
+        values = worth.realised(real) - floor * worth.size
+        for i, (unseen, _scores) in enumerate(guide.trials):
+            progress(i / len(guide.trials), _("Trying the search on rows that it has not seen"))
+            search, weight, size = self.prospects.search(attempt.worth, i), real.weights[unseen], worth.divisor[unseen]
+            found = search.single(budget), self.several(search, budget, starts=2)
+            for k, rules in enumerate(found[::-1]):
+                taken = weight * search.taken(rules)[unseen]
+                over = max(1.0, taken @ size / (weight @ size) / budget)
+                gained[k] += taken @ values[unseen] / weight.sum() / over / len(guide.trials)
+        at_random = floor * float(np.average(worth.size, weights=real.weights))
+        is_profit = self.goal.aim == "profit"
+        by_rules, by_single = budget * at_random + gained if is_profit else budget + gained / (abs(at_random) or 1)
+        return float(by_rules), float(by_single)
+
+    def _notes(self, rules: list[Conjunction]) -> list[str]:
+        goal = self.goal
+        if goal.aim != "profit" or goal.spend_all:
+            note = _("No rule fits the budget and has a rate above the overall one. Allow a larger share.")
+            return [] if rules else [note]
+        left = (self.sample.weights * self.worth.realised(self.sample))[~self._taken(rules)].sum()
+        if goal.budget is None and left > 0:
+            note = _("On the training rows, giving every row “{outcome}” earns more than any rules that were found.")
+            return [note.format(outcome=goal.outcome)]
+        note = _("No rule was found that earns more than giving every row “{outcome}”.")
+        return [] if rules else [note.format(outcome=goal.otherwise)]
