@@ -90,6 +90,16 @@ def test_a_policy_keeps_to_its_budget_and_scores_as_it_says(rulewood):
     assert f"ELSE accept  ({(~declined).sum()} rows" in done.stdout
 
 
+def test_a_policy_with_an_amount_catches_amounts(rulewood):
+    done = rulewood("policy", CREDIT, "--target", "class", "--amount", "credit_amount", "--out", "p.json")
+    scored = pd.read_csv(io.StringIO(rulewood("score", "p.json", CREDIT).stdout))
+    declined, lost = scored["prediction"] == "decline", scored["credit_amount"] * (scored["class"] == "bad")
+    caught = lost[declined].sum() / lost.sum()
+    assert declined.mean() <= 0.1
+    assert caught > 0.9 * lost[scored["credit_amount"].nlargest(100).index].sum() / lost.sum()
+    assert f"{caught:.1%} of the events’ amount caught" in done.stderr
+
+
 def test_the_command_the_estimator_the_scores_and_the_sql_agree(rulewood):
     rulewood(
         "fit", CREDIT, "--target", "class", "--ignore", "age", "job", "--max-depth", 4, "--out", "m.json"

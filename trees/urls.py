@@ -4,7 +4,7 @@ from trees.views.bins import column, cross, ranking, stability, start
 from trees.views.deliver import exports, scoring
 from trees.views.library import about, history, home, rounding, sharing, trash
 from trees.views.money import payoffs
-from trees.views.rules import finding, listing, rows, waterfall
+from trees.views.rules import finding, listing, rows, trade_off, waterfall
 from trees.views.scorecard import card, case, cut_off
 from trees.views.scorecard import quality as card_quality
 from trees.views.scorecard import start as card_start
@@ -17,7 +17,7 @@ _PAGES = (
     *(charts, columns, deriving, formulas, population, reading),
     *(canvas, diff, edits, fitting, panels, quality),
     *(column, cross, ranking, stability, start),
-    *(finding, listing, rows, waterfall),
+    *(finding, listing, rows, trade_off, waterfall),
     *(card, case, card_quality, card_start, cut_off),
     *(payoffs,),
     *(exports, scoring),

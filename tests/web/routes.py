@@ -2,8 +2,8 @@
 
 A line has the route's name and the least that each of its methods asks for: `anyone`, the `holder` of its
 secret, any `user`, the user whose thing it is (`self`), a role, or `nobody`. Its id is of the path's team,
-table, tree or scoring job, unless the line says `bins`, `card`, `rules` or `mining`. `name=value` adds a
-field.
+table, tree or scoring job, unless the line says `bins`, `card`, `rules`, `mining` or `curve`.
+`name=value` adds a field.
 """
 
 ROUTES = """
@@ -134,6 +134,8 @@ budget_rules            POST:editor
 simplify                POST:editor
 mine                    GET:editor POST:editor
 policy                  GET:editor POST:editor
+trade_off               GET:viewer POST:editor curve point=1
+trade_off_around        POST:editor rules
 mined                   GET:viewer mining
 mined_rows              GET:viewer mining
 pick_mined              POST:editor mining
@@ -167,6 +169,9 @@ api:set_population      POST:editor
 api:fit_tree            POST:editor
 api:bin_columns         POST:editor
 api:build_policy        POST:editor
+api:start_trade_off     POST:editor
+api:get_trade_off       GET:viewer curve
+api:choose_point        POST:editor curve
 api:build_card          POST:editor
 api:build_classic_card  POST:editor bins
 api:get_card            GET:viewer card
@@ -212,5 +217,6 @@ empty_trash             POST item=@table
 api:fit_tree            POST second=@table
 api:bin_columns         POST second=@table
 api:build_policy        POST second=@table
+api:start_trade_off     POST second=@table
 api:build_card          POST second=@table
 """

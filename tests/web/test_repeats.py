@@ -77,6 +77,7 @@ FIELDS = {
     "term_rule": RULE,
     "use_card": {"cut_off": 500, "outcome": "decline", "into": "new"},
     "change_rule": {"number": 1, "remove": "on", "rev": 1},
+    "trade_off": {"point": 1},
     "measure_rules": {"table": "@table"},
     "score": {"table": "@table"},
     **dict.fromkeys(["roles", "fit", "bin", "mine", "policy", "build_card"], SOURCE),

@@ -18,6 +18,7 @@ from trees.core import parquet
 from trees.core.binning import BinParams
 from trees.core.data.roles import Roles
 from trees.core.models.tree.model import rules_of
+from trees.core.rulesets.goal import PolicyParams
 from trees.core.rulesets.mine import MineParams
 from trees.core.scorecard.params import ClassicParams
 from trees.models import Comment, Invitation, Membership, Role, Token
@@ -27,7 +28,7 @@ from trees.services.bins import binning
 from trees.services.deliver import scoring
 from trees.services.library import items, sharing, trash
 from trees.services.library.source import Source
-from trees.services.rules import rule_finding, rule_sets
+from trees.services.rules import rule_finding, rule_sets, trade_offs
 from trees.services.scorecard import building
 from trees.services.tables.roles import set_roles
 from trees.storage import bounds
@@ -39,7 +40,7 @@ OBJECTS = {"teams": "team", "tables": "table", "models": "tree", "library": "tre
 VALUES = {"node": 0, "column": 0, "number": 1, "revision": 1, "format": "json", "action": "cuts"}
 VALUES |= {"slug": "play_ball", "token": "unknown", "uidb64": "MA"}
 JSON = {"api:score_rows": {"rows": [{}]}, "api:add_cross": {"first": "Outlook", "second": "Wind"}}
-JSON |= {"api:use_card": {"cut_off": 500}}
+JSON |= {"api:use_card": {"cut_off": 500}, "api:choose_point": {"point": 1}}
 CHANGE = r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!token)'
 UPLOADS = ("api:upload", "api:score_file")
 
@@ -88,6 +89,7 @@ def make_library(add_table, fit_tree, work):
         everything = ClassicParams.of(selection="none")
         made["card"] = building.start_classic(made["bins"].current, everything, user=user) and work().model
         made["mining"] = rule_finding.start_mining(source, MineParams.of(), user=user) and work()
+        made["curve"] = trade_offs.start(source, PolicyParams.of(max_rules=1), user=user) and work()
         made["job"] = scoring.score_table(tree.current, table, user=user) and work()
         return made
 

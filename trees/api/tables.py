@@ -36,7 +36,7 @@ from trees.models import Dataset, Job, Role
 from trees.services.bins import binning
 from trees.services.library.items import matching
 from trees.services.library.source import Source
-from trees.services.rules import rule_finding
+from trees.services.rules import rule_finding, trade_offs
 from trees.services.scorecard import building
 from trees.services.tables import deriving, populations, snapshots, uploads
 from trees.services.tree import fitting
@@ -139,6 +139,12 @@ def build_policy(request: Request, table: UUID, asked: PolicyBuilding) -> Status
     """When the job is done, its `model` is the rule set."""
     source = _source(request, table, asked)
     return Status(202, rule_finding.start_policy(source, asked.params, user=request.user, name=asked.name))
+
+
+@router.post("/tables/{uuid:table}/trade-off", response={202: JobOut}, auth=writer)
+def start_trade_off(request: Request, table: UUID, asked: PolicyBuilding) -> Status[Job]:
+    """Builds a policy for each of several budgets. When the job is done, ask for its `trade-off`."""
+    return Status(202, trade_offs.start(_source(request, table, asked), asked.params, user=request.user))
 
 
 @router.post("/tables/{uuid:table}/scorecard", response={202: JobOut}, auth=writer)

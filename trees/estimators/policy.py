@@ -106,7 +106,9 @@ class RulePolicy(BaseEstimator):
 
     def _roles(self) -> dict[str, Any]:
         payoff = {
-            outcome: dict(zip(Payoff.model_fields, map(str, sides), strict=False)) if _is_pair(sides) else sides
+            outcome: dict(zip(Payoff.model_fields, map(str, sides), strict=False))
+            if _is_pair(sides)
+            else sides
             for outcome, sides in (self.payoff or {}).items()
         }
         return inputs.column_roles(self) | {"amount": self.amount, "payoff": payoff}

@@ -62,7 +62,9 @@ def guide_of_scores(sample: Sample, scores: Array) -> Guide | None:
     columns, codes = promising(rows)
     if not columns:
         return None
-    return Guide(columns, codes, rows.weights, rows.bare, scores[order], [], None, order, np.arange(len(order)))
+    return Guide(
+        columns, codes, rows.weights, rows.bare, scores[order], [], None, order, np.arange(len(order))
+    )
 
 
 def _fitted(sample: Sample, seed: int, progress: Progress) -> Guide | None:

@@ -61,7 +61,11 @@ class PolicyParams(Settings):
         False, title="Use up the budget", description="For profit: also take rows that it would pay to leave."
     )
     outcome: str | None = Field(
-        None, min_length=1, max_length=200, title="Their outcome", description="Of the rows that a rule takes."
+        None,
+        min_length=1,
+        max_length=200,
+        title="Their outcome",
+        description="Of the rows that a rule takes.",
     )
     otherwise: str | None = Field(
         None, min_length=1, max_length=200, title="Otherwise", description="The outcome of all other rows."
@@ -109,7 +113,9 @@ class Goal:
     def name(self, target: str) -> str:
         """For its rule set."""
         names = {
-            "events": _("Whom to contact for {target}") if self.purpose == "targeting" else _("Rules for {target}"),
+            "events": _("Whom to contact for {target}")
+            if self.purpose == "targeting"
+            else _("Rules for {target}"),
             "amount": _("{name} by amount"),
             "profit": _("{name} by profit"),
         }

@@ -58,7 +58,9 @@ class FoundPolicy:
         report["policy"] = [*map(self.figures, samples)]
         if self.single:
             report["single"] = figures(lambda sample: self._taken(self.single, sample))
-            report["cut_off"] = conjunction(self.single[0], {c.name: c.feature for c in graded(self.training).table})
+            report["cut_off"] = conjunction(
+                self.single[0], {c.name: c.feature for c in graded(self.training).table}
+            )
         if self.predict and all(map(self._can_value, samples)):
             share = report["policy"][0][share_of(goal)] if goal.max_rate else goal.budget or 1
             report["guide"] = figures(lambda sample: self._highest(sample, share))
@@ -77,15 +79,21 @@ class FoundPolicy:
         """The share caught of the events or of their amount, or else the profit added for each row."""
         taken = self._taken(self.rules, sample)
         if self.goal.aim == "profit":
-            return float(np.average(taken * Worth.of(sample, self.goal).realised(sample), weights=sample.weights))
-        return figures_of(sample, taken, self.goal)["caught" if self.goal.aim == "events" else "amount_caught"]
+            return float(
+                np.average(taken * Worth.of(sample, self.goal).realised(sample), weights=sample.weights)
+            )
+        return figures_of(sample, taken, self.goal)[
+            "caught" if self.goal.aim == "events" else "amount_caught"
+        ]
 
     def _flattery(self, tested: Sample | None) -> list[str]:
         trained, held = self.gain(self.training), self.gain(tested) if tested else self.in_folds
         if not trained or held is None or held >= trained - _FLATTERS * abs(trained):
             return []
         if self.goal.aim == "profit":
-            note = _("Training flatters these rules: they add {trained} a row there, and {held} on rows not seen.")
+            note = _(
+                "Training flatters these rules: they add {trained} a row there, and {held} on rows not seen."
+            )
             return [note.format(trained=amount_text(trained, 3), held=amount_text(held, 3))]
         note = _(
             "Training flatters these rules: they catch {trained:.0%} there, and {held:.0%} on rows not seen."
@@ -100,7 +108,9 @@ class FoundPolicy:
         return [note.format(rate=percent_text(rate, 2))]
 
     def _taken(self, rules: list[Conjunction], sample: Sample) -> Array:
-        return first_matches(rules, [column.feature for column in self.training.table], sample.table) < len(rules)
+        return first_matches(rules, [column.feature for column in self.training.table], sample.table) < len(
+            rules
+        )
 
     def _can_value(self, sample: Sample) -> bool:
         """A second table may lack the columns of the money."""
@@ -115,7 +125,11 @@ class FoundPolicy:
         values = worth.expected(self.predict(sample.table)[:, sample.target.followed]) / worth.divisor
         order, sizes = np.argsort(-values, kind="stable"), sample.weights * worth.size
         taken[order[sizes[order].cumsum() <= share * sizes.sum() * (1 + 1e-9)]] = True
-        return taken if self.goal.spend_all or self.goal.max_rate or worth.floor is None else taken & (values > 0)
+        return (
+            taken
+            if self.goal.spend_all or self.goal.max_rate or worth.floor is None
+            else taken & (values > 0)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +141,9 @@ class Steering:
     notes: list[str]
 
     @classmethod
-    def of(cls, sample: Sample, seed: int, progress: Progress = silent, scores: Array | None = None) -> "Steering":
+    def of(
+        cls, sample: Sample, seed: int, progress: Progress = silent, scores: Array | None = None
+    ) -> "Steering":
         """`scores` are another model's, [row, class], to steer by in place of the guide's."""
         from trees.core.guide.blend import guide_for, guide_of_scores  # scikit-learn takes a second to import
 
@@ -157,7 +173,13 @@ class Steering:
             notes = [*notes, _("No column foretells the event, so the rules follow only the money in a row.")]
         found = pursuit.best(progress)
         return FoundPolicy(
-            self.sample, goal, [*notes, *found.notes], found.rules, found.single, guide.predict, found.in_folds
+            self.sample,
+            goal,
+            [*notes, *found.notes],
+            found.rules,
+            found.single,
+            guide.predict,
+            found.in_folds,
         )
 
     def _level_guide(self, goal: Goal) -> "Guide | None":

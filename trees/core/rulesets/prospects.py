@@ -89,7 +89,10 @@ def _telling(columns: list[CoarseColumn], codes: Array, money: list[Array]) -> A
         rows = np.bincount(groups)
         least = _TELLS + min(0.5, 3 * np.count_nonzero(rows) / len(groups))
         return any(
-            (np.bincount(groups, array) ** 2 / rows.clip(1)).sum() > least * (array @ array) for array in centred
+            (np.bincount(groups, array) ** 2 / rows.clip(1)).sum() > least * (array @ array)
+            for array in centred
         )
 
-    return np.array([tells(in_tenths(column)[own]) for column, own in zip(columns, codes.T, strict=True)], bool)
+    return np.array(
+        [tells(in_tenths(column)[own]) for column, own in zip(columns, codes.T, strict=True)], bool
+    )

@@ -60,7 +60,9 @@ class Pursuit:
         rules, single, notes = many.rules, one.rules, []
         by_rules, by_single = self._in_folds(many if rules else one, part(progress, 0.5, 1))
         if single and (by_single > by_rules or not rules):
-            notes.append(_("On unseen rows no set of rules beat the best single cut-off, so that is the policy."))
+            notes.append(
+                _("On unseen rows no set of rules beat the best single cut-off, so that is the policy.")
+            )
             rules, by_rules = single, by_single
         if self.goal.max_rate and not self._meets(rules):
             message = _("No rules were found that meet the highest rate. The lowest that any left is {rate}.")
@@ -146,7 +148,11 @@ class Pursuit:
         values = worth.realised(real) - floor * worth.size
         for i, (unseen, _scores) in enumerate(guide.trials):
             progress(i / len(guide.trials), _("Trying the search on rows that it has not seen"))
-            search, weight, size = self.prospects.search(attempt.worth, i), real.weights[unseen], worth.divisor[unseen]
+            search, weight, size = (
+                self.prospects.search(attempt.worth, i),
+                real.weights[unseen],
+                worth.divisor[unseen],
+            )
             found = search.single(budget), self.several(search, budget, starts=2)
             for k, rules in enumerate(found[::-1]):
                 taken = weight * search.taken(rules)[unseen]
@@ -154,7 +160,9 @@ class Pursuit:
                 gained[k] += taken @ values[unseen] / weight.sum() / over / len(guide.trials)
         at_random = floor * float(np.average(worth.size, weights=real.weights))
         is_profit = self.goal.aim == "profit"
-        by_rules, by_single = budget * at_random + gained if is_profit else budget + gained / (abs(at_random) or 1)
+        by_rules, by_single = (
+            budget * at_random + gained if is_profit else budget + gained / (abs(at_random) or 1)
+        )
         return float(by_rules), float(by_single)
 
     def _notes(self, rules: list[Conjunction]) -> list[str]:
@@ -164,7 +172,7 @@ class Pursuit:
             return [] if rules else [note]
         left = (self.sample.weights * self.worth.realised(self.sample))[~self._taken(rules)].sum()
         if goal.budget is None and left > 0:
-            note = _("On the training rows, giving every row “{outcome}” earns more than any rules that were found.")
+            note = _("On the training rows, giving every row “{outcome}” earns more than these rules.")
             return [note.format(outcome=goal.outcome)]
         note = _("No rule was found that earns more than giving every row “{outcome}”.")
         return [] if rules else [note.format(outcome=goal.otherwise)]

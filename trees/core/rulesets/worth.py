@@ -38,7 +38,9 @@ class Worth:
 
     def plus(self, other: "Worth", times: float) -> "Worth":
         return replace(
-            self, on_event=self.on_event + times * other.on_event, on_other=self.on_other + times * other.on_other
+            self,
+            on_event=self.on_event + times * other.on_event,
+            on_other=self.on_other + times * other.on_other,
         )
 
     def take(self, rows: Array) -> "Worth":

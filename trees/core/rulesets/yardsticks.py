@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from trees.core.base.formatting import amount_text, percent_text
+from trees.core.base.formatting import money_text, percent_text
 from trees.core.base.i18n import _
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
@@ -39,7 +39,6 @@ def titles(goal: Goal) -> dict[str, str]:
     """Of every figure, in the words of the policy's outcomes."""
     taken, left = {"outcome": goal.outcome}, {"outcome": goal.otherwise}
     return {
-        "rows": _("Rows"),
         "coverage": _("Share “{outcome}”").format(**taken),
         "amount_share": _("Share of amount “{outcome}”").format(**taken),
         "caught": _("Caught"),
@@ -77,8 +76,8 @@ def shown(goal: Goal, figures: Figures, *, has_events: bool = True) -> list[str]
 def text_of(name: str, value: float | None) -> str:
     if value is None:
         return "–"
-    if name in ("profit", "rows"):
-        return amount_text(value)
+    if name == "profit":
+        return money_text(value)
     return percent_text(value, 1 if name.endswith("caught") else 2)
 
 

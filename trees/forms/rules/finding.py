@@ -127,6 +127,10 @@ class ChangeForm(forms.Form):
     outcome = outcome_field(_("Outcome"), required=False)
 
 
+class PointForm(forms.Form):
+    point = forms.IntegerField()
+
+
 class _SearchForm(SourceForm, Generic[_Params]):
     kind: type[_Params]
     params: _Params

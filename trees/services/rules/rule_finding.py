@@ -126,7 +126,8 @@ def run_policy(job: Job, progress: Progress) -> None:
     found = find_policy(parts.training, params, part(progress, 0.05, 0.95))
     entries = tuple((rule, found.goal.outcome) for rule in found.rules)
     policy = Policy(entries, found.goal.otherwise, provenance.of_fit(source).uses)
-    name, notes = job.arguments["name"] or found.goal.name(source.roles.target), found.remarks(parts.validation)
+    name = job.arguments["name"] or found.goal.name(source.roles.target)
+    notes = found.remarks(parts.validation)
     yardsticks = found.report(parts.validation)
     _finish(job, policy, source, name, _("Built as a policy"), notes, params, yardsticks=yardsticks)
 

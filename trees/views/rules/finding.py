@@ -15,7 +15,7 @@ from trees.forms.checked import checked
 from trees.forms.rules.finding import BudgetForm, MineForm, PickForm, PolicyForm
 from trees.http import Request
 from trees.models import Job, Role
-from trees.services.rules import rule_finding, rule_sets
+from trees.services.rules import rule_finding, rule_sets, trade_offs
 from trees.services.rules.origins import Origin, Picked
 from trees.views.pages import ModelPage, table_page
 from trees.views.rules.listing import rule_table
@@ -47,11 +47,16 @@ def build_policy(request: Request, pk: UUID) -> HttpResponse:
         return redirect(dataset)
     if source := usual_source(request, dataset):
         return redirect(rule_finding.start_policy(source, PolicyParams.of(), user=request.user))
-    setup = earlier_setup(request, dataset, "rules", "policy")
+    setup = earlier_setup(request, dataset, "rules", "policy") or earlier_setup(
+        request, dataset, "rules", trade_offs.KIND
+    )
     form = PolicyForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
     if not form.is_valid():
-        return table_page(request, dataset, "rules/policy.html", form=form)
+        curves = dataset.jobs.filter(kind=trade_offs.KIND, state=Job.State.DONE).defer("result")[:_RUNS]
+        return table_page(request, dataset, "rules/policy.html", form=form, curves=curves)
     keep_roles(request, form)
+    if "curve" in request.POST:
+        return redirect(trade_offs.start(form.source, form.params, user=request.user))
     return redirect(rule_finding.start_policy(form.source, form.params, user=request.user))
 
 

@@ -16,8 +16,8 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.phrases import worded
 from trees.core.derive import derived_inputs
 from trees.core.models.rules.model import RuleSet
-from trees.core.rulesets.yardsticks import tabulated
 from trees.core.rulesets.waterfall import Waterfall, by_outcome
+from trees.core.rulesets.yardsticks import tabulated
 from trees.core.stats.groups import FEW_ROWS
 from trees.forms.checked import checked
 from trees.forms.deliver.scoring import TableForm
