@@ -7,7 +7,7 @@ import sys
 from dtsite import home
 
 # These need no server, account or database, and leave nothing behind.
-FILE_COMMANDS = ("describe", "fit", "policy", "bin", "export", "score", "verify")
+FILE_COMMANDS = ("describe", "fit", "policy", "bin", "export", "score", "compare", "verify")
 
 _USAGE = """\
 usage: rulewood COMMAND [options]
@@ -22,6 +22,7 @@ usage: rulewood COMMAND [options]
   bin       bin a file's columns and print the bin tables
   export    write a model as SQL, Python, a picture and more
   score     apply a model to a file
+  compare   show the rows that one policy swaps in and out of another
   verify    run a model's exports and compare every row
 
 `rulewood COMMAND --help` lists a command's options, and `rulewood help` all commands.\

@@ -8,6 +8,7 @@ from trees.views.rules import finding, listing, rows, trade_off, waterfall
 from trees.views.scorecard import card, case, cut_off
 from trees.views.scorecard import quality as card_quality
 from trees.views.scorecard import start as card_start
+from trees.views.swap import comparing, in_force
 from trees.views.tables import charts, columns, deriving, formulas, population, reading
 from trees.views.tree import canvas, diff, edits, fitting, panels, quality
 
@@ -20,6 +21,7 @@ _PAGES = (
     *(finding, listing, rows, trade_off, waterfall),
     *(card, case, card_quality, card_start, cut_off),
     *(payoffs,),
+    *(comparing, in_force),
     *(exports, scoring),
 )
 urlpatterns = [pattern for module in _PAGES for pattern in module.urlpatterns]

@@ -146,6 +146,10 @@ change_rule             POST:editor rules
 new_rule                GET:editor POST:editor rules
 edit_rule               GET:editor POST:editor rules
 measure_rules           POST:editor rules
+swap                    GET:viewer rules
+swap_rows               GET:viewer rules cell=rule-1
+swap_rows_file          GET:viewer rules cell=rule-1
+in_force                GET:viewer POST:editor
 export                  GET:viewer
 export_file             GET:viewer
 verify                  POST:editor
@@ -179,6 +183,11 @@ api:use_card            POST:editor card
 api:get_card_quality    GET:viewer card
 api:suggest_crosses     GET:viewer bins
 api:add_cross           POST:editor bins
+api:swap_sets           POST:viewer rules
+api:swap_rows           POST:viewer rules
+api:retiring            GET:viewer rules
+api:get_in_force        GET:viewer
+api:put_in_force        POST:editor
 api:list_models         GET:viewer
 api:get_model           GET:viewer
 api:list_revisions      GET:viewer

@@ -79,6 +79,7 @@ FIELDS = {
     "change_rule": {"number": 1, "remove": "on", "rev": 1},
     "trade_off": {"point": 1},
     "measure_rules": {"table": "@table"},
+    "in_force": {"against": "column", "column": "Wind", "declines": "Strong"},
     "score": {"table": "@table"},
     **dict.fromkeys(["roles", "fit", "bin", "mine", "policy", "build_card"], SOURCE),
     **dict.fromkeys(["pick_rules", "pick_mined"], PICK),

@@ -81,6 +81,7 @@ class Binning(Learning):
 
 
 class PolicyBuilding(Learning):
+    on_top: bool = Field(False, description="Search only the rows that the policy in force lets through.")
     params: PolicyParams = Field(default_factory=PolicyParams.of)
 
 

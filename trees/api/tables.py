@@ -38,6 +38,7 @@ from trees.services.library.items import matching
 from trees.services.library.source import Source
 from trees.services.rules import rule_finding, trade_offs
 from trees.services.scorecard import building
+from trees.services.swap import in_force
 from trees.services.tables import deriving, populations, snapshots, uploads
 from trees.services.tree import fitting
 from trees.storage import bounds
@@ -171,7 +172,8 @@ def _source(request: Request, table: UUID, asked: Learning, only: list[str] | No
     outline.select([roles.target, *(only or ())])  # a misspelt name is refused now, not by the job
     if only:
         roles = roles.replace(include=only, ignore=[name for name in outline.names if name not in only])
-    return Source(snapshot, roles, asked.validation, snapshots.current_of(second) if second else None)
+    source = Source(snapshot, roles, asked.validation, snapshots.current_of(second) if second else None)
+    return in_force.beyond(source) if isinstance(asked, PolicyBuilding) and asked.on_top else source
 
 
 def _roles(dataset: Dataset, given: Roles | None) -> Roles:

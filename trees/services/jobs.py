@@ -52,6 +52,7 @@ HANDLERS = {
     "regrow": "trees.services.tree.editing.run_regrow",
     "export": "trees.services.deliver.exports.run_export",
     "import": "trees.services.deliver.importing.run_import",
+    "swap_rows": "trees.services.swap.comparing.run_rows",
     "node_rows": "trees.services.tree.row_files.run_node_rows",
 }
 # Called with a job of the kind once it has failed or been cancelled, wherever that is found out.

@@ -38,12 +38,18 @@ APP_KINDS = {
             "tree_rules": _("Rules"),
             "quality": _("Quality"),
             "tree_compare": _("Compare"),
+            "swap": _("Swap sets"),
             "tree_bins": pgettext_lazy("tab", "Bins"),
         },
         fitting.imported,
         fitting.validation_at_leaves,
     ),
-    "rules": AppKind(_("Rule sets"), {"rules": _("Rules")}, rule_sets.imported, rule_sets.validation_of),
+    "rules": AppKind(
+        _("Rule sets"),
+        {"rules": _("Rules"), "swap": _("Swap sets")},
+        rule_sets.imported,
+        rule_sets.validation_of,
+    ),
     "bins": AppKind(
         _("Binnings"),
         {"bins": pgettext_lazy("tab", "Bins"), "apply_bins": _("Apply"), "classic_card": _("Scorecard")},
@@ -52,7 +58,12 @@ APP_KINDS = {
     ),
     "scorecard": AppKind(
         _("Scorecards"),
-        {"scorecard": _("Card"), "card_quality": _("Quality"), "card_case": _("Try a case")},
+        {
+            "scorecard": _("Card"),
+            "card_quality": _("Quality"),
+            "card_case": _("Try a case"),
+            "swap": _("Swap sets"),
+        },
         card_reports.imported,
         card_reports.validation_of,
         card_reports.bands_of,

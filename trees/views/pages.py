@@ -38,6 +38,7 @@ TABLE_TABS = {
     "roles": _("Roles"),
     "population": _("Population"),
     "money": _("Money"),
+    "in_force": _("Policy in force"),
     "reading": _("File"),
     "about": _("About"),
 }

@@ -238,7 +238,7 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     if len(rows) < table.n_rows:
         features, answers = features.take(rows), answers.take(rows)
         weight = None if weight is None else weight[rows]
-    target, y = (like, _answers_as(answers, like)) if like else target_of(answers, roles.task, roles.event)
+    target, y = (like, answers_as(answers, like)) if like else target_of(answers, roles.task, roles.event)
     kept = {*names, *roles.ignore, roles.target, roles.weight, roles.split_by}
     if left_out := [name for name in table.names if name not in kept]:
         notes.append(_("Left out as identifiers or free text: {names}.").format(names=listed(left_out)))
@@ -462,7 +462,7 @@ def _check_classes(name: str, n_classes: int) -> None:
         )
 
 
-def _answers_as(column: Column, target: Target) -> Array:
+def answers_as(column: Column, target: Target) -> Array:
     if target.is_numeric:
         return target_of(column, "regression")[1]
     own, codes = target_of(column, "classification")

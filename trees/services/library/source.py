@@ -11,8 +11,10 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.settings import Settings
 from trees.core.data.roles import Roles
+from trees.core.swap.choosing import let_through
 from trees.core.validation import Parts, Validation, divide
 from trees.models import SavedModel, Snapshot
+from trees.services.library.champions import Champion, Gone
 from trees.storage import memory_cache
 
 
@@ -25,6 +27,7 @@ class Source:
     validation: Validation
     second: Snapshot | None = None
     second_lost: bool = False  # a model's second table was deleted; the same rows still train it
+    on_top: Champion | None = None  # its parts hold only the rows that this policy lets through
 
     @classmethod
     def of(cls, model: SavedModel) -> "Source":
@@ -44,7 +47,9 @@ class Source:
 
     @classmethod
     def _with(cls, setup: dict[str, Any], snapshot: Snapshot, second: Snapshot | None) -> "Source":
-        return cls(snapshot, Roles.of(**setup["roles"]), Validation.of(**setup["validation"]), second)
+        on_top = Champion.of(**setup["on_top"]) if setup.get("on_top") else None
+        roles, how = Roles.of(**setup["roles"]), Validation.of(**setup["validation"])
+        return cls(snapshot, roles, how, second, on_top=on_top)
 
     def arguments(self, params: Settings) -> dict[str, Any]:
         """For a job."""
@@ -76,9 +81,28 @@ class Source:
     @property
     def key(self) -> tuple[Any, ...]:
         tables = self.snapshot.pk, self.second and self.second.pk, self.second_lost
-        return *tables, self.roles.model_dump_json(), self.validation.model_dump_json()
+        settings = self.roles, self.validation, self.on_top
+        return *tables, *(one and one.model_dump_json() for one in settings)
+
+    @property
+    def whole(self) -> "Source":
+        """With the rows that the policy under it takes away."""
+        return replace(self, on_top=None)
+
+    def _let_through(self, policy: Champion) -> Parts:
+        parts, dataset = self.whole.parts(), self.snapshot.dataset
+        try:
+            masks = [
+                policy.verdicts(one or self.snapshot, dataset).let_through() for one in (None, self.second)
+            ]
+        except Gone:
+            note = _("The policy that these rules add to was deleted, so they are counted on all the rows.")
+            return replace(parts, notes=[*parts.notes, note])
+        return let_through(parts, *masks)
 
     def _divided(self) -> Parts:
+        if self.on_top:
+            return self._let_through(self.on_top)
         table = storage.table_of(self.snapshot)
         if self.second_lost:
             return replace(divide(table, self.roles, self.validation.replace(validation="none")), named=True)
@@ -87,6 +111,7 @@ class Source:
 
     def _setup(self, params: Settings) -> dict[str, Any]:
         named = {"roles": self.roles, "validation": self.validation, "params": params}
+        named |= {"on_top": self.on_top} if self.on_top else {}
         return {name: settings.model_dump(mode="json") for name, settings in named.items()}
 
 

@@ -12,7 +12,8 @@ from trees import access
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.policy import PolicyParams
 from trees.forms.checked import checked
-from trees.forms.rules.finding import BudgetForm, MineForm, PickForm, PolicyForm
+from trees.forms.rules.finding import BudgetForm, MineForm, PickForm
+from trees.forms.swap.on_top import OnTopForm
 from trees.http import Request
 from trees.models import Job, Role
 from trees.services.rules import rule_finding, rule_sets, trade_offs
@@ -50,7 +51,13 @@ def build_policy(request: Request, pk: UUID) -> HttpResponse:
     setup = earlier_setup(request, dataset, "rules", "policy") or earlier_setup(
         request, dataset, "rules", trade_offs.KIND
     )
-    form = PolicyForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
+    form = OnTopForm(
+        request.POST or None,
+        dataset=dataset,
+        snapshot=dataset.current,
+        setup=setup,
+        on_top="on_top" in request.GET,
+    )
     if not form.is_valid():
         curves = dataset.jobs.filter(kind=trade_offs.KIND, state=Job.State.DONE).defer("result")[:_RUNS]
         return table_page(request, dataset, "rules/policy.html", form=form, curves=curves)

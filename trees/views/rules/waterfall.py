@@ -25,6 +25,7 @@ from trees.forms.rules.finding import ChangeForm
 from trees.forms.rules.writing import RuleForm
 from trees.http import Request
 from trees.models import Job, Role, SavedModel
+from trees.services.library.champions import Champion
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
@@ -53,6 +54,7 @@ def show(request: Request, pk: UUID) -> HttpResponse:
         **(_origins(model) if editing else {}),
         editing=editing,
         scores=derived_inputs(scores_in(rules.used_features)),
+        base=model.snapshot and (base := Champion.under(model)) and base.title(model.snapshot.dataset),
         report=report,
         yardsticks="goal" in report.get("yardsticks", ()) and tabulated(report["yardsticks"]),
         titles=[_("Training"), page.revision.provenance.title][: len(falls)],

@@ -1,0 +1,70 @@
+"""A table's policy in force: what its models are compared with, and what new rules may go on top of."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from trees import storage
+from trees.core.base.errors import RulewoodError
+from trees.core.data.roles import Roles
+from trees.core.data.sample import Target
+from trees.core.data.table import Array
+from trees.core.swap.choosing import cohort_of
+from trees.core.swap.sets import by_outcome
+from trees.core.validation import Validation
+from trees.models import Dataset, User
+from trees.services.library import changes
+from trees.services.library.champions import Champion
+from trees.services.library.source import Source
+from trees.services.swap.trials import Trial
+from trees.services.tables.snapshots import current_of
+
+
+@dataclass(frozen=True, eq=False)
+class InForce:
+    title: str
+    flagged: list[Array]  # for training, then any validation: whether it declines, or contacts, each row
+
+
+def on(source: Source) -> InForce | None:
+    """For a chart. None if there is none, if it cannot decide these rows, or if they lie beyond it."""
+    dataset = source.snapshot.dataset
+    if source.on_top or not (policy := Champion.in_force(dataset)):
+        return None
+    parts = source.parts()
+    places = (source.snapshot, parts.training_rows), (source.second or source.snapshot, parts.validation_rows)
+    try:
+        flagged = [policy.verdicts(at, dataset).picked()[rows] for at, rows in places if rows is not None]
+    except RulewoodError:
+        return None
+    return InForce(policy.title(dataset), flagged)
+
+
+def figures(dataset: Dataset, policy: Champion) -> list[dict[str, Any]]:
+    """Of each of its outcomes, on all the rows of the table's population."""
+    snapshot = current_of(dataset)
+    if dataset.roles:
+        cohort = Trial(Source(snapshot, Roles.of(**dataset.roles), Validation.of()), "all").cohort
+    else:
+        cohort = cohort_of(storage.table_of(snapshot), Roles.of(target=""), Target(""))
+    return by_outcome(cohort, policy.verdicts(snapshot, dataset))
+
+
+@transaction.atomic
+def put(dataset: Dataset, policy: Champion | None, *, user: User) -> None:
+    if policy:
+        policy = policy.pinned(dataset)
+        policy.verdicts(current_of(dataset), dataset).let_through()  # refuses what cannot decide
+    dataset.in_force = policy.model_dump(mode="json") if policy else {}
+    dataset.save(update_fields=["in_force", "updated_at"])
+    summary = _("Put “{policy}” in force") if policy else _("Cleared the policy in force")
+    changes.record(dataset, summary.format(policy=policy and policy.title(dataset)), user=user)
+
+
+def beyond(source: Source) -> Source:
+    """Only the rows that the policy in force lets through."""
+    if (policy := Champion.in_force(source.snapshot.dataset)) is None:
+        raise RulewoodError(_("This table has no policy in force."))
+    return replace(source, on_top=policy)

@@ -1,0 +1,65 @@
+"""A table's policy in force."""
+
+from typing import Any
+
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+
+from trees.core.base.errors import RulewoodError
+from trees.core.swap.words import purpose_of
+from trees.forms.swap.champions import ChampionForm, fields_of
+from trees.http import Request
+from trees.services.library.champions import Champion
+from trees.services.swap import in_force
+from trees.services.tables.profiles import TableProfile
+from trees.views.pages import table_page
+from trees.views.swap.comparing import ask_about
+from trees.views.tables.loading import once_read
+
+
+@once_read
+def show(request: Request, profile: TableProfile) -> HttpResponse:
+    dataset, policy = profile.dataset, Champion.in_force(profile.dataset)
+    if "clear" in request.POST:
+        in_force.put(dataset, None, user=request.user)
+        return redirect("in_force", dataset.pk)
+    fields = fields_of(policy, dataset) if policy and policy.exists(dataset) else {}
+    form = ChampionForm(request.POST or QueryDict(urlencode(fields, doseq=True)) or None, profile.snapshot)
+    form.fields["against"].label, form.fields["cut_off"].label = _("Decided by"), _("Cut-off")
+    try:
+        if form.is_valid():
+            _ask(form, profile)
+            if request.POST:
+                in_force.put(dataset, form.champion, user=request.user)
+                return redirect("in_force", dataset.pk)
+    except RulewoodError as error:
+        if request.POST:
+            form.add_error(None, str(error))
+    return table_page(
+        request, dataset, "swap/in_force.html", "in_force", form=form, **_shown(profile, policy)
+    )
+
+
+def _ask(form: ChampionForm, profile: TableProfile) -> None:
+    side = form.champion.replace(declines=()).verdicts(profile.snapshot, profile.dataset)
+    if not side.nameless:
+        ask_about(form, "declines", side, purpose_of(side.words), _("Policy"))
+
+
+def _shown(profile: TableProfile, policy: Champion | None) -> dict[str, Any]:
+    if policy is None:
+        return {}
+    shown: dict[str, Any] = {"policy": policy, "title": policy.title(profile.dataset)}
+    try:
+        lines = in_force.figures(profile.dataset, policy)
+    except RulewoodError as error:
+        return shown | {"problem": str(error)}
+    has = {name: any(line[name] is not None for line in lines) for name in ("events", "amount", "profit")}
+    has["unknown"] = has["events"] and any(line["unknown"] for line in lines)
+    return shown | {"lines": lines, "has": has}
+
+
+urlpatterns = [path("tables/<uuid:pk>/in-force/", show, name="in_force")]
