@@ -150,6 +150,8 @@ def _by_exclusion(condition: Condition, known: list[Value]) -> bool:
 
 
 def _one_of(values: list[Value], feature: Feature, *, negated: bool = False, most: int | None = None) -> str:
+    places: dict[Value, int] = {category: place for place, category in enumerate(feature.order)}
+    values = sorted(values, key=lambda value: places.get(value, len(places)))
     shown = [feature.show(value) for value in values[:most]]
     quoted = ", ".join(f"“{text}”" if _is_ambiguous(text, len(shown)) else text for text in shown)
     if len(values) == 1:
