@@ -1,8 +1,10 @@
 """Running exports the way their users would."""
 
+import atexit
 import json
 import shutil
 from datetime import datetime
+from functools import cache
 
 import pandas as pd
 import pyarrow as pa
@@ -42,8 +44,15 @@ def in_pmml(model, rows):
 def jpmml_of(model):
     if not shutil.which("java"):
         pytest.skip("JPMML needs Java")
-    # Through py4j it has a Java of its own, apart from pypmml's.
-    return pytest.importorskip("jpmml_evaluator").make_evaluator(export(model, "pmml").encode(), "py4j")
+    return pytest.importorskip("jpmml_evaluator").make_evaluator(export(model, "pmml").encode(), jpmml_java())
+
+
+@cache
+def jpmml_java():
+    """Through py4j it has a Java of its own, apart from pypmml's, which would outlive the tests."""
+    backend = pytest.importorskip("jpmml_evaluator.py4j").Py4JBackend()
+    atexit.register(backend.gateway.java_process.kill)
+    return backend
 
 
 def in_jpmml(model, rows):
