@@ -90,6 +90,8 @@ def test_a_rule_becomes_a_term_only_where_effects_do_not_add_up(fitted):
     card, plain = Scorecard().fit(X, y), Scorecard(interactions=False).fit(X, y)
     assert [{*cross.by_name} for cross in card.scorecard_.bins.crosses][:1] == [{"age", "debt"}]
     assert roc_auc_score(y, -card.points(X)) > roc_auc_score(y, -plain.points(X))
+    passes, otherwise = card.scorecard_.points[card.scorecard_.bins.crosses[0].title]
+    assert passes < otherwise
     assert not plain.scorecard_.bins.crosses
     assert not fitted.scorecard_.bins.crosses
 

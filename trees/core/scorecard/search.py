@@ -140,7 +140,9 @@ class CardSearch:
             gains = contrast**2 / (1 / curvature).sum(axis=(0, 1)) / 2 * (size.min(axis=(0, 1)) >= least)
             if gains.max() > best:
                 s, t = np.unravel_index(gains.argmax(), gains.shape)
-                a, b = divmod(int(size[:, :, s, t].argmin()), 2)
+                # Any of the four cells would do. A small one that adds risk makes a fair reason.
+                raises = np.eye(2, dtype=bool) == (contrast[s, t] > 0)
+                a, b = divmod(int(np.where(raises, size[:, :, s, t], np.inf).argmin()), 2)
                 best, found = gains.max(), {i: first[a, s][sides[i][0]] > 0, j: second[b, t][sides[j][0]] > 0}
         if found is None:
             return None
