@@ -26,7 +26,7 @@ _PRICE = 0.003  # of a column in a rule, as a share of all that is over the bar
 _SHARPER = 1.03, 1.25
 _PATIENCE = 0.05, 0.2, 0.5  # what a row under the bar counts for, at each of a new rule's first tests
 _ROUNDS = 4  # of moving the bar
-_LEAST_ROWS, _LEAST_SHARE = 5, 0.002  # that a rule adds
+_LEAST_ROWS, _LEAST_SHARE = 10, 0.002  # that a rule adds
 
 
 @dataclass(frozen=True, eq=False)
