@@ -3,10 +3,13 @@
 import contextvars
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
@@ -62,6 +65,18 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], cells: in
     if failures:
         raise failures[min(failures)]
     return [results.pop(place) for place in range(len(results))]
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For many small products. BLAS's threads spin between them, which can cost ten times the work."""
+    with _blas().limit(limits=1):
+        yield
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @cache

@@ -68,9 +68,8 @@ def _fitted(sample: Sample, seed: int, progress: Progress) -> Guide | None:
     if not columns:
         return None
     real, (codes, weight) = rows.bare, with_made_up(codes, rows.weights, seed)
-    tests = [
-        np.arange(first, len(real), _FOLDS) for first in range(_FOLDS if len(real) < MOST_ROWS / 2 else 1)
-    ]
+    is_small = len(real) * max(1, len(real.target.classes) // 2) < MOST_ROWS / 2
+    tests = [np.arange(first, len(real), _FOLDS) for first in range(_FOLDS if is_small else 1)]
     pairs = [
         _pair(
             columns,
@@ -102,8 +101,8 @@ def _fitted(sample: Sample, seed: int, progress: Progress) -> Guide | None:
         else []
     )
     scores = scored(np.mean(halves, axis=0))
-    for rows in (slice(len(real)), slice(len(real), None)):
-        scores[rows] = _levelled(scores[rows], weight[rows], real)
+    for some in (slice(len(real)), slice(len(real), None)):
+        scores[some] = _levelled(scores[some], weight[some], real)
     return Guide(columns, codes, weight, real, scores, trials, predict)
 
 

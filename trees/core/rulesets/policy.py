@@ -11,6 +11,7 @@ from pydantic import Field
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.base.settings import Settings
+from trees.core.base.threads import one_blas_thread
 from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Sample
@@ -100,6 +101,7 @@ def labelled(report: dict[str, Any]) -> list[tuple[str, list[list[float | None]]
     return [(label, report[key]) for key, label in labels.items() if key in report]
 
 
+@one_blas_thread()
 def find_policy(
     sample: Sample, params: PolicyParams, progress: Progress = silent, scores: Array | None = None
 ) -> FoundPolicy:

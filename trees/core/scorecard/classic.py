@@ -9,6 +9,7 @@ from scipy.special import chdtrc
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.base.progress import Progress, silent
+from trees.core.base.threads import one_blas_thread
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.models.bins.model import BinSet
@@ -52,6 +53,7 @@ class FoundCard:
     steps: list[Step] = field(default_factory=list)
 
 
+@one_blas_thread()
 def classic_card(
     bins: BinSet, sample: Sample, params: ClassicParams, progress: Progress = silent
 ) -> FoundCard:
@@ -84,6 +86,7 @@ def recounted(bins: BinSet, sample: Sample) -> BinSet:
     return BinSet(sample.target, tuple(map(again, bins.binnings)), tuple(map(again, bins.crosses)))
 
 
+@one_blas_thread()
 def regressed(bins: BinSet, sample: Sample) -> tuple[LogOdds, Regression]:
     """On all the terms."""
     selection = _Selection(bins, sample)

@@ -5,7 +5,7 @@ import numpy as np
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
-from trees.core.base.threads import in_parallel
+from trees.core.base.threads import in_parallel, one_blas_thread
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Feature
 from trees.core.guide.coarse import BLANK, CoarseColumn, date_notes
@@ -26,6 +26,7 @@ _MOST_SWEEPS = 40
 _SETTLED = 0.004  # of log-odds: about a tenth of a point
 
 
+@one_blas_thread()
 def find_card(sample: Sample, params: CardParams, progress: Progress = silent) -> FoundCard:
     from trees.core.scorecard.search import CardSearch  # scipy.optimize is slow to import
 
@@ -55,6 +56,7 @@ def find_card(sample: Sample, params: CardParams, progress: Progress = silent) -
     return FoundCard(card, [*notes, *leak_notes(bins)])
 
 
+@one_blas_thread()
 def log_odds(bins: BinSet, lesson: Lesson) -> LogOdds:
     """Those that fit the lesson best in these bins. A bin without rows gets its term's mean."""
     from trees.core.scorecard.steps import monotone
