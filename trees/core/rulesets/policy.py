@@ -10,6 +10,7 @@ import numpy as np
 from trees.core.base.formatting import amount_text, percent_text
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
+from trees.core.base.threads import one_blas_thread
 from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Sample
@@ -160,6 +161,7 @@ class Steering:
             guide = replace(guide, predict=cache(guide.predict))
         return cls(sample, guide and _without_dates(guide), notes)
 
+    @one_blas_thread()
     def policy(self, params: PolicyParams, progress: Progress = silent) -> FoundPolicy:
         from trees.core.rulesets.pursuit import Pursuit
 
