@@ -7,7 +7,7 @@ import sys
 from dtsite import home
 
 # These need no server, account or database, and leave nothing behind.
-FILE_COMMANDS = ("describe", "fit", "policy", "bin", "export", "score", "compare", "verify")
+FILE_COMMANDS = ("describe", "fit", "policy", "bin", "money", "outcomes", "export", "score", "compare", "verify")
 
 _USAGE = """\
 usage: rulewood COMMAND [options]
@@ -20,6 +20,8 @@ usage: rulewood COMMAND [options]
   fit       fit a tree to a file and print its rules
   policy    find a few rules that catch the most within a budget
   bin       bin a file's columns and print the bin tables
+  money     sum amounts and profit in a model's rules or bins
+  outcomes  give a tree's leaves outcomes, which makes a rule set
   export    write a model as SQL, Python, a picture and more
   score     apply a model to a file
   compare   show the rows that one policy swaps in and out of another

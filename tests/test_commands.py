@@ -11,6 +11,7 @@ from tests import datasets
 from tests.core.binning.test_cross import chequered
 from tests.core.data.test_population import accounts, inside
 from tests.server import COMMAND, environment
+from tests.web.money import recount
 from trees.estimators import TreeClassifier
 
 CREDIT = datasets.path_of("credit-g.csv")
@@ -197,3 +198,18 @@ def test_a_fit_derives_excludes_and_maps_and_its_model_scores_the_raw_file(rulew
     assert inside(scored).probability_event.mean() == pytest.approx((inside(frame).dpd > 30).mean())
     wrong = rulewood("bin", "a.csv", "--target", "dpd", "--derive", "r=1 + agee", status=1)
     assert wrong.stderr.endswith("  1 + agee\n      ^^^^\n")
+
+
+def test_money_is_summed_and_decides_a_trees_leaves(rulewood, tmp_path):
+    frame = recount.loans()
+    frame.to_csv(tmp_path / "loans.csv", index=False)
+    accept = "accept=-0.6 * loan; IF(region = ';', 0, loan * rate)"
+    money = ("--weight", "w", "--amount", "LOAN", "--payoff", accept, "decline=0;0")
+    done = rulewood("fit", "loans.csv", "--target", "y", *money, "--max-depth", 2, "--out", "tree.json")
+    assert "is negative in 1 row" in done.stderr
+    rulewood("outcomes", "tree.json", "loans.csv", *money, "--out", "rules.json")
+    frame["leaf"] = pd.read_csv(io.StringIO(rulewood("score", "tree.json", "loans.csv").stdout)).rule_id
+    sums = pd.read_csv(io.StringIO(rulewood("money", "rules.json", "loans.csv", *money).stdout))
+    best = sum(max(0, recount.earned(rows, "accept")) for _leaf, rows in frame.groupby("leaf"))
+    assert (sums.Amount.sum(), sums.Profit.sum()) == pytest.approx((recount.amounts(frame)[0], best))
+    assert "ON_EVENT; ON_NON_EVENT" in rulewood("money", "tree.json", "loans.csv", "--payoff", "a=1", status=1).stderr

@@ -3,7 +3,7 @@ from trees.views.accounts import teams, users
 from trees.views.bins import column, cross, ranking, stability, start
 from trees.views.deliver import exports, scoring
 from trees.views.library import about, history, home, rounding, sharing, trash
-from trees.views.money import payoffs
+from trees.views.money import leaves, payoffs
 from trees.views.rules import finding, listing, rows, trade_off, waterfall
 from trees.views.scorecard import card, case, cut_off
 from trees.views.scorecard import quality as card_quality
@@ -20,7 +20,7 @@ _PAGES = (
     *(column, cross, ranking, stability, start),
     *(finding, listing, rows, trade_off, waterfall),
     *(card, case, card_quality, card_start, cut_off),
-    *(payoffs,),
+    *(leaves, payoffs),
     *(comparing, in_force),
     *(exports, scoring),
 )

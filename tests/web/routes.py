@@ -129,6 +129,7 @@ use_card                GET:editor POST:editor card
 card_case               GET:viewer card row=1
 
 tree_rules              GET:viewer
+leaf_outcomes           GET:editor POST:editor
 pick_rules              POST:editor
 budget_rules            POST:editor
 simplify                POST:editor
@@ -170,6 +171,9 @@ api:derive_column       POST:editor
 api:remove_derived_column POST:editor
 api:get_population      GET:viewer
 api:set_population      POST:editor
+api:get_money           GET:viewer
+api:set_money           POST:editor
+api:give_outcomes       POST:editor
 api:fit_tree            POST:editor
 api:bin_columns         POST:editor
 api:build_policy        POST:editor

@@ -56,6 +56,7 @@ FIELDS = {
     "derive": {"column": "Wind", "pattern": "^.", "name": "w"},
     "money": {"save": "", "outcome-0": "accept", "on_event-0": "-5", "on_non_event-0": "1"},
     "population": {"name-0": "Calm", "formula-0": "Wind = 'Weak'"},
+    "leaf_outcomes": {"rule-1": "decline", "rest": "accept"},
     "remove_derived": {"name": "first"},
     "tree_prune": {"step": 1, "rev": 2},
     "choose_size": {"leaves": 1, "rev": 2},

@@ -14,13 +14,14 @@ from ninja.pagination import paginate
 
 from trees import access, storage
 from trees.api.auth import writer
-from trees.api.schemas import JobOut, ModelOut, RevisionOut, RoundingIn, RoundingOut, Rows, RuleOut, Scores
+from trees.services.money import Ledger, fingerprint
+from trees.api.schemas import MoneyOut, JobOut, ModelOut, RevisionOut, RoundingIn, RoundingOut, Rows, RuleOut, Scores
 from trees.core.base.errors import RulewoodError
 from trees.core.export import FORMATS
 from trees.core.ingest import ReadOptions
 from trees.core.ingest.rows import read_rows
 from trees.core.models.files.writing import condition_part
-from trees.core.models.protocol import Lookup, Model
+from trees.core.models.protocol import Lookup
 from trees.core.scoring import score
 from trees.http import Request, export_download
 from trees.models import Revision, Role, SavedModel
@@ -73,9 +74,9 @@ def publish(request: Request, model: UUID, revision: Named) -> SavedModel:
 def list_rules(request: Request, model: UUID, revision: Named) -> Any:
     """A tree's or a rule set's rules, or a binning's bins, with their training figures."""
     found = asked_revision(request, model, revision)
-    key = "api rules", found.file.name, get_language()
+    key = "api rules", found.file.name, get_language(), fingerprint(found.model)
     return storage.kept(
-        key, lambda: [*_rules(storage.content_of(found))], lambda all: _BYTES_A_RULE * len(all)
+        key, lambda: [*_rules(found)], lambda all: _BYTES_A_RULE * len(all)
     )
 
 
@@ -141,14 +142,18 @@ def _read_options(text: str) -> ReadOptions:
         raise RulewoodError(_("The options must be a JSON object.")) from None
 
 
-def _rules(model: Model) -> Iterator[RuleOut]:
+def _rules(revision: Revision) -> Iterator[RuleOut]:
+    model, ledger = storage.content_of(revision), Ledger.of_model(revision.model)
     woes = {
         one.decision: one.cells for one in model.outputs() if isinstance(one, Lookup) and one.purpose == "woe"
     }
-    for decision in model.decisions():
+    for position, decision in enumerate(model.decisions()):
+        sums = ledger.by_decision(revision, position) if ledger else []
         counts, rates = decision.counts, decision.counts.rates(model.target).tolist()
         for group, text in enumerate(decision.wordings()):
             named = zip(model.target.classes or ["mean"], rates[group], strict=True)
+            outcome = decision.outcomes[group] if decision.ends_in_default else None
+            money = (MoneyOut(**own.at(group, outcome)) if own else None for own in sums)
             yield RuleOut(
                 id=group + 1,
                 term=decision.title or None,
@@ -159,4 +164,6 @@ def _rules(model: Model) -> Iterator[RuleOut]:
                 weight=counts.weight[group],
                 rates=dict(named) if counts.weight[group] else {},
                 woe=woes[decision][group] if decision in woes else None,
+                money=next(money, None),
+                validation_money=next(money, None),
             )

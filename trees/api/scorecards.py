@@ -10,7 +10,9 @@ from pydantic import ConfigDict
 from trees import access, storage
 from trees.api.auth import writer
 from trees.api.models import REVISION, Named, asked_revision
-from trees.api.schemas import ClassicBuilding, JobOut, ModelOut, ProvenanceOut
+from trees.core.scorecard.money import MoneyByPoints
+from trees.services.money import Ledger
+from trees.api.schemas import MoneyOut, ClassicBuilding, JobOut, ModelOut, ProvenanceOut
 from trees.core.models.bins.model import BinSet, shown_labels
 from trees.core.models.files.parts import ConditionPart
 from trees.core.models.files.writing import condition_part
@@ -77,12 +79,14 @@ class BandOut(GroupOut):
     above: int | None
     up_to: int | None
     expected: float | None = Field(description="The mean of the card's probabilities of the event.")
+    money: MoneyOut | None = None
 
 
 class CutOffOut(Schema):
     cut_off: int = Field(description="Totals up to and including this are declined.")
     approved: GroupOut
     declined: GroupOut
+    money: MoneyOut | None = Field(None, description="Of the approved rows, except that `profit` is of all.")
 
 
 class CutOffIn(Schema):
@@ -153,7 +157,21 @@ def get_card_quality(request: Request, model: UUID, revision: Named) -> dict[str
     found = asked_revision(request, model, revision, kind=Scorecard.kind)
     samples = CardReport.of(found).samples(storage.content_of(found, Scorecard))
     measured = {name: _sample(totals, samples["training"]) for name, totals in samples.items()}
+    if ledger := Ledger.of_model(found.model):
+        for sample, money in zip(measured.values(), ledger.by_points(found), strict=False):
+            if money:
+                _add_money(sample, money, ledger.extremes)
     return {"provenance": found.provenance, **measured}
+
+
+def _add_money(sample: dict[str, Any], money: MoneyByPoints, outcomes: tuple[str, str] | None) -> None:
+    for bands in (sample["bands"], sample["calibration"]):
+        sums = money.bands([band["up_to"] for band in bands[:-1]])
+        for i, band in enumerate(bands):
+            band["money"] = sums.at(i)
+    effects = money.cut_offs([one["cut_off"] for one in sample["cut_offs"]], outcomes)
+    for cut_off, effect in zip(sample["cut_offs"], effects, strict=True):
+        cut_off["money"] = effect
 
 
 def _term(card: Scorecard, term: Term) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """A model's money. It is stored nowhere, so that a new payoff table reaches the models that exist."""
 
+import json
+from hashlib import sha256
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -43,8 +45,7 @@ class Ledger:
     @classmethod
     def of(cls, source: Source) -> "Ledger | None":
         """None if there is no money to show. That takes no rows to find out."""
-        stored = source.snapshot.dataset.roles
-        if not any(stored.get(role) or getattr(source.roles, role) for role in MONEY):
+        if not _may_have_money(source):
             return None
         ledger = cls(source, _present_roles(source))
         return ledger if ledger.roles.amount or ledger.outcomes else None
@@ -113,6 +114,9 @@ class Ledger:
         decision = storage.content_of(revision).decisions()[position]
         return self.kept((revision.file.name, position), lambda: self.in_groups(decision))
 
+    def by_decisions(self, revision: Revision) -> list[Sums]:
+        return [self.by_decision(revision, i) for i in range(len(storage.content_of(revision).decisions()))]
+
     def by_node(self, revision: Revision) -> Sums:
         tree = storage.content_of(revision, Tree)
 
@@ -172,6 +176,17 @@ class Ledger:
         return stakes_in_second(with_derived(table, derived), self.roles, rows)
 
 
+def fingerprint(model: SavedModel) -> str:
+    """Changes whenever the model's money does, and is empty if it has none. That takes no rows."""
+    if model.snapshot is None or not _may_have_money(Source.of(model)):
+        return ""
+    return sha256(json.dumps(model.snapshot.dataset.roles, sort_keys=True).encode()).hexdigest()
+
+
+def _may_have_money(source: Source) -> bool:
+    return any(source.snapshot.dataset.roles.get(role) or getattr(source.roles, role) for role in MONEY)
+
+
 def padded(sums: Sequence[Summed | None], samples: int) -> list[Summed | None]:
     """A model may have validation counts without their rows, as when its second table was deleted."""
     return [*sums, None][:samples]
@@ -179,7 +194,7 @@ def padded(sums: Sequence[Summed | None], samples: int) -> list[Summed | None]:
 
 def _present_roles(source: Source) -> Roles:
     """The table's Amount and payoffs where they fit the source, and otherwise those that it was made with."""
-    own, columns = source.roles, outline(source.snapshot)
+    own, columns = source.roles, storage.table_of(source.snapshot)
     stored = source.snapshot.dataset.roles
     theirs = money_for(columns, Roles.of(**stored)) if stored else own
     if theirs.payoff and not _has_same_event(source, theirs):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.web.money.recount import PAYOFF, loans
+from tests.web.test_api import Program
 from trees.core.data.roles import Roles
 from trees.services.tables.roles import set_roles
 
@@ -33,3 +34,8 @@ def pay(table):
 @pytest.fixture
 def tree(table, fit_tree):
     return fit_tree(table, algorithm="cart", max_depth=2)
+
+
+@pytest.fixture
+def api(editor):
+    return Program(editor)

@@ -251,7 +251,7 @@ def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
 
 def stakes_in(table: Table, roles: Roles, rows: Array) -> tuple[Stakes | None, list[str]]:
     """The money in these rows of a table, and notes on it."""
-    return stakes_of(for_payoffs(table, roles), rows, roles.amount, roles.payoff)
+    return stakes_of(with_roles(table, dict(roles)), rows, roles.amount, roles.payoff)
 
 
 def stakes_in_second(second: Table, roles: Roles, rows: Array) -> tuple[Stakes | None, list[str]]:
@@ -274,16 +274,10 @@ def money_columns(table: Table, roles: Roles) -> set[str]:
     return {*filter(None, [roles.amount]), *(_payoff_columns(table, roles) or ())}
 
 
-def for_payoffs(table: Table, roles: Roles) -> Table:
-    """The columns as a payoff reads them: with their special codes, and the orders that the analyst gave."""
-    coded = with_codes(table, roles.special)
-    return with_orders(coded, roles.replace(direction={})) if roles.payoff else coded
-
-
 def _payoff_columns(table: Table, roles: Roles) -> set[str] | None:
     """None if this table cannot give them."""
     try:
-        pairs = formulas_of(for_payoffs(table, roles), roles.payoff).values()
+        pairs = formulas_of(with_roles(table, dict(roles)), roles.payoff).values()
     except RulewoodError:
         return None
     return {name for pair in pairs for formula in pair for name in formula.columns}

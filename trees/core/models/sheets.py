@@ -15,6 +15,7 @@ from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
 from trees.core.models.protocol import Decision, Model
 from trees.core.stats.groups import GroupFigures
+from trees.core.stats.money import Money
 
 Style = Literal["text", "count", "amount", "percent", "figure"]
 
@@ -112,3 +113,17 @@ def rate_columns(counts: Counts, target: Target) -> dict[str, Series]:
         _("Event rate"): series_of("percent", figures.rate),
         _("Lift"): series_of("figure", figures.lift),
     }
+
+
+def money_columns(money: Money | None, decision: Decision) -> dict[str, Series]:
+    """The profit of each group's own outcome, if any has a payoff, and otherwise that of every outcome."""
+    if money is None:
+        return {}
+    amounts = {_("Amount"): money.amount, _("Amount of events"): money.event_amount}
+    columns = {name: series_of("amount", sums) for name, sums in amounts.items() if sums is not None}
+    if money.rate is not None:
+        columns[_("Rate by amount")] = series_of("percent", money.rate)
+    if decision.ends_in_default and not np.isnan(profit := money.profit(decision.outcomes)).all():
+        return columns | {_("Profit"): series_of("amount", profit)}
+    named = _("Profit if {outcome}")
+    return columns | {named.format(outcome=name): series_of("amount", sums) for name, sums in money.profits.items()}

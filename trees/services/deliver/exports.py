@@ -16,6 +16,8 @@ from trees.models import Job, Revision, User
 from trees.services import results
 from trees.services.kinds import APP_KINDS
 from trees.services.library import revision_jobs, sharing
+from trees.services.library.source import Source
+from trees.services.money import Ledger, fingerprint
 from trees.storage import bounds
 
 PICTURES = ("dot", "svg", "png", "pdf")
@@ -47,16 +49,23 @@ class Export:
 
     def asked(self, user: User | None) -> bytes | Job:
         """A preview and its download share the work."""
-        revision = self.revision
-        if bounds.is_small(cost := bounds.of_model(revision)):
-            key = revision.file.name, self.format, self.shared, get_language(), *self.options.values()
+        revision, money = self.revision, self._money
+        cost = bounds.of_model(revision) + (bounds.of_table(Source.of(revision.model).snapshot) if money else 0)
+        if bounds.is_small(cost):
+            key = revision.file.name, self.format, self.shared, get_language(), money, *self.options.values()
             return storage.kept(key, self.made, len)
         title = _("Exporting {name} as {format}")
         title = title.format(name=revision.model.name, format=_(FORMATS[self.format].label))
         arguments = {"format": self.format, "options": self.options, "shared": self.shared}
+        arguments |= {"money": money} if money else {}
         return results.asked(
             "export", revision, title, "export", arguments, user=user, cells=cost // _CHEAPER
         )
+
+    @property
+    def _money(self) -> str:
+        """Changes with the money that a report shows. The holders of a link are shown none."""
+        return fingerprint(self.revision.model) if self.format in _REPORTS and not self.shared else ""
 
     def made(self) -> bytes:
         revision, format = self.revision, self.format
@@ -100,4 +109,6 @@ def column_names(revision: Revision) -> list[str]:
 
 def validation_of(revision: Revision) -> Validated:
     counts = APP_KINDS[revision.model.kind].validation(storage.content_of(revision), revision.report)
-    return Validated(counts, revision.provenance)
+    if (ledger := Ledger.of_model(revision.model)) is None:
+        return Validated(counts, revision.provenance)
+    return Validated(counts, revision.provenance, ledger.by_decisions(revision), ledger.notes)

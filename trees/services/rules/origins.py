@@ -76,6 +76,11 @@ class Origin:
         )
 
     @property
+    def titles(self) -> dict[str, str]:
+        """Of the listing's samples."""
+        return {"training": _("Training")} | ({"validation": self.provenance.title} if self.listing.validation else {})
+
+    @property
     def ledger(self) -> Ledger | None:
         return Ledger.of(self.source) if self.has_rows else None
 

@@ -6,7 +6,6 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
-from trees.core.data.payoffs import Payoffs
 from trees.core.data.roles import Roles
 from trees.core.stats.money import overview
 from trees.core.validation import Validation
@@ -33,11 +32,8 @@ def totals(profile: TableProfile, roles: Roles) -> dict[str, Any]:
     return overview(ledger.parts.training) | {"notes": ledger.notes}
 
 
-def save(profile: TableProfile, amount: str | None, payoff: Payoffs, *, user: User) -> Roles:
-    roles = profile.roles.replace(amount=amount, payoff=payoff)
-    if amount or payoff:
-        totals(profile, roles)
+def save(profile: TableProfile, roles: Roles, *, user: User) -> None:
+    totals(profile, roles)
     with transaction.atomic():
         set_roles(profile.dataset, roles)
         changes.record(profile.dataset, _("Changed the amount or the payoffs"), user=user)
-    return roles

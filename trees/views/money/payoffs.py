@@ -21,7 +21,7 @@ def money(request: Request, profile: TableProfile) -> HttpResponse:
     form, totals = MoneyForm(request.POST or None, profile), None
     try:
         if form.is_valid() and "save" in request.POST:
-            payoffs.save(profile, form.roles.amount, form.roles.payoff, user=request.user)
+            payoffs.save(profile, form.roles, user=request.user)
             messages.success(request, _("Saved. The models of this table now show these sums."))
             return redirect("money", profile.dataset.pk)
         if form.is_valid() and (form.roles.amount or form.roles.payoff):

@@ -52,9 +52,6 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
         for figures, own in zip(line["samples"], sums, strict=False):
             figures["money"] = money and money.at(own, position)
         line["colour"] = target.classes and class_colour(line["answer"])
-    titles = {"training": _("Training")} | (
-        {"validation": origin.provenance.title} if listing.validation else {}
-    )
     return terms(target) | {
         "sift": form,
         "provenance": origin.provenance,
@@ -68,7 +65,7 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
         "has_empty": not listing.training.rows.all(),
         "weighted": listing.training.counts.is_weighted,
         "samples": [
-            {"title": t, "columns": _columns(name, target, sift.sort, money)} for name, t in titles.items()
+            {"title": t, "columns": _columns(name, target, sift.sort, money)} for name, t in origin.titles.items()
         ],
         "money": money,
         "pages": pages,

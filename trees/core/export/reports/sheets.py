@@ -1,7 +1,8 @@
 """What a report holds, whatever its format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
 
 from trees.core.base.i18n import _
 from trees.core.data.provenance import Provenance
@@ -9,13 +10,16 @@ from trees.core.data.sample import Counts
 from trees.core.derive.recipes import derived_inputs
 from trees.core.models.kinds import KINDS
 from trees.core.models.protocol import Model
-from trees.core.models.sheets import Cover, Series, Sheet, rate_columns, size_columns
+from trees.core.models.sheets import Cover, Series, Sheet, money_columns, rate_columns, size_columns
+from trees.core.stats.money import Money
 
 
 @dataclass(frozen=True)
 class Validated:
     counts: Sequence[Counts | None] = ()  # other rows, in each decision's groups
     provenance: Provenance = Provenance(tested=True)
+    money: Sequence[Sequence[Money | None]] = ()  # in each decision's groups: of training, then of those rows
+    money_notes: Sequence[str] = ()
 
 
 UNTESTED = Validated()
@@ -23,16 +27,13 @@ UNTESTED = Validated()
 
 def sheets_of(model: Model, validation: Validated = UNTESTED) -> list[Sheet]:
     """One for each decision."""
-    target, heading = model.target, _("{heading} ({sample})")
-    sheets = [KINDS[model.kind].sheet(model, decision) for decision in model.decisions()]
-    for sheet, counts in zip(sheets, validation.counts, strict=False):
-        figures = size_columns(counts) | rate_columns(counts, target) if counts else {}
-        sheet.columns.update(
-            {
-                heading.format(heading=name, sample=validation.provenance.sample): series
-                for name, series in figures.items()
-            }
-        )
+    decisions, heading, sheets = model.decisions(), _("{heading} ({sample})"), []
+    for decision, counts, money in islice(zip_longest(decisions, validation.counts, validation.money), len(decisions)):
+        sheet = KINDS[model.kind].sheet(model, decision)
+        training, held_out, *_none = *(money_columns(sums, decision) for sums in money or ()), {}, {}
+        figures = size_columns(counts) | rate_columns(counts, model.target) | held_out if counts else {}
+        named = {heading.format(heading=name, sample=validation.provenance.sample): series for name, series in figures.items()}
+        sheets.append(replace(sheet, columns=sheet.columns | training | named))
     return sheets
 
 
@@ -68,4 +69,4 @@ def notes_of(model: Model, validation: Validated = UNTESTED) -> list[str]:
         notes.append(_("The first rule that matches decides, and each row is counted there."))
     if warning := validation.provenance.warning:
         notes.append(warning)
-    return notes + derived_inputs(model.used_features)
+    return [*notes, *validation.money_notes, *derived_inputs(model.used_features)]
