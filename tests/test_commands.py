@@ -212,4 +212,7 @@ def test_money_is_summed_and_decides_a_trees_leaves(rulewood, tmp_path):
     sums = pd.read_csv(io.StringIO(rulewood("money", "rules.json", "loans.csv", *money).stdout))
     best = sum(max(0, recount.earned(rows, "accept")) for _leaf, rows in frame.groupby("leaf"))
     assert (sums.Amount.sum(), sums.Profit.sum()) == pytest.approx((recount.amounts(frame)[0], best))
-    assert "ON_EVENT; ON_NON_EVENT" in rulewood("money", "tree.json", "loans.csv", "--payoff", "a=1", status=1).stderr
+    assert (
+        "ON_EVENT; ON_NON_EVENT"
+        in rulewood("money", "tree.json", "loans.csv", "--payoff", "a=1", status=1).stderr
+    )

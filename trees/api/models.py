@@ -14,8 +14,17 @@ from ninja.pagination import paginate
 
 from trees import access, storage
 from trees.api.auth import writer
-from trees.services.money import Ledger, fingerprint
-from trees.api.schemas import MoneyOut, JobOut, ModelOut, RevisionOut, RoundingIn, RoundingOut, Rows, RuleOut, Scores
+from trees.api.schemas import (
+    JobOut,
+    ModelOut,
+    MoneyOut,
+    RevisionOut,
+    RoundingIn,
+    RoundingOut,
+    Rows,
+    RuleOut,
+    Scores,
+)
 from trees.core.base.errors import RulewoodError
 from trees.core.export import FORMATS
 from trees.core.ingest import ReadOptions
@@ -28,6 +37,7 @@ from trees.models import Revision, Role, SavedModel
 from trees.services import rounding
 from trees.services.deliver import exports, scoring
 from trees.services.library import items
+from trees.services.money import Ledger, fingerprint
 
 router = Router(tags=["Models"])
 
@@ -75,9 +85,7 @@ def list_rules(request: Request, model: UUID, revision: Named) -> Any:
     """A tree's or a rule set's rules, or a binning's bins, with their training figures."""
     found = asked_revision(request, model, revision)
     key = "api rules", found.file.name, get_language(), fingerprint(found.model)
-    return storage.kept(
-        key, lambda: [*_rules(found)], lambda all: _BYTES_A_RULE * len(all)
-    )
+    return storage.kept(key, lambda: [*_rules(found)], lambda all: _BYTES_A_RULE * len(all))
 
 
 @router.get(f"{REVISION}/rounding", response=RoundingOut)

@@ -56,7 +56,9 @@ class TableMoney(Schema):
 
 
 class OutcomesIn(Making):
-    outcomes: dict[int, Outcome] = Field({}, description="By rule number. Other leaves get their best payoff.")
+    outcomes: dict[int, Outcome] = Field(
+        {}, description="By rule number. Other leaves get their best payoff."
+    )
     rest: Outcome | None = Field(None, description="What the other leaves get instead.")
 
 

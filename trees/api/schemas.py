@@ -188,7 +188,9 @@ class MoneyOut(BaseModel):
     amount: float | None = Field(description="The weighted sum of the table's Amount.")
     event_amount: float | None
     amount_rate: float | None = Field(description="The events' share of the amount.")
-    profit: float | None = Field(description="Of the outcomes that a rule set or a cut-off gives, if they have payoffs.")
+    profit: float | None = Field(
+        description="Of the outcomes that a rule set or a cut-off gives, if they have payoffs."
+    )
     profits: dict[str, float] = Field(description="What each outcome would earn on these rows.")
 
 
@@ -202,7 +204,9 @@ class RuleOut(BaseModel):
     weight: float
     rates: dict[str, float] = Field(description="Each class's share of the training rows, or their `mean`.")
     woe: float | None = None
-    money: MoneyOut | None = Field(None, description="Of the training rows, if there is an Amount or a payoff.")
+    money: MoneyOut | None = Field(
+        None, description="Of the training rows, if there is an Amount or a payoff."
+    )
     validation_money: MoneyOut | None = None
 
 

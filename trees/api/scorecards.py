@@ -10,18 +10,18 @@ from pydantic import ConfigDict
 from trees import access, storage
 from trees.api.auth import writer
 from trees.api.models import REVISION, Named, asked_revision
-from trees.core.scorecard.money import MoneyByPoints
-from trees.services.money import Ledger
-from trees.api.schemas import MoneyOut, ClassicBuilding, JobOut, ModelOut, ProvenanceOut
+from trees.api.schemas import ClassicBuilding, JobOut, ModelOut, MoneyOut, ProvenanceOut
 from trees.core.models.bins.model import BinSet, shown_labels
 from trees.core.models.files.parts import ConditionPart
 from trees.core.models.files.writing import condition_part
 from trees.core.models.scorecard.model import Scale, Scorecard, Term
 from trees.core.scorecard.classic import Action
+from trees.core.scorecard.money import MoneyByPoints
 from trees.core.scorecard.quality import CUT_OFFS, Totals
 from trees.http import Request
 from trees.models import Job, Role, SavedModel
 from trees.services.library.source import Source
+from trees.services.money import Ledger
 from trees.services.scorecard import building
 from trees.services.scorecard.card_reports import CardReport
 from trees.services.scorecard.cut_offs import CutOff

@@ -18,7 +18,9 @@ _OWN_ROLES = ("weight", "amount", "payoff", "special")
 def add_money_flags(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL.json")
     parser.add_argument("file", type=Path, help="Rows with the model's columns and its target.")
-    add_flags(parser, "roles", Roles, leave_out=[name for name in Roles.model_fields if name not in _OWN_ROLES])
+    add_flags(
+        parser, "roles", Roles, leave_out=[name for name in Roles.model_fields if name not in _OWN_ROLES]
+    )
     add_flags(parser, "reading", ReadOptions)
 
 

@@ -1,10 +1,10 @@
 """A model's money. It is stored nowhere, so that a new payoff table reaches the models that exist."""
 
 import json
-from hashlib import sha256
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import TypeVar
 
 import numpy as np

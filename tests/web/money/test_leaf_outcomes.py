@@ -13,7 +13,7 @@ from trees.models import SavedModel
 
 @pytest.fixture
 def tree(table, fit_tree):
-    return fit_tree(table, algorithm="cart", max_depth=4, pruning="none")
+    return fit_tree(table, algorithm="cart", max_depth=4, prune="none")
 
 
 @pytest.fixture
@@ -43,7 +43,9 @@ def test_by_best_payoff_on_the_training_rows(owner, table, tree, pay, frame_with
 
 
 def test_by_hand_without_payoffs(owner, table, tree, frame_with_leaves):
-    owner.post(reverse("leaf_outcomes", args=[tree.pk]), {"rule-1": "decline", "rule-3": "call", "rest": "accept"})
+    owner.post(
+        reverse("leaf_outcomes", args=[tree.pk]), {"rule-1": "decline", "rule-3": "call", "rest": "accept"}
+    )
     revision, outcomes = made(table)
     assert outcomes == [*frame_with_leaves.leaf.map({1: "decline", 3: "call"}).fillna("accept")]
     assert not revision.provenance.untouched

@@ -22,8 +22,16 @@ SMALL = (Condition("loan", (-float("inf"), 1000)),)
 def passing(rows, rule):
     for one in rule:
         values = rows[one.column]
-        within = values.between(*one.span, inclusive="right") if one.span and one.column != "region" else bool(one.span)
-        rows = rows[(values.notna() & within & ~values.isin(one.exclude)) | values.isin(one.include) | (values.isna() & one.blank)]
+        within = (
+            values.between(*one.span, inclusive="right")
+            if one.span and one.column != "region"
+            else bool(one.span)
+        )
+        rows = rows[
+            (values.notna() & within & ~values.isin(one.exclude))
+            | values.isin(one.include)
+            | (values.isna() & one.blank)
+        ]
     return rows
 
 
@@ -36,8 +44,11 @@ def shown(cells):
 def expected(rows, *profits):
     whole, of_events, rate = amounts(rows)
     profits = profits or (earned(rows, "accept"), earned(rows, "review"))
-    return [*(pytest.approx(x, abs=0.51) for x in (whole, of_events)), *[pytest.approx(100 * (rate or 0), abs=0.051)] * (rate is not None),
-        *(pytest.approx(x, abs=0.51) for x in profits)]
+    return [
+        *(pytest.approx(x, abs=0.51) for x in (whole, of_events)),
+        *[pytest.approx(100 * (rate or 0), abs=0.051)] * (rate is not None),
+        *(pytest.approx(x, abs=0.51) for x in profits),
+    ]
 
 
 def get(client, route, *args, **query):
@@ -52,11 +63,19 @@ def rules(owner, tree):
 
 def decided(rows):
     young, older = rows[rows.age <= 31], rows[rows.age > 31]
-    return [(young, "decline"), (older[older.loan <= 1000], "review"), (older[~(older.loan <= 1000)], "accept")]
+    return [
+        (young, "decline"),
+        (older[older.loan <= 1000], "review"),
+        (older[~(older.loan <= 1000)], "accept"),
+    ]
 
 
 def test_nothing_changes_without_money(viewer, tree, rules):
-    for page in (get(viewer, "tree_rules", tree.pk), get(viewer, "node", tree.pk, 1), get(viewer, "rules", rules.pk)):
+    for page in (
+        get(viewer, "tree_rules", tree.pk),
+        get(viewer, "node", tree.pk, 1),
+        get(viewer, "rules", rules.pk),
+    ):
         assert not re.search("Amount|Profit", page.content.decode())
 
 
@@ -80,7 +99,10 @@ def test_the_rule_table_sorts_by_profit(viewer, tree, pay, frame):
 
 
 def test_mined_rules(owner, table, pay, frame, work):
-    owner.post(reverse("mine", args=[table.pk]), {"target": "y", "weight": "w", "split_by": "part", "columns": ["age", "region"]})
+    owner.post(
+        reverse("mine", args=[table.pk]),
+        {"target": "y", "weight": "w", "split_by": "part", "columns": ["age", "region"]},
+    )
     job = work()
     pay()
     lines, mined = get(owner, "mined", job.pk).context["lines"], storage.content_of(job)
@@ -94,8 +116,14 @@ def test_a_rule_set_in_any_case_or_language(viewer, rules, pay, frame):
     pay()
     page = get(viewer, "rules", rules.pk).context
     for i, sample in enumerate(samples(frame)):
-        for line, (_name, totals), (rows, outcome) in zip(page["lines"], page["by_outcome"], decided(sample), strict=False):
-            assert shown(line["samples"][i]["money"]) == shown(totals[i]["money"]) == expected(rows, earned(rows, outcome))
+        for line, (_name, totals), (rows, outcome) in zip(
+            page["lines"], page["by_outcome"], decided(sample), strict=False
+        ):
+            assert (
+                shown(line["samples"][i]["money"])
+                == shown(totals[i]["money"])
+                == expected(rows, earned(rows, outcome))
+            )
         profit = sum(earned(*pair) for pair in decided(sample))
         assert shown(page["by_outcome"][-1][1][i]["money"]) == expected(sample, profit)
 
@@ -128,12 +156,19 @@ def test_bands_and_cut_offs(owner, api, table, pay, frame, work):
     model = work().model
     pay()
     frame["points"] = storage.content_of(model.current).totals(storage.table_of(table.current))
-    page, quality = get(owner, "card_quality", model.pk).context, api.get(f"/api/models/{model.pk}/revisions/1/quality").json()
+    page, quality = (
+        get(owner, "card_quality", model.pk).context,
+        api.get(f"/api/models/{model.pk}/revisions/1/quality").json(),
+    )
     for i, rows in enumerate(samples(frame)):
         for _label, cells in page["bands"]:
-            band = rows[rows.points.between(cells[i]["above"] or -1e9, cells[i]["up_to"] or 1e9, inclusive="right")]
+            band = rows[
+                rows.points.between(cells[i]["above"] or -1e9, cells[i]["up_to"] or 1e9, inclusive="right")
+            ]
             assert shown(cells[i]["money"]) == expected(band)
-        for cells, told in zip(page["cut_offs"], quality[("training", "validation")[i]]["cut_offs"], strict=True):
+        for cells, told in zip(
+            page["cut_offs"], quality[("training", "validation")[i]]["cut_offs"], strict=True
+        ):
             above = rows[rows.points > cells[i]["cut_off"]]
             assert shown(cells[i]["money"]) == expected(above, earned(above, "accept"))
             assert told["money"]["profit"] == pytest.approx(earned(above, "accept"))
@@ -143,9 +178,11 @@ def test_bands_and_cut_offs(owner, api, table, pay, frame, work):
     above = training[training.points > best]
     lines = get(owner, "use_card", model.pk, cut_off=best).context["sums"]
     assert shown(cells[0] for _heading, cells in lines) == expected(above, earned(above, "accept"))
-    owner.post(reverse("use_card", args=[model.pk]), {"cut_off": best, "outcome": "decline", "into": "new:"})
+    owner.post(reverse("use_card", args=[model.pk]), {"cut_off": best, "outcome": "decline", "into": "new"})
     rules = table.current.fitted.get(kind="rules")
-    assert shown(get(owner, "rules", rules.pk).context["lines"][1]["samples"][0]["money"]) == expected(above, earned(above, "accept"))
+    assert shown(get(owner, "rules", rules.pk).context["lines"][1]["samples"][0]["money"]) == expected(
+        above, earned(above, "accept")
+    )
     assert get(owner, "export_file", model.pk, "xlsx").status_code == 200
 
 
@@ -167,7 +204,10 @@ def test_a_numeric_target_has_only_the_amount(viewer, table, fit_tree, pay, fram
     assert (heading["text"], shown(cells)) == ("Amount", [amounts(frame)[0]])
 
 
-@pytest.mark.parametrize(("format", "read"), [("csv", pd.read_csv), ("xlsx", lambda file: pd.read_excel(file, header=3))])
+@pytest.mark.parametrize(
+    ("format", "read"),
+    [("csv", pd.read_csv), ("xlsx", lambda file: pd.read_excel(file, header=3, engine="calamine"))],
+)
 def test_reports_follow_the_payoffs_and_links_show_none(owner, rules, pay, frame, format, read):
     def report(client, *route):
         return read(BytesIO(get(client, *route, format).getvalue()))
@@ -188,7 +228,9 @@ def test_reports_follow_the_payoffs_and_links_show_none(owner, rules, pay, frame
 def test_the_api_sets_money_and_lists_it(api, table, rules, frame):
     listing = f"/api/models/{rules.pk}/revisions/latest/rules"
     assert api.get(listing).json()["items"][0]["money"] is None
-    answer = api.post(f"/api/tables/{table.pk}/money", {"amount": "loan", "payoff": PAYOFF}, "application/json")
+    answer = api.post(
+        f"/api/tables/{table.pk}/money", {"amount": "loan", "payoff": PAYOFF}, "application/json"
+    )
     assert answer.json()["totals"]["amount"] == amounts(frame)[0]
     assert api.get(f"/api/tables/{table.pk}/money").json() == answer.json()
     for name, sample in zip(("money", "validation_money"), samples(frame), strict=True):

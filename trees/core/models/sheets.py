@@ -126,4 +126,6 @@ def money_columns(money: Money | None, decision: Decision) -> dict[str, Series]:
     if decision.ends_in_default and not np.isnan(profit := money.profit(decision.outcomes)).all():
         return columns | {_("Profit"): series_of("amount", profit)}
     named = _("Profit if {outcome}")
-    return columns | {named.format(outcome=name): series_of("amount", sums) for name, sums in money.profits.items()}
+    return columns | {
+        named.format(outcome=name): series_of("amount", sums) for name, sums in money.profits.items()
+    }

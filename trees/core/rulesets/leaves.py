@@ -39,4 +39,4 @@ def rules_for(
             agreed[node] = below.pop() if len(below) == 1 else None
     parents = tree.shape.parents
     tops = ((path, agreed[node]) for node, path in tree.paths() if node and agreed[parents[node]] is None)
-    return [(path, outcome) for path, outcome in tops if outcome not in (None, default)], default  # type: ignore[misc]
+    return [(path, outcome) for path, outcome in tops if outcome not in (None, default)], default

@@ -26,5 +26,8 @@ class LeavesForm(forms.Form):
         self.fields["rest"].initial = "" if leaves.best else _("accept")
 
     def given(self) -> dict[int, str]:
-        typed = {number: self.cleaned_data[f"rule-{number}"] or self.cleaned_data["rest"] for number in self.numbers}
+        typed = {
+            number: self.cleaned_data[f"rule-{number}"] or self.cleaned_data["rest"]
+            for number in self.numbers
+        }
         return {number: outcome for number, outcome in typed.items() if outcome}

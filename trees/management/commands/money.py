@@ -28,6 +28,8 @@ class Command(FileCommand):
             if not decision.title:
                 named = {"Rule": range(1, count + 1), "If": decision.wordings(), "Then": decision.outcomes}
             sums = money_columns(money.grouped(groups, count), decision)
-            figures = {"Rows": sample.count(groups, count).rows} | {name: one.cells for name, one in sums.items()}
+            figures = {"Rows": sample.count(groups, count).rows} | {
+                name: one.cells for name, one in sums.items()
+            }
             parts.append(pa.table(named | figures))
         write_table(pa.concat_tables(parts, promote_options="permissive"), sys.stdout.buffer)

@@ -19,7 +19,9 @@ class Command(FileCommand):
         parser.add_argument(
             "--give", action="extend", nargs="+", default=[], metavar="RULE=OUTCOME", help="As in 3=decline."
         )
-        parser.add_argument("--rest", metavar="OUTCOME", help="For the other leaves, instead of their best payoff.")
+        parser.add_argument(
+            "--rest", metavar="OUTCOME", help="For the other leaves, instead of their best payoff."
+        )
         parser.add_argument("--out", type=Path, metavar="RULES.json", help="Save the rule set here.")
 
     def run(self, options: Options) -> None:
@@ -35,7 +37,9 @@ class Command(FileCommand):
         entries, default = rules_for(tree, outcomes, extremes[1] if extremes else "accept")
         if len(entries) > MOST_RULES:
             raise RulewoodError(f"A rule set can have at most {MOST_RULES} rules.")
-        rules = RuleSet.of(sample, (rule for rule, _own in entries), (*(own for _rule, own in entries), default))
+        rules = RuleSet.of(
+            sample, (rule for rule, _own in entries), (*(own for _rule, own in entries), default)
+        )
         if options["out"]:
             self.emit(export(rules, "json"), options["out"])
         self.emit(export(rules, "text"))

@@ -50,7 +50,9 @@ class Export:
     def asked(self, user: User | None) -> bytes | Job:
         """A preview and its download share the work."""
         revision, money = self.revision, self._money
-        cost = bounds.of_model(revision) + (bounds.of_table(Source.of(revision.model).snapshot) if money else 0)
+        cost = bounds.of_model(revision) + (
+            bounds.of_table(Source.of(revision.model).snapshot) if money else 0
+        )
         if bounds.is_small(cost):
             key = revision.file.name, self.format, self.shared, get_language(), money, *self.options.values()
             return storage.kept(key, self.made, len)

@@ -78,7 +78,9 @@ class Origin:
     @property
     def titles(self) -> dict[str, str]:
         """Of the listing's samples."""
-        return {"training": _("Training")} | ({"validation": self.provenance.title} if self.listing.validation else {})
+        return {"training": _("Training")} | (
+            {"validation": self.provenance.title} if self.listing.validation else {}
+        )
 
     @property
     def ledger(self) -> Ledger | None:

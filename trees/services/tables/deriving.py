@@ -95,7 +95,11 @@ def remove(dataset: Dataset, name: str, *, user: User) -> Job | None:
     if steps.pop(name, None) is None:
         raise RulewoodError(_("There is no derived column “{name}”.").format(name=name))
     roles = Roles.of(**{"target": ""} | dataset.roles)
-    in_money = money_columns(storage.table_of(snapshots.current_of(dataset)), roles) if roles.payoff else {roles.amount}
+    in_money = (
+        money_columns(storage.table_of(snapshots.current_of(dataset)), roles)
+        if roles.payoff
+        else {roles.amount}
+    )
     if name in {*map(dataset.roles.get, ("target", "weight", "split_by")), *in_money}:
         raise RulewoodError(_("“{name}” has a role in this table. Change the roles first.").format(name=name))
     if dataset.roles and name in Roles.of(**dataset.roles).excluding_columns:

@@ -65,7 +65,8 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
         "has_empty": not listing.training.rows.all(),
         "weighted": listing.training.counts.is_weighted,
         "samples": [
-            {"title": t, "columns": _columns(name, target, sift.sort, money)} for name, t in origin.titles.items()
+            {"title": t, "columns": _columns(name, target, sift.sort, money)}
+            for name, t in origin.titles.items()
         ],
         "money": money,
         "pages": pages,

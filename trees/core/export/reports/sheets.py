@@ -28,11 +28,16 @@ UNTESTED = Validated()
 def sheets_of(model: Model, validation: Validated = UNTESTED) -> list[Sheet]:
     """One for each decision."""
     decisions, heading, sheets = model.decisions(), _("{heading} ({sample})"), []
-    for decision, counts, money in islice(zip_longest(decisions, validation.counts, validation.money), len(decisions)):
+    for decision, counts, money in islice(
+        zip_longest(decisions, validation.counts, validation.money), len(decisions)
+    ):
         sheet = KINDS[model.kind].sheet(model, decision)
-        training, held_out, *_none = *(money_columns(sums, decision) for sums in money or ()), {}, {}
+        training, held_out = (money_columns(sums, decision) for sums in [*(money or ()), None, None][:2])
         figures = size_columns(counts) | rate_columns(counts, model.target) | held_out if counts else {}
-        named = {heading.format(heading=name, sample=validation.provenance.sample): series for name, series in figures.items()}
+        named = {
+            heading.format(heading=name, sample=validation.provenance.sample): series
+            for name, series in figures.items()
+        }
         sheets.append(replace(sheet, columns=sheet.columns | training | named))
     return sheets
 
