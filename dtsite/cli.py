@@ -7,7 +7,18 @@ import sys
 from dtsite import home
 
 # These need no server, account or database, and leave nothing behind.
-FILE_COMMANDS = ("describe", "fit", "policy", "bin", "money", "outcomes", "export", "score", "compare", "verify")
+FILE_COMMANDS = (
+    "describe",
+    "fit",
+    "policy",
+    "bin",
+    "money",
+    "outcomes",
+    "export",
+    "score",
+    "compare",
+    "verify",
+)
 
 _USAGE = """\
 usage: rulewood COMMAND [options]

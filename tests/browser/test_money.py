@@ -35,7 +35,7 @@ def test_a_trees_leaves_get_the_outcomes_that_pay(page, tmp_path):
     follow(page, "Give the leaves outcomes")
     press(page, "Make the rule set")
     total = page.locator(".outcomes tr", has_text="All rows").locator(".money")
-    profits = [float(total.nth(i).inner_text().replace(",", "")) for i in (3, 7)]
+    profits = [float(total.nth(i).inner_text().split()[0].replace(",", "")) for i in (1, 3)]
 
     rules = page.url.removesuffix("rules/").partition("#")[0]
     with page.expect_download() as download:

@@ -10,6 +10,7 @@ from trees.api.auth import writer
 from trees.api.models import REVISION, Named, asked_revision
 from trees.api.schemas import Body, Making, ModelOut
 from trees.core.data.payoffs import LONGEST_OUTCOME, Payoff
+from trees.core.data.role_edits import with_target
 from trees.core.data.roles import Roles
 from trees.core.models.tree.model import Tree
 from trees.http import Request
@@ -72,10 +73,10 @@ def get_money(request: Request, table: UUID) -> dict[str, Any]:
 def set_money(request: Request, table: UUID, asked: MoneyIn) -> dict[str, Any]:
     """Replaces the table's Amount and payoff table. Its existing models follow."""
     profile = _profile(access.dataset(request.user, table, Role.EDITOR))
-    roles = profile.roles.replace(amount=asked.amount, payoff=asked.payoff)
+    roles = profile.roles
     if asked.target and asked.target != roles.target:
-        roles = roles.replace(target=profile.outline[asked.target].name, task="auto", event=None)
-    roles = roles.replace(event=asked.event or roles.event)
+        roles = with_target(roles, profile.outline[asked.target].name)
+    roles = roles.replace(event=asked.event or roles.event, amount=asked.amount, payoff=asked.payoff)
     payoffs.save(profile, roles, user=request.user)
     return _described(profile, roles)
 

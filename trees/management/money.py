@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from trees.core.base.errors import RulewoodError
+from trees.core.data.population import mapping_in
 from trees.core.data.roles import Roles, select
 from trees.core.data.sample import Sample
 from trees.core.derive import with_derived
 from trees.core.ingest import ReadOptions
 from trees.core.models.protocol import Model
-from trees.management.files import FileCommand, Options, add_flags, roles_in
+from trees.management.files import FileCommand, Options, add_flags, add_role_flags, roles_in
 
 _OWN_ROLES = ("weight", "amount", "payoff", "special")
 
@@ -18,16 +19,16 @@ _OWN_ROLES = ("weight", "amount", "payoff", "special")
 def add_money_flags(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL.json")
     parser.add_argument("file", type=Path, help="Rows with the model's columns and its target.")
-    add_flags(
-        parser, "roles", Roles, leave_out=[name for name in Roles.model_fields if name not in _OWN_ROLES]
-    )
+    add_role_flags(parser, [name for name in Roles.model_fields if name not in _OWN_ROLES])
     add_flags(parser, "reading", ReadOptions)
 
 
 def sample_for(command: FileCommand, model: Model, options: Options) -> Sample:
     """The file's rows that have an answer. The model's own columns are read as the model reads them."""
-    table = with_derived(command.read(options["file"], options), model.used_features)
-    roles = roles_in(table, {**options, "target": model.target.name})
+    table = command.read(options["file"], options)
+    options = {**options, "target": model.target.name, **mapping_in(model.target.notation)}
+    table = with_derived(command.with_derived(table, options), model.used_features)
+    roles = roles_in(table, options)
     chosen = select(table, roles.replace(include=table.names), like=model.target)
     command.note(chosen.notes)
     if roles.payoff and model.target.followed_class is None:

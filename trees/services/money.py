@@ -180,7 +180,9 @@ def fingerprint(model: SavedModel) -> str:
     """Changes whenever the model's money does, and is empty if it has none. That takes no rows."""
     if model.snapshot is None or not _may_have_money(Source.of(model)):
         return ""
-    return sha256(json.dumps(model.snapshot.dataset.roles, sort_keys=True).encode()).hexdigest()
+    return sha256(
+        json.dumps([model.snapshot.dataset.roles, str(model.second_id)], sort_keys=True).encode()
+    ).hexdigest()
 
 
 def _may_have_money(source: Source) -> bool:

@@ -1,7 +1,9 @@
 """A table's Money tab, and what becomes of its Amount and payoffs."""
 
+import pandas as pd
 import pytest
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from tests.web.money.recount import PAYOFF, amounts, earned
 from trees import storage
@@ -9,6 +11,7 @@ from trees.core.data.roles import Roles
 from trees.core.ingest import ReadOptions
 from trees.services.library.source import Source
 from trees.services.tables import uploads
+from trees.services.tables.roles import set_roles
 
 FIELDS = {"amount": "loan"} | {
     f"{part}-{i}": text
@@ -112,3 +115,28 @@ def test_money_changes_no_fit(table, tree, pay, fit_tree):
     with tree.current.file.open() as one, again.current.file.open() as other:
         assert one.read() == other.read()
     assert storage.content_of(again.current).n_leaves > 1
+
+
+@pytest.mark.parametrize(
+    ("route", "query"),
+    [("table", ""), ("column", "name=grade"), ("cross_table", "down=grade&across=age"), ("roles", "")],
+)
+def test_money_changes_no_other_page_of_the_table(viewer, add_table, frame, route, query):
+    frame["grade"] = pd.cut(frame.age, 4, labels=["low", "medium", "high", "very high"])
+    table = add_table(frame.to_csv(index=False))
+
+    def text(**money):
+        set_roles(table, Roles.of(target="y", **money))
+        page = viewer.get(f"{reverse(route, args=[table.pk])}?{query}")
+        assert page.status_code == 200
+        return strip_tags(page.content.decode())
+
+    assert text(amount="loan", payoff=PAYOFF) == text()
+
+
+def test_a_table_of_bins_has_no_money_from_a_binned_column(owner, table, pay, bin_table, work):
+    pay()
+    model = bin_table(table, "y", columns=["age", "loan"])
+    owner.post(reverse("apply_bins", args=[model.pk]), {"table": table.pk, "output": "woe", "as_table": ""})
+    roles = roles_of(work().dataset)
+    assert (roles.target, roles.amount, roles.payoff) == ("y", None, {})

@@ -119,13 +119,29 @@ def test_a_rule_set_in_any_case_or_language(viewer, rules, pay, frame):
         for line, (_name, totals), (rows, outcome) in zip(
             page["lines"], page["by_outcome"], decided(sample), strict=False
         ):
-            assert (
-                shown(line["samples"][i]["money"])
-                == shown(totals[i]["money"])
-                == expected(rows, earned(rows, outcome))
-            )
+            gain = [] if outcome == "accept" else [earned(rows, outcome) - earned(rows, "accept")]
+            assert shown(line["samples"][i]["money"]) == expected(rows, earned(rows, outcome), *gain)
+            assert totals[i]["money"] == line["samples"][i]["money"]
         profit = sum(earned(*pair) for pair in decided(sample))
-        assert shown(page["by_outcome"][-1][1][i]["money"]) == expected(sample, profit)
+        assert shown(page["by_outcome"][-1][1][i]["money"]) == expected(
+            sample, profit, profit - earned(sample, "accept")
+        )
+
+
+def test_a_population_counts_profit_only_where_there_is_an_answer(viewer, table, pay, frame):
+    mapping = {"event_when": "y = 'bad'", "non_event_when": "y = 'good'"}
+    pay(exclusions=[{"formula": "age < 25"}], **mapping)
+    page = get(viewer, "population", table.pk)
+    for line, rows in zip(
+        page.context["waterfall"].lines, (frame, frame[frame.age < 25], frame[frame.age >= 25]), strict=True
+    ):
+        assert (line.amount, line.event_amount, line.amount_rate) == pytest.approx(amounts(rows))
+        assert line.profits == pytest.approx({outcome: earned(rows, outcome) for outcome in PAYOFF})
+        assert f"{earned(rows, 'accept'):,.0f}" in page.content.decode()
+    pay(target="region", event_when="region = 'n'", non_event_when="region = 's'", payoff={"go": "-2; 1"})
+    every, unknown, _population = get(viewer, "population", table.pk).context["waterfall"].lines
+    assert every.profits["go"] == (frame.region.map({"n": -2, "s": 1}) * frame.w).sum()
+    assert (unknown.amount, unknown.profits) == (amounts(frame[frame.region.isin([*"ew"])])[0], {})
 
 
 def test_an_outcome_without_a_payoff_leaves_the_total_unknown(viewer, rules, pay):
@@ -204,6 +220,7 @@ def test_a_numeric_target_has_only_the_amount(viewer, table, fit_tree, pay, fram
     assert (heading["text"], shown(cells)) == ("Amount", [amounts(frame)[0]])
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @pytest.mark.parametrize(
     ("format", "read"),
     [("csv", pd.read_csv), ("xlsx", lambda file: pd.read_excel(file, header=3, engine="calamine"))],

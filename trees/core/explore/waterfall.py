@@ -1,11 +1,12 @@
 """From all of a table's rows down to its population, one cause at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.population import EVENT, NON_EVENT
 from trees.core.data.roles import (
     Answers,
     Roles,
@@ -16,8 +17,10 @@ from trees.core.data.roles import (
     target_of,
     usable_rows,
 )
-from trees.core.data.sample import Target
+from trees.core.data.sample import Sample, Target
+from trees.core.data.stakes import Stakes
 from trees.core.data.table import Array, Table
+from trees.core.stats.money import Money
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Line:
     amount: float | None = None
     formula: str = ""
     alone: int | None = None  # the rows that an exclusion would take if it came first
+    # These three are among its rows that have an answer.
+    event_amount: float | None = None
+    amount_rate: float | None = None
+    profits: dict[str, float] = field(default_factory=dict)  # if they all got each outcome
 
 
 @dataclass(frozen=True)
@@ -40,12 +47,18 @@ class Waterfall:
     notes: list[str]
     problem: str = ""  # why nothing can be fitted on it
 
+    @property
+    def earning(self) -> list[str]:
+        """The outcomes with a payoff, but for those that come to nothing."""
+        return [name for name, profit in self.lines[0].profits.items() if profit]
+
 
 def waterfall(table: Table, roles: Roles) -> Waterfall:
     found = answers_of(table, roles)
     target, y, problem = _followed(found, roles)
     weight = np.ones(table.n_rows) if found.weight is None else found.weight
-    stakes = stakes_in(table, roles, np.arange(table.n_rows))[0] if roles.amount else None
+    stakes = stakes_in(table, roles, np.arange(table.n_rows))[0]
+    answered = _answered_money(target, y, weight, stakes)
     amounts = stakes.amount * weight if stakes and stakes.amount is not None else None
     left = np.ones(table.n_rows, bool)
 
@@ -54,7 +67,11 @@ def waterfall(table: Table, roles: Roles) -> Waterfall:
         events = int(y[known].sum()) if target.classes and known.any() else None
         rate = float(np.average(y[known], weights=weight[known])) if weight[known].any() else None
         amount = None if amounts is None else float(amounts[rows].sum())
-        return Line(cause, name, int(rows.sum()), int(left.sum()), events, rate, amount, formula, alone)
+        sums = answered.among([known]).at(0) if answered and known.any() else {}
+        money = {figure: sums[figure] for figure in ("event_amount", "amount_rate", "profits") if sums}
+        return Line(
+            cause, name, int(rows.sum()), int(left.sum()), events, rate, amount, formula, alone, **money
+        )
 
     lines = [line("all", _("All rows"), left)]
     for exclusion, formula in zip(roles.exclusions, found.exclusions, strict=True):
@@ -71,6 +88,13 @@ def waterfall(table: Table, roles: Roles) -> Waterfall:
             lines.append(line(cause, name, taken))
     lines.append(line("population", _("Population"), left))
     return Waterfall(target, lines, population_doubts(table, roles), problem)
+
+
+def _answered_money(target: Target, y: Array, weight: Array, stakes: Stakes | None) -> Money | None:
+    if target.followed_class is None:
+        return None
+    marked = Target(target.name, (NON_EVENT, EVENT), 1)
+    return Money.of_rows(Sample(Table((), len(y)), marked, np.nan_to_num(y), weight, stakes))
 
 
 def _followed(found: Answers, roles: Roles) -> tuple[Target, Array, str]:

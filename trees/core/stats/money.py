@@ -86,10 +86,13 @@ class Money:
             [np.nan if (sums := known[one]) is None else sums[i] for i, one in enumerate(outcomes)]
         )
 
-    def decided(self, outcomes: Sequence[str | float]) -> dict[str, Any]:
-        """The figures of all the groups together, when each gets its own outcome."""
-        profit = float(self.profit(outcomes).sum())
-        return self.total.at(0) | {"profit": None if np.isnan(profit) else profit}
+    def decided(self, outcomes: Sequence[str | float], usual: str | None = None) -> dict[str, Any]:
+        """All the groups, each with its own outcome. The `gain` is over giving them all `usual`."""
+        profit, whole = float(self.profit(outcomes).sum()), self.total.at(0, usual)
+        if np.isnan(profit):
+            return whole | {"profit": None}
+        changed = whole["profit"] is not None and {*outcomes} != {usual}
+        return whole | {"profit": profit} | ({"gain": profit - whole["profit"]} if changed else {})
 
     def best(self) -> list[str]:
         """The outcome that earns most in each group. A tie goes to the one that earns most in all."""

@@ -15,6 +15,7 @@ from trees.core.explore.waterfall import Waterfall, waterfall
 from trees.models import Dataset, SavedModel, Snapshot, User
 from trees.services.library import changes
 from trees.services.library.source import Source
+from trees.services.money import Ledger
 from trees.services.tables import snapshots
 from trees.services.tables.roles import set_roles
 
@@ -25,9 +26,10 @@ def waterfall_of(snapshot: Snapshot, roles: Roles) -> Waterfall:
 
 
 def of_model(model: SavedModel) -> Waterfall | None:
-    """As it was fitted, whatever the table's is now."""
-    source = _source_of(model)
-    return source and waterfall_of(source.snapshot, source.roles)
+    """As it was fitted, whatever the table's is now, but with the present money."""
+    if not (source := _source_of(model)):
+        return None
+    return waterfall_of(source.snapshot, (Ledger.of(source) or source).roles)
 
 
 def tested_by(model: SavedModel) -> list[Feature]:

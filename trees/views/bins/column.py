@@ -71,6 +71,7 @@ def column(request: Request, pk: UUID) -> HttpResponse:
         page.model.kind,
         **context,
         **neighbours(page, editor),
+        sums=money_of(page, context["judged"]),
         urls={view: column_url(page, name, f"bin_{view}") for view in ("curve", "preview", "stability")},
         next=request.get_full_path(),
     )
@@ -137,7 +138,6 @@ def term_figures(
         "judged": judged,
         "column": bin_table.overview(judged),
         "table": bin_table.table_of(judged, breaches, points),
-        "sums": _money(page, judged),
         "breaches": breaches,
         "target": target,
         "event": target.followed_class,
@@ -145,7 +145,7 @@ def term_figures(
     }
 
 
-def _money(page: ModelPage[Any], judged: Judged) -> dict[str, Any] | None:
+def money_of(page: ModelPage[Any], judged: Judged) -> dict[str, Any] | None:
     if (ledger := Ledger.of_model(page.model)) is None:
         return None
     titles, rows = zip(*((title, table.counts.rows) for title, table in judged.samples), strict=True)

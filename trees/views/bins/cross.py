@@ -21,7 +21,7 @@ from trees.models import Role
 from trees.services.bins import bin_edits, crosses
 from trees.services.bins.crosses import CrossEditor
 from trees.views.bins import bin_table
-from trees.views.bins.column import bench_page, column_url, neighbours, term_figures
+from trees.views.bins.column import bench_page, column_url, money_of, neighbours, term_figures
 from trees.views.bins.heat_map import heat_map
 from trees.views.pages import ModelPage
 
@@ -41,6 +41,7 @@ def show(request: Request, pk: UUID) -> HttpResponse:
         **context,
         **neighbours(page, editor),
         cross=cross,
+        sums=money_of(page, context["judged"]),
         map=heat_map(cross, target, training, points),
         rate_title=bin_table.rate_title(target),
         again=CrossSettingsForm(None, dict(editor.params)),

@@ -43,7 +43,10 @@ class MoneyColumns:
         profits = [figures["profits"][outcome] for outcome in self._earning]
         if self.decided and profits:
             profits = [figures["profit"]]
-        return self._laid_out(amounts, [_cell(money(one), loss=(one or 0) < 0) for one in profits])
+        cells = [_cell(money(one), loss=(one or 0) < 0) for one in profits]
+        if (gain := figures.get("gain")) is not None:
+            cells.append(_cell(f"+{money(gain)}" if gain > 0 else money(gain)))
+        return self._laid_out(amounts, cells)
 
     def at(self, sums: Money | None, group: int, outcome: str | float | None = None) -> list[Cell]:
         return self.cells(sums.at(group, outcome) if sums else None)
@@ -62,7 +65,7 @@ class MoneyColumns:
     def table(
         self, sums: Sums, titles: Sequence[str], labels: Sequence[str], rows: Sequence[Any]
     ) -> dict[str, Any]:
-        """For money/table.html. `rows` has each sample's rows in each group. Groups do not overlap."""
+        """For money/bins.html. `rows` has each sample's rows in each group. Groups do not overlap."""
         samples = [*zip(sums, rows, strict=False)]
         lines = [(label, [(n[i], self.at(one, i)) for one, n in samples]) for i, label in enumerate(labels)]
         total = [(sum(n), self.at(one and one.total, 0)) for one, n in samples]

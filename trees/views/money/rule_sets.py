@@ -19,16 +19,23 @@ def add_money(
     """Puts `money` among each sample's figures, and gives what the page needs besides."""
     if (ledger := Ledger.of_model(page.model)) is None:
         return {}
-    narrow, wide = MoneyColumns(ledger, decided=True), MoneyColumns(ledger, decided=True, wide=True)
+    columns = MoneyColumns(ledger, decided=True)
     outcomes, sums = [*map(outcome_text, page.content.outcomes)], [*ledger.by_decision(page.revision), None]
-    for line in lines:
-        for figures, own in zip(line["samples"], sums, strict=False):
-            figures["money"] = narrow.at(own, line["number"] - 1, line["outcome"])
-    for outcome, samples in totals:
-        group = np.array([i for i, one in enumerate(outcomes) if outcome in (None, one)])
+
+    def fill(samples: list[dict[str, Any]], group: list[int]) -> None:
         for figures, own in zip(samples, sums, strict=False):
-            figures["money"] = wide.cells(
-                own.take(group).decided([outcomes[i] for i in group]) if own else None
+            given = [outcomes[i] for i in group]
+            figures["money"] = columns.cells(
+                own.take(np.array(group)).decided(given, outcomes[-1]) if own else None
             )
+
+    for line in lines:
+        fill(line["samples"], [line["number"] - 1])
+    for outcome, samples in totals:
+        fill(samples, [i for i, one in enumerate(outcomes) if outcome in (None, one)])
     unpaid = [one for one in dict.fromkeys(outcomes) if matching(one, ledger.outcomes) is None]
-    return {"money": narrow, "wide_money": wide, "unpaid": ledger.outcomes and listed(unpaid)}
+    return {
+        "money": columns,
+        "default_outcome": ledger.outcomes and outcomes[-1],
+        "unpaid": ledger.outcomes and listed(unpaid),
+    }

@@ -98,8 +98,13 @@ def _sortable(money: MoneyColumns, sums: Sums) -> dict[str, Array]:
 
 def _columns(sample: str, target: Target, sort: str, money: MoneyColumns | None) -> list[dict[str, Any]]:
     titles = _("Rows"), _("Coverage"), terms(target)["rate_title"], _("Lift"), _("Caught")
-    headings = {name: {"text": title} for name, title in zip(SORTABLE, titles, strict=True)}
-    headings |= zip(money.names, money.headings, strict=True) if money else {}
+    headings: dict[str, dict[str, Any]] = {
+        name: {"text": title} for name, title in zip(SORTABLE, titles, strict=True)
+    }
+    if money:  # which needs the room
+        headings["rows"]["small"] = [headings.pop("coverage")["text"]]
+        headings["caught"]["small"] = [headings.pop("lift")["text"]]
+        headings |= zip(money.names, money.headings, strict=True)
     return [
         heading
         | {
