@@ -32,7 +32,8 @@ class Editor {
     this.input = input;
     this.list = element("ul", { id, className: "offers", role: "listbox", hidden: true, ariaLabel: gettext("Suggestions") });
     this.status = element("div", { id: `${id}-status`, className: "formula-status", role: "status" });
-    input.parentElement.replaceChildren(input, this.list, this.status);
+    while (input.nextSibling) input.nextSibling.remove(); // those of a field that this one was copied from
+    input.after(this.list, this.status);
     Object.assign(input, { ariaAutoComplete: "list", ariaHasPopup: "listbox" });
     input.setAttribute("aria-controls", id);
     input.setAttribute("aria-describedby", `${input.getAttribute("aria-describedby") ?? ""} ${this.status.id}`.trim());
@@ -47,6 +48,7 @@ class Editor {
       if (option) this.accept([...this.list.children].indexOf(option));
     });
     this.check();
+    if (document.activeElement === input && input.value !== input.defaultValue) this.suggest();
   }
 
   changed() {
@@ -137,9 +139,9 @@ class Editor {
     const answer = text.trim() ? await ask(formula, { text, snapshot, wanted }).catch(failed) : { mistakes: [] };
     if (text !== input.value) return;
     const refused = answer.mistakes.some(({ level }) => level === "error");
-    if (text.trim()) {
+    if (refused || text !== input.defaultValue) {
       input.ariaInvalid = String(refused);
-      input.closest(".field")?.querySelector(".errorlist, .error-text")?.remove(); // what the server said of an earlier text
+      input.closest(".field")?.querySelector(".errorlist")?.remove(); // it is said again below, or was said of another text
     }
     status.replaceChildren(...answer.mistakes.map((mistake) => this.pointer(mistake, [...text])));
     if (answer.summary && summary !== undefined) status.append(element("p", { className: "help" }, answer.summary));

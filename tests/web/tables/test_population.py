@@ -9,12 +9,14 @@ from tests.core.data.test_population import accounts, inside
 from tests.web.tables.test_table_pages import cells, get, post
 from tests.web.test_api import Program
 from trees import storage
-from trees.core.data.roles import Roles
+from trees.core.data.roles import Roles, select
 from trees.core.ingest import ReadOptions
+from trees.core.models.bins.apply import transform
 from trees.models import SavedModel
+from trees.services.bins import bin_applying
 from trees.services.deliver import scoring
 from trees.services.library.source import Source
-from trees.services.tables import uploads
+from trees.services.tables import deriving, uploads
 from trees.services.tables.roles import set_roles
 
 POPULATION = {
@@ -151,3 +153,18 @@ def test_the_api_derives_and_defines(dataset, editor, work):
     assert "An exclusion tests" in api.send(f"{url}/derive/remove", name="young").text
     assert api.send(f"{url}/population").json()["lines"][-1]["rows"] == accounts().dpd.notna().sum()
     assert api.send(f"{url}/derive/remove", name="young").status_code == 200
+
+
+def test_a_formula_follows_a_new_order(dataset, owner):
+    for order in (["paid", "late", "lost"], ["lost", "late", "paid"]):
+        set_roles(dataset, Roles.of(target="dpd", ordered={"status": order}))
+        deriving.follow_codes(dataset, user=owner.user)
+        post(owner, dataset, "derive", formula="status > 'late'", name="beyond")
+        assert cells(dataset, "beyond").count("yes") == (accounts().status == order[-1]).sum()
+
+
+def test_a_table_of_bins_keeps_an_exclusion_whose_column_was_binned(defined, owner, work):
+    post(owner, defined, "bin", target="dpd", columns=["age", "loan"])
+    model = work().model
+    table, roles = bin_applying._with_bins(model, model.snapshot, transform(storage.content_of(model.current), storage.table_of(model.snapshot), "label"))
+    assert select(table, roles).rows.tolist() == INSIDE.index.tolist()

@@ -31,6 +31,10 @@ class Calculated(Step):
     def inputs(self) -> tuple[str, ...]:
         return names_in(self.formula)
 
+    @property
+    def suggested_name(self) -> str:
+        return "_".join([*self.inputs[:1], self.kind])
+
     def on(self, columns: Iterable[Column]) -> Self:
         return self.replace(formula=self.parsed(columns).text)
 

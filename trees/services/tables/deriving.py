@@ -13,7 +13,7 @@ from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.progress import Progress, silent
 from trees.core.data.provenance import Lineage
 from trees.core.data.roles import Roles, money_columns, with_roles
-from trees.core.data.table import Column, Table
+from trees.core.data.table import Column, Feature, Table
 from trees.core.derive import STEPS, Calculated, Step, derive, recipe_of
 from trees.core.derive.recipes import BLANK_AT_CODES
 from trees.core.derive.steps import Binned
@@ -112,15 +112,20 @@ def remove(dataset: Dataset, name: str, *, user: User) -> Job | None:
 
 
 def follow_codes(dataset: Dataset, *, user: User) -> Job | None:
-    """Compute the derived columns again if their sources' special codes have changed."""
-    special = dataset.roles.get("special", {})
+    """Compute the derived columns again if their sources' special codes or orders have changed."""
+    special, ordered = (dataset.roles.get(role, {}) for role in ("special", "ordered"))
+
+    def is_as_set(source: Feature) -> bool:
+        order = tuple(ordered.get(source.name, source.order))
+        return {*source.special} == {*special.get(source.name, ())} and source.order in ((), order)
+
     recipes = filter(None, map(recipe_of, snapshots.outline(snapshots.current_of(dataset))))
     sources = (
         source for recipe in recipes if recipe.step.kind in BLANK_AT_CODES for source in recipe.sources
     )
-    if all({*source.special} == {*special.get(source.name, ())} for source in sources):
+    if all(map(is_as_set, sources)):
         return None
-    summary = _("Derived the columns again, with the new special codes")
+    summary = _("Derived the columns again, with the new special codes or orders")
     return _start(dataset, steps_of(dataset.current), dataset.get_absolute_url(), summary, user)
 
 

@@ -25,7 +25,7 @@ _RECENT = 20
 
 def about(request: Request, pk: UUID) -> HttpResponse:
     item = access.item(request.user, pk)
-    context = {
+    context: dict[str, object] = {
         "item": item,
         "form": DescriptionForm(initial={"name": item.name, "description": item.description}),
         "changes": item.changes.select_related("user")[:_RECENT],
