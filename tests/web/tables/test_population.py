@@ -166,5 +166,9 @@ def test_a_formula_follows_a_new_order(dataset, owner):
 def test_a_table_of_bins_keeps_an_exclusion_whose_column_was_binned(defined, owner, work):
     post(owner, defined, "bin", target="dpd", columns=["age", "loan"])
     model = work().model
-    table, roles = bin_applying._with_bins(model, model.snapshot, transform(storage.content_of(model.current), storage.table_of(model.snapshot), "label"))
+    table, roles = bin_applying._with_bins(
+        model,
+        model.snapshot,
+        transform(storage.content_of(model.current), storage.table_of(model.snapshot), "label"),
+    )
     assert select(table, roles).rows.tolist() == INSIDE.index.tolist()

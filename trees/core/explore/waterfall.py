@@ -14,12 +14,12 @@ from trees.core.data.roles import (
     check_mapped,
     population_doubts,
     stakes_in,
-    target_of,
     usable_rows,
 )
 from trees.core.data.sample import Sample, Target
 from trees.core.data.stakes import Stakes
 from trees.core.data.table import Array, Table
+from trees.core.data.targets import target_of
 from trees.core.stats.money import Money
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from trees.core.base.errors import RulewoodError
-from trees.core.data.roles import Roles, answers_of, money_for, stakes_in, target_of, usable_rows, with_roles
+from trees.core.data.roles import Roles, answers_of, money_for, stakes_in, usable_rows, with_roles
 from trees.core.data.sample import Target
 from trees.core.data.table import Table
+from trees.core.data.targets import target_of
 from trees.core.ingest import ReadOptions
 from trees.core.models.protocol import Model, Names
 from trees.core.models.rules.model import RuleSet
