@@ -103,6 +103,10 @@ class Roles(Settings):
         return payoff
 
     @property
+    def without_money(self) -> "Roles":
+        return self.replace(amount=None, payoff={})
+
+    @property
     def has_population(self) -> bool:
         return bool(self.exclusions or self.event_when)
 

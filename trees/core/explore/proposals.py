@@ -23,7 +23,7 @@ def proposals(table: Table, roles: Roles) -> dict[str, Proposal]:
     """The table may be a part of the one that the roles are for. Without a usable target there are none."""
     special = {name: codes for name, codes in roles.special.items() if name in table}
     include = [name for name in roles.include if name in table]
-    plain = roles.replace(special=special, include=include, ignore=(), order=(), direction={})
+    plain = roles.without_money.replace(special=special, include=include, ignore=(), order=(), direction={})
     tested = {roles.target, *roles.excluding_columns}  # the population's formulas may need their order
     plain = plain.replace(
         ordered={n: order for n, order in roles.ordered.items() if n in tested and n in table}

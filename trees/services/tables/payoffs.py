@@ -19,7 +19,7 @@ from trees.services.tables.roles import set_roles
 
 def ledger_of(profile: TableProfile, roles: Roles) -> Ledger:
     """Over all the rows that a model could use."""
-    source = Source(profile.snapshot, roles.replace(amount=None, payoff={}), Validation.of(validation="none"))
+    source = Source(profile.snapshot, roles.without_money, Validation.of(validation="none"))
     return Ledger(source, roles)
 
 

@@ -59,7 +59,7 @@ class TableProfile:
 
     def screening(self, *, user: User, may_wait: bool, again: bool = False) -> dict[str, Any] | Job | None:
         """The figures, or the job that makes them, or None if they take longer than the caller may wait."""
-        roles = self.roles.replace(ignore=(), order=())
+        roles = self.roles.without_money.replace(ignore=(), order=())
         key = hashlib.sha256(f"{self.snapshot.pk} floors {roles.model_dump_json()}".encode()).hexdigest()
         if bounds.is_small(cost := bounds.of_table(self.snapshot)):
             table = self.snapshot
@@ -139,7 +139,7 @@ class TableProfile:
         return table, outcome, Following(outcome.target, outcome.followed, bool(self.roles.weight))
 
     def _kept(self, what: Hashable, make: Callable[[], Value]) -> Value:
-        roles = self.roles.replace(ignore=(), order=()).model_dump_json()
+        roles = self.roles.without_money.replace(ignore=(), order=()).model_dump_json()
         return storage.kept((self.snapshot.pk, roles, get_language(), what), make, lambda _found: 100_000)
 
 
