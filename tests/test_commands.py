@@ -101,6 +101,25 @@ def test_a_policy_with_an_amount_catches_amounts(rulewood):
     assert f"{caught:.1%} of the events’ amount caught" in done.stderr
 
 
+def test_a_line_of_the_curve_gives_its_policy_again(rulewood):
+    asked = (
+        "policy",
+        CREDIT,
+        "--target",
+        "class",
+        "--max-rules",
+        1,
+        "--payoff",
+        "accept=-5; 1",
+        "decline=0; 0",
+    )
+    line = pd.read_csv(io.StringIO(rulewood(*asked, "--curve").stdout)).query("not spend_all").iloc[1]
+    rulewood(*asked, "--budget", line.budget, "--out", "p.json")
+    scored = pd.read_csv(io.StringIO(rulewood("score", "p.json", CREDIT).stdout))
+    accepted = scored["class"][scored["prediction"] == "accept"]
+    assert (line.rows, line.profit) == (1000 - len(accepted), accepted.map({"bad": -5, "good": 1}).sum())
+
+
 def test_the_command_the_estimator_the_scores_and_the_sql_agree(rulewood):
     rulewood(
         "fit", CREDIT, "--target", "class", "--ignore", "age", "job", "--max-depth", 4, "--out", "m.json"

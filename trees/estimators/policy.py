@@ -40,7 +40,7 @@ class RulePolicy(BaseEstimator):
         max_rate: float | None = None,
         spend_all: bool = False,
         purpose: str | None = None,
-        outcome: str | None = None,
+        then: str | None = None,
         otherwise: str | None = None,
         max_rules: int = 8,
         max_conditions: int = 4,
@@ -59,7 +59,7 @@ class RulePolicy(BaseEstimator):
         self.max_rate = max_rate
         self.spend_all = spend_all
         self.purpose = purpose
-        self.outcome = outcome
+        self.then = then
         self.otherwise = otherwise
         self.max_rules = max_rules
         self.max_conditions = max_conditions
@@ -114,7 +114,7 @@ class RulePolicy(BaseEstimator):
         return inputs.column_roles(self) | {"amount": self.amount, "payoff": payoff}
 
     def _outcomes(self, found: FoundPolicy) -> tuple[str, ...]:
-        if self.payoff or self.purpose or self.outcome or self.otherwise:
+        if self.payoff or self.purpose or self.then or self.otherwise:
             return found.outcomes
         target, flagged, other = found.training.target, "1", "0"
         if target.is_binary:

@@ -216,9 +216,9 @@ def test_the_words_follow_the_purpose_and_the_payoff_table(payoff, settings, wor
         ({"aim": "amount"}, "first choose the Amount column"),
         ({"budget_in": "amount"}, "first choose the Amount column"),
         ({"aim": "profit"}, "first fill in the payoff table"),
-        ({"payoff": PAYOFF, "outcome": "visit"}, "nothing for “visit”"),
+        ({"payoff": PAYOFF, "then": "visit"}, "nothing for “visit”"),
         ({"budget": 0.1, "max_rate": 0.1}, "not both"),
-        ({"outcome": "Accept"}, "cannot both be"),
+        ({"then": "Accept"}, "cannot both be"),
         ({"amount": "contract"}, "must hold numbers"),
         ({"payoff": {"contact": ("worth", 0)}}, "worth"),
     ],
@@ -241,5 +241,6 @@ def test_a_curve_fits_one_guide_and_peaks_at_the_policy_for_profit(monkeypatch):
     [free] = [i for i, (own, _found) in enumerate(points) if own.budget is None]
     assert profits[free] > 0.95 * max(profits)
     assert max(profits[0], profits[-1]) < 0.8 * profits[free]
-    own, found = points[1]
+    assert shares[-1] > 0.3
+    own, found = points[-1]
     assert find_policy(sample_of(table, PAYOFF), own).rules == found.rules

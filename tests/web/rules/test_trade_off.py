@@ -9,6 +9,8 @@ from trees import storage
 from trees.core.data.roles import Roles
 from trees.models import SavedModel
 from trees.services.accounts import users
+from trees.services.library.champions import Champion
+from trees.services.swap import in_force
 from trees.services.tables.roles import set_roles
 
 PAID = {outcome: "; ".join(sides) for outcome, sides in PAYOFF.items()}
@@ -67,7 +69,8 @@ def agrees(figures, taken):
 def test_one_click_follows_the_payoff_table(editor, table, work):
     editor.post(reverse("policy", args=[table.pk]), {"defaults": ""})
     model = work().model
-    assert model.name == "Whom to contact for churn by profit"
+    assert model.name == "Contact rules for churn by profit"
+    assert "contacted" in model.current.headline
     assert storage.content_of(model.current).outcomes[-2:] == ("contact", "skip")
     assert "Every row gets “contact”" in editor.get(model.get_absolute_url()).text
     assert model.current.provenance.untouched
@@ -89,6 +92,22 @@ def test_every_point_builds_the_policy_that_it_measured(editor, viewer, table, w
     assert "no point 99" in editor.post(url, {"point": 99}).text
     assert 'name="point"' not in viewer.get(url).text
     assert url in editor.get(reverse("policy", args=[table.pk])).text
+
+
+def test_the_policy_in_force_is_marked_and_gets_a_rival_of_its_size(editor, table, work):
+    in_force.put(table, Champion.of(formula="calls > 6"), user=editor.user)
+    editor.post(reverse("policy", args=[table.pk]), FIELDS | {"curve": ""})
+    page, called = editor.get(work().result_url), (CUSTOMERS.calls > 6).to_numpy()
+    curve = page.context["curve"]
+    assert "In force: calls &gt; 6" in page.text
+    assert agrees(curve.in_force["figures"][1], called)
+    budgets = [point["params"]["budget"] or 1 for point in curve.points]
+    assert any(0 <= budget - called[~HELD_OUT].mean() < 1e-4 for budget in budgets)
+
+
+def test_the_form_offers_the_event_and_shows_the_money(editor, table):
+    page = editor.get(reverse("policy", args=[table.pk])).text
+    assert all(words in page for words in ("Taken as 2 classes.", 'name="event"', "contact, skip"))
 
 
 def test_the_api_draws_a_curve_in_amounts_and_keeps_a_point(api, table, work):

@@ -54,13 +54,15 @@ class PolicyParams(Settings):
         None,
         gt=0,
         lt=1,
-        title="Highest accepted event rate",
-        description="In place of a budget: 0.02 is 2%. It is the rate by amount if the amount is maximised.",
+        title="Highest accepted rate",
+        description="Of events, in place of a budget: 0.02 is 2%. By amount, if that is maximised.",
     )
     spend_all: bool = Field(
-        False, title="Use up the budget", description="For profit: also take rows that it would pay to leave."
+        False,
+        title="Use up the budget",
+        description="Also take rows that lose money, or are no worse than average.",
     )
-    outcome: str | None = Field(
+    then: str | None = Field(
         None,
         min_length=1,
         max_length=200,
@@ -104,7 +106,7 @@ class Goal:
         aim, budget = params.aim or _usual_aim(params, sample, stakes), params.budget
         if budget is None and params.max_rate is None and aim != "profit":
             budget = USUAL_BUDGET
-        spend_all = params.spend_all and aim == "profit" and budget is not None
+        spend_all = params.spend_all and budget is not None
         words = _words(params, stakes, aim)
         goal = cls(aim, budget, params.budget_in, params.max_rate, spend_all, *words)
         goal._check(sample, stakes)
@@ -113,7 +115,7 @@ class Goal:
     def name(self, target: str) -> str:
         """For its rule set."""
         names = {
-            "events": _("Whom to contact for {target}")
+            "events": _("Contact rules for {target}")
             if self.purpose == "targeting"
             else _("Rules for {target}"),
             "amount": _("{name} by amount"),
@@ -165,17 +167,17 @@ def _words(params: PolicyParams, stakes: Stakes, aim: Aim) -> tuple[Purpose, str
         if aim == "profit" or purpose in (None, own):
             return purpose or own, outcome, otherwise
     if purpose is None:
-        purpose = "targeting" if outcome_key(params.outcome or "") == "contact" else "declining"
+        purpose = "targeting" if outcome_key(params.then or "") == "contact" else "declining"
     usual = (_("contact"), _("skip")) if purpose == "targeting" else (_("decline"), _("accept"))
-    return purpose, params.outcome or usual[0], params.otherwise or usual[1]
+    return purpose, params.then or usual[0], params.otherwise or usual[1]
 
 
 def _paid(params: PolicyParams, stakes: Stakes) -> tuple[str, str]:
     """Rules get the outcome that suits events best, and other rows the one that suits them least."""
     liking = {name: float(np.mean(event - other)) for name, (event, other) in stakes.earnings.items()}
-    typed = {matching(word, liking) for word in (params.outcome, params.otherwise) if word}
+    typed = {matching(word, liking) for word in (params.then, params.otherwise) if word}
     ranked = sorted(liking.keys() - typed, key=lambda name: (liking[name], name)) or [*liking]
-    return params.outcome or ranked[-1], params.otherwise or ranked[0]
+    return params.then or ranked[-1], params.otherwise or ranked[0]
 
 
 def _purpose_of(outcome: str, otherwise: str, stakes: Stakes) -> Purpose:

@@ -1,7 +1,7 @@
 """Running the search towards a goal, so that its limit holds on all the training rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -47,6 +47,8 @@ class Pursuit:
     def __init__(self, guide: Guide, sample: Sample, goal: Goal, params: PolicyParams) -> None:
         self.sample, self.goal, self.worth = sample, goal, Worth.of(sample, goal)
         self.prospects = Prospects.of(guide, sample, self.worth)
+        if goal.spend_all and goal.budget:
+            self.worth = replace(self.worth, floor=self._floor_beyond(goal.budget))
         self.cover = Cover(sample, (column.feature for column in sample.table))
         self.several = partial(Search.rules, most_rules=params.max_rules, most_tests=params.max_conditions)
         self.lowest = 1.0  # of the rates that any attempt left
@@ -67,7 +69,8 @@ class Pursuit:
         if self.goal.max_rate and not self._meets(rules):
             message = _("No rules were found that meet the highest rate. The lowest that any left is {rate}.")
             raise RulewoodError(message.format(rate=percent_text(self.lowest, 2)))
-        is_tried = self.prospects.guide.trials and self.sample.target.classes and not self.goal.max_rate
+        is_plain = not (self.goal.max_rate or self.goal.spend_all)
+        is_tried = is_plain and self.prospects.guide.trials and self.sample.target.classes
         return Best(rules, single, [*notes, *self._notes(rules)], by_rules if is_tried else None)
 
     def _attempts(self, progress: Progress) -> tuple[_Attempt, _Attempt]:
@@ -88,7 +91,7 @@ class Pursuit:
             rules = [*map(search.conjunction, find(search, asked))]
             own = (self._taken([rule]) for rule in rules)
             lead = np.array([values[rows].sum() / (sizes[rows].sum() or 1e-12) - least for rows in own])
-            rules = [rules[i] for i in np.argsort(-lead, kind="stable") if lead[i] > 0]
+            rules = [rules[i] for i in np.argsort(-lead, kind="stable") if lead[i] > 0 or self.goal.spend_all]
             if (taken := sizes[self._taken(rules)].sum() / sizes.sum()) <= budget * (1 + 1e-9):
                 return _Attempt(worth, budget, rules)
             asked *= 0.995 * budget / taken  # the guide saw only some of the rows
@@ -106,7 +109,8 @@ class Pursuit:
                 low = effort
             if high <= low * _CLOSE or (self.goal.aim != "profit" and low >= _MOST_TAKEN):
                 break
-            effort = (low + high) / 2 if met else 3 * low or 0.5 if self.goal.aim == "profit" else 1.5 * low
+            harder = max(0.5, 3 * low) if self.goal.aim == "profit" else 1.5 * low
+            effort = (low + high) / 2 if met else harder
         return min(met, key=self._cost, default=_Attempt(self.worth, 1.0, []))
 
     def _with_effort(self, find: Finder, effort: float) -> _Attempt:
@@ -117,15 +121,24 @@ class Pursuit:
             worth, budget = worth.plus(Worth.of_excess(self.sample, self.goal), effort * usual), 1.0
         return self._within(self.prospects.search(worth), worth, find, budget)
 
-    def _first_budget(self) -> float:
-        """A little more than the guide's own highest scores would need."""
+    def _ranked(self) -> tuple[Array, Array, Array]:
+        """The guide's real rows, from the most promising: their order, their scores, the share so far."""
         guide = self.prospects.guide
         worth, weights = self.worth.take(guide.rows), guide.real.weights
-        expected = worth.expected(guide.scores[: len(weights), guide.real.target.followed])
-        order = np.argsort(-expected / worth.divisor, kind="stable")
-        excess = (weights * worth.realised(guide.real))[order]
-        enough = int(np.argmax(excess.cumsum() >= excess.sum()))
-        return 1.3 * float((weights * worth.divisor)[order[: enough + 1]].sum() / (weights @ worth.divisor))
+        scores = worth.expected(guide.scores[: len(weights), guide.real.target.followed]) / worth.divisor
+        order, sizes = np.argsort(-scores, kind="stable"), weights * worth.divisor
+        return order, scores[order], sizes[order].cumsum() / sizes.sum()
+
+    def _floor_beyond(self, budget: float) -> float:
+        """So low that more than the budget is worth taking."""
+        _order, scores, shares = self._ranked()
+        return min(self.worth.least(self.sample), float(scores[np.searchsorted(shares, (1 + budget) / 2)]))
+
+    def _first_budget(self) -> float:
+        """A little more than the guide's own highest scores would need."""
+        guide, (order, _scores, shares) = self.prospects.guide, self._ranked()
+        excess = (guide.real.weights * self.worth.take(guide.rows).realised(guide.real))[order].cumsum()
+        return 1.3 * float(shares[np.argmax(excess >= excess[-1])])
 
     def _cost(self, attempt: _Attempt) -> float:
         own = -self.worth.realised(self.sample) if self.goal.aim == "profit" else self.worth.size

@@ -1,5 +1,7 @@
 """The trade-off curve: a policy for each of several budgets, all steered by one guide."""
 
+from math import ceil
+
 import numpy as np
 
 from trees.core.base.i18n import _
@@ -16,6 +18,7 @@ _BUDGETS = 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5
 _FOR_RARE_EVENTS = 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3
 _FOR_MOST_ROWS = 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9
 _RARE = 0.01
+_LARGE, _FILLED = 0.15, 0.75  # a budget that good rows may run out in; the part of it that a point should use
 
 
 def trade_off(
@@ -28,24 +31,27 @@ def trade_off(
     goal = Goal.of(params, sample)
     asked = params.replace(aim=goal.aim, budget=goal.budget)
     steering = Steering.of(sample, params.random_state, part(progress, 0, 0.3))
-    first = steering.policy(asked, part(progress, 0.3, 0.37))
-    points, paying = [(asked, first)], 1.0
+    points, paying = [(asked, steering.policy(asked, part(progress, 0.3, 0.37)))], 1.0
     if asked.aim == "profit":
         free = asked.replace(budget=None, max_rate=None, spend_all=False)
         points += [] if free == asked else [(free, steering.policy(free))]
         paying = _share(points[-1][1])
-    budgets = [*_budgets(sample, paying if asked.aim == "profit" else 0)]
-    budgets += [float(np.ceil(round(in_force * 1e4, 6)) / 1e4)] if in_force and in_force < 0.99 else []
-    for i, budget in enumerate(budgets):
-        progress(
-            0.37 + 0.63 * i / len(budgets), _("Building the policy for {share:g}%").format(share=100 * budget)
-        )
-        # Past the most profitable policy, the curve shows what taking more would cost.
+    budgets = {*_budgets(sample, paying if asked.aim == "profit" else 0)} - {asked.budget or 0}
+    if in_force and in_force < 0.99:
+        budgets.add(ceil(round(in_force * 1e4, 6)) / 1e4)
+    for i, budget in enumerate(sorted(budgets)):
+        step = _("Building the policy for {share:g}%").format(share=100 * budget)
+        progress(0.37 + 0.63 * i / len(budgets), step)
+        # Past what is worth taking, the curve shows what taking more would cost.
         own = asked.replace(budget=budget, max_rate=None, spend_all=budget > paying)
-        if budget != asked.budget:
-            points.append((own, steering.policy(own)))
+        found = steering.policy(own)
+        if _share(found) < _FILLED * budget and not own.spend_all and budget >= _LARGE:
+            paying, own = budget, own.replace(spend_all=True)
+            found = steering.policy(own)
+        if _share(found) >= _FILLED * budget or not own.spend_all:
+            points.append((own, found))
     distinct = {
-        frozenset(map(frozenset, point[1].rules)): point for point in reversed(points) if point[1].rules
+        frozenset(map(frozenset, one.rules)): (own, one) for own, one in reversed(points) if one.rules
     }
     return sorted(distinct.values(), key=lambda point: _share(point[1])) or points[:1]
 

@@ -27,8 +27,7 @@ class Worth:
             return excess if goal.max_rate else replace(excess, floor=None)
         earnings = (sample.stakes or Stakes()).earnings
         taken, left = (earnings[matching(word, earnings) or word] for word in (goal.outcome, goal.otherwise))
-        worth = cls(taken[0] - left[0], taken[1] - left[1], _sizes(sample, goal.budget_in), 0.0)
-        return replace(worth, floor=None) if goal.spend_all and worth.overall(sample) < 0 else worth
+        return cls(taken[0] - left[0], taken[1] - left[1], _sizes(sample, goal.budget_in), 0.0)
 
     @classmethod
     def of_excess(cls, sample: Sample, goal: Goal) -> "Worth":

@@ -62,7 +62,9 @@ def left_rate_of(goal: Goal) -> str:
 
 def rate_of(goal: Goal) -> str:
     """The rate that its analyst watches."""
-    return "rate" if goal.purpose == "targeting" and goal.max_rate is None else left_rate_of(goal)
+    if goal.max_rate:
+        return left_rate_of(goal)
+    return "rate" if goal.purpose == "targeting" else "left_rate"
 
 
 def shown(goal: Goal, figures: Figures, *, has_events: bool = True) -> list[str]:

@@ -156,10 +156,17 @@ class MineForm(_SearchForm[MineParams]):
 class PolicyForm(_SearchForm[PolicyParams]):
     kind = PolicyParams
     sections = (
-        (_("Outcomes"), "outcome otherwise"),
+        (_("Outcomes"), "then otherwise"),
         *_FOLDED,
         (_("The search in detail"), "max_rules max_conditions spend_all random_state"),
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        aim: Any = self.fields["aim"]  # "amount" is also a unit of the budget, and has that title
+        aim.choices = [
+            (key, _("Amount of events caught") if key == "amount" else title) for key, title in aim.choices
+        ]
 
     def clean(self) -> None:
         super().clean()

@@ -1,4 +1,6 @@
+import csv
 from argparse import ArgumentParser
+from io import StringIO
 
 from trees.core.base.errors import RulewoodError
 from trees.core.export import export
@@ -6,7 +8,9 @@ from trees.core.grades import graded
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.goal import Goal, PolicyParams
 from trees.core.rulesets.policy import find_policy
+from trees.core.rulesets.trade_off import trade_off
 from trees.core.rulesets.yardsticks import Figures, labelled, left_rate_of, text_of
+from trees.core.validation import Parts
 from trees.management.files import FileCommand, Options, add_learning_flags, check_out, chosen
 
 
@@ -15,12 +19,20 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_learning_flags(parser, "policy", PolicyParams)
+        parser.add_argument(
+            "--curve",
+            action="store_true",
+            help="Print a policy's figures for each of several budgets, as CSV.",
+        )
 
     def run(self, options: Options) -> None:
         check_out(options, "file", "validation_file")
         params, parts = chosen(PolicyParams, options), self.read_parts(options)
         if parts.folds:
             raise RulewoodError("A policy is validated on a holdout, a column or a file, not on folds.")
+        if options["curve"]:
+            self.note(parts.notes)
+            return self.emit(_curve(parts, params), options["out"])
         found = find_policy(parts.training, params)
         rules = RuleSet.of(graded(found.training), found.rules, found.outcomes)
         if options["out"]:
@@ -33,6 +45,23 @@ class Command(FileCommand):
             )
             self.note([f"{label}. {'; '.join(figures)}."])
         self.emit(export(rules, "text"))
+
+
+def _curve(parts: Parts, params: PolicyParams) -> str:
+    """A line's settings give that policy again."""
+    samples = {"training": parts.training, "validation": parts.validation}
+    lines = [
+        own.model_dump(include={"budget", "max_rate", "spend_all"})
+        | {"rules": len(found.rules), "sample": name}
+        | found.figures(sample)
+        for own, found in trade_off(parts.training, params)
+        for name, sample in samples.items()
+        if sample
+    ]
+    writer = csv.DictWriter(text := StringIO(), lines[0], lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(lines)
+    return text.getvalue()
 
 
 def _described(figures: Figures, goal: Goal) -> str:

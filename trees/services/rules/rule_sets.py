@@ -17,6 +17,7 @@ from trees.core.data.population import mapping_in
 from trees.core.data.provenance import Act, Provenance, Use
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Counts, Target
+from trees.core.data.stakes import outcome_key
 from trees.core.data.table import Array, Feature, Table
 from trees.core.derive import to_be_supplied, with_derived
 from trees.core.explore.proposals import with_proposed_orders
@@ -51,6 +52,13 @@ class Policy:
             frozenset(uses),
             scores=scores_in(rules.features),
         )
+
+    @property
+    def usual_outcome(self) -> str:
+        """For a rule that is added."""
+        if self.entries:
+            return self.entries[-1][1]
+        return _("contact") if outcome_key(self.default) == "skip" else _("decline")
 
     def spliced(self, start: int, stop: int, *entries: Entry) -> "Policy":
         return replace(self, entries=(*self.entries[:start], *entries, *self.entries[stop:]))
@@ -97,6 +105,8 @@ def draft_of(
     hit = falls[-1].so_far.at(max(0, count - 1))
     if count and hit["caught"] is not None and rules.target.followed is not None:
         figures = _("{coverage:.1%} hit, {caught:.1%} caught ({sample})")
+        if {*map(outcome_key, rules.outcomes[:-1])} == {"contact"}:
+            figures = _("{coverage:.1%} contacted, {caught:.1%} of events reached ({sample})")
         headline += " · " + figures.format(sample=shaped_by.sample, **hit)
     return revisions.draft(batch, rules, headline=headline, report=report, provenance=shaped_by)
 

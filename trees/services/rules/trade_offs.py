@@ -14,6 +14,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part
 from trees.core.data.provenance import Provenance
 from trees.core.data.roles import MONEY
+from trees.core.data.table import Array
 from trees.core.explore.proposals import with_proposed_orders
 from trees.core.export import as_file, export
 from trees.core.models.rules.model import RuleSet
@@ -29,6 +30,7 @@ from trees.services.money import Ledger
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_finding import refuse_folds
 from trees.services.rules.rule_sets import Policy
+from trees.services.swap import in_force
 
 KIND = "trade_off"
 _COST = 20  # times a fit's, roughly; it only picks the queue
@@ -156,10 +158,12 @@ def keep(curve: Curve, number: int, *, user: User, name: str = "") -> SavedModel
 
 
 def _in_force(source: Source, goal: Goal) -> dict[str, Any] | None:
-    return None
+    if (policy := in_force.on(source)) is None:
+        return None
+    return {"title": policy.title, "figures": _figures(source.parts(), goal, policy.flagged)}
 
 
-def _figures(parts: Parts, goal: Goal, taken: list[Any] | None) -> list[Figures]:
+def _figures(parts: Parts, goal: Goal, taken: list[Array] | None) -> list[Figures]:
     samples = [sample for sample in (parts.training, parts.validation) if sample]
     masks = taken or [np.zeros(len(sample), bool) for sample in samples]
     return [figures_of(sample, mask, goal) for sample, mask in zip(samples, masks, strict=True)]

@@ -82,7 +82,9 @@ def terms(target: Target, outcomes: Iterable[str | float] = ()) -> dict[str, Any
         "event": event,
         "rate_title": rate_title(target) if event or target.is_numeric else _("Confidence"),
         "usual_outcomes": [
-            *dict.fromkeys([*outcomes, _("decline"), _("review"), _("accept"), *target.classes])
+            *dict.fromkeys(
+                [*outcomes, _("decline"), _("review"), _("accept"), _("contact"), _("skip"), *target.classes]
+            )
         ][:30],
         "few_rows": FEW_ROWS,
     }

@@ -92,7 +92,7 @@ def write(request: Request, pk: UUID, number: int | None = None) -> HttpResponse
         raise Http404
     place, usual = (
         number or len(policy.entries) + 1,
-        policy.entries[-1][1] if policy.entries else _("decline"),
+        policy.usual_outcome,
     )
     form = RuleForm(
         request.POST, page.content.features, *(policy.entries[number - 1] if number else ((), usual))
