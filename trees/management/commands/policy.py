@@ -32,7 +32,8 @@ class Command(FileCommand):
             raise RulewoodError("A policy is validated on a holdout, a column or a file, not on folds.")
         if options["curve"]:
             self.note(parts.notes)
-            return self.emit(_curve(parts, params), options["out"])
+            self.emit(_curve(parts, params), options["out"])
+            return
         found = find_policy(parts.training, params)
         rules = RuleSet.of(graded(found.training), found.rules, found.outcomes)
         if options["out"]:
