@@ -11,7 +11,7 @@ SHARED = ROOT.parent / "shared" / "data"
 PLACES = (
     ROOT / "trees" / "samples",
     ROOT / "tests" / "data",
-    *(SHARED / p for p in ("textbook", "uci", "expected")),
+    *(SHARED / p for p in ("textbook", "uci", "business", "expected")),
 )
 
 
