@@ -13,7 +13,10 @@ from tests.browser.test_main_job import read_download, run_sql
 def table_on(page, selector):
     """Each line's cells, by its first."""
     lines = page.locator(f"{selector} tbody tr").all()
-    return {line.locator("th").inner_text(): [*map(str.strip, line.locator("td").all_inner_texts())] for line in lines}
+    return {
+        line.locator("th").inner_text(): [*map(str.strip, line.locator("td").all_inner_texts())]
+        for line in lines
+    }
 
 
 def describe_the_lending(page):
@@ -25,7 +28,7 @@ def describe_the_lending(page):
     open_tab(page, "Derive")
     fill_in(page, formula="installment * 12 / annual_income", name="burden")
     press(page, "Add the column")
-    expect(page.get_by_role("link", name="Money", exact=True)).to_be_visible()
+    expect(page.get_by_role("link", name="burden", exact=True)).to_be_visible()
     open_tab(page, "Money")
     fill_in(page, amount="loan_amount")
     press(page, "Lending")
@@ -42,11 +45,17 @@ def test_a_policy_by_amount_against_the_one_in_force(page):
     fill_in(page, aim="amount", budget_in="amount", budget=0.1)
     press(page, "Build the policy")
     page.wait_for_url("**/models/*/rules/")
-    expect(page.locator("main")).to_contain_text("burden")
+    follow(page, "Write a rule")  # so that the SQL must compute the ratio, whatever the search chose
+    page.get_by_label("Column").select_option(label="burden")
+    press(page, "Add a condition")
+    page.locator("[name$=-low]").fill("0.18")
+    press(page, "Save the rule")
+    expect(page.locator(".waterfall")).to_contain_text("burden > 0.18")
 
     open_tab(page, "Export")
     sql = downloaded(page, page.get_by_role("link", name="Download", exact=True)).decode()
     loans["new"] = run_sql(sql, loans).prediction == "accept"
+    assert not loans.new[loans.installment * 12 > 0.181 * loans.annual_income.replace(0, np.nan)].any()
     loans["old"] = loans.interest_rate <= 19
     loans["profit"] = loans.loan_amount * np.where(loans.bad, -1, loans.interest_rate / 400)
     loans = loans[loans.application_type != "joint"]
@@ -73,8 +82,12 @@ def test_a_policy_by_amount_against_the_one_in_force(page):
         for name, rows in sets.items()
     }
     differences = table_on(page, "#differences")
-    assert differences["Accepted event rate"][:2] == [f"{loans.bad[side].mean():.2%}" for side in (loans.old, loans.new)]
-    assert differences["Profit"][:2] == [f"{loans.profit[side].sum():,.0f}" for side in (loans.old, loans.new)]
+    assert differences["Accepted event rate"][:2] == [
+        f"{loans.bad[side].mean():.2%}" for side in (loans.old, loans.new)
+    ]
+    assert differences["Profit"][:2] == [
+        f"{loans.profit[side].sum():,.0f}" for side in (loans.old, loans.new)
+    ]
 
     page.locator("#sets .swapped_in a").click()
     rows = read_download(downloaded(page, page.get_by_role("link", name="Download CSV")))

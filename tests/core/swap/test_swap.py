@@ -100,8 +100,8 @@ def test_the_sets_equal_a_recount(seed):
         )
         assert swap.rows_in(name).tolist() == frame.index[rows].tolist()
     assert swap.cells["decline", "accept"] == swap.sets["swapped_in"]
-    unknown = frame.bad[a != b].isna().sum()
-    assert f"leaves out {unknown} rows with no known outcome" in wording.headline(swap)[-1]
+    into, out = (frame.bad[rows].isna().sum() for rows in (~a & b, a & ~b))
+    assert f"{into} are swapped in, and {out} out" in wording.headline(swap)[-1]
 
 
 def test_the_intervals_agree_with_a_paired_test_and_a_bootstrap():
@@ -194,6 +194,16 @@ def test_a_tree_declines_where_it_predicts_the_event():
     swap = case.swap(learn(case.sample, TreeParams.of(algorithm="cart")).tree, formula="y > 0.7")
     assert swap.sets["swapped_out"].rows == ((case.frame.x > 0.8) & (case.frame.y <= 0.7)).sum()
     assert wording.reading(swap.b, swap.purpose) == "“1” is taken as “decline”, and the rest as “accept”."
+
+
+def test_a_tree_of_the_opposite_event_is_asked_about():
+    frame = applications()
+    frame["bad"] = (frame.x > 0.8).astype(float)
+    case, opposite = Case(frame), Case(frame, ROLES.replace(event="0"))
+    tree = learn(opposite.sample, TreeParams.of(algorithm="cart")).tree
+    assert [*case.swap(tree, formula="y > 0.7").questions] == ["b"]
+    told = case.swap(tree, ["1"], formula="y > 0.7")
+    assert told.sets == case.swap(case.rules(("x", 0.8, "decline")), formula="y > 0.7").sets
 
 
 def test_an_indeterminate_row_is_not_taken_as_good():

@@ -154,7 +154,46 @@ def test_a_scorecard_with_a_cut_off_on_either_side(owner, table, rules, work):
     assert swap.sets["swapped_out"].rows == only_card > 0
     swap = page(owner, rules, against=f"scorecard:{card.pk}", cut_off=cut, rows="all").context["swap"]
     assert swap.sets["swapped_in"].rows == only_card
+    offered = page(owner, card, **FORMULA).context["swap"]
+    assert offered.taken[1].share == pytest.approx(0.9, abs=0.05)
     assert "cut_off" in page(owner, rules, against=f"scorecard:{card.pk}").context["form"].errors
+
+
+def test_a_second_table_validates_with_its_own_rows(viewer, table, add_table, fit_tree):
+    later = applications(1, 800).round(3)
+    second = add_table(later.assign(past="A").astype({"bad": "Int64"}).to_csv(index=False))
+    tree = fit_tree(table, second=second, algorithm="cart")
+    sets = page(viewer, tree, **FORMULA).context["swap"].sets
+    accepted, expected = (
+        (sets["kept"], sets["swapped_out"]),
+        recount(later[(later.age >= 20) & (later.y <= 0.7)]),
+    )
+    for name in ("rows", "unknown", "events", "amount"):
+        assert sum(getattr(cell, name) for cell in accepted) == pytest.approx(expected[name])
+
+
+def test_trees_without_held_out_rows_or_without_decisions(viewer, table, fit_tree):
+    shown = page(
+        viewer, fit_tree(table, validation={"validation": "kfold"}, algorithm="cart"), **FORMULA
+    ).context
+    assert (len(shown["swap"].cohort), len(shown["warnings"])) == (len(IN), 1)
+    regression = fit_tree(table, {"target": "loan"}, algorithm="cart", max_depth=2)
+    assert "make decisions" in page(viewer, regression, **FORMULA).context["problem"]
+
+
+def test_a_formula_may_name_a_column_that_was_derived_later(owner, table, rules):
+    url = reverse("derive", args=[table.pk])
+    assert owner.post(f"{url}?kind=formula", {"formula": "y * 10", "name": "tenfold"}).status_code == 302
+    later = page(owner, rules, against="formula", formula="tenfold > 7.0001").context["swap"]
+    assert later.sets == page(owner, rules, **FORMULA).context["swap"].sets
+
+
+def test_the_pages_in_chinese(owner, table, rules):
+    owner.defaults["HTTP_ACCEPT_LANGUAGE"] = "zh-CN"
+    swap = page(owner, rules, **FORMULA, rows="all").context["swap"]
+    assert swap.cells["拒绝", "accept"].rows == ((IN.y > 0.7) & (IN.x <= 0.8)).sum()
+    assert "profit" in swap.differences
+    assert "哪些结果表示拒绝" in page(owner, rules, against="column", column="past").text
 
 
 def test_rules_on_top_see_only_what_is_let_through(owner, table, make_rules, work):

@@ -30,12 +30,14 @@ def cohort_of(table: Table, roles: Roles, target: Target) -> Cohort:
     stakes, notes = stakes_in(table, roles.replace(payoff={}), rows)
     amount = None if stakes is None or stakes.amount is None else stakes.amount * weight
     if target.followed_class is None or not known.any():
-        return Cohort(rows, weight, known, None, amount, {}, tuple(notes))
+        return Cohort(target, rows, weight, known, None, amount, {}, tuple(notes))
     y = answers_as(answers.take(rows[known]), target)
     stakes, said = stakes_in(table, roles.replace(amount=None), rows[known])
     money = Money.of_rows(Sample(Table((), len(y)), target, y, weight[known], stakes))
     profits = {name: _spread(earned, known) for name, earned in (money.profits if money else {}).items()}
-    return Cohort(rows, weight, known, _spread(y == target.followed, known), amount, profits, (*notes, *said))
+    return Cohort(
+        target, rows, weight, known, _spread(y == target.followed, known), amount, profits, (*notes, *said)
+    )
 
 
 def held_out(cohort: Cohort, parts: Parts, table: Table, roles: Roles, how: Validation) -> Cohort:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from trees.core.data.sample import Target
 from trees.core.data.stakes import matching
 from trees.core.data.table import Array
 from trees.core.swap.words import Meaning, meaning_of
@@ -24,11 +25,17 @@ class Tally:
     event_amount: float | None
     unknown_amount: float | None
 
+    @property
+    def is_blind(self) -> bool:
+        """No outcome is known, so its sums of events and profit say nothing, though they are 0."""
+        return 0 < self.rows == self.unknown
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """Every array has an entry for each row."""
+    """Each array has an entry for each row."""
 
+    target: Target
     rows: Array  # positions in the table
     weight: Array
     known: Array
@@ -44,7 +51,14 @@ class Cohort:
         event, amount = (None if part is None else part[places] for part in (self.event, self.amount))
         profits = {name: earned[places] for name, earned in self.profits.items()}
         return Cohort(
-            self.rows[places], self.weight[places], self.known[places], event, amount, profits, self.notes
+            self.target,
+            self.rows[places],
+            self.weight[places],
+            self.known[places],
+            event,
+            amount,
+            profits,
+            self.notes,
         )
 
     def among(self, chosen: Array) -> "Cohort":

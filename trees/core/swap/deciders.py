@@ -11,6 +11,7 @@ from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.formula import Type, parse
+from trees.core.data.sample import Target
 from trees.core.data.stakes import matching
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.derive import with_derived
@@ -26,7 +27,9 @@ UNDECIDED = ""  # the word for a blank in a column of decisions
 class Decider(Settings):
     """A formula or a column; or, with neither, how to read a model."""
 
-    formula: str = Field("", description="True for the rows that are declined, or contacted.")
+    formula: str = Field(
+        "", pattern=r"^[^\x00]*$", description="True for the rows that are declined, or contacted."
+    )
     column: str = Field("", description="A column of past decisions.")
     cut_off: int | None = Field(
         None, ge=-(10**9), le=10**9, description="A scorecard declines the rows with up to this many points."
@@ -47,6 +50,7 @@ class Verdicts:
     flagged: frozenset[str] | None = None  # those that mean decline or contact, unless the words must tell
     nameless: bool = False  # it only picks rows out, so it borrows its words from the purpose
     notes: tuple[str, ...] = ()
+    by_event_of: Target | None = None  # nobody said what is flagged, so it is this target's event
 
     @classmethod
     def of_flags(cls, flags: Array, *notes: str) -> "Verdicts":
@@ -54,6 +58,13 @@ class Verdicts:
 
     def take(self, rows: Array) -> "Verdicts":
         return replace(self, codes=self.codes[rows])
+
+    def judged_by(self, target: Target) -> "Verdicts":
+        """A model of another target or event may well predict the rows to accept, so that has to be asked."""
+        own = self.by_event_of
+        if own is None or (own.name, own.followed_class) == (target.name, target.followed_class):
+            return self
+        return replace(self, flagged=None)
 
     def worded(self, purpose: Purpose) -> "Verdicts":
         if not self.nameless:
@@ -170,7 +181,7 @@ def _of_model(model: Model, table: Table, declines: Sequence[str]) -> Verdicts:
     event = target.followed_class
     if declines or not are_classes or event is None or any(map(meaning_of, words)):
         return Verdicts(words, codes, _named(declines, words))
-    return Verdicts(words, codes, frozenset({event}))
+    return Verdicts(words, codes, frozenset({event}), by_event_of=target)
 
 
 def _of_column(column: Column, declines: Sequence[str]) -> Verdicts:

@@ -37,7 +37,8 @@ class Swap:
     def of(cls, cohort: Cohort, a: Verdicts, b: Verdicts) -> "Swap":
         """The verdicts are on all the table's rows."""
         purpose = purpose_of(b.words, a.words, cohort.profits)
-        return cls(cohort, a.take(cohort.rows).worded(purpose), b.take(cohort.rows).worded(purpose), purpose)
+        a, b = (side.take(cohort.rows).judged_by(cohort.target).worded(purpose) for side in (a, b))
+        return cls(cohort, a, b, purpose)
 
     @cached_property
     def questions(self) -> dict[str, str]:
@@ -166,7 +167,7 @@ def by_outcome(cohort: Cohort, verdicts: Verdicts) -> list[dict[str, Any]]:
     meanings, count = own.meanings(purpose), len(own.words)
     profits = profits_by(cohort.earned(own.codes, own.words, meanings), own.codes, count)
     return [
-        {"outcome": word, "means": meaning, **asdict(tally), "profit": profit}
+        {"outcome": word, "means": meaning, **asdict(tally), "profit": None if tally.is_blind else profit}
         for word, meaning, tally, profit in zip(
             own.words, meanings, cohort.tallies(own.codes, count), profits, strict=True
         )

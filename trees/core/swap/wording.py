@@ -41,7 +41,7 @@ def figure_text(name: str, value: float) -> str:
 def change_text(name: str, value: float) -> str:
     """With its sign. A rate changes by percentage points."""
     size = f"{100 * abs(value):.2f}" if name == "rate" else figure_text(name, abs(value))
-    return size if not size.strip("0.") else ("+" if value > 0 else "−") + size
+    return size if not size.strip("0.") else ("+" if value > 0 else "-") + size
 
 
 def interval_text(name: str, found: Difference) -> str:
@@ -60,11 +60,9 @@ def headline(swap: Swap) -> list[str]:
     moved = _("The challenger swaps in {into} and swaps out {out}.")
     said = [moved.format(into=counted(into.rows, "row"), out=counted(out.rows, "row"))]
     said += [_verdict(swap, name) for name in ("rate", "profit") if name in swap.differences]
-    if (unknown := into.unknown + out.unknown) and swap.differences:
-        caution = _(
-            "That leaves out {rows} with no known outcome among those swapped, which could change it."
-        )
-        said.append(caution.format(rows=counted(unknown, "row")))
+    if (into.unknown or out.unknown) and swap.differences:
+        caution = _("Rows with no known outcome could change that: {into:,} are swapped in, and {out:,} out.")
+        said.append(caution.format(into=into.unknown, out=out.unknown))
     return said
 
 

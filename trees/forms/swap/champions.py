@@ -4,7 +4,8 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.http import Http404
+from django.http import Http404, QueryDict
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -68,7 +69,7 @@ class ChampionForm(forms.Form):
 
     def offer(self, name: str, words: list[str], label: str) -> None:
         field: Any = self.fields[name]
-        field.choices, field.label = [(word, word) for word in words if word], label
+        field.choices, self[name].label = [(word, word) for word in words if word], label
 
     def clean(self) -> None:
         if not (against := self.cleaned_data.get("against")):
@@ -138,8 +139,9 @@ class SwapForm(ChampionForm):
         choices=[("validation", gettext_lazy("Validation rows")), ("all", gettext_lazy("All rows"))],
     )
 
-    def __init__(self, data: Any, snapshot: Snapshot, challenger: Revision) -> None:
+    def __init__(self, data: QueryDict, snapshot: Snapshot, challenger: Revision) -> None:
         super().__init__(data, snapshot, challenger)
+        self.query = data.urlencode()
         self.fields["against"].required = False
         if challenger.model.kind != "scorecard":
             del self.fields["own_cut_off"]
@@ -157,11 +159,12 @@ class SwapForm(ChampionForm):
         }
 
 
-def fields_of(champion: Champion, dataset: Dataset) -> dict[str, Any]:
+def fields_of(champion: Champion, dataset: Dataset) -> QueryDict:
     """What a ChampionForm would send for it."""
     revision = champion.revision_in(dataset)
     fields = champion.model_dump(include={"formula", "column", "cut_off", "declines"}, exclude_defaults=True)
-    return {"against": _key(revision) if revision else "formula" if champion.formula else "column", **fields}
+    against = _key(revision) if revision else "formula" if champion.formula else "column"
+    return QueryDict(urlencode({"against": against, **fields}, doseq=True))
 
 
 def _key(revision: Revision) -> str:

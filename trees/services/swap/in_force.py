@@ -46,7 +46,9 @@ def figures(dataset: Dataset, policy: Champion) -> list[dict[str, Any]]:
     """Of each of its outcomes, on all the rows of the table's population."""
     snapshot = current_of(dataset)
     if dataset.roles:
-        cohort = Trial(Source(snapshot, Roles.of(**dataset.roles), Validation.of()), "all").cohort
+        cohort = Trial(
+            Source(snapshot, Roles.of(**dataset.roles), Validation.of(validation="none")), "all"
+        ).cohort
     else:
         cohort = cohort_of(storage.table_of(snapshot), Roles.of(target=""), Target(""))
     return by_outcome(cohort, policy.verdicts(snapshot, dataset))

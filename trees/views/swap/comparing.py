@@ -3,11 +3,10 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import Http404, HttpResponse, QueryDict
+from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
-from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
@@ -35,7 +34,7 @@ def compare(request: Request, pk: UUID) -> HttpResponse:
     if page.model.snapshot is None:
         return page.render("swap/compare.html", "swap")
     form, comparison = _asked(page)
-    shown: dict[str, Any] = {"form": form, "comparison": comparison, "query": form.data.urlencode()}
+    shown: dict[str, Any] = {"form": form, "comparison": comparison, "query": form.query}
     try:
         if page.model.kind == "rules":
             shown["retired"] = [
@@ -57,7 +56,7 @@ def rows(request: Request, pk: UUID) -> HttpResponse:
     form, comparison = _asked(page)
     checked(form)
     listing = page_of(*comparison.rows_in(cell), request.GET.get("page"))
-    shown = {"listing": listing, "cell": cell, "query": form.data.urlencode(), "comparison": comparison}
+    shown = {"listing": listing, "cell": cell, "query": form.query, "comparison": comparison}
     return page.render("swap/rows.html", "swap", title=_title_of(comparison, cell), **shown)
 
 
@@ -72,7 +71,7 @@ def rows_file(request: Request, pk: UUID) -> HttpResponseBase:
 
 def ask_about(form: ChampionForm, name: str, side: Verdicts, purpose: Purpose, title: str) -> None:
     """Offer its words to tick, unless they speak for themselves."""
-    if side.unclear(purpose) or form[name].value():
+    if side.unclear(purpose) or side.by_event_of or form[name].value():
         form.offer(name, [*side.words], _question(purpose, title))
 
 
@@ -95,9 +94,10 @@ def _asked(page: ModelPage[Model]) -> tuple[SwapForm, Comparison]:
     for name in ("cell", "page"):
         data.pop(name, None)
     if "against" not in data and (usual := usual_champion(page.revision)) and usual.exists(snapshot.dataset):
-        data.update(QueryDict(urlencode(fields_of(usual, snapshot.dataset), doseq=True)))
+        data.update(fields_of(usual, snapshot.dataset))
     if isinstance(card := page.content, Scorecard) and not data.get("own_cut_off"):
-        data["own_cut_off"] = str(CardReport.of(page.revision).samples(card)[0].cut_off_for(_FIRST_OFFER))
+        trained, *_tested = CardReport.of(page.revision).samples(card).values()
+        data["own_cut_off"] = str(trained.cut_off_for(_FIRST_OFFER))
     form = SwapForm(data, snapshot, page.revision)
     champion = getattr(form, "champion", None) if form.is_valid() else None
     return form, Comparison(page.revision, champion, **form.reading)
@@ -135,7 +135,7 @@ def _compared(comparison: Comparison, form: SwapForm) -> dict[str, Any]:
                 "title": side.title(dataset),
                 "reading": wording.reading(verdicts, swap.purpose),
                 "in_force": side == Champion.in_force(dataset),
-                "fields": QueryDict(urlencode(fields_of(side, dataset), doseq=True)).lists(),
+                "fields": fields_of(side, dataset).lists(),
             }
             for (role, side), verdicts in zip(sides, (swap.a, swap.b), strict=True)
         ],

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
@@ -26,9 +25,9 @@ def show(request: Request, profile: TableProfile) -> HttpResponse:
     if "clear" in request.POST:
         in_force.put(dataset, None, user=request.user)
         return redirect("in_force", dataset.pk)
-    fields = fields_of(policy, dataset) if policy and policy.exists(dataset) else {}
-    form = ChampionForm(request.POST or QueryDict(urlencode(fields, doseq=True)) or None, profile.snapshot)
-    form.fields["against"].label, form.fields["cut_off"].label = _("Decided by"), _("Cut-off")
+    fields = fields_of(policy, dataset) if policy and policy.exists(dataset) else None
+    form = ChampionForm(request.POST or fields, profile.snapshot)
+    form["against"].label, form["cut_off"].label = _("Decided by"), _("Cut-off")
     try:
         if form.is_valid():
             _ask(form, profile)
