@@ -41,6 +41,7 @@ VALUES = {"node": 0, "column": 0, "number": 1, "revision": 1, "format": "json", 
 VALUES |= {"slug": "play_ball", "token": "unknown", "uidb64": "MA"}
 JSON = {"api:score_rows": {"rows": [{}]}, "api:add_cross": {"first": "Outlook", "second": "Wind"}}
 JSON |= {"api:use_card": {"cut_off": 500}, "api:choose_point": {"point": 1}}
+JSON |= {"api:derive_column": {"name": "w", "formula": "Wind"}, "api:remove_derived_column": {"name": "w"}}
 CHANGE = r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!token)'
 UPLOADS = ("api:upload", "api:score_file")
 
@@ -201,7 +202,7 @@ def test_a_method_that_is_not_listed_lets_nobody_further(world):
             [need] = route.needs.values()
             for who in world.people:
                 answer, wrote = world.ask(who, method, route)
-                sibling = route.name in ("api:upload", "api:list_tables")  # they share a path
+                sibling = [path for _, path in PATHS].count(dict(PATHS)[route.name]) > 1  # they share a path
                 if not sibling and (wrote or (expected(who, need) != "allowed" == outcome(answer))):
                     wrong.append(f"{method} {route.name} as {who}")
     assert not wrong, "\n".join(wrong)

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from trees import storage
 from trees.core.data.role_choices import PER_COLUMN, after_edit, choices_in, fitted_to
-from trees.core.data.roles import MONEY, Roles
+from trees.core.data.roles import MAPPING, MONEY, Roles
 from trees.core.ingest import ReadOptions
 from trees.models import Job
 from trees.services.tables import uploads
@@ -101,7 +101,15 @@ def test_each_sheet_gets_its_own_target_back(add_table):
 
 def test_every_role_is_the_targets_or_names_columns():
     """A role of another shape would need its own case in role_choices.py."""
-    assert {*Roles.model_fields} - {*PER_COLUMN} == {"target", "task", "event", "weight", "split_by", *MONEY}
+    assert {*Roles.model_fields} - {*PER_COLUMN} == {
+        "target",
+        "task",
+        "event",
+        "weight",
+        "split_by",
+        *MAPPING,
+        *MONEY,
+    }
 
 
 def test_a_form_opened_before_a_column_came_does_not_leave_it_out(owner, table):
