@@ -14,7 +14,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.roles import Roles, select
 from trees.core.data.table import Table
-from trees.core.derive import derive, recipe_notes, with_derived
+from trees.core.derive import derive, with_derived
 from trees.core.derive.steps import Arithmetic, Binned, DatePart, Extract, Group, Missing
 from trees.core.export import export, load_model
 from trees.core.ingest import read_for_scoring, read_table
@@ -167,7 +167,8 @@ def test_the_commands_replay_recipes(read, file, tmp_path):
         for command in ("score", "verify")
     )
     assert [row["prediction"] for row in csv.DictReader(scored.stdout.splitlines())] == ["0", "0", "1", "1"]
-    assert verified.stdout.count("rows agree") == 2
+    assert verified.stdout.count("rows agree") == 5
+    assert "SQLite cannot compute “Title”" in verified.stdout
 
 
 @pytest.mark.parametrize(("text", "title"), [("Title\nMrs\n", "Mrs"), ("Title,name\nMrs,Mr. X\n", "Mr")])
@@ -216,7 +217,7 @@ def test_a_column_made_from_the_target_is_called_a_leak(read):
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "csv", "dot", "sql", "python", "pmml"])
-def test_exports_list_a_derived_column_as_an_input(read, format):
+def test_exports_name_a_derived_column(read, format):
     written = export(tree_on(plus(read(PEOPLE), "Title", TITLE), "Title"), format)
     assert re.search(r"(?is)derived.*Title|Title.*derived", written)
 
@@ -227,10 +228,10 @@ def test_a_recipe_stays_text_in_generated_code(read):
     assert "<b>z" not in export(model, "dot")
     module = {}
     exec(export(model, "python"), module)
-    assert module["DERIVED"] == recipe_notes(model.used_features)
+    assert module["COMPUTED"] == {"g": step.describe()}
     database = sqlite3.connect(":memory:")
-    database.execute("CREATE TABLE data AS SELECT 'z' AS g")
-    assert database.execute(export(model, "sql")).fetchone()[:2] == ("z", 0)
+    database.execute("CREATE TABLE data AS SELECT 'Wu, Mr. B' AS name")
+    assert database.execute(export(model, "sql")).fetchone()[:2] == ("Wu, Mr. B", 0)
     database.close()
 
 

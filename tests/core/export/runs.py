@@ -3,7 +3,7 @@
 import atexit
 import json
 import shutil
-from datetime import datetime
+from datetime import date
 from functools import cache
 
 import pandas as pd
@@ -31,7 +31,7 @@ def in_pmml(model, rows):
     scorer = pytest.importorskip("pypmml").Model.fromString(export(model, "pmml"))
     # Blanks are left out, since pypmml's JSON reader takes a null boolean for false.
     given = [{name: cell for name, cell in row.items() if cell is not None} for row in records(rows)]
-    scored = json.loads(scorer.predict(json.dumps(given, default=datetime.isoformat)))
+    scored = json.loads(scorer.predict(json.dumps(given, default=_plain)))
     # Of a chain of models it leaves the blanks out, and shows the reason codes that are no final result.
     found = columns([dict.fromkeys(named_outputs(model)) | row for row in scored])
     found = {name: cells for name, cells in found.items() if not name.startswith("reason_code_")}
@@ -56,7 +56,7 @@ def jpmml_java():
 
 
 def in_jpmml(model, rows):
-    frame = pd.DataFrame(json.loads(json.dumps(records(rows), default=datetime.isoformat)), dtype=object)
+    frame = pd.DataFrame(json.loads(json.dumps(records(rows), default=_plain)), dtype=object)
     return scored_by_jpmml(model, frame if rows.num_columns else frame.assign(unused=0))
 
 
@@ -74,6 +74,10 @@ def scored_by_jpmml(model, frame):
         if output.purpose == "probability" and isinstance(output, Lookup):
             results[name] = [pytest.approx(cell, rel=1e-15, abs=0) for cell in results[name]]
     return results
+
+
+def _plain(cell):
+    return cell.isoformat() if isinstance(cell, date) else float(cell)
 
 
 def records(rows):

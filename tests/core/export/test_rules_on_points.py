@@ -103,7 +103,7 @@ def test_verify_passes_on_the_raw_file(tmp_path):
     assert "derived" not in export(policy(), "sql")
 
 
-def test_a_derived_column_of_the_card_must_still_be_supplied(tmp_path):
+def test_a_derived_column_of_the_card_is_computed_too(tmp_path):
     pd.DataFrame({"a": [1, 2, 3, 4, 9], "b": [2, 1, 4, 1, 3], "y": [0, 1, 0, 1, 1]}).to_csv(
         path := tmp_path / "rows.csv", index=False
     )

@@ -10,6 +10,7 @@ from trees.core.derive.formulas import Calculated
 from trees.core.derive.points import Points
 from trees.core.derive.recipes import (
     Recipe,
+    computed_notes,
     derive,
     derived_inputs,
     recipe_notes,
@@ -18,15 +19,17 @@ from trees.core.derive.recipes import (
     to_be_supplied,
     with_derived,
 )
-from trees.core.derive.step import Step
+from trees.core.derive.step import SUPPLY, Step
 from trees.core.derive.steps import STEPS
 
 __all__ = [
     "STEPS",
+    "SUPPLY",
     "Calculated",
     "Points",
     "Recipe",
     "Step",
+    "computed_notes",
     "derive",
     "derived_inputs",
     "recipe_notes",

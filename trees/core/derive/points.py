@@ -39,8 +39,8 @@ class Points(Step):
     def inputs(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
 
-    @property
-    def exported(self) -> Sum:
+    def exported(self, sources: tuple[Feature, ...], engine: str) -> Sum:
+        """Always, since no table has them."""
         return next(output for output in self.model.outputs() if isinstance(output, Sum))
 
     def compute(self, table: Table) -> Column:

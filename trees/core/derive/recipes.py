@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import starmap
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from trees.core.base.settings import Settings
 from trees.core.data.formula import Formula
 from trees.core.data.formula.scope import source_of
 from trees.core.data.table import Column, Feature, Kind, Notation, Table
-from trees.core.derive.step import Step
+from trees.core.derive.step import Computation, Step
 from trees.core.derive.steps import AnyStep, relabelled
 
 MAX_STEPS = 30  # in one column, with those of the derived columns that it is made from
@@ -48,6 +49,14 @@ class Recipe(Settings):
         if not (formula := self.formula):
             return self.step.compute(inputs)
         return formula.evaluate(Table.of(replace(column, special=()) for column in inputs))  # it has its own
+
+    def exported(self, engine: str) -> Computation | None:
+        return self.step.exported(self.sources, engine)
+
+    @property
+    def read(self) -> tuple[Feature, ...]:
+        """Its sources, as an export reads them."""
+        return self.step.reading(self.sources)
 
     def reads(self, name: str) -> bool:
         return any(name in step.inputs for step in self.steps())
@@ -111,12 +120,12 @@ def with_derived(table: Table, features: Iterable[Feature]) -> Table:
     return table
 
 
-def to_be_supplied(features: Iterable[Feature]) -> list[Feature]:
-    """The columns that SQL, Python and PMML read. One that they compute gives way to its sources."""
+def to_be_supplied(features: Iterable[Feature], engine: str = "sqlite") -> list[Feature]:
+    """The columns that an engine's export reads. One that it computes gives way to its sources."""
     found: dict[str, Feature] = {}
     for feature in features:
-        if (recipe := recipe_of(feature)) and recipe.step.exported:
-            found = {source.name: source for source in to_be_supplied(recipe.sources)} | found
+        if (recipe := recipe_of(feature)) and recipe.exported(engine):
+            found = {source.name: source for source in to_be_supplied(recipe.read, engine)} | found
         else:
             found[feature.name] = feature
     return [*found.values()]
@@ -131,23 +140,35 @@ def recipes_in(features: Iterable[Feature]) -> dict[str, Recipe]:
     return found
 
 
-def recipe_notes(features: Iterable[Feature]) -> dict[str, str]:
-    """In words, each derived column that the exports do not compute."""
-    return {name: recipe.describe() for name, recipe in recipes_in(to_be_supplied(features)).items()}
+def recipe_notes(features: Iterable[Feature], engine: str = "sqlite") -> dict[str, str]:
+    """In words, each derived column that an engine's export does not compute."""
+    supplied = recipes_in(to_be_supplied(features, engine))
+    return {name: recipe.describe() for name, recipe in supplied.items()}
 
 
-def derived_inputs(features: Iterable[Feature]) -> list[str]:
-    """What a reader is told of the derived columns."""
+def computed_notes(features: Iterable[Feature], engine: str) -> dict[str, str]:
+    """In words, each that it does."""
+    found: dict[str, str] = {}
+    for feature in features:
+        if (recipe := recipe_of(feature)) and recipe.exported(engine):
+            found |= computed_notes(recipe.sources, engine) | {feature.name: recipe.describe()}
+    return found
+
+
+def derived_inputs(features: Iterable[Feature], engine: str | None = None) -> list[str]:
+    """What a reader is told of the derived columns: in one engine's export, or else in a report."""
     features = [*features]
-    supplied = recipe_notes(features)
+    supplied = recipe_notes(features, engine) if engine else {}
     first, own = (
         _("“{name}” is a derived column, to be computed first as: {recipe}"),
-        _("“{name}” holds {recipe}."),
+        _("“{name}” is a derived column: {recipe}"),
     )
-    return [
-        (first if name in supplied else own).format(name=name, recipe=recipe.describe())
-        for name, recipe in recipes_in(features).items()
-    ]
+
+    def note(name: str, recipe: Recipe) -> str:
+        said = first if name in supplied else _("“{name}” holds {recipe}.") if recipe.step.features else own
+        return said.format(name=name, recipe=recipe.describe())
+
+    return [*starmap(note, recipes_in(features).items())]
 
 
 def _as_source(column: Column, source: Feature) -> Column:

@@ -1,14 +1,29 @@
 """What every way to derive a column has."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import Field
 
 from trees.core.base.settings import Settings
 from trees.core.data.formula import Formula
+from trees.core.data.formula.nodes import Node
 from trees.core.data.table import Column, Feature, Table
-from trees.core.models.protocol import Sum
+from trees.core.models.protocol import Lookup, Sum
+
+SUPPLY = "supply"  # in place of an engine: an export that is given the table's derived columns
+
+
+class Match(NamedTuple):
+    """What a group of a regular expression finds in a column, without white space around it."""
+
+    column: str
+    pattern: str  # as the engine writes it
+    group: int
+    as_number: bool
+
+
+Computation = Node | Lookup | Sum | Match
 
 
 class Step(Settings):
@@ -27,10 +42,14 @@ class Step(Settings):
         """How its inputs must be read, if it does not take them as the table has them."""
         return ()
 
-    @property
-    def exported(self) -> Sum | None:
-        """What SQL, Python and PMML compute from its `features`. Without it, users supply the column."""
-        return None
+    def exported(self, sources: tuple[Feature, ...], engine: str) -> Computation | None:
+        """What "python", "pmml" or a dialect of SQL computes. Without it, users supply the column."""
+        formula = None if engine == SUPPLY else self.parsed(sources)
+        return formula.root if formula else None
+
+    def reading(self, sources: tuple[Feature, ...]) -> tuple[Feature, ...]:
+        """Its sources, with all that an export must know of them."""
+        return sources
 
     def on(self, columns: Iterable[Column]) -> Self:
         """With its inputs spelled as these columns are."""

@@ -11,13 +11,16 @@ from pydantic import Field
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, gettext_noop
-from trees.core.data.table import BLANK_CODE, Array, Column, Kind, Table
+from trees.core.data.formula.nodes import Call, Case, Constant, In, Node, Op, Ref, Type
+from trees.core.data.table import BLANK_CODE, Array, Column, Feature, Kind, Table
 from trees.core.derive.formulas import Arithmetic, Calculated, DatePart, Mapped, Missing
+from trees.core.derive.patterns import NUMBER, portable
 from trees.core.derive.points import Points
-from trees.core.derive.step import ColumnStep, Step
-from trees.core.models.bins.apply import transform
+from trees.core.derive.step import SUPPLY, ColumnStep, Match, Step
+from trees.core.models.bins.apply import cells_of, transform
 from trees.core.models.bins.file import read_alone
 from trees.core.models.bins.model import BinSet
+from trees.core.models.protocol import Lookup
 
 BIN_OUTPUTS = {
     "label": gettext_noop("bin"),
@@ -42,9 +45,19 @@ class Extract(ColumnStep):
         found = pc.utf8_trim_whitespace(self._matches(column.levels))
         if not self.as_number:
             return relabelled(column, found)
-        is_number = pc.match_substring_regex(found, r"^-?([0-9]+\.?[0-9]*|\.[0-9]+)$")
+        is_number = pc.match_substring_regex(found, f"^{NUMBER}$")
         numbers = pc.if_else(is_number, found, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
         return _numbers(np.append(numbers, np.nan)[column.values])
+
+    def exported(self, sources: tuple[Feature, ...], engine: str) -> Match | None:
+        """DuckDB has RE2 itself. The other databases' patterns differ from it, or cannot give a group."""
+        pattern = self.pattern if engine == "duckdb" else None
+        if end := {"python": r"\Z", "pmml": r"\z"}.get(engine):
+            pattern = portable(self.pattern, end)
+        if pattern is None:
+            return None
+        groups = pc.extract_regex(pa.array([""]), _with_named_groups(self.pattern)).type.num_fields
+        return Match(self.column, pattern, min(groups, 1), self.as_number)
 
     def _matches(self, texts: pa.Array) -> pa.Array:
         """Arrow's RE2 takes linear time on any pattern. It extracts named groups only."""
@@ -81,6 +94,22 @@ class Group(ColumnStep):
         names = [self.groups.get(category) or self.others or category for category in column.categories]
         return relabelled(column, pa.array(names, pa.large_string()))
 
+    def exported(self, sources: tuple[Feature, ...], engine: str) -> Node | None:
+        if engine == SUPPLY:
+            return None
+        column, blank = Ref(self.column, Type.TEXT), Constant(None, Type.TEXT)
+        members: dict[str, list[str]] = {}
+        for category, group in self.groups.items():
+            members.setdefault(group, []).append(category)
+        branches: list[tuple[Node, Node]] = [
+            (In(column, (*own,)), Constant(group, Type.TEXT)) for group, own in members.items() if group
+        ]
+        if self.others:
+            branches.append((Call(Op.IS_NULL, (column,), Type.TRUTH), blank))
+        elif not sources[0].notation.trimmed:
+            branches.append((In(column, ("",)), blank))
+        return Case((*branches,), Constant(self.others, Type.TEXT) if self.others else column, Type.TEXT)
+
     def describe(self) -> str:
         groups = ", ".join(f"“{category}” → “{group}”" for category, group in self.groups.items())
         if self.others:
@@ -113,6 +142,25 @@ class Binned(ColumnStep):
                 text = _("“{column}” has another type here than in the binning.")
                 raise RulewoodError(text.format(column=feature.name))
         return transform(bins, table, self.output).columns[0]
+
+    def exported(self, sources: tuple[Feature, ...], engine: str) -> Lookup | None:
+        if engine == SUPPLY:
+            return None
+        bins = self.binset
+        term = bins.decisions()[0]
+        return Lookup(self.column, term, cells_of(term, bins.target, self.output))
+
+    def reading(self, sources: tuple[Feature, ...]) -> tuple[Feature, ...]:
+        """With the categories that the bins know, but written as in this table."""
+        notations = {source.name: source.notation for source in sources}
+
+        def as_here(feature: Feature) -> Feature:
+            here = notations[feature.name]
+            if not feature.kind.ordered:
+                here = replace(here, spellings={**feature.notation.spellings, **here.spellings})
+            return replace(feature, notation=here)
+
+        return (*map(as_here, self.binset.features),)
 
     def describe(self) -> str:
         text = _("the {output} of “{column}” in the binning “{binning}”")

@@ -104,6 +104,11 @@ DIALECTS = {
     "bigquery": "BigQuery",
     "snowflake": "Snowflake",
 }
+# Where SQL, Python and PMML get a derived column.
+DERIVED = {
+    "compute": gettext_noop("Computed from the raw columns"),
+    "supply": gettext_noop("Supplied with the data"),
+}
 
 
 def formats_for(kind: str) -> dict[str, Format]:

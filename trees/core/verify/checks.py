@@ -14,13 +14,14 @@ from trees.core.base.child import in_child
 from trees.core.base.errors import RulewoodError, counted, listed
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
-from trees.core.data.table import Table
-from trees.core.derive import to_be_supplied
+from trees.core.data.table import Feature, Table
+from trees.core.derive import SUPPLY, to_be_supplied
+from trees.core.derive.recipes import recipes_in
 from trees.core.export import export
 from trees.core.export.code import sql
 from trees.core.export.code.sql_checks import refusal
 from trees.core.models.protocol import Logistic, Model, named_outputs
-from trees.core.verify.cases import answered, made_up_rows
+from trees.core.verify.cases import answered, inputs_for, made_up_rows
 from trees.core.verify.original import Original
 
 Writers = dict[str, Callable[[], str | bytes]]
@@ -70,6 +71,8 @@ class Verification:
     checks: tuple[Check, ...]
     table_rows: int
     cases: pa.Table  # the made-up rows, then their answers
+    supplied: tuple[str, ...] = ()  # derived columns that some export was given
+    lacking: tuple[str, ...] = ()  # their sources that the table does not have
 
     @property
     def ok(self) -> bool:
@@ -77,6 +80,18 @@ class Verification:
 
     @property
     def notes(self) -> list[str]:
+        return [*self._refusals, *self._derived]
+
+    @property
+    def _derived(self) -> list[str]:
+        if self.lacking:
+            said = _("The file lacks {sources}, so the exports were run with their derived columns supplied.")
+            return [said.format(sources=listed(self.lacking, 20))]
+        said = _("SQLite cannot compute {names}, so it was given the app’s values.")
+        return [said.format(names=listed(self.supplied, 20))] if self.supplied else []
+
+    @property
+    def _refusals(self) -> list[str]:
         """The columns that need work before an export takes them."""
         if not (names := dict.fromkeys(name for check in self.checks for name in check.refused)):
             return []
@@ -104,27 +119,38 @@ def verify(
 
     They are also run on the `original` file, with the types that pandas and DuckDB give its columns.
     """
-    cases = answered(model, made_up_rows(model))
-    real = cases[:0] if table is None else answered(model, table)
+    lacking = (
+        []
+        if table is None
+        else [f.name for f in to_be_supplied(model.used_features, "duckdb") if f.name not in table]
+    )
+    derived = SUPPLY if lacking else "compute"
+    features = inputs_for(model, derived)
+    cases = answered(model, made_up_rows(model, derived), derived)
+    real = cases[:0] if table is None else answered(model, table, derived)
     rows = pa.concat_tables([real, cases], promote_options="permissive")
-    writers: Writers = {format: partial(export, model, format) for format in _EXPORTS}
-    outcomes = _run("run", model, rows, writers, {}, seconds)
+    options: dict[str, Any] = {}
+    if recipes_in(model.used_features):
+        options = {"columns": [feature.name for feature in features], "derived": derived}
+    writers: Writers = {format: partial(export, model, format, **options) for format in _EXPORTS}
+    outcomes = _run("run", model, features, rows, writers, {}, seconds)
     checks = [_check(label, len(rows), outcomes[format]) for format, label in _EXPORTS.items()]
-    if original and any(
-        feature.name in original.reading.places for feature in to_be_supplied(model.used_features)
-    ):
-        writers["duckdb"] = partial(sql.write, model, "duckdb")
-        checks += _on_the_file(model, original, writers, seconds)
-    return Verification(tuple(checks), len(real), cases)
+    if original and any(feature.name in original.reading.places for feature in features):
+        writers["duckdb"] = partial(sql.write, model, "duckdb", **options)
+        checks += _on_the_file(model, original, derived, writers, seconds)
+    given = (f.name for f in features if f.notation.recipe)
+    return Verification(tuple(checks), len(real), cases, (*given,), (*lacking,))
 
 
-def _on_the_file(model: Model, original: Original, writers: Writers, seconds: float) -> list[Check]:
-    features, rows = to_be_supplied(model.used_features), answered(model, original.reading.table)
+def _on_the_file(
+    model: Model, original: Original, derived: str, writers: Writers, seconds: float
+) -> list[Check]:
+    features, rows = inputs_for(model, derived), answered(model, original.reading.table, derived)
     with TemporaryDirectory(prefix="rulewood-") as folder:
         order = original.copy(features, Path(folder))
         order["texts"] = [feature.name for feature in features if not feature.kind.ordered]
         order["marks"] = {feature.name: _marks(feature.name) for feature in features}
-        outcomes = _run("loaded", model, rows, writers, order, seconds)
+        outcomes = _run("loaded", model, features, rows, writers, order, seconds)
     title = _("{export} on the original file")
     return [
         _check(title.format(export=label), len(rows), outcomes[key]) for key, label in _ON_THE_FILE.items()
@@ -137,7 +163,13 @@ def _marks(name: str) -> list[str]:
 
 
 def _run(
-    module: str, model: Model, rows: pa.Table, writers: Writers, order: dict[str, Any], seconds: float
+    module: str,
+    model: Model,
+    features: list[Feature],
+    rows: pa.Table,
+    writers: Writers,
+    order: dict[str, Any],
+    seconds: float,
 ) -> dict[str, Any]:
     sources, outcomes = {}, {}
     for key, write in writers.items():
@@ -145,7 +177,7 @@ def _run(
             sources[key] = write()
         except RulewoodError as error:
             outcomes[key] = {"error": str(error)}
-    inputs = [feature.name for feature in to_be_supplied(model.used_features)]
+    inputs = [feature.name for feature in features]
     rough = [name for name, output in named_outputs(model, inputs).items() if isinstance(output, Logistic)]
     order = order | {"inputs": inputs, "sources": sources, "rough": rough}
     rows = rows.replace_schema_metadata({"order": json.dumps(order)})

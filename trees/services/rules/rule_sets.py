@@ -19,7 +19,7 @@ from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Counts, Target
 from trees.core.data.stakes import outcome_key
 from trees.core.data.table import Array, Feature, Table
-from trees.core.derive import to_be_supplied, with_derived
+from trees.core.derive import SUPPLY, to_be_supplied, with_derived
 from trees.core.explore.proposals import with_proposed_orders
 from trees.core.models.rules.model import MOST_RULES, RuleSet
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
@@ -167,7 +167,7 @@ def check_applies(rules: Iterable[Conjunction], features: Iterable[Feature], sou
     """Rules from elsewhere need their columns here, and of the same kinds."""
     names = _tested(rules)
     own, table = [f for f in features if f.name in names], storage.table_of(source.snapshot)
-    needed = to_be_supplied(own)
+    needed = to_be_supplied(own, SUPPLY)
     check_columns(needed, with_derived(table, needed) if scores_in(own) else table)
 
 

@@ -11,7 +11,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Feature, Table
-from trees.core.derive import Points, recipe_of, to_be_supplied, with_derived
+from trees.core.derive import SUPPLY, Points, recipe_of, to_be_supplied, with_derived
 from trees.core.scoring import check_columns
 from trees.core.validation import Parts
 from trees.models import Snapshot
@@ -31,7 +31,7 @@ def points_of(snapshot: Snapshot, score: Feature) -> Column:
             )
             raise RulewoodError(message.format(table=snapshot.dataset.name, name=score.name))
         table = with_derived(table, [score])
-        check_columns(to_be_supplied([score]), table)
+        check_columns(to_be_supplied([score], SUPPLY), table)
         return table[score.name]
 
     card = sha256(json.dumps(score.notation.recipe).encode()).digest()

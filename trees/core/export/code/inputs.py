@@ -9,11 +9,15 @@ from functools import cached_property
 from math import isfinite
 from typing import Literal, NamedTuple
 
+from trees.core.base.errors import unknown
 from trees.core.base.formatting import EPOCH
 from trees.core.data.conditions import Condition, Value
 from trees.core.data.floats import widened
+from trees.core.data.formula.nodes import Node, Ref, Type
 from trees.core.data.table import Feature, Kind
-from trees.core.derive import recipe_of
+from trees.core.derive import SUPPLY, recipe_of
+from trees.core.export import DERIVED
+from trees.core.export.code.formulas import folded
 from trees.core.models.protocol import Cell, Steps
 
 _SIGNS: tuple[Literal[">", "<="], ...] = (">", "<=")  # of a span's two ends
@@ -38,20 +42,39 @@ class Test(NamedTuple):
 class Input:
     """A feature as the user's own data has it. A "code" is a category that was a number in a DataFrame."""
 
-    def __init__(self, feature: Feature) -> None:
+    def __init__(self, feature: Feature, engine: str = SUPPLY) -> None:
         self.feature = feature
-        self.form = _form(feature)
+        # A derived column that the export computes has inputs of its own.
+        recipe = recipe_of(feature)
+        computed = recipe.exported(engine) if recipe else None
+        self.computed = folded(computed) if isinstance(computed, Node) else computed
+        self.sources = inputs_of(recipe.read if recipe and computed else (), engine)
+        self.is_truth = isinstance(computed, Node) and computed.type is Type.TRUTH  # just "yes" or "no"
+        self.form = "text" if self.is_truth else _form(feature)
         self.zone = feature.notation.zone if self.form == "date" else None
         self.trimmed = self.form == "yes_no" or (self.form == "text" and feature.notation.trimmed)
-        # A derived column that the export computes has a total, and inputs of its own.
-        recipe = recipe_of(feature)
-        self.total = recipe.step.exported if recipe else None
-        self.sources = inputs_of(recipe.sources if recipe and self.total else ())
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        """The texts that a recipe takes for another, or for a blank (""). Yes and no are in lower case."""
+        feature = self.feature
+        if self.is_truth:
+            return {}
+        found = {"": ""} if feature.notation.trimmed or feature.spellings else {}
+        return found | {
+            text: meant for text, meant in feature.spellings.items() if text != meant or feature.yes_no
+        }
+
+    def blanks(self, ref: Ref) -> list[float]:
+        """The numbers or dates that a formula takes for blanks."""
+        return sorted({*ref.special, *self.blank_codes})
 
     @cached_property
     def spellings(self) -> dict[Value | None, list[str]]:
         """Every way to write each known category, and under None every way to write a blank."""
         feature = self.feature
+        if self.is_truth:
+            return {category: [category] for category in feature.categories}
         meanings: dict[str, str | None] = {} if feature.yes_no else {c: c for c in feature.categories}
         if self.form != "code":
             meanings |= {text: category or None for text, category in feature.spellings.items()}
@@ -151,14 +174,21 @@ def _form(feature: Feature) -> Form:
     return "yes_no" if feature.yes_no else "code" if feature.notation.literal == "number" else "text"
 
 
-def inputs_of(features: Iterable[Feature]) -> dict[str, Input]:
-    return {feature.name: Input(feature) for feature in features}
+def inputs_of(features: Iterable[Feature], engine: str = "sqlite") -> dict[str, Input]:
+    return {feature.name: Input(feature, engine) for feature in features}
+
+
+def engine_for(engine: str, derived: str) -> str:
+    """From an export's option."""
+    if derived not in DERIVED:
+        raise unknown("option", derived, DERIVED)
+    return SUPPLY if derived == SUPPLY else engine
 
 
 def supplied(inputs: dict[str, Input]) -> Iterator[Input]:
     """Those that come from the user's data. A column may come twice, as two models know it."""
     for given in inputs.values():
-        yield from supplied(given.sources) if given.total else [given]
+        yield from supplied(given.sources) if given.computed else [given]
 
 
 def flattened(steps: Steps, levels: int) -> Steps:

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 
 from trees.core.base.formatting import date_text, number_text
 from trees.core.data.conditions import Condition
-from trees.core.derive import recipe_notes
-from trees.core.export.code import python_parts
-from trees.core.export.code.inputs import Input, Test, inputs_of, joined, supplied
+from trees.core.derive import computed_notes, recipe_notes
+from trees.core.export.code import python_formulas, python_parts
+from trees.core.export.code.inputs import Input, Test, engine_for, inputs_of, joined, supplied
 from trees.core.export.code.python_reading import reading, swallowed_words
 from trees.core.models.protocol import (
     Cell,
@@ -32,12 +32,12 @@ _OPENING = '''"""A Rulewood model. It needs Python 3.9 or later, and pandas only
 {usage}
 Each also takes a pandas DataFrame, and then gives a Series or a DataFrame.
 
-A row is a dict with the names in {tables}; other names are ignored. None and not-a-number are blanks.
+A row is a dict with the names in INPUTS; other names are ignored. None and not-a-number are blanks.
 Numbers may be plain text such as "1234.5", without thousands separators, currency or percent signs.
 Dates are date objects or ISO text such as "2024-01-31 09:30:00".
 """
 
-from datetime import datetime
+{imports}
 from decimal import Decimal
 from typing import Any
 
@@ -86,14 +86,24 @@ _USAGE = {
 }
 
 
-def write(model: Model, columns: Iterable[str] = ()) -> str:
+def write(model: Model, columns: Iterable[str] = (), derived: str = "compute") -> str:
     """`columns` are names that no result may take."""
-    inputs = inputs_of(model.used_features)
-    outputs = named_outputs(model, [*columns, *(given.feature.name for given in supplied(inputs))])
-    constants = [f"TARGET = {model.target.name!r}", f"NAMES = {[*outputs]!r}"]
-    if derived := recipe_notes(model.used_features):
-        constants.append("# Derived columns, which you must compute and put in each row:")
-        constants.append(f"DERIVED = {derived!r}")
+    engine = engine_for("python", derived)
+    inputs = inputs_of(model.used_features, engine)
+    read = [*dict.fromkeys(given.feature.name for given in supplied(inputs))]
+    outputs = named_outputs(model, [*columns, *read])
+    constants = [f"TARGET = {model.target.name!r}", f"INPUTS = {read!r}", f"NAMES = {[*outputs]!r}"]
+    computed, required = (
+        computed_notes(model.used_features, engine),
+        recipe_notes(model.used_features, engine),
+    )
+    if computed:
+        constants += ["# Derived columns that this module computes:", f"COMPUTED = {computed!r}"]
+    if computed or required:
+        constants += [
+            "# Derived columns that you must compute and put in each row:",
+            f"DERIVED = {required!r}",
+        ]
     swallowed = swallowed_words(inputs, model.decisions())
     constants.append(f"SWALLOWED = {swallowed!r}  # categories that pandas reads as blanks")
     shortcuts = _shortcuts([output.purpose for output in outputs.values()])
@@ -102,12 +112,14 @@ def write(model: Model, columns: Iterable[str] = ()) -> str:
     program = _Program()
     body, results = program.computing([*outputs.values()], inputs)
     usage = "\n".join(f"    {name + '(row)':<20}{_USAGE[name]}" for name in [*shortcuts, "score"])
+    imports = python_formulas.IMPORTS if computed else "from datetime import datetime"
     blocks = [
-        _OPENING.format(usage=usage, tables=" and ".join(program.tables)) + "\n".join(constants),
+        _OPENING.format(usage=usage, imports=imports) + "\n".join(constants),
         _SCORE.format(body=body, results=results),
         *shortcuts.values(),
         *program.functions.values(),
-        *reading(program.tables),
+        *python_formulas.parts("".join(program.functions.values()) if computed else ""),
+        *reading(program.tables, program.whole),
     ]
     if any(isinstance(output, Logistic) for output in outputs.values()):
         blocks.append(inspect.getsource(python_parts._logistic))
@@ -122,15 +134,11 @@ class _Program:
     def __init__(self) -> None:
         self.functions: dict[str, str] = {}
         self.tables: dict[str, dict[str, Input]] = {}
+        self.whole: set[str] = set()  # the tables whose texts go to a recipe, and so keep their case
 
     def computing(self, outputs: list[Output], inputs: dict[str, Input]) -> tuple[str, str]:
         """The statements that work on `row`, and then the outputs' expressions."""
-        table = f"COLUMNS_{len(self.tables) + 1}" if self.tables else "COLUMNS"
-        self.tables[table] = {name: given for name, given in inputs.items() if not given.total}
-        row = f"_read(row, {table})"
-        for name, given in inputs.items():
-            if given.total:
-                row += f" | {{{name!r}: {self._total(given.total, given.sources)}(row)}}"
+        row = self._row(inputs)
         lookups: dict[Decision, list[Lookup]] = defaultdict(list)
         for term in dict.fromkeys(term for output in outputs for term in output.terms):
             lookups[term.decision].append(term)
@@ -143,9 +151,29 @@ class _Program:
         lines = [f"row = {row}", f"found = [find(row) for find in [{finders}]]"]
         return "\n    ".join([*lines, *(f"{name} = {source}" for source, name in shared.items())]), results
 
-    def _total(self, total: Sum, inputs: dict[str, Input]) -> str:
-        body, result = self.computing([total], inputs)
-        return self._added("total", [f"    {body}", f"    return {result}"])
+    def _row(self, inputs: dict[str, Input], *, whole: bool = False) -> str:
+        table = f"COLUMNS_{len(self.tables) + 1}" if self.tables else "COLUMNS"
+        self.tables[table] = {name: given for name, given in inputs.items() if not given.computed}
+        if whole:
+            self.whole.add(table)
+        cells = []
+        for name, given in inputs.items():
+            if given.computed:
+                cell = f"{self._derived(given)}(row)"
+                if given.form == "yes_no" and not whole:
+                    cell = f"_lowered({cell})"
+                cells.append(f"{name!r}: {cell}")
+        return f"_read(row, {table})" + (f" | {{{', '.join(cells)}}}" if cells else "")
+
+    def _derived(self, given: Input) -> str:
+        assert given.computed
+        if isinstance(given.computed, Lookup | Sum):
+            body, result = self.computing([given.computed], given.sources)
+            lines = [body, f"return {result}"]
+        else:
+            row = self._row(given.sources, whole=True)
+            lines = [f"row = {row}", *python_formulas.statements(given.computed, given.sources)]
+        return self._added("derived", (f"    {line}" for line in lines))
 
     def _finder(self, lookups: list[Lookup], inputs: dict[str, Input]) -> str:
         """It gives the cells of the lookups, which share a decision."""

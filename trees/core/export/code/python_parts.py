@@ -6,12 +6,16 @@ from typing import Any
 
 
 class _Blank:
-    """What every blank is read as. It is neither above nor below any number."""
+    """What every blank is read as. It is neither above nor below any number, and arithmetic keeps it."""
 
     def __le__(self, other: float) -> bool:
         return False
 
+    def __add__(self, other: float) -> Any:
+        return self
+
     __lt__ = __gt__ = __ge__ = __le__
+    __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
 
 
 BLANK: Any = _Blank()

@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Iterator, Sequence
 
+from trees.core.data.formula.nodes import In, Node, Ref, walk
 from trees.core.export.code import python_parts
 from trees.core.export.code.inputs import Input
-from trees.core.models.protocol import Decision
+from trees.core.models.protocol import Decision, Lookup, Sum
 
 _READERS = {"number": "_number", "date": "_date", "text": "_text", "yes_no": "_yes_no", "code": "_code"}
 _CALLED = {"_code": ("_number",), "_unambiguous": ("_number",), "_yes_no": ("_trimmed",)}
@@ -16,18 +17,20 @@ _PANDAS_BLANKS = {
 }
 
 
-def reading(tables: dict[str, dict[str, Input]]) -> Iterator[str]:
-    """The source of the readers that these columns need, and the tables of them."""
+def reading(tables: dict[str, dict[str, Input]], whole: set[str]) -> Iterator[str]:
+    """The source of the readers, and the tables of them. `whole` tables read any category as its text."""
     needed, lines = {"_Blank", "_is_blank", "_text", "_read", "_each_row"}, ["BLANK = _Blank()"]
     for table, inputs in tables.items():
-        lines += [f"{table} = {{", *_entries(inputs, needed), "}"]
+        lines += [f"{table} = {{", *_entries(inputs, needed, table in whole), "}"]
     yield from (inspect.getsource(part) for name, part in vars(python_parts).items() if name in needed)
     yield "\n".join(lines)
 
 
-def _entries(inputs: dict[str, Input], needed: set[str]) -> Iterator[str]:
+def _entries(inputs: dict[str, Input], needed: set[str], whole: bool) -> Iterator[str]:
     for name, given in inputs.items():
         reader = _reader(given)
+        if whole and given.form in ("yes_no", "code"):
+            reader = "_trimmed" if given.feature.notation.trimmed else "_text"
         needed |= {reader, *_CALLED.get(reader, ())}
         if given.zone:
             needed.add("_in_zone")
@@ -51,8 +54,21 @@ def swallowed_words(inputs: dict[str, Input], decisions: Sequence[Decision]) -> 
     """A file's categories that pandas reads as blanks, where the model parts them from blanks."""
     found = {name: words for name, given in inputs.items() if (words := _swallowed(given, decisions))}
     for given in inputs.values():
-        if given.total:
-            found = swallowed_words(given.sources, [term.decision for term in given.total.terms]) | found
+        terms = given.computed.terms if isinstance(given.computed, Lookup | Sum) else ()
+        found = (
+            swallowed_words(given.sources, [term.decision for term in terms]) | _named_words(given) | found
+        )
+    return found
+
+
+def _named_words(given: Input) -> dict[str, list[str]]:
+    """Those that a formula looks for."""
+    found: dict[str, list[str]] = {}
+    for node in walk(given.computed) if isinstance(given.computed, Node) else ():
+        if isinstance(node, In) and isinstance(node.operand, Ref):
+            name = node.operand.name
+            if given.sources[name].trimmed and (words := _PANDAS_BLANKS & {*node.values}):
+                found[name] = sorted({*words, *found.get(name, ())})
     return found
 
 

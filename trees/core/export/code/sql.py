@@ -1,7 +1,6 @@
 """One SELECT: the table's columns, then the results.
 
-Each result is a CASE of its own. That needs no join, so rows keep their order, and no lateral
-subquery, which half of the dialects lack.
+Each result is a CASE of its own, so rows keep their order. Derived columns come from `sql_layers`.
 """
 
 import re
@@ -10,32 +9,38 @@ from dataclasses import replace
 
 from trees.core.base.errors import RulewoodError, listed, unknown
 from trees.core.base.formatting import one_line
-from trees.core.derive import recipe_notes, to_be_supplied
+from trees.core.derive import computed_notes, recipe_notes, to_be_supplied
 from trees.core.export import DIALECTS
 from trees.core.export.code.dialects import SYNTAX, Dialect
-from trees.core.export.code.inputs import Input, inputs_of, supplied
+from trees.core.export.code.inputs import Input, engine_for, inputs_of, supplied
 from trees.core.export.code.sql_checks import comment, mention, where
+from trees.core.export.code.sql_functions import FUNCTIONS
+from trees.core.export.code.sql_layers import Layers
 from trees.core.export.code.sql_results import Writer
 from trees.core.models.protocol import Model, Reason, named_outputs
 
 
-def write(model: Model, dialect: str = "sqlite", table: str = "data", columns: Iterable[str] = ()) -> str:
+def write(
+    model: Model,
+    dialect: str = "sqlite",
+    table: str = "data",
+    columns: Iterable[str] = (),
+    derived: str = "compute",
+) -> str:
     """`table` may name a schema too, with a dot. `columns` are names that no result may take."""
     if dialect not in SYNTAX:
         raise unknown("dialect", dialect, SYNTAX)
     syntax, table = _syntax_for(table, SYNTAX[dialect])
-    writer = Writer(syntax, inputs_of(model.used_features))
-    read = inputs_of(to_be_supplied(model.used_features))
+    engine = engine_for(dialect, derived)
+    read = inputs_of(to_be_supplied(model.used_features, engine), engine)
     _check_names(table, [*read], dialect, syntax)
-    outputs = named_outputs(model, [*columns, *read], writer.syntax.result_name)
-    selected = [
-        "t.*",
-        *(f"{writer.expression(one)} AS {writer.syntax.name(name)}" for name, one in outputs.items()),
-    ]
-    source = ".".join(map(writer.syntax.name, table.split(".")))
-    body = ",\n  ".join(selected)
-    header, checks = _header(model, dialect, read), where(supplied(writer.inputs), syntax)
-    return f"{header}\nSELECT\n  {body}\nFROM {source} AS t\n{checks}"
+    taken = [*columns, *read]
+    outputs = named_outputs(model, taken, syntax.result_name)
+    layers = Layers(syntax, FUNCTIONS[dialect], [*taken, *(one.name for one in model.features), *outputs])
+    writer = Writer(layers, inputs_of(model.used_features, engine))
+    results = {syntax.name(name): writer.expression(output) for name, output in outputs.items()}
+    source, checks = ".".join(map(syntax.name, table.split("."))), where(supplied(writer.inputs), syntax)
+    return f"{_header(model, dialect, engine, read)}\n{layers.query(results, source, checks)}"
 
 
 def _syntax_for(table: str, syntax: Dialect) -> tuple[Dialect, str]:
@@ -66,7 +71,7 @@ def _check_names(table: str, columns: list[str], dialect: str, syntax: Dialect) 
             )
 
 
-def _header(model: Model, dialect: str, inputs: dict[str, Input]) -> str:
+def _header(model: Model, dialect: str, engine: str, inputs: dict[str, Input]) -> str:
     lines = [f"Rulewood model of {mention(model.target.name)}, for {DIALECTS[dialect]}."]
     if inputs:
         dates = any(given.form == "date" for given in inputs.values())
@@ -77,13 +82,21 @@ def _header(model: Model, dialect: str, inputs: dict[str, Input]) -> str:
             lines.append("The WHERE drops no row. It stops the query if a column holds anything else.")
     if computed := [mention(f.name) for f in model.used_features if f.name not in inputs]:
         lines.append(f"It computes {', '.join(computed)} from those, wherever that is tested.")
-    if derived := recipe_notes(model.used_features):
-        lines.append("Required derived columns, which this query does not compute:")
-        for name, recipe in derived.items():
-            unharmed = mention(recipe)[1:-1] == recipe and ";" not in recipe
-            lines.append(f"  {mention(name)}: {recipe if unharmed else 'see its recipe in the text export'}")
+    lines += _recipes("It computes these from them:", computed_notes(model.used_features, engine))
+    required = "Required derived columns, which this query does not compute:"
+    lines += _recipes(required, recipe_notes(model.used_features, engine))
     if any(isinstance(output, Reason) for output in model.outputs()):
         lines.append(
             "Each reason lists the row's bins that lose points, the worst first, and takes one of them."
         )
     return "\n".join(map(comment, lines))
+
+
+def _recipes(title: str, notes: dict[str, str]) -> list[str]:
+    """Quotes are curled, as some clients take a straight one in a comment for the start of a text."""
+    lines = [title] if notes else []
+    for name, recipe in notes.items():
+        recipe = re.sub(r"'([^']*)'", r"‘\1’", re.sub(r'"([^"]*)"', r"“\1”", recipe))
+        unharmed = mention(recipe)[1:-1] == recipe and ";" not in recipe
+        lines.append(f"  {mention(name)}: {recipe if unharmed else 'see its recipe in the text export'}")
+    return lines

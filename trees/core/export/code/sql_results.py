@@ -9,9 +9,13 @@ from operator import itemgetter
 from trees.core.base.formatting import EPOCH
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.floats import narrow_cut, narrow_twin
-from trees.core.export.code.dialects import Dialect
+from trees.core.data.formula.nodes import Node, Ref, Type
+from trees.core.derive.step import Match
 from trees.core.export.code.inputs import Input, Test, flattened, joined
 from trees.core.export.code.sql_checks import comment, mention
+from trees.core.export.code.sql_columns import compared, matched, read, texts
+from trees.core.export.code.sql_formulas import FormulaWriter
+from trees.core.export.code.sql_layers import Layers
 from trees.core.models.protocol import Cell, Logistic, Lookup, Output, Reason, Steps, Sum
 
 NESTING = 9  # SQL Server allows ten CASEs inside each other, and SQLite's parser few more
@@ -19,12 +23,12 @@ _JOINED = 100  # texts at a time: each || is a level, of which SQLite and DuckDB
 
 
 class Writer:
-    def __init__(self, syntax: Dialect, inputs: dict[str, Input], indent: str = "  ") -> None:
-        self.syntax, self.inputs, self.indent = syntax, inputs, indent
+    def __init__(self, layers: Layers, inputs: dict[str, Input], indent: str = "  ") -> None:
+        self.layers, self.syntax, self.inputs, self.indent = layers, layers.syntax, inputs, indent
         self._tests = cache(self._written_tests)  # every result column repeats them
         self._ranking = cache(self._written_ranking)
         self._column = cache(self._written_column)
-        levels = NESTING - any(given.total for given in inputs.values())
+        levels = NESTING - 2 if any(given.computed for given in inputs.values()) else NESTING
         self._steps = cache(lambda decision: flattened(decision.steps(), levels))
 
     def expression(self, output: Output) -> str:
@@ -101,46 +105,52 @@ class Writer:
         return [[self._test(test, given) for test in way] for way in given.tests(condition)]
 
     def _written_column(self, given: Input) -> str:
-        if given.total is None:
-            return self.syntax.column(given.feature.name)
-        total = Writer(self.syntax, given.sources, self.indent + "    ").expression(given.total)
-        return f"(  {comment(mention(given.feature.name))}\n{self.indent}    {total})"
+        name = given.feature.name
+        if given.computed is None:
+            return self.syntax.column(name)
+        sql = Writer(self.layers, given.sources, "    ").computing(given)
+        return self.layers.kept(sql, f"{name}_computed", is_text=not given.feature.kind.ordered)
+
+    def computing(self, given: Input) -> str:
+        """A derived column, whose sources are this writer's inputs."""
+        match given.computed:
+            case Lookup() | Sum() as output:
+                sql = self.expression(output)
+                return self.layers.functions.double.format(sql) if isinstance(output, Sum) else sql
+            case Match() as match:
+                return matched(self._read(Ref(match.column, Type.TEXT)), match, self.syntax)
+        assert isinstance(given.computed, Node)
+        return FormulaWriter(self.layers, given, self._read).column(given.computed)
+
+    def _read(self, ref: Ref) -> str:
+        given = self.inputs[ref.name]
+        return read(self._column(given), ref, given, self.layers)
 
     def _test(self, test: Test, given: Input) -> str:
         column = self._column(given)
         if not test.values:
             return f"{column} IS NULL" if test.operator == "blank" else f"{column} IS NOT NULL"
-        values = [self._value(value, given, test.operator) for value in test.values]
-        if given.form == "yes_no" and self.syntax.has_bits:
-            values += [self.syntax.text(chr(bit)) for bit in (0, 1) if str(bit) in test.values]
-        if given.form in ("text", "yes_no") and given.feature.aliased:
-            column = self.syntax.as_text.format(column)
-        if given.zone and self.syntax.in_zone:
-            name, seconds = given.zone_parts
-            column = self.syntax.in_zone.format(column, name=self.syntax.text(name), seconds=seconds)
-        column = self._reading(given).format(column)
+        if given.form in ("text", "yes_no"):
+            values = texts([*map(str, test.values)], given, self.syntax)
+        else:
+            values = [self._value(value, given, test.operator) for value in test.values]
+        column = compared(column, given, self.syntax)
         if len(values) > 1:
             return f"{column} {test.operator.upper()} ({', '.join(values)})"
         sign = {"in": "=", "not in": "<>"}.get(test.operator, test.operator)
         return f"{column} {sign} {values[0]}"
 
-    def _reading(self, given: Input) -> str:
-        if given.form == "yes_no":
-            return self.syntax.lowered or f"LOWER({self.syntax.trimmed})"
-        if given.form == "text":
-            return self.syntax.trimmed if given.trimmed else self.syntax.exact
-        return {"date": self.syntax.moment, "number": self.syntax.as_number}.get(given.form, "{}")
-
     def _value(self, value: Cell, given: Input, operator: str) -> str:
-        if isinstance(value, str):
-            return self.syntax.text(value if given.trimmed else value + self.syntax.end)
+        assert not isinstance(value, str)
+        if given.computed:  # a double, and for a date its seconds
+            return self.syntax.number(float(value))
         if given.form == "date":
             return self.syntax.moment_literal.format(EPOCH + timedelta(seconds=floor(value)))
         if given.form == "code" and isinstance(value, int):
             return str(value)
         written = self.syntax.number(float(value))
         narrow = (narrow_cut if operator in ("<=", ">") else narrow_twin)(float(value))
-        if narrow is None or given.total or not self.syntax.is_narrow:
+        if narrow is None or not self.syntax.is_narrow:
             return written
         is_narrow = self.syntax.is_narrow.format(self.syntax.column(given.feature.name))
         return f"CASE WHEN {is_narrow} THEN {self.syntax.real(narrow)} ELSE {written} END"

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
-from trees.core.derive import derived_inputs, recipe_notes
+from trees.core.derive import derived_inputs
 from trees.core.export.reports.sheets import UNTESTED, Validated, card_sheet, cover_of, sheets_of
 from trees.core.models.protocol import Model
 from trees.core.models.sheets import Sheet
@@ -38,9 +38,7 @@ def write(model: Model, validation: Validated = UNTESTED) -> str:
             owner = {_("Column"): [sheet.title] * len(decision.outcomes)} if decision.title else {}
             parts.append(pa.table(owner | _cells_of(sheet)))
     if derived := derived_inputs(model.used_features):
-        parts.append(
-            pa.table({_("Required input") if recipe_notes(model.used_features) else _("Note"): derived})
-        )
+        parts.append(pa.table({_("Note"): derived}))
     file = BytesIO()
     write_table(pa.concat_tables(parts, promote_options="permissive"), file)
     return file.getvalue().decode()

@@ -12,6 +12,7 @@ from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array, Column, Kind, Table
 from trees.core.models.bins.figures import bin_table
 from trees.core.models.bins.model import BinSet, Term
+from trees.core.models.protocol import Cell
 
 BinOutput = Literal["woe", "label", "index"]
 
@@ -36,14 +37,22 @@ def transform(binset: BinSet, table: Table, output: BinOutput = "woe") -> Table:
 
     def binned(binning: Term) -> Column:
         name, bins = binning.title, bin_indexes(binning, table)
+        cells = cells_of(binning, binset.target, output)
         if output == "label":
-            labels = Column.of_text(name, pa.array(binning.labels, pa.large_string()))
+            labels = Column.of_text(name, pa.array(cells, pa.large_string()))
             return replace(labels, values=labels.values[bins])
-        numbers = _numbers(binning, binset.target) if output == "woe" else None
-        return Column(name, Kind.NUMBER, bins.astype(float) if numbers is None else numbers[bins])
+        return Column(name, Kind.NUMBER, np.array(cells, float)[bins])
 
     columns = in_parallel(binned, binset.decisions(), table.n_rows * len(binset.decisions()))
     return Table(tuple(columns), table.n_rows)
+
+
+def cells_of(binning: Term, target: Target, output: BinOutput) -> list[Cell]:
+    """What each bin turns into."""
+    if output == "label":
+        return [*binning.labels]
+    numbers = _numbers(binning, target) if output == "woe" else None
+    return [*map(float, range(len(binning.labels)) if numbers is None else numbers)]
 
 
 def _numbers(binning: Term, target: Target) -> Array | None:

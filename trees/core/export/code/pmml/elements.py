@@ -1,7 +1,8 @@
 """PMML's small parts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from xml.etree.ElementTree import Element, SubElement
 
 from trees.core.base.errors import RulewoodError
@@ -9,6 +10,8 @@ from trees.core.base.formatting import number_text, one_line
 from trees.core.models.protocol import Cell, Logistic
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+OPERATORS = {"<=": "lessOrEqual", ">": "greaterThan", "in": "equal", "not in": "notEqual"}
+_CHAIN = 20
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
 
 
@@ -38,10 +41,35 @@ def applied(function: str, *arguments: Element | Cell) -> Element:
     applied = Element("Apply", function=function)
     for argument in arguments:
         if isinstance(argument, Element):
-            applied.append(argument)
+            applied.append(deepcopy(argument))  # or `indent` would meet it at two depths
         else:
             add(applied, "Constant", argument, dataType=_TYPES[type(argument)])
     return applied
+
+
+def trimmed(text: Element) -> Element:
+    return applied("replace", text, r"(?s)\A *(.*?) *\z", "$1")  # trimBlanks would take tabs too
+
+
+def every(tests: list[Element]) -> Element:
+    return applied("and", *tests) if len(tests) > 1 else tests[0] if tests else applied("equal", 0.0, 0.0)
+
+
+def some(tests: list[Element]) -> Element:
+    return applied("or", *tests) if len(tests) > 1 else tests[0] if tests else applied("equal", 0.0, 1.0)
+
+
+def chosen(arms: Sequence[tuple[Element | None, Element | Cell | None]], example: Cell) -> Element:
+    """The value of the first arm that has no test or passes it. Without one, or for None, it is missing."""
+    if len(arms) > _CHAIN:  # in halves, so that it nests little
+        early, late = arms[: len(arms) // 2], arms[len(arms) // 2 :]
+        is_early = some([every([]) if test is None else test for test, _ in early])
+        return applied("if", is_early, chosen(early, example), chosen(late, example))
+    (test, value), *others = arms
+    found = applied("if", some([]), example) if value is None else value
+    if test is None:
+        return found if isinstance(found, Element) else applied("if", every([]), found)[1]
+    return applied("if", test, found, *([chosen(others, example)] if others else []))
 
 
 def logistic(output: Logistic, total: Element) -> Element:

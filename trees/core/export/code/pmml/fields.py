@@ -7,48 +7,60 @@ from xml.etree.ElementTree import Element
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import date_text, one_line
 from trees.core.data.conditions import Condition, Conjunction
-from trees.core.data.table import Kind
-from trees.core.export.code.inputs import Input, Test
-from trees.core.export.code.pmml.elements import add, applied, ref, typed
+from trees.core.export.code.inputs import Input, Test, supplied
+from trees.core.export.code.pmml.derived import Derived
+from trees.core.export.code.pmml.elements import OPERATORS, add, applied, ref, trimmed, typed
 from trees.core.models.protocol import Cell, Names
-
-_OPERATORS = {"<=": "lessOrEqual", ">": "greaterThan", "in": "equal", "not in": "notEqual"}
 
 
 class Fields:
-    def __init__(self, inputs: dict[str, Input], names: Names) -> None:
-        self.inputs, self.names = inputs, names
-        self.fields = {name: name for name in inputs}  # what is tested: the column, or one derived from it
-        self.inner = {name: Fields(given.sources, names) for name, given in inputs.items() if given.total}
-        self.fields |= {name: names.add(name) for name in self.inner}
+    def __init__(self, inputs: dict[str, Input], names: Names, dictionary: Element, derived: Element) -> None:
+        """It declares the inputs, but no valid categories: a list would make a new one invalid."""
+        self.inputs, self.names, self.dictionary, self.derived = inputs, names, dictionary, derived
+        self.columns = {name: self._column(given) for name, given in inputs.items()}
+        self.fields = {name: self._tested(given) for name, given in inputs.items()}
 
     def given(self, columns: Iterable[str]) -> list[str]:
-        """Their fields as a model receives them: from the data, or from an earlier link of its chain."""
-        return [self.fields[name] if name in self.inner else name for name in dict.fromkeys(columns)]
+        """What a model that tests these columns takes from the data."""
+        return [*dict.fromkeys(one.feature.name for one in supplied({c: self.inputs[c] for c in columns}))]
 
-    def add_inputs(self, dictionary: Element, derived: Element) -> None:
-        """Valid categories are not listed, since a list would make a new one invalid.
+    def kept(self, wanted: str, expression: Element, is_text: bool) -> str:
+        """The name of a new DerivedField."""
+        name = self.names.add(wanted)
+        add(self.derived, "DerivedField", name=name, **typed("" if is_text else 0.0, not is_text)).append(
+            expression
+        )
+        return name
 
-        No replacement is empty text, which some scorers take for a missing value.
-        """
-        for name, given in self.inputs.items():
-            if name in self.inner:
-                self.inner[name].add_inputs(dictionary, derived)
-                continue
-            _declare(dictionary, given)
-            column = ref(name)
-            trimmed = applied("replace", column, r"(?s)\A *(.*?) *\z", "$1")  # trimBlanks would take tabs too
-            if given.form == "date":
-                self._derive(derived, name, "digits", _date_digits(given), 0.0)
-            elif given.form == "yes_no":
-                self._derive(derived, name, "lowered", applied("lowercase", trimmed), "")
-            elif given.trimmed:
-                self._derive(derived, name, "trimmed", trimmed, "")
+    def literal(self, value: Cell, column: str) -> Cell:
+        """As it is compared with the column's field."""
+        given = self.inputs[column]
+        if given.form == "date" and not given.computed:
+            return float(re.sub(r"\D", "", date_text(float(value) // 1)).ljust(14, "0"))
+        if given.form == "code":
+            return str(value) if _input_type(given)["dataType"] == "string" else float(value)
+        return value
 
-    def _derive(self, derived: Element, name: str, suffix: str, expression: Element, example: Cell) -> None:
-        self.fields[name] = self.names.add(f"{name}_{suffix}")
-        field = add(derived, "DerivedField", name=self.fields[name], **typed(example, example == 0))
-        field.append(applied("if", applied("isNotMissing", ref(name)), expression))
+    def _column(self, given: Input) -> str:
+        if not given.computed:
+            _declare(self.dictionary, given)
+            return given.feature.name
+        sources = Fields(given.sources, self.names, self.dictionary, self.derived)
+        return self.kept(given.feature.name, Derived(given, sources).field(), not given.feature.kind.ordered)
+
+    def _tested(self, given: Input) -> str:
+        """The column, or a field made from it. No replacement is empty text, which some take for missing."""
+        name = self.columns[given.feature.name]
+        if given.form == "date" and not given.computed:
+            suffix, expression = "digits", _date_digits(given)
+        elif given.form == "yes_no":
+            suffix, expression = "lowered", applied("lowercase", trimmed(ref(name)))
+        elif given.trimmed:
+            suffix, expression = "trimmed", trimmed(ref(name))
+        else:
+            return name
+        expression = applied("if", applied("isNotMissing", ref(name)), expression)
+        return self.kept(f"{name}_{suffix}", expression, suffix != "digits")
 
     def add_predicate(self, parent: Element, conditions: Conjunction) -> None:
         both = _grouped(parent, "and", len(conditions))
@@ -67,18 +79,16 @@ class Fields:
         """Sets are spelled out value by value, since scorers disagree on the quoting inside an Array."""
         if not test.values:
             operator = "isMissing" if test.operator == "blank" else "isNotMissing"
-            add(parent, "SimplePredicate", field=self.given([column])[0], operator=operator)
+            add(parent, "SimplePredicate", field=self.columns[column], operator=operator)
             return
         parent = _grouped(parent, "or" if test.operator == "in" else "and", len(test.values))
         for value in test.values:
-            if self.inputs[column].feature.kind is Kind.DATE:
-                value = int(re.sub(r"\D", "", date_text(float(value) // 1)).ljust(14, "0"))
             add(
                 parent,
                 "SimplePredicate",
                 field=self.fields[column],
-                operator=_OPERATORS[test.operator],
-                value=value,
+                operator=OPERATORS[test.operator],
+                value=self.literal(value, column),
             )
 
 
