@@ -171,8 +171,8 @@ api:derive_column       POST:editor
 api:remove_derived_column POST:editor
 api:get_population      GET:viewer
 api:set_population      POST:editor
-api:get_money           GET:viewer
-api:set_money           POST:editor
+api:get_money           GET:viewer POST:editor
+api:set_money           GET:viewer POST:editor
 api:give_outcomes       POST:editor
 api:fit_tree            POST:editor
 api:bin_columns         POST:editor
