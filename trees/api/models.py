@@ -109,10 +109,11 @@ def export(
     format: str,
     dialect: str | None = None,
     table: str | None = None,
+    derived: str | None = None,
     depth: int | None = None,
 ) -> HttpResponseBase:
     found = asked_revision(request, model, revision)
-    wanted = exports.Export.of(found, format, dialect=dialect, table=table, depth=depth)
+    wanted = exports.Export.of(found, format, dialect=dialect, table=table, derived=derived, depth=depth)
     return export_download(request, wanted.asked(request.user), found.model.name, format)
 
 

@@ -18,7 +18,7 @@ POOLS = {
     "n": [0, 1, 2, 3, -3, 7, 1000, -999, 3_000_000_000, None],
     "x": [0.0, 0.5, 1.5, 2.5, -2.5, 0.1, 0.125, 2.675, -1.0, 800.0, 1e-7, 123456.789, None],
     "月 收入": [Decimal("0.10"), Decimal("12.35"), Decimal("-7.50"), Decimal("0.00"), None],
-    "city": ["Oslo", "oslo", "d'or", "北京", "x\\y", None],
+    "city": ["Oslo", "oslo", "d'or", "北京", "x\\y", " R & D ", "", None],
     "born": ["Oslo", "北京", "null", None],
     "owns": [True, False, None],
     "opened": [
@@ -34,7 +34,7 @@ _SHAPES = {
     "|CASE WHEN B THEN N WHEN B THEN N END|YEAR(D)|QUARTER(D)|MONTH(D)|DAY(D)|WEEKDAY(D)|HOUR(D)|(D - D)"
     "|MONTHS_BETWEEN(D, D)",
     "B": "(N < N)|(N <= N)|(N = N)|(N <> N)|(N BETWEEN N AND N)|(N IN (0, 1, 2.5))|(B AND B)|(B OR B)|(NOT B)"
-    "|(N IS NULL)|(S IS NULL)|(B IS NULL)|(S = S)|(S IN ('Oslo', '北京'))|(D > D)|(D <= '2024-02-29')"
+    "|(N IS NULL)|(S IS NULL)|(B IS NULL)|(S = S)|(S IN ('Oslo', ' R & D '))|(D > D)|(D <= '2024-02-29')"
     "|COALESCE(B, B)",
     "S": "IF(B, S, S)|COALESCE(S, S)|CASE WHEN B THEN S END|NULLIF(S, 'Oslo')",
     "D": "(D + N)|DATE(D)|LEAST(D, D)|COALESCE(D, D)|IF(B, D, D)",
@@ -42,7 +42,7 @@ _SHAPES = {
 _LEAVES = {
     "N": ["n", "n", "x", "x", '"月 收入"', "2", "0", "0.1", "(-3)"],
     "B": ["owns", "(x > 1)", "(city = 'd''or')"],
-    "S": ["city", "born", "city", "'Oslo'"],
+    "S": ["city", "born", "city", "'Oslo'", "'a < b'"],
     "D": ["opened", "opened", "closed"],
 }
 _TARGET = sample_of({"x": [1, 2, 3], "y": ["a", "b", "c"]}).target

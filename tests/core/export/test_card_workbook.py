@@ -15,13 +15,14 @@ import pytest
 from hypothesis import given, settings
 
 from tests.core.export.models import sample_of
-from tests.core.export.test_cards import FEW, cards
+from tests.core.export.test_cards import FEW, card_of, cards
 from tests.core.export.test_tables import sheets
 from tests.core.models.examples import scorecard
 from tests.databases import program
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.conditions import Condition
 from trees.core.data.table import Kind, Table
+from trees.core.derive import Calculated, derive
 from trees.core.export import export
 from trees.core.models.bins.cross import Cross
 from trees.core.models.scorecard.model import Coefficient, Regression, Scale, Scorecard
@@ -185,6 +186,14 @@ def test_the_workbook_has_the_card_the_regression_charts_and_drop_downs():
         source = fromstring(parts.read(CASE)).find(".//{*}dataValidation[@type='list']/{*}formula1").text
     first, last = map(int, re.findall(r"\d+", source))
     assert [row[1] for row in book["Categories"][first - 1 : last]] == ["Bern", "Lyon", "北京"]
+
+
+def test_the_case_says_how_to_work_out_a_derived_column():
+    sample = sample_of({"a": [1, 2, 3, 4], "y": [0, 1, 0, 1]})
+    sample = replace(sample, table=Table.of([derive(sample.table, "half", Calculated(formula="a / 2"))]))
+    card = card_of(fit_bins(sample, BinParams(cuts={"half": (1,)})))
+    note = sheets(export(card, "xlsx"))["Try a case"][-1][0]
+    assert note == "The sheet does not compute “half”. Work it out and type it in: a / 2"
 
 
 def test_no_formula_holds_the_users_text():

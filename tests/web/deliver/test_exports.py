@@ -5,8 +5,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from trees.core.derive.steps import Calculated, Extract
 from trees.core.export import FORMATS, export
 from trees.models import SavedModel
+from trees.services.tables import deriving, uploads
 
 
 @pytest.fixture
@@ -39,7 +41,9 @@ def test_a_picture_is_folded_as_asked(viewer, play):
     assert ("Strong" in only_rain, "High" in only_rain) == (True, False)
 
 
-@pytest.mark.parametrize("query", [{"dialect": "oracle"}, {"unfolded": "1,x"}, {"depth": "-1"}])
+@pytest.mark.parametrize(
+    "query", [{"dialect": "oracle"}, {"derived": "no"}, {"unfolded": "1,x"}, {"depth": "-1"}]
+)
 def test_a_bad_option_is_refused(viewer, play, query):
     assert viewer.get(reverse("export_file", args=[play.pk, "sql"]), query).status_code == 400
     assert viewer.get(reverse("export", args=[play.pk]), query).context["preview"]["error"]
@@ -126,3 +130,27 @@ def test_a_bad_model_file_is_refused(editor, stored_files, text, message):
     assert (answer.status_code, message in answer.text) == (400, True)
     assert not SavedModel.objects.exists()
     assert not stored_files()
+
+
+def test_the_page_says_what_each_export_computes(editor, add_table, fit_tree, work):
+    rows = "".join(
+        f"{name},{age},{int(age > 30 and name > 'N')}\n" for name in ("Mr. A", "Sir. B") for age in (20, 40)
+    )
+    table = add_table("name,age,y\n" + rows * 5)
+    steps = {"title": Extract(column="name", pattern=r"(\w+)\."), "months": Calculated(formula="age * 12")}
+    for name, step in steps.items():
+        deriving.add(table, name, step, user=editor.user, limits=uploads.limits())
+    tree = fit_tree(table, {"target": "y", "ignore": ["name", "age"]}, {"validation": "none"}, prune="none")
+
+    def said(**query):
+        page = editor.get(reverse("export", args=[tree.pk]), query).context
+        return {*page["computed"]}, {*page["supplied"]}
+
+    assert said() == ({"months"}, {"title"})
+    assert said(dialect="duckdb") == said(format="python") == ({"months", "title"}, set())
+    assert said(format="pmml", derived="supply") == (set(), {"months", "title"})
+    assert 't."age"' in fetched(editor, tree, "sql")
+    assert 't."age"' not in fetched(editor, tree, "sql", derived="supply")
+    job, page = verified(editor, tree, work)
+    assert (job.result["ok"], len(job.result["checks"])) == (True, 5)
+    assert "SQLite cannot compute “title”" in page.text

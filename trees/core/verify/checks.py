@@ -73,6 +73,7 @@ class Verification:
     cases: pa.Table  # the made-up rows, then their answers
     supplied: tuple[str, ...] = ()  # derived columns that some export was given
     lacking: tuple[str, ...] = ()  # their sources that the table does not have
+    derived: str = "compute"
 
     @property
     def ok(self) -> bool:
@@ -88,6 +89,8 @@ class Verification:
             said = _("The file lacks {sources}, so the exports were run with their derived columns supplied.")
             return [said.format(sources=listed(self.lacking, 20))]
         said = _("SQLite cannot compute {names}, so it was given the app’s values.")
+        if self.derived == SUPPLY:
+            said = _("The exports were given the app’s values of {names}.")
         return [said.format(names=listed(self.supplied, 20))] if self.supplied else []
 
     @property
@@ -113,18 +116,24 @@ class Verification:
 
 
 def verify(
-    model: Model, table: Table | None, *, original: Original | None = None, seconds: float = 600
+    model: Model,
+    table: Table | None,
+    *,
+    original: Original | None = None,
+    derived: str = "compute",
+    seconds: float = 600,
 ) -> Verification:
     """Run the SQL and the Python, in a child process, on the table's rows and on made-up ones.
 
     They are also run on the `original` file, with the types that pandas and DuckDB give its columns.
+    `derived` is the exports' option. They are given the derived columns if the table lacks a source.
     """
     lacking = (
         []
         if table is None
         else [f.name for f in to_be_supplied(model.used_features, "duckdb") if f.name not in table]
     )
-    derived = SUPPLY if lacking else "compute"
+    derived = SUPPLY if lacking else derived
     features = inputs_for(model, derived)
     cases = answered(model, made_up_rows(model, derived), derived)
     real = cases[:0] if table is None else answered(model, table, derived)
@@ -139,7 +148,7 @@ def verify(
         writers["duckdb"] = partial(sql.write, model, "duckdb", **options)
         checks += _on_the_file(model, original, derived, writers, seconds)
     given = (f.name for f in features if f.notation.recipe)
-    return Verification(tuple(checks), len(real), cases, (*given,), (*lacking,))
+    return Verification(tuple(checks), len(real), cases, (*given,), (*lacking,), derived)
 
 
 def _on_the_file(

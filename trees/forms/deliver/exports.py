@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from trees.core.export import DIALECTS
+from trees.core.export import DERIVED, DIALECTS
 from trees.forms.checked import checked
 
 
@@ -16,6 +16,11 @@ class ExportForm(forms.Form):
         required=False,
         max_length=500,
         widget=forms.TextInput({"placeholder": "data", "spellcheck": "false"}),
+    )
+    derived = forms.ChoiceField(
+        label=_("Derived columns"),
+        choices={name: _(label) for name, label in DERIVED.items()},
+        required=False,
     )
     depth = forms.IntegerField(
         label=_("Depth"), required=False, min_value=0, widget=forms.NumberInput({"placeholder": _("All")})

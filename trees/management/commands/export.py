@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from trees.core.base.errors import RulewoodError
-from trees.core.export import DIALECTS, FORMATS, as_file, export
+from trees.core.export import DERIVED, DIALECTS, FORMATS, as_file, export
 from trees.management.files import FileCommand, Options, check_out, model_at
 
 
@@ -15,6 +15,11 @@ class Command(FileCommand):
         parser.add_argument("--format", required=True, choices=FORMATS)
         parser.add_argument("--dialect", choices=DIALECTS, help="For SQL. Default: sqlite.")
         parser.add_argument("--table", metavar="NAME", help="The table that the SQL reads. Default: data.")
+        parser.add_argument(
+            "--derived",
+            choices=DERIVED,
+            help="Whether SQL, Python and PMML compute derived columns (the default), or you supply them.",
+        )
         parser.add_argument("--depth", type=int, metavar="N", help="How many levels a picture shows.")
         parser.add_argument(
             "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."
@@ -25,6 +30,6 @@ class Command(FileCommand):
         format, out = options["format"], options["out"]
         if FORMATS[format].binary and not out and sys.stdout.isatty():
             raise RulewoodError(f"{FORMATS[format].label} is not text. Name a file with --out.")
-        settings = {name: options[name] for name in ("dialect", "table", "depth")}
+        settings = {name: options[name] for name in ("dialect", "table", "derived", "depth")}
         content = export(model_at(options["model"]), format, **settings)
         self.emit(as_file(content, format) if out or format == "sql" else content, out)

@@ -10,7 +10,9 @@ from django.utils.translation import gettext as _
 from trees import storage
 from trees.core.base.errors import unknown
 from trees.core.base.progress import Progress
-from trees.core.export import DIALECTS, FORMATS, as_file, export
+from trees.core.derive import computed_notes, recipe_of, to_be_supplied
+from trees.core.export import DERIVED, DIALECTS, FORMATS, as_file, export
+from trees.core.export.code.inputs import engine_for
 from trees.core.export.reports.sheets import Validated, card_sheet, cover_of, sheets_of
 from trees.models import Job, Revision, User
 from trees.services import results
@@ -21,7 +23,12 @@ from trees.services.money import Ledger, fingerprint
 from trees.storage import bounds
 
 PICTURES = ("dot", "svg", "png", "pdf")
-OPTIONS = {"sql": ("dialect", "table"), **dict.fromkeys(PICTURES, ("depth", "unfolded"))}
+OPTIONS = {
+    "sql": ("dialect", "table", "derived"),
+    "python": ("derived",),
+    "pmml": ("derived",),
+    **dict.fromkeys(PICTURES, ("depth", "unfolded")),
+}
 _REPORTS = ("markdown", "csv", "xlsx")
 _SCORERS = ("sql", "python", "pmml")
 _CHEAPER = 4  # so that a tree of up to some 10,000 leaves is exported on the quick queue, behind no long fit
@@ -45,6 +52,8 @@ class Export:
             own["unfolded"] = tuple(sorted(own["unfolded"]))
         if own.get("dialect") and own["dialect"] not in DIALECTS:  # or each misspelling would be a job
             raise unknown("dialect", own["dialect"], DIALECTS)
+        if own.get("derived") and own["derived"] not in DERIVED:
+            raise unknown("option", own["derived"], DERIVED)
         return cls(revision, format, own, shared)
 
     def asked(self, user: User | None) -> bytes | Job:
@@ -68,6 +77,18 @@ class Export:
     def _money(self) -> str:
         """Changes with the money that a report shows. The holders of a link are shown none."""
         return fingerprint(self.revision.model) if self.format in _REPORTS and not self.shared else ""
+
+    def derived_columns(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The recipes that it computes, and those that its user must."""
+        if self.format not in _SCORERS:
+            return {}, {}
+        engine = self.options["dialect"] or "sqlite" if self.format == "sql" else self.format
+        engine = engine_for(engine, self.options["derived"] or "compute")
+        features = storage.content_of(self.revision).used_features
+        supplied = {
+            f.name: recipe.describe() for f in to_be_supplied(features, engine) if (recipe := recipe_of(f))
+        }
+        return computed_notes(features, engine), supplied
 
     def made(self) -> bytes:
         revision, format = self.revision, self.format

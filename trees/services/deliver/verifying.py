@@ -21,18 +21,20 @@ _LONGEST_QUERY = 400  # to fit in Job.result_url
 _COST = 5  # times a fit's, roughly; it only picks the queue
 
 
-def start_verify(revision: Revision, *, user: User, query: str = "") -> Job:
+def start_verify(revision: Revision, *, user: User, query: str = "", derived: str = "compute") -> Job:
     """`query` is added to the address of the export page that shows the result."""
     model = revision.model
     title = _("Verifying the exports of {name}").format(name=model.name)
     cells = _COST * model.snapshot.cells if model.snapshot else 0
-    return revision_jobs.submit("verify", revision, title, "export", {"query": query}, user=user, cells=cells)
+    arguments = {"query": query, "derived": derived}
+    return revision_jobs.submit("verify", revision, title, "export", arguments, user=user, cells=cells)
 
 
 def run_verify(job: Job, progress: Progress) -> None:
     progress(0.1, _("Running the SQL and the Python"))
     revision = revision_jobs.revision_of(job)
-    report, notes = _verified(storage.content_of(revision), revision.model.snapshot)
+    derived = job.arguments.get("derived", "compute")
+    report, notes = _verified(storage.content_of(revision), revision.model.snapshot, derived)
     job.result = {
         "filename": _("{name}, test cases").format(name=revision.model.name) + ".csv",
         "ok": report.ok,
@@ -49,9 +51,9 @@ def run_verify(job: Job, progress: Progress) -> None:
             job.result_url = f"{job.back_url}&{query}" if 0 < len(query) <= _LONGEST_QUERY else job.back_url
 
 
-def _verified(model: Model, snapshot: Snapshot | None) -> tuple[Verification, list[str]]:
+def _verified(model: Model, snapshot: Snapshot | None, derived: str) -> tuple[Verification, list[str]]:
     if snapshot is None:
-        return verify(model, None), []
+        return verify(model, None, derived=derived), []
     # The model was fitted on this very file, so what its reading let pass is not asked about again.
     options, names = ReadOptions.of(**snapshot.options), [c["name"] for c in snapshot.report["columns"]]
     options = options.replace(
@@ -64,8 +66,8 @@ def _verified(model: Model, snapshot: Snapshot | None) -> tuple[Verification, li
             reading = read_for_scoring(path, model.used_features, options, limits=uploads.limits())
         except RulewoodError as error:  # an earlier version may have read it without asking
             note = _("The exports were not tried on the original file. {cause}").format(cause=error)
-            return verify(model, table), [note]
-        return verify(model, table, original=Original(path, reading)), []
+            return verify(model, table, derived=derived), [note]
+        return verify(model, table, original=Original(path, reading), derived=derived), []
 
 
 def last_verified(revision: Revision) -> Job | None:

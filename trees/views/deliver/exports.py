@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.base.errors import RulewoodError
+from trees.core.derive import SUPPLY
 from trees.core.export import FORMATS, formats_for
 from trees.core.models.protocol import Model
 from trees.forms.checked import checked
@@ -34,17 +35,24 @@ def exports(request: Request, pk: UUID) -> HttpResponse:
     formats = formats_for(page.model.kind)
     if (name := request.GET.get("format", "sql")) not in formats:
         raise Http404
+    computed, supplied = {}, {}
     try:
         preview = _preview(page, name, form.options())
+        if _is_small(page):
+            computed, supplied = Export.of(page.revision, name, **form.options()).derived_columns()
     except RulewoodError as error:
         preview = {"error": str(error)}
+    # A large model is not opened here, so it may have derived columns.
+    hidden = ["unfolded"] if computed or supplied or not _is_small(page) else ["unfolded", "derived"]
     return page.render(
         "deliver/export.html",
         "export",
         formats=formats,
         name=name,
         format=formats[name],
-        fields=[form[option] for option in OPTIONS.get(name, ()) if option != "unfolded"],
+        fields=[form[option] for option in OPTIONS.get(name, ()) if option not in hidden],
+        computed=computed,
+        supplied=supplied,
         preview=preview,
         is_small=_is_small(page),
         verified=verifying.last_verified(page.revision),
@@ -64,7 +72,10 @@ def export_file(request: Request, pk: UUID, format: str) -> HttpResponseBase:
 @require_POST
 def verify(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Model, Role.EDITOR)
-    return redirect(verifying.start_verify(page.revision, user=request.user, query=_chosen(request)))
+    derived = SUPPLY if request.GET.get("derived") == SUPPLY else "compute"
+    return redirect(
+        verifying.start_verify(page.revision, user=request.user, query=_chosen(request), derived=derived)
+    )
 
 
 @require_POST

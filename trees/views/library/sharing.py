@@ -136,7 +136,8 @@ def _bytes_of(tables: list[dict[str, Any]]) -> int:
 def shared_file(request: Request, link: ShareLink, format: str) -> HttpResponseBase:
     if format not in sharing.formats_of(link.revision.model.kind):
         raise Http404
-    wanted = Export.of(link.revision, format, shared=True, dialect=request.GET.get("dialect") or None)
+    options = {name: request.GET.get(name) or None for name in ("dialect", "derived")}
+    wanted = Export.of(link.revision, format, shared=True, **options)
     return export_download(request, wanted.asked(None), link.title, format)
 
 

@@ -118,7 +118,7 @@ def write(model: Model, columns: Iterable[str] = (), derived: str = "compute") -
         _SCORE.format(body=body, results=results),
         *shortcuts.values(),
         *program.functions.values(),
-        *python_formulas.parts("".join(program.functions.values()) if computed else ""),
+        *python_formulas.parts("".join([body, *program.functions.values()]) if computed else ""),
         *reading(program.tables, program.whole),
     ]
     if any(isinstance(output, Logistic) for output in outputs.values()):

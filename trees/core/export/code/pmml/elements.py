@@ -11,7 +11,8 @@ from trees.core.models.protocol import Cell, Logistic
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 OPERATORS = {"<=": "lessOrEqual", ">": "greaterThan", "in": "equal", "not in": "notEqual"}
-_CHAIN = 20
+_LOOSE_SPACE = re.compile(r"(^|[<>&\s])\s|\s($|[<>&])")
+_CHAIN = 20  # ifs inside each other
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
 
 
@@ -39,12 +40,26 @@ def ref(field: str) -> Element:
 
 def applied(function: str, *arguments: Element | Cell) -> Element:
     applied = Element("Apply", function=function)
-    for argument in arguments:
-        if isinstance(argument, Element):
-            applied.append(deepcopy(argument))  # or `indent` would meet it at two depths
-        else:
-            add(applied, "Constant", argument, dataType=_TYPES[type(argument)])
+    # A copy, or `indent` would meet one element at two depths.
+    applied.extend(deepcopy(one) if isinstance(one, Element) else constant(one) for one in arguments)
     return applied
+
+
+def constant(cell: Cell) -> Element:
+    """pypmml drops white space at the ends of a text and beside an entity, so that is cut out of another."""
+    if not (isinstance(cell, str) and _LOOSE_SPACE.search(cell)):
+        return _literal(cell)
+    parts = [
+        applied("substring", _literal(f"x{piece}x"), 2, 1) if piece.isspace() else _literal(piece)
+        for piece in filter(None, re.split(r"(\s)", cell))
+    ]
+    return applied("concat", *parts) if len(parts) > 1 else parts[0]
+
+
+def _literal(cell: Cell) -> Element:
+    element = Element("Constant", dataType=_TYPES[type(cell)])
+    element.text = written(cell)
+    return element
 
 
 def trimmed(text: Element) -> Element:
@@ -68,7 +83,7 @@ def chosen(arms: Sequence[tuple[Element | None, Element | Cell | None]], example
     (test, value), *others = arms
     found = applied("if", some([]), example) if value is None else value
     if test is None:
-        return found if isinstance(found, Element) else applied("if", every([]), found)[1]
+        return found if isinstance(found, Element) else constant(found)
     return applied("if", test, found, *([chosen(others, example)] if others else []))
 
 

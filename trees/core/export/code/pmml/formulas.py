@@ -190,9 +190,8 @@ def floor(x: Element) -> Element:
 
 
 def among(x: Element, values: Sequence[Cell]) -> Element:
-    """Scorers trim a Constant, and take an empty one for missing. So such texts are compared in brackets."""
-    if any(isinstance(value, str) and (not value or value != " ".join(value.split())) for value in values):
-        x, values = applied("concat", "<", x, ">"), [f"<{value}>" for value in values]
+    if "" in values:  # an empty Constant is a missing value
+        x, values = applied("concat", "[", x, "]"), [f"[{value}]" for value in values]
     return some([applied("equal", x, value) for value in values])
 
 

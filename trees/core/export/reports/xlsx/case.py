@@ -103,8 +103,11 @@ class Case:
             _formula(
                 page, f"C{row}", f"IF(ISERROR({read}),{self.working}!C{row},{reader.note(read)})", "", remark
             )
-            if name in recipes:
-                page.write_comment(f"A{row}", one_line(recipes[name].describe()))
+        derived = [name for name in recipes if name in self.readers]
+        for row, name in enumerate(derived, TOP + max(len(self.readers), len(self.terms))):
+            said = _("The sheet does not compute “{name}”. Work it out and type it in: {recipe}")
+            note = one_line(said.format(name=name, recipe=recipes[name].describe()))
+            write_text(page, row, 0, note, self.book.add_format(QUIET))
         for one in (page, work):
             one.set_column("A:A", fitting([*self.readers, self._chance_title, _("Total points")], 50))
             one.set_column("B:B", 24)
