@@ -15,7 +15,8 @@ import pytest
 from hypothesis import given, settings
 
 from tests.core.export.models import sample_of
-from tests.core.export.test_cards import FEW, card_of, cards
+from tests.core.export.test_cards import FEW, cards
+from tests.core.export.test_rules_on_points import card_of
 from tests.core.export.test_tables import sheets
 from tests.core.models.examples import scorecard
 from tests.databases import program
