@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.data.provenance import Provenance
+from trees.core.data.role_edits import for_other_table
 from trees.core.data.table import Table
 from trees.core.derive import with_derived
 from trees.core.models.rules.model import RuleSet
@@ -61,7 +62,10 @@ class Trial:
 
         def made() -> Cohort:
             parts = source.parts()
-            cohort = cohort_of(self.table, roles, parts.training.target)
+            own = roles
+            if self.snapshot != source.snapshot:
+                own, _notes = for_other_table(roles, storage.table_of(source.snapshot), self.table)
+            cohort = cohort_of(self.table, own, parts.training.target)
             if self.rows == "all":
                 return cohort
             if source.second:
