@@ -23,7 +23,7 @@ def frame(tmp_path):
 
 def test_the_cells_equal_a_recount(rulewood, frame):  # noqa: F811
     report = json.loads(
-        rulewood("compare", "a.json", "b.json", "rows.csv", "--amount", "loan", "--json").stdout
+        rulewood("compare", "a.json", "b.json", "--json", "rows.csv", "--amount", "loan").stdout
     )
     sides = [np.where(frame.y > 0.7, "reject", "accept"), np.where(frame.x > 0.8, "decline", "accept")]
     expected = {

@@ -28,7 +28,7 @@ def describe_the_lending(page):
     open_tab(page, "Derive")
     fill_in(page, formula="installment * 12 / annual_income", name="burden")
     press(page, "Add the column")
-    expect(page.get_by_role("link", name="burden", exact=True)).to_be_visible()
+    page.wait_for_url("**/?name=burden")
     open_tab(page, "Money")
     fill_in(page, amount="loan_amount")
     press(page, "Lending")

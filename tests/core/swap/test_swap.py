@@ -193,7 +193,7 @@ def test_a_tree_declines_where_it_predicts_the_event():
     case = Case(frame.assign(bad=(frame.x > 0.8).astype(float)))
     swap = case.swap(learn(case.sample, TreeParams.of(algorithm="cart")).tree, formula="y > 0.7")
     assert swap.sets["swapped_out"].rows == ((case.frame.x > 0.8) & (case.frame.y <= 0.7)).sum()
-    assert wording.reading(swap.b, swap.purpose) == "“1” is taken as “decline”, and the rest as “accept”."
+    assert wording.reading(swap.b, swap.purpose) == "Taken as “decline”: “1”. The rest are taken as “accept”."
 
 
 def test_a_tree_of_the_opposite_event_is_asked_about():

@@ -94,6 +94,6 @@ def reading(side: Verdicts, purpose: Purpose) -> str:
     if side.unclear(purpose) or all(meaning_of(word) is meaning for word, meaning in meanings.items()):
         return ""
     flagged = [word for word, meaning in meanings.items() if meaning is purpose.flagged]
-    return _("{words} is taken as “{flagged}”, and the rest as “{passed}”.").format(
+    return _("Taken as “{flagged}”: {words}. The rest are taken as “{passed}”.").format(
         words=listed(flagged), flagged=word_for(purpose.flagged), passed=word_for(purpose.passed)
     )

@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -34,7 +35,17 @@ _OF_FITS = ("target", "task", "split_by", "ignore", "include", "direction", "ord
 class Command(FileCommand):
     help = "Compare a challenger with a champion on a file: the rows kept, swapped in and swapped out."
 
+    _said: frozenset[str] = frozenset()
+
+    def note(self, notes: Iterable[str]) -> None:
+        """Once each, though the file is read for either side."""
+        fresh = [note for note in notes if note not in self._said]
+        self._said = self._said.union(fresh)
+        super().note(fresh)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
+        # Otherwise a flag after A.json and B.json would make B.json the file.
+        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign,assignment]
         add = parser.add_argument
         add("a", type=Path, nargs="?", metavar="A.json", help="The champion, unless a formula or column is.")
         add("b", type=Path, metavar="B.json", help="The challenger.")
@@ -63,6 +74,8 @@ class Command(FileCommand):
         add_flags(parser, "reading", ReadOptions)
 
     def run(self, options: Options) -> None:
+        if sum(bool(options[name]) for name in ("a", "formula", "column")) != 1:
+            raise RulewoodError("Name one champion: a first model file, --formula or --column.")
         challenger, champion = model_at(options["b"]), options["a"] and model_at(options["a"])
         table = self.with_derived(self.read(options["file"], options), {**options, "target": ""})
         own = self._read_for(challenger, table, options)
