@@ -83,11 +83,12 @@ class Comparison:
         return Table.of([*outcomes, *table]), positions
 
     def file_of(self, cell: str, *, user: User) -> bytes | Job:
-        """A cell's rows as CSV: at once from a small table, and else from a job."""
-        if bounds.is_small(cost := bounds.of_table(self.trial.snapshot)):
+        """A cell's rows as CSV: at once if they are few, and else from a job."""
+        snapshot, (_table, positions) = self.trial.snapshot, self.rows_in(cell)
+        cost = bounds.of_table(snapshot)
+        if bounds.is_small(cost * len(positions) // snapshot.rows):
             self.write(cell, file := BytesIO())
             return file.getvalue()
-        self.rows_in(cell)  # a mistake is refused now, and not by the job
         dataset = self.trial.source.snapshot.dataset
         champion = self.champion and self.champion.pinned(dataset).model_dump(mode="json")
         own = {"rows": self.rows, "cut_off": self.cut_off, "declines": self.declines}
