@@ -60,8 +60,10 @@ class Pursuit:
             return Best(notes=[_("No rule is needed: all the rows together are within the highest rate.")])
         one, many = self._attempts(part(progress, 0, 0.5))
         rules, single, notes = many.rules, one.rules, []
-        by_rules, by_single = self._in_folds(many if rules else one, part(progress, 0.5, 1))
-        if single and (by_single > by_rules or not rules):
+        by_rules, by_single, error = self._in_folds(many if rules else one, part(progress, 0.5, 1))
+        # A few large sums swing a comparison in money, so there the cut-off must win by more than chance.
+        margin = 0 if self.goal.aim == "events" else error
+        if single and (by_single > by_rules + margin or not rules):
             notes.append(
                 _("On unseen rows no set of rules beat the best single cut-off, so that is the policy.")
             )
@@ -152,31 +154,33 @@ class Pursuit:
     def _taken(self, rules: list[Conjunction]) -> Array:
         return self.cover.mask(np.bitwise_or.reduce(self.cover.hits(rules)))
 
-    def _in_folds(self, attempt: _Attempt, progress: Progress) -> tuple[float, float]:
-        """The `gain` of the search and of the single cut-off on the rows that a fold's guide had not seen."""
-        guide, budget, gained = self.prospects.guide, attempt.budget, np.zeros(2)
+    def _in_folds(self, attempt: _Attempt, progress: Progress) -> list[float]:
+        """On the rows that a fold's guide had not seen: the `gain` of the search, that of the single cut-off,
+        and the standard error of their difference.
+        """
+        guide, budget = self.prospects.guide, attempt.budget
         real, worth = guide.real, attempt.worth.take(guide.rows)
         # Less the floor, so that what is left of the budget counts as rows taken at random, or as nothing.
-        floor = worth.least(real)
+        floor, gained, variance = worth.least(real), np.zeros(2), 0.0
         values = worth.realised(real) - floor * worth.size
         for i, (unseen, _scores) in enumerate(guide.trials):
             progress(i / len(guide.trials), _("Trying the search on rows that it has not seen"))
-            search, weight, size = (
-                self.prospects.search(attempt.worth, i),
-                real.weights[unseen],
+            search, weight = self.prospects.search(attempt.worth, i), real.weights[unseen]
+            found, size = (
+                (search.single(budget), self.several(search, budget, starts=2)),
                 worth.divisor[unseen],
             )
-            found = search.single(budget), self.several(search, budget, starts=2)
-            for k, rules in enumerate(found[::-1]):
-                taken = weight * search.taken(rules)[unseen]
+            takings = [weight * search.taken(rules)[unseen] for rules in found[::-1]]
+            for k, taken in enumerate(takings):
                 over = max(1.0, taken @ size / (weight @ size) / budget)
                 gained[k] += taken @ values[unseen] / weight.sum() / over / len(guide.trials)
+            apart = (takings[0] - takings[1]) * values[unseen] / weight.sum() / len(guide.trials)
+            variance += apart @ apart
         at_random = floor * float(np.average(worth.size, weights=real.weights))
-        is_profit = self.goal.aim == "profit"
-        by_rules, by_single = (
-            budget * at_random + gained if is_profit else budget + gained / (abs(at_random) or 1)
+        start, unit = (
+            (budget * at_random, 1.0) if self.goal.aim == "profit" else (budget, abs(at_random) or 1)
         )
-        return float(by_rules), float(by_single)
+        return [*(start + gained / unit).tolist(), float(np.sqrt(variance)) / unit]
 
     def _notes(self, rules: list[Conjunction]) -> list[str]:
         goal = self.goal
