@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 from tests.core.export.formulas import random_formula, random_rows, showing
+from tests.core.export.models import staircase
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
 from trees.core.binning.cross import rule_bins
@@ -235,3 +236,38 @@ def test_made_up_rows_reach_both_sides_of_a_cut_in_a_derived_column(people):
 def test_made_up_texts_hold_what_a_pattern_looks_for(people):
     title = derive(people[1], "title", Extract(column="name", pattern=r", ([A-Za-z]+)\.\s"))
     assert {", Mr. ", ", Mrs. "} <= {*made_up_rows(showing([title]))["name"].categories}
+
+
+def test_the_deepest_formulas_run(run):
+    rows = pa.table({"x": [0.5, 3.0, None]})
+    formulas = [
+        " + ".join(["x"] * 50),
+        "ABS(1-" * 19 + "x" + ")" * 19,
+        "NOT (x > 1 OR " * 19 + "x < 0" + ")" * 19,
+    ]
+    formulas += [
+        "IF(x > 1, x, " * 19 + "1" + ")" * 19,
+        f"LEAST({', '.join(f'x * {n}' for n in range(1, 60))})",
+    ]
+    agree(run, rows, calculated(table_from(rows), formulas))
+
+
+def test_a_deep_tree_on_a_derived_column(run):
+    rows = pa.table({"half": np.arange(0, 100.5, 0.5)})
+    column = derive(table_from(rows), "x", Calculated(formula="half * 2"))
+    assert run(replace(staircase(200), features=(column.feature,)), rows)["rule_id"] == [*range(1, 202)]
+
+
+def test_numbers_that_stand_for_categories(run):
+    table = table_of(pd.DataFrame({"code": pd.Categorical([7, 10, None, 3])}))
+    steps = Group(column="code", groups={"7": "seven"}), Calculated(formula="code IN (10, 3)")
+    columns = [derive(table, f"d{number}", step) for number, step in enumerate(steps)]
+    agree(run, pa.table({"code": [7.0, 10.0, None, 3.0]}), columns)
+
+
+@pytest.mark.parametrize("name", ["duckdb", "postgresql", "mysql"])
+def test_a_32_bit_source_is_the_decimal_that_it_prints_as(request, name):
+    database, rows = request.getfixturevalue(name), pa.table({"x": pa.array([0.1, 2.7, None], pa.float32())})
+    columns = calculated(table_from(rows), ["x * 3"])
+    assert columns[0].values[0] == 0.1 * 3
+    agree(lambda model, rows: database.run(export(model, "sql", dialect=name), rows), rows, columns)

@@ -11,7 +11,7 @@ from trees.core.models.protocol import Cell, Logistic
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 OPERATORS = {"<=": "lessOrEqual", ">": "greaterThan", "in": "equal", "not in": "notEqual"}
-_LOOSE_SPACE = re.compile(r"(^|[<>&\s])\s|\s($|[<>&])")
+_FRAGILE = re.compile(r"^\s|\s$|\s\s|[<>&\r]")
 _CHAIN = 20  # ifs inside each other
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
 
@@ -46,17 +46,11 @@ def applied(function: str, *arguments: Element | Cell) -> Element:
 
 
 def constant(cell: Cell) -> Element:
-    """pypmml drops white space at the ends of a text and beside an entity, so that is cut out of another."""
-    if not (isinstance(cell, str) and _LOOSE_SPACE.search(cell)):
-        return _literal(cell)
-    parts = [
-        applied("substring", _literal(f"x{piece}x"), 2, 1) if piece.isspace() else _literal(piece)
-        for piece in filter(None, re.split(r"(\s)", cell))
-    ]
-    return applied("concat", *parts) if len(parts) > 1 else parts[0]
-
-
-def _literal(cell: Cell) -> Element:
+    """pypmml mangles a Constant's white space and entities, so such a text is an attribute instead."""
+    if isinstance(cell, str) and _FRAGILE.search(cell):
+        default = applied("if", some([]), "?")
+        default.set("defaultValue", written(cell))
+        return default
     element = Element("Constant", dataType=_TYPES[type(cell)])
     element.text = written(cell)
     return element
