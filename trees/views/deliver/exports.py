@@ -35,7 +35,7 @@ def exports(request: Request, pk: UUID) -> HttpResponse:
     formats = formats_for(page.model.kind)
     if (name := request.GET.get("format", "sql")) not in formats:
         raise Http404
-    computed, supplied = {}, {}
+    computed, supplied = dict[str, str](), dict[str, str]()
     try:
         preview = _preview(page, name, form.options())
         if _is_small(page):

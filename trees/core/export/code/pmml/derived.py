@@ -87,15 +87,15 @@ class Derived:
         return self._keep(applied("if", applied("isNotMissing", field), expression), is_text)
 
     def _matched(self, match: Match) -> Element:
-        """Each step puts < before its text, since some scorers take empty text for a missing value."""
+        """Each step puts ~ before its text, since some scorers take empty text for a missing value."""
         text = self._category(self.sources.inputs[match.column])
         pattern = rf"\A(?s:.*?)({match.pattern})(?s:.*)|\A(?s:.*)"
-        found = applied("replace", text, pattern, f"<${match.group + 1}")
+        found = applied("replace", text, pattern, f"~${match.group + 1}")
         space = "[" + "".join(f"\\u{ord(character):04x}" for character in white_space()) + "]*"
         found = self._if_there(
-            text, applied("replace", found, rf"(?s)\A<{space}(.*?){space}\z", "<$1"), is_text=True
+            text, applied("replace", found, rf"(?s)\A~{space}(.*?){space}\z", "~$1"), is_text=True
         )
         wanted = NUMBER if match.as_number else "(?s:.+)"
-        is_wanted = applied("equal", applied("replace", found, rf"\A<{wanted}\z", "yes"), "yes")
-        value = applied("if", is_wanted, applied("replace", found, r"\A<()", "$1"))
+        is_wanted = applied("equal", applied("replace", found, rf"\A~{wanted}\z", "yes"), "yes")
+        value = applied("if", is_wanted, applied("replace", found, r"\A~()", "$1"))
         return self._if_there(found, value, is_text=not match.as_number)

@@ -11,7 +11,7 @@ from trees.core.models.protocol import Cell, Logistic
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 OPERATORS = {"<=": "lessOrEqual", ">": "greaterThan", "in": "equal", "not in": "notEqual"}
-_FRAGILE = re.compile(r"^\s|\s$|\s\s|[<>&\r]")
+_FRAGILE = re.compile(r"^\s|\s$|\s\s|[<>&\r]|\].*\]")
 _CHAIN = 20  # ifs inside each other
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
 
@@ -46,7 +46,7 @@ def applied(function: str, *arguments: Element | Cell) -> Element:
 
 
 def constant(cell: Cell) -> Element:
-    """pypmml mangles a Constant's white space and entities, so such a text is an attribute instead."""
+    """pypmml trims a Constant, and cuts it at entities and brackets, so such a text is an attribute."""
     if isinstance(cell, str) and _FRAGILE.search(cell):
         default = applied("if", some([]), "?")
         default.set("defaultValue", written(cell))
