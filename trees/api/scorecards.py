@@ -18,7 +18,7 @@ from trees.core.models.scorecard.model import Scale, Scorecard, Term
 from trees.core.scorecard.classic import Action
 from trees.core.scorecard.quality import CUT_OFFS, Totals
 from trees.http import Request
-from trees.models import Job, Role, SavedModel
+from trees.models import Role
 from trees.services.library.source import Source
 from trees.services.scorecard import building
 from trees.services.scorecard.card_reports import CardReport
@@ -113,14 +113,14 @@ class QualityOut(Schema):
 
 
 @router.post(f"{REVISION}/scorecard", response={202: JobOut}, auth=writer)
-def build_classic_card(request: Request, model: UUID, revision: Named, asked: ClassicBuilding) -> Status[Job]:
+def build_classic_card(request: Request, model: UUID, revision: Named, asked: ClassicBuilding) -> Any:
     """A regression on a binning's WoE. When the job is done, its `model` is the scorecard."""
     binning = asked_revision(request, model, revision, Role.EDITOR, BinSet.kind)
     return Status(202, building.start_classic(binning, asked.params, user=request.user, name=asked.name))
 
 
 @router.post(f"{REVISION}/cut-off", response={201: ModelOut}, auth=writer)
-def use_card(request: Request, model: UUID, revision: Named, asked: CutOffIn) -> Status[SavedModel]:
+def use_card(request: Request, model: UUID, revision: Named, asked: CutOffIn) -> Any:
     """Adds a rule on a scorecard's points to a rule set, or starts one with it. Answers with that set."""
     card, user = asked_revision(request, model, revision, Role.EDITOR, Scorecard.kind), request.user
     rule = CutOff(card, asked.cut_off, asked.outcome)

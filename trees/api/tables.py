@@ -90,14 +90,14 @@ def bin_columns(request: Request, table: UUID, asked: Binning) -> Any:
 
 
 @router.post("/tables/{uuid:table}/policy", response={202: JobOut}, auth=writer)
-def build_policy(request: Request, table: UUID, asked: PolicyBuilding) -> Status[Job]:
+def build_policy(request: Request, table: UUID, asked: PolicyBuilding) -> Any:
     """When the job is done, its `model` is the rule set."""
     source = _source(request, table, asked)
     return Status(202, rule_finding.start_policy(source, asked.params, user=request.user, name=asked.name))
 
 
 @router.post("/tables/{uuid:table}/scorecard", response={202: JobOut}, auth=writer)
-def build_card(request: Request, table: UUID, asked: CardBuilding) -> Status[Job]:
+def build_card(request: Request, table: UUID, asked: CardBuilding) -> Any:
     """When the job is done, its `model` is the scorecard."""
     source = _source(request, table, asked)
     return Status(202, building.start_card(source, asked.params, user=request.user, name=asked.name))
