@@ -45,7 +45,7 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         # Otherwise a flag after A.json and B.json would make B.json the file.
-        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign,assignment]
+        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
         add = parser.add_argument
         add("a", type=Path, nargs="?", metavar="A.json", help="The champion, unless a formula or column is.")
         add("b", type=Path, metavar="B.json", help="The challenger.")

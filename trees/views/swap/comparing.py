@@ -94,7 +94,8 @@ def _asked(page: ModelPage[Model]) -> tuple[SwapForm, Comparison]:
     for name in ("cell", "page"):
         data.pop(name, None)
     if "against" not in data and (usual := usual_champion(page.revision)) and usual.exists(snapshot.dataset):
-        data.update(fields_of(usual, snapshot.dataset))
+        for name, values in fields_of(usual, snapshot.dataset).lists():
+            data.setlist(name, values)
     if isinstance(card := page.content, Scorecard) and not data.get("own_cut_off"):
         trained, *_tested = CardReport.of(page.revision).samples(card).values()
         data["own_cut_off"] = str(trained.cut_off_for(_FIRST_OFFER))
