@@ -271,3 +271,13 @@ def test_a_32_bit_source_is_the_decimal_that_it_prints_as(request, name):
     columns = calculated(table_from(rows), ["x * 3"])
     assert columns[0].values[0] == 0.1 * 3
     agree(lambda model, rows: database.run(export(model, "sql", dialect=name), rows), rows, columns)
+
+
+def test_a_file_s_zones_and_words_for_a_blank_reach_a_formula(run, tmp_path):
+    cells = {
+        "at": ["2024-03-31 23:30:00+08:00", "2024-04-01 01:00:00+08:00", None],
+        "town": [" Lyon", "N/A", "Bern"],
+    }
+    pd.DataFrame(cells).to_csv(path := tmp_path / "rows.csv", index=False)
+    formulas = ["MONTH(at) * 100 + HOUR(at)", "town IS NULL", "town = 'Lyon'"]
+    agree(run, pa.table(cells), calculated(read_table(path).table, formulas))

@@ -80,9 +80,7 @@ def _header(model: Model, dialect: str, engine: str, inputs: dict[str, Input]) -
         lines += [f"  {mention(name)}: {given.expectation}" for name, given in inputs.items()]
         if where(inputs.values(), SYNTAX[dialect]):
             lines.append("The WHERE drops no row. It stops the query if a column holds anything else.")
-    if computed := [mention(f.name) for f in model.used_features if f.name not in inputs]:
-        lines.append(f"It computes {', '.join(computed)} from those, wherever that is tested.")
-    lines += _recipes("It computes these from them:", computed_notes(model.used_features, engine))
+    lines += _recipes("From those it computes:", computed_notes(model.used_features, engine))
     required = "Required derived columns, which this query does not compute:"
     lines += _recipes(required, recipe_notes(model.used_features, engine))
     if any(isinstance(output, Reason) for output in model.outputs()):
