@@ -14,7 +14,7 @@ from trees.core.data.role_edits import with_target
 from trees.core.data.roles import Roles
 from trees.core.models.tree.model import Tree
 from trees.http import Request
-from trees.models import Dataset, Role, SavedModel
+from trees.models import Dataset, Role
 from trees.services.rules.leaf_outcomes import LeafOutcomes
 from trees.services.tables import payoffs, snapshots
 from trees.services.tables.profiles import TableProfile
@@ -82,7 +82,7 @@ def set_money(request: Request, table: UUID, asked: MoneyIn) -> dict[str, Any]:
 
 
 @router.post(f"{REVISION}/outcomes", response={201: ModelOut}, auth=writer)
-def give_outcomes(request: Request, model: UUID, revision: Named, asked: OutcomesIn) -> Status[SavedModel]:
+def give_outcomes(request: Request, model: UUID, revision: Named, asked: OutcomesIn) -> Any:
     """Gives a tree's leaves outcomes, and answers with the rule set that this makes."""
     leaves = LeafOutcomes(asked_revision(request, model, revision, Role.EDITOR, Tree.kind))
     rest = dict.fromkeys(range(1, leaves.tree.n_leaves + 1), asked.rest) if asked.rest else {}

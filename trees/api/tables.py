@@ -143,7 +143,7 @@ def build_policy(request: Request, table: UUID, asked: PolicyBuilding) -> Any:
 
 
 @router.post("/tables/{uuid:table}/trade-off", response={202: JobOut}, auth=writer)
-def start_trade_off(request: Request, table: UUID, asked: PolicyBuilding) -> Status[Job]:
+def start_trade_off(request: Request, table: UUID, asked: PolicyBuilding) -> Any:
     """Builds a policy for each of several budgets. When the job is done, ask for its `trade-off`."""
     return Status(202, trade_offs.start(_source(request, table, asked), asked.params, user=request.user))
 

@@ -11,7 +11,7 @@ from trees.api.schemas import Making, ModelOut, ProvenanceOut
 from trees.core.rulesets.goal import PolicyParams
 from trees.core.rulesets.yardsticks import Figures
 from trees.http import Request
-from trees.models import Role, SavedModel
+from trees.models import Role
 from trees.services.rules import trade_offs
 from trees.services.rules.trade_offs import Curve
 
@@ -61,7 +61,7 @@ def get_trade_off(request: Request, job: UUID) -> dict[str, Any]:
 
 
 @router.post("/jobs/{uuid:job}/trade-off/choose", response={201: ModelOut}, auth=writer)
-def choose_point(request: Request, job: UUID, asked: Choosing) -> Status[SavedModel]:
+def choose_point(request: Request, job: UUID, asked: Choosing) -> Any:
     """Keeps that point's rules as a rule set, whose validation rows then count as seen."""
     curve = Curve.of(access.job(request.user, job, Role.EDITOR))
     return Status(201, trade_offs.keep(curve, asked.point, user=request.user, name=asked.name))

@@ -16,7 +16,7 @@ MOST_ROWS = 60_000
 MOST_COLUMNS = 60
 _MOST_SCORES = 1_000_000  # rows times classes
 _WITH_MADE_UP = 20_000  # rows, the real ones among them
-_SWAPPED = 0.15  # of a made-up row's cells
+_SWAPPED = 0.04  # of a made-up row's cells
 
 
 def thinned(sample: Sample, seed: int) -> tuple[Sample, Array]:
