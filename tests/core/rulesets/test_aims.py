@@ -244,3 +244,24 @@ def test_a_curve_fits_one_guide_and_peaks_at_the_policy_for_profit(monkeypatch):
     assert shares[-1] > 0.3
     own, found = points[-1]
     assert find_policy(sample_of(table, PAYOFF), own).rules == found.rules
+
+
+def profitable_book():
+    """Every loan pays on average: the riskiest goes bad 9% of the time, and break-even is 11%."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.random((3000, 6)), columns=["risk", "loan", *"abcd"]).eval("loan = 100 ** loan")
+    return X.assign(churn=1 * (random.random(3000) < 0.09 * X.risk))
+
+
+def test_where_every_loan_pays_no_rule_declines_any():
+    policy = fitted(profitable_book(), payoff=LENDING)
+    assert policy.rules_ == []
+    assert any("No rule was found that earns more" in note for note in policy.notes_)
+
+
+def test_past_what_pays_a_curve_declines_the_riskiest_and_not_the_smallest():
+    table = profitable_book()
+    sample = sample_of(table, LENDING)
+    found = trade_off(sample, PolicyParams.of())[-1][1]
+    assert (found.goal.outcome, found.figures(sample)["coverage"] > 0.35) == ("decline", True)
+    assert found.figures(sample)["caught"] > 0.6  # the riskier half holds three quarters of the events

@@ -73,6 +73,8 @@ class Pursuit:
             raise RulewoodError(message.format(rate=percent_text(self.lowest, 2)))
         is_plain = not (self.goal.max_rate or self.goal.spend_all)
         is_tried = is_plain and self.prospects.guide.trials and self.sample.target.classes
+        if is_tried and self.goal.aim == "profit" and by_rules <= error:  # luck would pay as much
+            return Best([], single, self._notes([]))
         return Best(rules, single, [*notes, *self._notes(rules)], by_rules if is_tried else None)
 
     def _attempts(self, progress: Progress) -> tuple[_Attempt, _Attempt]:

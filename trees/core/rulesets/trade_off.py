@@ -43,10 +43,11 @@ def trade_off(
         step = _("Building the policy for {share:g}%").format(share=100 * budget)
         progress(0.37 + 0.63 * i / len(budgets), step)
         # Past what is worth taking, the curve shows what taking more would cost.
-        own = asked.replace(budget=budget, max_rate=None, spend_all=budget > paying)
+        own = asked.replace(budget=budget, max_rate=None, spend_all=False)
+        own = _beyond(own, goal) if budget > paying else own
         found = steering.policy(own)
         if _share(found) < _FILLED * budget and not own.spend_all and budget >= _LARGE:
-            paying, own = budget, own.replace(spend_all=True)
+            paying, own = budget, _beyond(own, goal)
             found = steering.policy(own)
         if _share(found) >= _FILLED * budget or not own.spend_all:
             points.append((own, found))
@@ -54,6 +55,15 @@ def trade_off(
         frozenset(map(frozenset, one.rules)): (own, one) for own, one in reversed(points) if one.rules
     }
     return sorted(distinct.values(), key=lambda point: _share(point[1])) or points[:1]
+
+
+def _beyond(params: PolicyParams, goal: Goal) -> PolicyParams:
+    """Declining more than pays would cost least with the smallest loans, however safe. So the riskiest go."""
+    params = params.replace(spend_all=True)
+    if (goal.aim, goal.purpose) != ("profit", "declining"):
+        return params
+    aim = "amount" if goal.budget_in == "amount" else "events"
+    return params.replace(aim=aim, purpose=goal.purpose, then=goal.outcome, otherwise=goal.otherwise)
 
 
 def _share(found: FoundPolicy) -> float:
