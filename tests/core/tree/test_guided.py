@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from tests import datasets
 from tests.core.export.models import sample_of
@@ -65,6 +66,16 @@ def test_pure_noise_gives_a_root_and_no_policy(seed):
     sample = sample_of(X.assign(y=random.random(len(X)) < (0.3, 0.04)[seed % 2]))
     assert learn(sample, TreeParams(algorithm="guided")).tree.n_leaves == 1
     assert find_policy(sample, PolicyParams()).rules == []
+
+
+@pytest.mark.parametrize(("rows_each", "spread", "helps"), [(2, 1.5, False), (60, 0.7, True)])
+def test_a_real_effect_of_many_values_is_used_only_where_each_has_rows_enough(rows_each, spread, helps):
+    random, n = np.random.default_rng(0), 4000
+    codes, x = random.integers(n // rows_each, size=4 * n), random.normal(size=4 * n)
+    y = random.logistic(size=4 * n) < x - 1 + spread * random.normal(size=n)[codes]
+    X = pd.DataFrame({"x": x, "postcode": codes.astype(str)})
+    auc = roc_auc_score(y[n:], TreeClassifier().fit(X[:n], y[:n]).predict_proba(X[n:])[:, 1])
+    assert auc > roc_auc_score(y[n:], x[n:]) + (0.01 if helps else -0.02)
 
 
 def test_one_guide_serves_a_tree_and_a_policy(risky, monkeypatch):

@@ -11,7 +11,7 @@ from trees.core.data.orders import evident_order
 from trees.core.data.sample import Sample
 from trees.core.data.table import BLANK_CODE, Array, Column, Direction, Pools, Table
 from trees.core.guide.kept import kept_with
-from trees.core.stats.evidence import CLEAR, agreement, deviations, shrunk_means, slope
+from trees.core.stats.evidence import CLEAR, agreement, deviations, shared_variance, shrunk_means, slope
 from trees.core.stats.histogram import bars_between, few_values, known_values
 
 LEAST_ROWS = 50  # for a guide
@@ -20,6 +20,8 @@ MANY_VALUES = 12  # with more categories, the best set of them is much the lucki
 _MOST_POOLS = 24  # that a search may combine freely
 _GRADES = 8  # into which more categories are pooled by their rate
 _RARE_ROWS, _RARE_SHARE = 20, 0.002
+_LEAST_GRADED, _LEAST_SURE = 5, 0.1  # a category's rows; the share of all rows in such categories
+_SIGNAL = 1.5  # times as much real difference as luck in a category's rate, as variances
 _TENTHS = np.arange(1, 10) / 10
 
 
@@ -57,10 +59,11 @@ def _judged(sample: Sample, orders: bool, pools: bool) -> tuple[Table | None, li
         if np.count_nonzero(rows) <= MANY_VALUES:
             return column
         known = np.flatnonzero(~column.blank)
-        if agreement(column.values[known], sample.bare.take(known)) < CLEAR:
+        earns = agreement(column.values[known], sample.bare.take(known)) >= CLEAR
+        if (found := _pools(column, rows, values, len(sample.target.classes)) if earns else None) is None:
             idle.append(column.name)
             return replace(column, pools=Pools(np.full(len(rows), BLANK_CODE), in_order=False))
-        return replace(column, pools=_pools(column, rows, values)) if pools else column
+        return replace(column, pools=found) if pools else column
 
     columns = tuple(map(judge, sample.table))
     return None if columns == sample.table.columns else Table(columns, len(sample)), idle
@@ -101,12 +104,23 @@ def _ranks(column: Column) -> Array:
     return np.where(bars > len(cuts), -1, bars)
 
 
-def _pools(column: Column, rows: Array, values: Array) -> Pools:
-    """Rare categories share a pool. If that leaves many, they are graded by their rate."""
+def _pools(column: Column, rows: Array, values: Array, n_classes: int) -> Pools | None:
+    """Rare categories share a pool. If that leaves many, they are graded by their rate.
+
+    A rate that is mostly its own rows' luck would leak their answers, so such a category counts as average.
+    There are no pools if that leaves next to nothing.
+    """
     common = rows >= max(_RARE_ROWS, _RARE_SHARE * len(column))
     if np.count_nonzero(common) < _MOST_POOLS and rows[common].sum() > rows.sum() / 2:
         return Pools(np.where(common, common.cumsum(), 0), in_order=False)
     known = ~column.blank
-    means = shrunk_means(column.values[known], values[known], len(rows))
-    cuts = np.unique(np.quantile(means[column.values[known]], np.arange(1, _GRADES) / _GRADES))
-    return Pools(np.searchsorted(cuts, means), in_order=True)
+    groups, values = column.values[known], values[known] - values[known].mean()
+    real = shared_variance(groups, values)
+    # Among many classes, the one that `values` follow may not be the one that the column tells of.
+    sure = (rows >= _LEAST_GRADED) & (rows * real >= _SIGNAL * (1 - real)) | common & (n_classes > 2)
+    if rows[sure].sum() < _LEAST_SURE * rows.sum():
+        return None
+    means = shrunk_means(groups, values, len(rows)) * sure
+    cuts = np.quantile(means[groups[sure[groups]]], np.arange(1, _GRADES) / _GRADES)
+    cuts = np.unique(np.append(cuts, [] if sure[groups].all() else [-1e-12, 0]))
+    return Pools(np.unique(np.searchsorted(cuts, means), return_inverse=True)[1], in_order=True)

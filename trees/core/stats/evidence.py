@@ -42,6 +42,13 @@ def agreement(groups: Array, sample: Sample) -> float:
     return float(top / np.sqrt(variance * min(2, len(classes)))) if variance else 0.0
 
 
+def shared_variance(groups: Array, values: Array) -> float:
+    """The share of the centred values' variance that rows of one group have in common."""
+    rows, total, squares = (np.bincount(groups, own) for own in (None, values, values**2))
+    products, pairs = ((own / (rows + _PRIOR_ROWS)).sum() for own in (total**2 - squares, rows * (rows - 1)))
+    return float(products / (pairs * values.var() or np.inf))
+
+
 def shrunk_means(groups: Array, values: Array, n_groups: int) -> Array:
     """Of deviations: a small group's is nearer 0."""
     return np.bincount(groups, values, n_groups) / (np.bincount(groups, minlength=n_groups) + _PRIOR_ROWS)
