@@ -12,6 +12,7 @@ FILE_COMMANDS = (
     "fit",
     "policy",
     "bin",
+    "scorecard",
     "money",
     "outcomes",
     "export",
@@ -31,6 +32,7 @@ usage: rulewood COMMAND [options]
   fit       fit a tree to a file and print its rules
   policy    find a few rules that catch the most within a budget
   bin       bin a file's columns and print the bin tables
+  scorecard build a scorecard and print its points
   money     sum amounts and profit in a model's rules or bins
   outcomes  give a tree's leaves outcomes, which makes a rule set
   export    write a model as SQL, Python, a picture and more

@@ -19,6 +19,7 @@ def row(page, name):
 def test_a_title_is_extracted_explored_fitted_and_replayed_on_the_raw_file(page):
     upload(page, path_of("titanic.csv"))
     open_tab(page, "Derive")
+    page.locator("a", has_text="Extract text").click()
     page.select_option("#id_column", "Name")
     page.fill("#id_pattern", r" ([A-Za-z]+)\.")
     page.fill("#id_name", "Title")

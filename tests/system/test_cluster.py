@@ -37,7 +37,8 @@ def test_workers_share_jobs_and_a_backup_moves_it_all_to_one_machine(tmp_path, p
         model = person.fitted(table, params={"max_depth": 3})
         person.post(f"/jobs/{both[1]}/cancel")
         scores = person.scored(model, rows)
-        assert {name.split("/")[1] for name in in_bucket()} == {"originals", "tables", "models", "results"}
+        folders = {name.split("/")[1] for name in in_bucket()} - {"databases"}  # a sweep may have left that
+        assert folders == {"originals", "tables", "models", "results"}
         assert {path.name for path in tmp_path.glob("*/*")} == {"secret_key", "fetched", "reserve"}
         assert rulewood(server.environment, "backup", backup).returncode == 0
     (tmp_path / "alone").mkdir()

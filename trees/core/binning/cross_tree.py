@@ -138,7 +138,9 @@ class _Grid:
         noise = sum(side[:, _NOISE] / side[:, WEIGHT] ** 2 for side in (left, right)) / spread
         unit = np.maximum(noise, total[_NOISE] / total[WEIGHT]) / freedom
         prices = unit * chdtri(freedom, self.limits.significance / 2 / self._tests(ways.sums))[places[1]]
-        ranked = np.argsort(-gains * ways.kept[places[1:]], kind="stable")
+        # Answers are noisier than a guide's scores, so a less round cut must win by more.
+        plain = ways.kept * self.divider.roundness**3
+        ranked = np.argsort(-gains * plain[places[1:]], kind="stable")
         for j in ranked[(gains > prices)[ranked]]:
             extras, column, place = (int(axis[j]) for axis in places)
             codes = ways.left_codes(extras, column, place, absent=left[j, _ROWS] >= right[j, _ROWS])

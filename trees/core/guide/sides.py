@@ -10,7 +10,6 @@ from itertools import product
 import numpy as np
 
 from trees.core.data.table import Array
-from trees.core.engine.coarse import add_up
 from trees.core.guide.coarse import EXTRAS, ORDINARY, WIDTH, CoarseColumn
 
 WEIGHT, SCORES = 0, 1  # places among the figures that are added up; others may follow the scores
@@ -31,6 +30,8 @@ class Divider:
         self.extras = np.pad([*product((0.0, 1.0), repeat=n_extras)], ((0, 0), (EXTRAS - n_extras, 0)))
 
     def sums(self, values: Array, rows: Array) -> Array:
+        from trees.core.engine.coarse import add_up  # late, so that forms do not wait for numba
+
         sums = np.zeros((len(self.columns), WIDTH, values.shape[1]))
         add_up(self.codes, values, rows, sums)
         return sums
