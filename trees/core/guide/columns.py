@@ -20,7 +20,7 @@ MANY_VALUES = 12  # with more categories, the best set of them is much the lucki
 _MOST_POOLS = 24  # that a search may combine freely
 _GRADES = 8  # into which more categories are pooled by their rate
 _RARE_ROWS, _RARE_SHARE = 20, 0.002
-_LEAST_GRADED, _LEAST_SURE = 5, 0.1  # a category's rows; the share of all rows in such categories
+_LEAST_SURE = 0.1  # the share of the rows whose categories must be graded
 _SIGNAL = 1.5  # times as much real difference as luck in a category's rate, as variances
 _TENTHS = np.arange(1, 10) / 10
 
@@ -117,7 +117,7 @@ def _pools(column: Column, rows: Array, values: Array, n_classes: int) -> Pools 
     groups, values = column.values[known], values[known] - values[known].mean()
     real = shared_variance(groups, values)
     # Among many classes, the one that `values` follow may not be the one that the column tells of.
-    sure = (rows >= _LEAST_GRADED) & (rows * real >= _SIGNAL * (1 - real)) | common & (n_classes > 2)
+    sure = ((rows - 1) * real > _SIGNAL * max(0, 1 - real)) | (common & (n_classes > 2))
     if rows[sure].sum() < _LEAST_SURE * rows.sum():
         return None
     means = shrunk_means(groups, values, len(rows)) * sure
