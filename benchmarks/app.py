@@ -65,7 +65,8 @@ def in_the_browser(page, path, size):
         steps.open_tab(page, "Columns")
         shown("#screening:not(:has(#waiting))")
     page.get_by_role("link", name="Fit a tree").click()
-    with timing("Browser: from Fit to the default tree", size):
+    page.check("[name=algorithm][value=cart]")
+    with timing("Browser: from Fit to CART's tree", size):
         press(page, "Fit the tree")
         shown("[role=treeitem]")
     shown("#panel[aria-busy=false]")
