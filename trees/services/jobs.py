@@ -103,6 +103,13 @@ def submit(
     return job
 
 
+def with_form(job: Job, url: str) -> Job:
+    """Going back from the job leads to this form, filled in as the job was asked for."""
+    job.back_url = f"{url}{'&' if '?' in url else '?'}job={job.pk}"
+    job.save(update_fields=["back_url"])
+    return job
+
+
 def cancel(job: Job) -> None:
     _end(Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED), Job.State.CANCELLED)
 

@@ -39,9 +39,7 @@ def start_binning(
     arguments, team = source.arguments(params) | {"name": name}, source.snapshot.dataset.team
     arguments["crosses"] = [[first, second, own.model_dump(mode="json")] for first, second, own in crosses]
     job = jobs.submit("bin", team=team, user=user, arguments=arguments, **_about(source, name))
-    job.back_url = f"{reverse('bin', args=[source.snapshot.dataset_id])}?job={job.pk}"
-    job.save(update_fields=["back_url"])
-    return job
+    return jobs.with_form(job, reverse("bin", args=[source.snapshot.dataset_id]))
 
 
 def run_binning(job: Job, progress: Progress) -> None:

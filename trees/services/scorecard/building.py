@@ -41,9 +41,7 @@ def start_card(source: Source, params: CardParams, *, user: User, name: str = ""
         arguments=source.arguments(params) | {"name": name},
         dataset=dataset,
     )
-    job.back_url = f"{reverse('build_card', args=[dataset.pk])}?job={job.pk}"
-    job.save(update_fields=["back_url"])
-    return job
+    return jobs.with_form(job, reverse("build_card", args=[dataset.pk]))
 
 
 def run_card(job: Job, progress: Progress) -> None:
@@ -73,9 +71,7 @@ def start_classic(binning: Revision, params: ClassicParams, *, user: User, name:
         cells=source.snapshot.cells * _COST,
         dataset=source.snapshot.dataset,
     )
-    job.back_url += f"&job={job.pk}"
-    job.save(update_fields=["back_url"])
-    return job
+    return jobs.with_form(job, job.back_url)
 
 
 def run_classic(job: Job, progress: Progress) -> None:

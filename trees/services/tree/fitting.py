@@ -43,9 +43,7 @@ def start_fit(source: Source, params: TreeParams, *, user: User, name: str = "")
         arguments=source.arguments(params) | {"name": name},
         dataset=dataset,
     )
-    job.back_url = f"{reverse('fit', args=[dataset.pk])}?job={job.pk}"
-    job.save(update_fields=["back_url"])
-    return job
+    return jobs.with_form(job, reverse("fit", args=[dataset.pk]))
 
 
 def _default_name(source: Source, params: TreeParams) -> str:
