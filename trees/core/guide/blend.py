@@ -145,10 +145,9 @@ def _levelled(scores: Array, weight: Array, real: Sample) -> Array:
     """With the real rows' rates as their mean. Averaged log-odds understate a rare class."""
     if real.target.is_numeric or not len(scores):
         return scores
+    rates = real.total.rates(real.target)
     for _round in range(8):
-        scores = (
-            scores * real.total.rates(real.target) / np.average(scores, axis=0, weights=weight).clip(1e-12)
-        )
+        scores = scores * rates / np.average(scores, axis=0, weights=weight).clip(1e-12)
         scores /= scores.sum(axis=1, keepdims=True)
     return scores
 

@@ -120,9 +120,8 @@ class CardSearch:
         # A rule could undo a direction.
         sides = {i: self._sides(i) for i in self.columns[:_PAIRED] if not self.lesson.columns[i].sign}
         bins = {i: own[self.codes[i]] for i, (own, _masks) in sides.items()}
-        rows = np.ones(len(self.fit.odds))
         best, found = _RULE_PRICE * self.price, None
-        least = max(_LEAST_RULE_SHARE * len(rows), _LEAST_RULE_ROWS)
+        least = max(_LEAST_RULE_SHARE * len(self.lesson.rows), _LEAST_RULE_ROWS)
         for i, j in combinations(sides, 2):
             if any(rule.takes.keys() == {i, j} for rule in self.rules):
                 continue
