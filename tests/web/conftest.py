@@ -4,6 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import reverse
+from django.utils import translation
 
 from trees import storage
 from trees.core.data.roles import Roles
@@ -117,3 +118,10 @@ def bin_table(owner, work):
         return job.model
 
     return bin_table
+
+
+@pytest.fixture(autouse=True)
+def _no_language_left_on():
+    """A request leaves its language active in the thread, where the next test would speak it."""
+    yield
+    translation.deactivate()
