@@ -39,7 +39,7 @@ def bin_table(page):
 
 def binned_csv(page):
     """From any page of a binning to the bytes of the team's latest table, with its bins."""
-    steps.follow(page, "Score a file")
+    steps.open_tab(page, "Score a file")
     page.select_option("[name=table]", index=1)
     steps.press(page, "Score")
     return steps.downloaded(page, page.get_by_role("link", name="Download the scores"))

@@ -1,5 +1,6 @@
 """What a user does, for the browser tests to share."""
 
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -64,7 +65,15 @@ def fit(page, target=None, algorithm="cart", **fields):
 
 
 def open_tab(page, title):
-    page.locator("nav.tabs").get_by_role("link", name=title, exact=True).click()
+    """A tab, or a page under any tab, whose tooltip lists its pages."""
+    tabs = page.locator("nav.tabs")
+    named = tabs.get_by_role("link", name=title, exact=True)
+    holder = tabs.get_by_title(re.compile(f"(^| · ){re.escape(title)}( · |$)"))
+    tab = named.or_(holder).first
+    is_first = title in (tab.inner_text(), tab.get_attribute("title").split(" · ")[0])
+    tab.click()
+    if not is_first:
+        page.locator("nav.tab-pages").get_by_role("link", name=title, exact=True).click()
 
 
 def downloaded(page, control):

@@ -37,6 +37,9 @@ def check_tabs(page, check):
     for title in page.locator("nav.tabs a").all_inner_texts():
         open_tab(page, title)
         check(page)
+        for further in page.locator("nav.tab-pages a").all_inner_texts()[1:]:
+            open_tab(page, further)
+            check(page)
 
 
 def test_the_pages_of_a_team_and_an_account(page, open_page, check):

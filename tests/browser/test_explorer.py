@@ -184,7 +184,7 @@ def test_undo_redo_history_and_compare(play_ball):
     for button, count in (("Undo", 5), ("Redo", 4)):
         edit(page, button)
         has_leaves(page, count)
-    steps.open_tab(page, "Compare")
+    steps.open_tab(page, "Differences")
     expect(page.locator("main")).to_contain_text("another answer: 2 of 14")
     steps.open_tab(page, "History")
     expect(page.get_by_role("row", name="Pruned at Outlook = Sunny")).to_contain_text("ada")

@@ -10,7 +10,7 @@ def test_a_formula_is_completed_and_mended_and_a_model_keeps_its_population(page
     frame = accounts()
     frame.rename(columns={"loan": "贷款 金额"}).to_csv(tmp_path / "accounts.csv", index=False)
     upload(page, tmp_path / "accounts.csv")
-    open_tab(page, "Columns")
+    open_tab(page, "Overview")
     page.select_option("#target", "dpd")
     press(page, "Set the target")
 

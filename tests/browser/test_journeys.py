@@ -75,7 +75,7 @@ def test_a_risk_analyst_goes_from_a_file_to_a_shared_and_verified_policy(page, o
     assert declined.BAD.sum() > loans.BAD.sum() / 3
 
     loans.drop(columns="BAD").tail(500).to_csv(tmp_path / "applicants.csv", index=False)
-    follow(page, "Score a file")
+    open_tab(page, "Score a file")
     page.get_by_label("A new file").set_input_files(tmp_path / "applicants.csv")
     press(page, "Score")
     scores = pd.read_csv(BytesIO(downloaded(page, page.get_by_role("link", name="Download the scores"))))
@@ -135,7 +135,7 @@ def test_a_teacher_prunes_the_watermelon_tree_as_in_the_book(teacher):
         open_tab(page, "模型评估")
         accuracy = page.get_by_role("row", name="准确率").first
         expect(accuracy.get_by_role("cell").last).to_have_text(f"{right / 7:.2%}")
-    open_tab(page, "对比")
+    open_tab(page, "差异")
     expect(page.get_by_role("heading", level=1)).to_contain_text("(4)")
     expect(page.get_by_role("row", name="叶节点数").get_by_role("cell")).to_have_text(["7", "3"])
 

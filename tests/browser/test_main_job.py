@@ -25,7 +25,7 @@ def download(page, name):
 
 
 def scored_csv(page, path):
-    steps.follow(page, "Score a file")
+    steps.open_tab(page, "Score a file")
     page.set_input_files("input[type=file]", path)
     page.get_by_role("button", name="Score", exact=True).click()
     return download(page, "Download the scores")

@@ -43,7 +43,7 @@ def test_a_drifting_column_is_found_and_the_policy_refitted_and_reported(page, t
     press(page, "Publish revision 2")
     expect(page.get_by_text("Revision 2 is published.")).to_be_visible()
 
-    open_tab(page, "Export")
+    open_tab(page, "Report")
     press(page, "Report as a page")
     page.wait_for_url("**/jobs/**")
     report = downloaded(page, page.get_by_role("link", name="Download", exact=True)).decode()

@@ -8,7 +8,7 @@ def test_a_report_is_downloaded_in_the_language_that_was_chosen(page, tmp_path):
     month(1).to_csv(table := tmp_path / "loans.csv", index=False)
     upload(page, table)
     fit(page, "bad")
-    open_tab(page, "Export")
+    open_tab(page, "Report")
     page.locator("#report").get_by_label("Language").select_option("zh-hans")
     press(page, "Report as a page")
     expect(page.get_by_text("is ready")).to_be_visible()

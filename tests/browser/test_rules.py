@@ -8,7 +8,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests import datasets
-from tests.browser.steps import downloaded, fit, follow, open_tab, pick_sample, press
+from tests.browser.steps import downloaded, fit, open_tab, pick_sample, press
 
 
 def test_picking_ordering_and_writing_rules(page):
@@ -63,7 +63,7 @@ def test_a_mined_rule_set_is_verified_exported_and_scored(open_page):
     expect(page.locator("#copied")).to_have_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()") == sql
 
-    follow(page, "Score a file")
+    open_tab(page, "Score a file")
     page.get_by_label("A new file").set_input_files(datasets.path_of("credit-g.csv"))
     press(page, "Score")
     scores = pd.read_csv(BytesIO(downloaded(page, page.get_by_role("link", name="Download the scores"))))

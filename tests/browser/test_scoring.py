@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import downloaded, fit, follow, open_tab, press, upload
+from tests.browser.steps import downloaded, fit, open_tab, press, upload
 
 
 def test_percentages_are_verified_and_asked_about(page, tmp_path):
@@ -12,7 +12,7 @@ def test_percentages_are_verified_and_asked_about(page, tmp_path):
     press(page, "Verify")
     expect(page.locator("#verify")).to_contain_text("Verified, with prepared columns")
 
-    follow(page, "Score a file")
+    open_tab(page, "Score a file")
     page.get_by_label("A new file").set_input_files(new)
     press(page, "Score")
     page.get_by_label("5.0 means 5.0%").check()

@@ -3,7 +3,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.steps import downloaded, fit, follow, open_tab, pick_sample, upload
+from tests.browser.steps import downloaded, fit, open_tab, pick_sample, upload
 from tests.datasets import frame, path_of
 
 
@@ -31,7 +31,7 @@ def test_a_title_is_extracted_explored_fitted_and_replayed_on_the_raw_file(page)
 
     fit(page, "Survived", max_depth=1)
     expect(page.locator("main")).to_contain_text("Title")
-    follow(page, "Score a file")
+    open_tab(page, "Score a file")
     page.set_input_files("input[type=file]", path_of("titanic.csv"))
     page.get_by_role("button", name="Score").click()
     scored = pd.read_csv(io.BytesIO(downloaded(page, page.get_by_role("link", name="Download").first)))

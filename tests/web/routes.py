@@ -166,7 +166,7 @@ swap_rows_file          GET:viewer rules cell=rule-1
 in_force                GET:viewer POST:editor
 export                  GET:viewer
 export_file             GET:viewer
-report                  POST:viewer
+report                  GET:viewer POST:viewer
 verify                  POST:editor
 import_model            POST:editor
 score                   GET:viewer POST:editor

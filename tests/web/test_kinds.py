@@ -2,16 +2,15 @@
 
 import pytest
 from django.core.files.base import ContentFile
-from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from tests.core.models.examples import EXAMPLES
+from tests.web.tabs import pages_under_tabs
 from trees.core.export import export
 from trees.core.models.kinds import KINDS
 from trees.services import jobs
 from trees.services.accounts import users
 from trees.services.deliver import importing
-from trees.services.kinds import APP_KINDS
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -19,8 +18,8 @@ def test_an_imported_model_has_its_tabs_and_its_rules(kind, owner):
     content = EXAMPLES[kind]()
     file = ContentFile(export(content, "json").encode(), "model.json")
     model = importing.import_model(team=owner.team, user=owner.user, file=file)
-    for tab in (*APP_KINDS[kind].tabs, "export", "refit", "monitor", "history", "share", "about"):
-        assert owner.get(reverse(tab, args=[model.pk])).status_code == 200, tab
+    for url in pages_under_tabs(owner.get(model.get_absolute_url())):
+        assert owner.get(url).status_code == 200, url
     token = users.create_token(user=owner.user, name="test", can_write=False)
     url = f"/api/models/{model.pk}/revisions/latest/rules"
     listed = owner.get(url, headers={"Authorization": f"Bearer {token}"}).json()["items"]

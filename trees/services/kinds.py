@@ -6,7 +6,6 @@ from typing import Any
 
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
 from trees import storage
 from trees.core.data.sample import Counts
@@ -20,7 +19,6 @@ from trees.services.tree import fitting
 @dataclass(frozen=True)
 class AppKind:
     plural: Promise | str
-    tabs: dict[str, Promise | str]  # its own, by URL name; the first is named like the kind
     imported: Callable[[storage.Batch, Any], revisions.Draft]  # the revision of a model without rows
     validation: Callable[
         [Any, dict[str, Any]], Sequence[Counts | None]
@@ -28,40 +26,8 @@ class AppKind:
 
 
 APP_KINDS = {
-    "tree": AppKind(
-        _("Trees"),
-        {
-            "tree": _("Tree"),
-            "tree_rules": _("Rules"),
-            "quality": _("Quality"),
-            "tree_compare": _("Compare"),
-            "swap": _("Swap sets"),
-            "tree_bins": pgettext_lazy("tab", "Bins"),
-        },
-        fitting.imported,
-        fitting.validation_at_leaves,
-    ),
-    "rules": AppKind(
-        _("Rule sets"),
-        {"rules": _("Rules"), "swap": _("Swap sets")},
-        rule_sets.imported,
-        rule_sets.validation_of,
-    ),
-    "bins": AppKind(
-        _("Binnings"),
-        {"bins": pgettext_lazy("tab", "Bins"), "classic_card": _("Scorecard")},
-        bin_reports.BinReport().draft,
-        bin_reports.validation_of,
-    ),
-    "scorecard": AppKind(
-        _("Scorecards"),
-        {
-            "scorecard": _("Card"),
-            "card_quality": _("Quality"),
-            "card_case": _("Try a case"),
-            "swap": _("Swap sets"),
-        },
-        card_reports.imported,
-        card_reports.validation_of,
-    ),
+    "tree": AppKind(_("Trees"), fitting.imported, fitting.validation_at_leaves),
+    "rules": AppKind(_("Rule sets"), rule_sets.imported, rule_sets.validation_of),
+    "bins": AppKind(_("Binnings"), bin_reports.BinReport().draft, bin_reports.validation_of),
+    "scorecard": AppKind(_("Scorecards"), card_reports.imported, card_reports.validation_of),
 }

@@ -9,45 +9,16 @@ from django.conf import settings
 from django.core.paginator import Page, Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
-from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
 from trees import access, storage
 from trees.core.data.flags import flag_cautions
 from trees.core.data.table import Array, Table
 from trees.http import Request
 from trees.models import Dataset, Revision, Role, SavedModel, Team
-from trees.services.guides.fidelity import has_guide
-from trees.services.kinds import APP_KINDS
-from trees.services.rules.unusual import follows_forest
 from trees.storage import Content
+from trees.views.tabs import MODEL_TABS, TABLE_TABS, TEAM_TABS, laid_out
 
 _MOST_COLUMNS = 100  # on a page of rows
-
-_MODEL_TABS = {  # after those of its kind
-    "export": _("Export"),
-    "monitor": _("Monitor"),
-    "refit": _("Refit"),
-    "history": _("History"),
-    "share": pgettext_lazy("tab", "Share"),
-    "about": _("About"),
-}
-TABLE_TABS = {
-    "table": pgettext_lazy("tab", "Columns"),
-    "rows": pgettext_lazy("tab", "Rows"),
-    "correlations": _("Correlations"),
-    "cross_table": _("Cross-table"),
-    "derive": _("Derive"),
-    "roles": _("Roles"),
-    "population": _("Population"),
-    "money": _("Money"),
-    "in_force": _("Policy in force"),
-    "guides": _("Guides"),
-    "reading": _("File"),
-    "versions": _("Versions"),
-    "about": _("About"),
-}
 
 
 @dataclass
@@ -89,12 +60,10 @@ class ModelPage(Generic[Content]):
         return flag_cautions(storage.content_of(self.revision).target) if self.model.kind == "rules" else []
 
     def render(self, template: str, tab: str, **context: Any) -> HttpResponse:
-        model, first = self.model, {"unusual": _("Unusual rows")} if follows_forest(self.revision) else {}
-        guided = {"fidelity": _("Fidelity")} if has_guide(self.revision) else {}
-        tabs = [
-            (reverse(name, args=[model.pk]) + self.query, title, name == tab)
-            for name, title in (first | APP_KINDS[model.kind].tabs | guided | _MODEL_TABS).items()
-        ]
+        model = self.model
+        tabs = laid_out(
+            MODEL_TABS, model.pk, tab, may_edit=self.may_edit, revision=self.revision, query=self.query
+        )
         dataset = self.revision.snapshot and self.revision.snapshot.dataset
         common = {
             "page": self,
@@ -102,20 +71,18 @@ class ModelPage(Generic[Content]):
             "revision": self.revision,
             "team": model.team,
             "dataset": dataset,
+            "may_edit": self.may_edit,
         }
-        return render(self.request, template, common | {"tabs": tabs, "may_edit": self.may_edit} | context)
+        return render(self.request, template, common | tabs | context)
 
 
 def table_page(
-    request: Request, dataset: Dataset, template: str, tab: str = "", **context: Any
+    request: Request, dataset: Dataset, template: str, tab: str = "table", **context: Any
 ) -> HttpResponse:
-    tabs = [(reverse(name, args=[dataset.pk]), title, name == tab) for name, title in TABLE_TABS.items()]
     may_edit = access.may(request.user, dataset.team, Role.EDITOR)
-    return render(
-        request,
-        template,
-        {"dataset": dataset, "team": dataset.team, "tabs": tabs, "may_edit": may_edit} | context,
-    )
+    common = {"dataset": dataset, "team": dataset.team, "may_edit": may_edit}
+    tabs = laid_out(TABLE_TABS, dataset.pk, tab, may_edit=may_edit)
+    return render(request, template, common | tabs | context)
 
 
 def page_of(table: Table, positions: Array, number: str | None, size: int = 50) -> dict[str, Any]:
@@ -133,20 +100,11 @@ def page_of(table: Table, positions: Array, number: str | None, size: int = 50) 
     }
 
 
-TEAM_TABS = {
-    "team": _("Library"),
-    "jobs": _("Jobs"),
-    "activity": _("Activity"),
-    "members": _("Members"),
-    "trash": _("Trash"),
-}
-
-
 def team_page(request: Request, team: Team, template: str, tab: str, **context: Any) -> HttpResponse:
-    tabs = [(reverse(name, args=[team.pk]), title, name == tab) for name, title in TEAM_TABS.items()]
     role = access.role_in(request.user, team) or 0
-    common = {"team": team, "tabs": tabs, "may_edit": role >= Role.EDITOR, "is_owner": role >= Role.OWNER}
-    return render(request, template, common | context)
+    common = {"team": team, "may_edit": role >= Role.EDITOR, "is_owner": role >= Role.OWNER}
+    tabs = laid_out(TEAM_TABS, team.pk, tab, may_edit=role >= Role.EDITOR)
+    return render(request, template, common | tabs | context)
 
 
 def paged(request: Request, rows: Any, size: int = 50) -> Page:

@@ -3,6 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from tests.web.tabs import pages_under_tabs
 from trees import storage
 from trees.models import Comment, Dataset, Job, SavedModel
 from trees.services.accounts import teams, users
@@ -112,8 +113,8 @@ def test_a_model_outlives_its_table_and_says_so_first(owner, table, add_table, f
     assert (warned["models"], warned["unvalidated"]) == (([tree], []) if lost == "training" else ([], [tree]))
     assert Dataset.objects.count() == 1
     assert owner.get(rules).getvalue() == before
-    tabs = owner.get(reverse("about", args=[tree.pk])).context["tabs"]
-    assert {owner.get(url).status_code for url, *_ in tabs} == {200}
+    pages = pages_under_tabs(owner.get(reverse("about", args=[tree.pk])))
+    assert {owner.get(url).status_code for url in pages} == {200}
 
 
 def test_emptying_takes_only_what_was_shown(owner, team, table, tree):

@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 
 from tests.months import month
+from tests.web.tabs import pages_under_tabs
 from trees import storage
 from trees.core.binning import BinParams, CrossParams
 from trees.core.data.conditions import Condition
@@ -63,8 +64,8 @@ def content(model):
 
 
 def tabs_open(client, model, query=""):
-    tabs = client.get(model.get_absolute_url() + query).context["tabs"]
-    return {client.get(url).status_code for url, _title, _current in tabs} == {200}
+    pages = pages_under_tabs(client.get(model.get_absolute_url() + query))
+    return {client.get(url).status_code for url in pages} == {200}
 
 
 @pytest.mark.parametrize("kind", KINDS)

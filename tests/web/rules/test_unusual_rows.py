@@ -7,6 +7,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from tests.core.unusual.payments import ordinary, planted
+from tests.web.tabs import pages_under_tabs
 from tests.web.test_api import Program
 from trees import storage
 from trees.core.data.roles import Roles
@@ -57,7 +58,7 @@ def test_one_click_gives_rules_whose_edits_are_counted_again(table, search, edit
 
 def test_it_scores_its_own_table_and_has_every_tab(table, search, editor, work):
     model = search(table).model
-    for url, _title, _is_open in editor.get(model.get_absolute_url()).context["tabs"]:
+    for url in pages_under_tabs(editor.get(model.get_absolute_url())):
         assert "No outcome was observed" in editor.get(url, follow=True).text, url
     editor.post(reverse("report", args=[model.pk]))
     assert "No outcome was observed" in work().file.read().decode()

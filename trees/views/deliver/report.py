@@ -1,11 +1,10 @@
-"""The report for a committee, which the Export tab offers."""
+"""The report for a committee."""
 
 from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.views.decorators.http import require_POST
 
 from trees.core.models.protocol import Model
 from trees.http import Request
@@ -15,9 +14,10 @@ from trees.views.repeats import repeatable
 
 
 @repeatable  # it must see whether anything has changed, and gives the earlier job if not
-@require_POST
 def report(request: Request, pk: UUID) -> HttpResponse:
     page, names = ModelPage.of(request, pk, Model), asking.ReportOptions.model_fields
+    if request.method != "POST":
+        return page.render("deliver/report.html", "report")
     options = asking.ReportOptions.of(
         **{name: request.POST[name] for name in names if request.POST.get(name)}
     )

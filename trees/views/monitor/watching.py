@@ -38,7 +38,7 @@ def score(request: Request, pk: UUID) -> HttpResponse:
     """The rows that are sent come back scored, as well as being counted."""
     page, form = _page_and_form(request, pk)
     if not form.is_valid():
-        return page.render("monitor/score.html", "monitor", **_about_adding(page, form))
+        return page.render("monitor/score.html", "score", **_about_adding(page, form))
     start = scoring.score_file if form.cleaned_data["file"] else scoring.score_table
     return redirect(start(page.revision, form.rows, user=request.user, dating=form.dating))
 

@@ -33,7 +33,7 @@ def mine(request: Request, pk: UUID) -> HttpResponse:
     form = MineForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
     if not form.is_valid():
         runs = dataset.jobs.filter(kind="mine", state=Job.State.DONE)[:_RUNS]
-        return table_page(request, dataset, "rules/mine.html", form=form, runs=runs)
+        return table_page(request, dataset, "rules/mine.html", "mine", form=form, runs=runs)
     keep_roles(request, form)
     if "by_hand" in request.POST:
         policy = rule_sets.Policy((), _("accept"))
@@ -73,7 +73,7 @@ def mined(request: Request, pk: UUID) -> HttpResponse:
     for line in table["lines"]:
         url = reverse("mined_rows", args=[pk, line["number"]])
         line["rows_urls"] = url, f"{url}?sample=validation"
-    return table_page(request, job.dataset, "rules/mined.html", job=job, **table)  # type: ignore[arg-type]
+    return table_page(request, job.dataset, "rules/mined.html", "mine", job=job, **table)  # type: ignore[arg-type]
 
 
 @require_POST

@@ -30,7 +30,7 @@ def of_mined(request: Request, pk: UUID, number: int) -> HttpResponse:
     source = Origin(job).source
     rows = _rows(request, storage.content_of(job, RuleSet), source, number, alone=True)
     frame = {"frame": "tables/base.html", "back": job.result_url}
-    return table_page(request, source.snapshot.dataset, "rules/rows.html", "", **frame, **rows)
+    return table_page(request, source.snapshot.dataset, "rules/rows.html", "mine", **frame, **rows)
 
 
 def _rows(request: Request, rules: RuleSet, source: Source, number: int, *, alone: bool) -> dict[str, Any]:

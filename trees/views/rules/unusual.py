@@ -34,7 +34,7 @@ def find(request: Request, pk: UUID) -> HttpResponse:
     if form.is_valid() and form.params:
         return redirect(unusual.start(dataset, form.params, user=request.user, **form.roles))
     nothing = result["notes"] if result.get("flagged") == 0 else None
-    return table_page(request, dataset, "rules/find_unusual.html", form=form, nothing=nothing)
+    return table_page(request, dataset, "rules/find_unusual.html", "find_unusual", form=form, nothing=nothing)
 
 
 def show(request: Request, pk: UUID) -> HttpResponse:
