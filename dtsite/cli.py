@@ -8,6 +8,7 @@ from dtsite import home
 
 # These need no server, account or database, and leave nothing behind.
 FILE_COMMANDS = (
+    "sample",
     "describe",
     "fit",
     "extract",
@@ -34,6 +35,7 @@ usage: rulewood COMMAND [options]
   worker    start one more worker
   backup    write the database and the files to one archive
   restore   fill an empty installation from a backup
+  sample    write a bundled table to a file
   describe  list a file's columns
   fit       fit a tree to a file and print its rules
   extract   draw a tree from a LightGBM or XGBoost file

@@ -1,6 +1,6 @@
 """The bundled tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ class SampleTable:
     title: Any
     about: Any
     credit: str
+    roles: dict[str, Any] = field(default_factory=dict)  # besides the target
+    in_force: str = ""  # a formula that is true of the rows that are declined today
 
     @property
     def path(self) -> Path:
@@ -21,6 +23,19 @@ class SampleTable:
 
 
 _ALL = (
+    SampleTable(
+        "loans",
+        "bad",
+        _("Loans (made up)"),
+        _("20,000 made-up applications, with dates, amounts and a policy to beat."),
+        "",
+        roles={
+            "split_by": "applied_on",
+            "amount": "amount",
+            "payoff": {"accept": "-0.6 * amount; 0.12 * amount", "decline": "0; 0"},
+        },
+        in_force="grade IN ('F', 'G') OR debt_to_income > 45",
+    ),
     SampleTable(
         "credit-g",
         "class",

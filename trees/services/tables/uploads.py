@@ -1,5 +1,7 @@
 """Uploading and reading tables."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any
 
@@ -19,6 +21,7 @@ from trees.models.library import NAME_LENGTH
 from trees.samples import SampleTable
 from trees.services import jobs
 from trees.services.library import changes
+from trees.services.library.champions import Champion
 from trees.services.tables import deriving, snapshots, versions
 from trees.services.tables.roles import set_roles
 from trees.storage import bounds
@@ -46,6 +49,23 @@ def limits() -> Limits:
 
 def upload(*, team: Team, user: User, file: "File[Any]", name: str = "") -> Dataset | Job:
     """Store a file and read it, or give the job that will. A file that cannot be read is not kept."""
+    with _stored(team, user, file, name) as dataset:
+        return read(dataset, user=user, options=ReadOptions.of())
+
+
+def add_sample(*, team: Team, user: User, sample: SampleTable) -> Dataset:
+    """Ready to model. A bundled file is known to be small, so it needs no job."""
+    with sample.path.open("rb") as file, _stored(team, user, File(file), str(sample.title)) as dataset:
+        _read(dataset, ReadOptions.of(), user, silent, None)
+    set_roles(dataset, Roles.of(target=sample.target, **sample.roles))
+    if sample.in_force:
+        dataset.in_force = Champion.of(formula=sample.in_force).model_dump(mode="json")
+        dataset.save(update_fields=["in_force"])
+    return dataset
+
+
+@contextmanager
+def _stored(team: Team, user: User, file: "File[Any]", name: str) -> Iterator[Dataset]:
     limits().check(bytes=file.size)
     filename = PurePath(file.name or "table").name
     with storage.Batch() as batch:
@@ -58,18 +78,10 @@ def upload(*, team: Team, user: User, file: "File[Any]", name: str = "") -> Data
             size=file.size,
         )
     try:
-        return read(dataset, user=user, options=ReadOptions.of())
+        yield dataset
     except Exception:
         discard(dataset)
         raise
-
-
-def add_sample(*, team: Team, user: User, sample: SampleTable) -> Dataset | Job:
-    with sample.path.open("rb") as file:
-        added = upload(team=team, user=user, file=File(file), name=str(sample.title))
-    if isinstance(added, Dataset):
-        set_roles(added, Roles.of(target=sample.target))
-    return added
 
 
 def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None = None) -> Dataset:
