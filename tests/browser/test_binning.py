@@ -121,6 +121,6 @@ def test_a_category_is_moved_and_the_column_binned_again(page):
     expect(page.locator("#stability")).to_contain_text(f"PSI of {psi}")
     with saving(page):
         page.get_by_text("Bin this column again").click()
-        page.get_by_label("Most bins").fill("1")
+        page.get_by_label("Maximum bins").fill("1")
         page.get_by_role("button", name="Find the bins").click()
     assert [row["Rows"] for row in binning.bin_table(page).values()] == ["700", "0", "0"]

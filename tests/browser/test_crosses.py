@@ -20,7 +20,7 @@ def test_a_suggested_pair_is_crossed_searched_again_and_removed(page, tmp_path, 
     assert [len({box[axis] for box in boxes}) for axis in "xy"] == [3, 3]
     expect(page.locator("#stability")).to_contain_text("PSI of")
     check(page)
-    page.get_by_label("Most bins").fill("3")
+    page.get_by_label("Maximum bins").fill("3")
     steps.press(page, "Search again")
     expect(page.locator("#heat-map strong")).to_have_count(3)
     expect(page.locator("#bin-table tbody tr")).to_have_count(3)

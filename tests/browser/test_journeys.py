@@ -49,7 +49,7 @@ def test_a_risk_analyst_goes_from_a_file_to_a_shared_and_verified_policy(page, o
     follow(page, "hmeq")
     follow(page, "Find rules")
     press(page, "Mine rules")
-    page.get_by_label("Most rows (%)").fill("10")
+    page.get_by_label("Maximum share of rows").fill("10")
     press(page, "Build the rule set")
     page.wait_for_url("**/models/*/rules/")
     policy = page.url

@@ -42,7 +42,7 @@ def test_a_policy_by_amount_against_the_one_in_force(page):
     steps.upload(page, datasets.path_of("loans.csv"))
     describe_the_lending(page)
     follow(page, "Build a policy: settings")
-    fill_in(page, aim="amount", budget_in="amount", budget=0.1)
+    fill_in(page, aim="amount", budget_in="amount", budget=10)
     press(page, "Build the policy")
     page.wait_for_url("**/models/*/rules/")
     follow(page, "Write a rule")  # so that the SQL must compute the ratio, whatever the search chose

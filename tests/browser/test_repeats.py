@@ -49,7 +49,7 @@ def test_a_rule_set_is_built_once_and_a_model_copied_once(page):
     fit(page, max_depth=3)
     open_tab(page, "Rules")
     page.locator("details:has([name=share]) > summary").click()
-    page.get_by_label("Most rows").fill("30")
+    page.get_by_label("Maximum share of rows").fill("30")
     send_twice(page, "Build the rule set")
     page.wait_for_url("**/rules/")
     open_tab(page, "Share")

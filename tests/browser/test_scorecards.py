@@ -84,12 +84,12 @@ def test_points_reasons_terms_and_the_scale_are_edited_in_place(page):
         page.select_option("#absent", "checking_status")
         press(page, "Add to the card")
     with saving(page):
-        page.get_by_label("Points to double the odds").fill("40")
+        page.get_by_label("Points to double the odds (PDO)").fill("40")
         press(page, "Set the scale")
     expect(page.locator("main")).to_contain_text("every 40 points")
     with saving(page):
         press(page, "Undo")
-    expect(page.get_by_label("Points to double the odds")).to_have_value("20")
+    expect(page.get_by_label("Points to double the odds (PDO)")).to_have_value("20")
     open_tab(page, "Try a case")
     page.get_by_label("duration", exact=True).fill("72")
     expect(page.locator("#reasons")).to_contain_text("The loan is long")

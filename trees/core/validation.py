@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sized
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -10,7 +10,7 @@ from pydantic import Field
 from trees.core.base.errors import RulewoodError, counted, listed, unknown
 from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
-from trees.core.base.settings import Settings
+from trees.core.base.settings import SHARE, Settings
 from trees.core.data.folds import Fold, held_out, k_folds, shuffled
 from trees.core.data.provenance import Lineage, Provenance, Use
 from trees.core.data.role_edits import for_other_table, for_testing
@@ -32,8 +32,8 @@ class Validation(Settings):
         description="Which rows test the model. Automatic uses the date or sample column if there is one, "
         "else a stratified holdout; tiny tables use all their rows.",
     )
-    holdout: float = Field(
-        0.3, gt=0, lt=1, title="Share to validate on", description="For a holdout, or the latest dates."
+    holdout: Annotated[float, SHARE] = Field(
+        0.3, gt=0, lt=1, title="Validation share", description="For a holdout, or the latest dates."
     )
     folds: int = Field(5, ge=2, le=100, title="Validation folds", description="For k-fold validation.")
     training_label: str | None = Field(

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.options import Option, options_of
-from trees.core.base.settings import BadSetting, Settings
+from trees.core.base.settings import ROWS_OR_SHARE, SHARE, BadSetting, Settings
+from trees.forms.shares import PercentField, RowsOrPercentField
 
 Chosen = TypeVar("Chosen", bound=Settings)
 
@@ -86,6 +87,10 @@ def _wording(option: Option) -> dict[str, Any]:
 
 
 def _field(option: Option) -> forms.Field:
+    if option.unit == SHARE:
+        return PercentField(option.limits, **_wording(option))
+    if option.unit == ROWS_OR_SHARE:
+        return RowsOrPercentField(**_wording(option))
     if option.type is bool:
         return forms.BooleanField(**_wording(option))
     if option.type in (int, float):

@@ -168,9 +168,9 @@ def add_flags(
     for option in options_of(kind):
         if option.name not in leave_out:
             shown = option.default not in (None, False, (), {}) and not option.required
-            about = f"{option.title}. {option.description}" + (
-                f" Default: {option.default}." if shown else ""
-            )
+            about = f"{option.title}. {option.description}"
+            about += " A share is a fraction: 0.1 is 10%." if option.unit else ""
+            about += f" Default: {option.default}." if shown else ""
             flag: dict[str, Any] = {
                 "default": SUPPRESS,
                 "required": option.required,

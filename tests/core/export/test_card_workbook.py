@@ -181,7 +181,7 @@ def test_the_workbook_has_the_card_the_regression_charts_and_drop_downs():
     assert [row[:2] for row in book["Card"][3:6]] == [
         ["Base points", 600],
         ["Base odds", 50],
-        ["Points to double the odds", 20],
+        ["Points to double the odds (PDO)", 20],
     ]
     assert [row[:3] for row in book["Card"][7:9]] == [["Term", "Bin", "Points"], ["age", "≤ 26", 150]]
     assert book["The regression"][5][:5] == ["age", 0.98, 0.5, pytest.approx(0.05, abs=1e-5), 1.25]
@@ -233,5 +233,5 @@ def test_the_csv_is_one_table_with_the_scale_in_every_row():
         ("age × town", "160"),
         ("age × town", "174"),
     ]
-    assert {(row["Base points"], row["Points to double the odds"]) for row in rows} == {("600", "20")}
+    assert {(row["Base points"], row["Points to double the odds (PDO)"]) for row in rows} == {("600", "20")}
     assert rows[0]["Reason"] == "It's your age, 年龄"

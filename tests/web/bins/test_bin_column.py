@@ -162,7 +162,7 @@ def test_many_classes_get_shares_and_a_number_gets_means(column):
         ("merge", {"bins": [0, 9]}, "9 is not one of"),
         ("move", {"values": [0], "to": 9}, "There is no bin 9"),
         ("rename", {"bin": 0, "name": "missing"}, "already called"),
-        ("again", {"max_bins": 500}, "Most bins: "),
+        ("again", {"max_bins": 500}, "Maximum bins: "),
     ],
 )
 def test_a_mistake_is_named_and_saves_nothing(column, action, fields, message):

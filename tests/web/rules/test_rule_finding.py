@@ -55,7 +55,7 @@ def test_a_run_that_finds_nothing_says_what_to_do(editor, add_table, mine):
     assert "Lower either" in editor.get(mine(add_table("credit-g"), "class", min_lift=9).result_url).text
 
 
-@pytest.mark.parametrize("fields", [{"min_coverage": 5}, {"trees": 10**6}, {"validation": "kfold"}])
+@pytest.mark.parametrize("fields", [{"min_coverage": 51}, {"trees": 10**6}, {"validation": "kfold"}])
 def test_bad_settings_stay_in_the_form(add_table, mine, fields):
     assert mine(add_table("credit-g"), "class", **fields).context["form"].errors.keys() == fields.keys()
 
@@ -106,14 +106,14 @@ def test_a_table_with_a_target_gets_a_policy_in_one_click(editor, add_table, wor
 def test_a_policy_is_built_again_from_its_own_settings(editor, add_table, work):
     table = add_table("wine")
     url, fields = reverse("policy", args=[table.pk]), {"columns": storage.table_of(table.current).names}
-    fields |= {"target": "类别", "budget": 0.3}
+    fields |= {"target": "类别", "budget": 30}
     assert [*editor.post(url, fields).context["form"].errors] == ["event"]
     editor.post(url, fields | {"event": "琴酒"})
     model = work().model
     again = f"{url}?model={model.pk}"
     assert again in editor.get(model.get_absolute_url()).text
     form = editor.get(again).context["form"]
-    assert (form["budget"].value(), form["event"].value()) == (0.3, "琴酒")
+    assert (form["budget"].value(), form["event"].value()) == ("30", "琴酒")
 
 
 def test_a_policy_through_the_api(editor, add_table, work):

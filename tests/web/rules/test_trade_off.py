@@ -125,7 +125,7 @@ def test_the_api_draws_a_curve_in_amounts_and_keeps_a_point(api, table, work):
 
 
 def test_a_highest_rate_holds_on_the_training_rows(editor, table, work):
-    editor.post(reverse("policy", args=[table.pk]), FIELDS | {"aim": "events", "max_rate": 0.1})
+    editor.post(reverse("policy", args=[table.pk]), FIELDS | {"aim": "events", "max_rate": 10})
     model = work().model
     assert 0.08 < CUSTOMERS.churn[~taken_by(model) & ~HELD_OUT].mean() <= 0.1
     assert agrees(model.current.report["yardsticks"]["policy"][1], taken_by(model))
@@ -136,7 +136,7 @@ def test_a_highest_rate_holds_on_the_training_rows(editor, table, work):
     [
         ({"aim": "profit"}, "aim"),
         ({"budget_in": "amount"}, "budget_in"),
-        ({"budget": 0.1, "max_rate": 0.1}, "max_rate"),
+        ({"budget": 10, "max_rate": 10}, "max_rate"),
     ],
 )
 def test_the_form_refuses_what_the_table_cannot_give(editor, add_table, fields, wrong):

@@ -115,7 +115,7 @@ def test_a_bad_edit_names_its_cause_and_stores_nothing(owner, card):
         ("add", {"term": "job"}, "“job” cannot be added"),
         ("reason", {"term": "job", "text": "debt"}, "the same reason"),
         ("reason", {"term": "job", "text": "x" * 201}, "at most 200"),
-        ("scale", {"pdo": 0}, "Points to double the odds: Input should be greater"),
+        ("scale", {"pdo": 0}, "Points to double the odds (PDO): Input should be greater"),
     ]:
         assert cause in change(owner, card, action, **fields)
     assert card.current.number == 1

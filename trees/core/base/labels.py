@@ -22,6 +22,9 @@ LABELS = {
     "ordered": "Ordered",
     "mdl": "MDL",
     "chimerge": "ChiMerge",
+    "judge": "Test against chance",
+    "non_events": "Non-events",
+    "woe": "WoE",
     "auto_turn": "Automatic, may turn",
 }
 

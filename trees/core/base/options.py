@@ -1,14 +1,18 @@
 """The fields of a Settings class, described so that forms and command lines can be made from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
+from pydantic.fields import FieldInfo
+
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.labels import label
-from trees.core.base.settings import Settings
+from trees.core.base.settings import ROWS_OR_SHARE, SHARE, Settings
+
+_LIMITS = ("gt", "ge", "lt", "le")
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,9 @@ class Option:
     type: type  # of the whole value: bool, int, float, str, tuple or dict
     choices: dict[str, str]  # with their titles; for a dict, the words that may be given in place of pairs
     lists: bool  # a dict whose values are lists
-    formulas: bool = False  # a dict whose values may hold “=”, as the names of the others may
+    formulas: bool  # a dict whose values may hold “=”, as the names of the others may
+    unit: str  # SHARE, ROWS_OR_SHARE or none
+    limits: dict[str, float]  # under pydantic's names, such as `ge`
 
     def pairs(self, words: Iterable[str]) -> Any:
         """A dict option's value from words such as `age=-1,-9`."""
@@ -37,19 +43,26 @@ class Option:
 
 
 def options_of(settings: type[Settings]) -> list[Option]:
-    found, titles = [], settings.choice_titles
-    for name, field in settings.model_fields.items():
-        union = get_origin(field.annotation) in (Union, UnionType)
-        kinds = [
-            kind
-            for kind in (get_args(field.annotation) if union else [field.annotation])
-            if kind is not NoneType
-        ]
-        words = (word for kind in kinds if get_origin(kind) is Literal for word in get_args(kind))
-        choices = {word: _(titles[word]) if word in titles else label(word) for word in words}
-        main = next((kind for kind in kinds if get_origin(kind) is not Literal), str)
-        lists = get_origin(main) is dict and get_origin(get_args(main)[1]) is tuple
-        formulas = get_origin(main) is dict and isinstance(get_args(main)[1], type(Settings))
-        about = (field.title or name, field.description or "", field.default, field.is_required())
-        found.append(Option(name, *about, get_origin(main) or main, choices, lists, formulas))  # type: ignore[arg-type]
-    return found
+    return [_option(name, info, settings.choice_titles) for name, info in settings.model_fields.items()]
+
+
+def _option(name: str, info: FieldInfo, titles: Mapping[str, str]) -> Option:
+    is_union = get_origin(info.annotation) in (Union, UnionType)
+    allowed = get_args(info.annotation) if is_union else [info.annotation]
+    kinds: list[Any] = [kind for kind in allowed if kind is not NoneType]
+    words = (word for kind in kinds if get_origin(kind) is Literal for word in get_args(kind))
+    main = next((kind for kind in kinds if get_origin(kind) is not Literal), str)
+    values = get_args(main)[1] if get_origin(main) is dict else None
+    return Option(
+        name=name,
+        title=info.title or name,
+        description=info.description or "",
+        default=info.default,
+        required=info.is_required(),
+        type=get_origin(main) or main,
+        choices={word: _(titles[word]) if word in titles else label(word) for word in words},
+        lists=get_origin(values) is tuple,
+        formulas=isinstance(values, type(Settings)),
+        unit=next((mark for mark in info.metadata if mark in (SHARE, ROWS_OR_SHARE)), ""),
+        limits={key: getattr(mark, key) for mark in info.metadata for key in _LIMITS if hasattr(mark, key)},
+    )

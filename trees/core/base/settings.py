@@ -8,6 +8,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from trees.core.base.errors import RulewoodError, sentence
 from trees.core.base.i18n import _, gettext_noop
 
+# Marks for a field's annotation. Programs give a share as a fraction, and people on a page as a percentage.
+SHARE = "share"
+ROWS_OR_SHARE = "rows or share"  # below 1 it is a share
+
 # Pydantic's own words, for the faults that a form or a request can cause.
 _FAULTS = {
     "greater_than": gettext_noop("Input should be greater than {gt}"),

@@ -5,7 +5,7 @@ Only the training rows' answers take part. PSI looks at the validation rows' val
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import scipy
@@ -13,7 +13,7 @@ from pydantic import Field
 
 from trees.core.base.formatting import percent_text
 from trees.core.base.i18n import _
-from trees.core.base.settings import Settings
+from trees.core.base.settings import SHARE, Settings
 from trees.core.binning.groups import positions
 from trees.core.data.sample import Target
 from trees.core.data.table import NEW_CATEGORY, Array, Kind, Table
@@ -30,19 +30,23 @@ _SURE = 0.001  # the chance that a PSI which drops a column comes of having few 
 
 class ChoiceParams(Settings):
     min_iv: float = Field(
-        0.02, ge=0, title="Least IV", description="A column must reach this, and beat its own noise floor."
+        0.02, ge=0, title="Minimum IV", description="A column must reach this, and beat its own noise floor."
     )
-    max_blanks: float = Field(
-        0.95, ge=0, le=1, title="Most blanks", description="The share of the training rows that may be blank."
+    max_blanks: Annotated[float, SHARE] = Field(
+        0.95,
+        ge=0,
+        le=1,
+        title="Maximum share of blanks",
+        description="The share of the training rows that may be blank.",
     )
     max_psi: float = Field(
-        0.25, ge=0, title="Highest PSI", description="Between the training and the validation rows."
+        0.25, ge=0, title="Maximum PSI", description="Between the training and the validation rows."
     )
     max_correlation: float = Field(
         0.7,
         ge=0,
         le=1,
-        title="Highest correlation",
+        title="Maximum correlation",
         description="Of two columns whose WoE or ranks agree more than this, the weaker goes.",
     )
     keep_dates: bool = Field(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -9,7 +10,7 @@ from pydantic import Field
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
-from trees.core.base.settings import Settings
+from trees.core.base.settings import SHARE, Settings
 from trees.core.binning.cross_tree import Answers, Limits, grow_cross
 from trees.core.binning.params import BinParams
 from trees.core.data.conditions import Conjunction
@@ -27,16 +28,24 @@ _MOST_CLASSES = 10  # that the search tells apart; rarer ones count as one
 
 class CrossParams(Settings):
     max_bins: int = Field(
-        6, ge=3, le=MOST_CROSS_BINS, title="Most bins", description="Blanks and special codes are among them."
+        6,
+        ge=3,
+        le=MOST_CROSS_BINS,
+        title="Maximum bins",
+        description="Blanks and special codes are among them.",
     )
-    min_share: float = Field(
-        0.03, ge=0, le=0.33, title="Least share", description="The share of all rows that a bin must hold."
+    min_share: Annotated[float, SHARE] = Field(
+        0.03,
+        ge=0,
+        le=0.33,
+        title="Minimum bin size",
+        description="The share of all rows that a bin must hold.",
     )
     significance: float = Field(
         0.01,
         gt=0,
         lt=1,
-        title="Highest p-value",
+        title="Maximum p-value",
         description="Of a split, allowing for all the others that were tried.",
     )
 

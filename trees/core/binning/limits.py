@@ -31,7 +31,7 @@ def check_target(target: Target, params: BinParams) -> None:
     if target.is_numeric and params.method == "mdl":
         message = _("MDL needs classes, but “{target}” is a number. Choose another method.")
     elif no_event and params.min_events:
-        message = _("A least number of events needs an event class, and “{target}” has none.")
+        message = _("A minimum of events needs an event class, and “{target}” has none.")
     elif no_event and params.monotonic not in ("none", "auto_turn") and len(target.classes) > 2:
         message = _("A trend follows the rate of one class. Choose the event of “{target}”.")
     else:
@@ -84,7 +84,7 @@ def _too_small(
         # The automatic limit spares a bin that is large enough to have had the events.
         counted = events if params.min_events else np.maximum(events, table.share * events.sum())
         few = filled & (counted < _least_events(params, events))
-        yield "min_events", few, _("The least number of events, {events}, is not met in {bins}.")
+        yield "min_events", few, _("The minimum of {events} events is not met in {bins}.")
 
 
 def _least_events(params: BinParams, events: Array | None) -> int:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from trees.core.base.settings import Settings
+from trees.core.base.settings import SHARE, Settings
 from trees.core.data.cuts import typed_cut
 from trees.core.data.table import Kind
 
@@ -43,24 +43,27 @@ class BinParams(Settings):
         6,
         ge=1,
         le=MAX_BINS,
-        title="Most bins",
+        title="Maximum bins",
         description="Bins for blanks, special codes and new categories come on top.",
     )
-    min_share: float = Field(
-        0.05, ge=0, le=1, title="Least share", description="The share of all rows that a bin must hold."
+    min_share: Annotated[float, SHARE] = Field(
+        0.05, ge=0, le=1, title="Minimum bin size", description="The share of all rows that a bin must hold."
     )
     min_events: int = Field(
-        0, ge=0, title="Least events", description="The rows of the event class that a bin must hold."
+        0,
+        ge=0,
+        title="Minimum events in a bin",
+        description="The rows of the event class that a bin must hold.",
     )
     enough_events: bool = Field(
         False,
-        title="Enough events",
+        title="Set minimum events automatically",
         description="From 10 to 30 a bin, by how many there are. "
         "Too few blanks to judge join an average bin.",
     )
     monotonic: Literal["none", "auto", "auto_turn", "increasing", "decreasing", "peak", "valley"] = Field(
         "none",
-        title="Trend",
+        title="Monotonic trend",
         description="Make the event rate, or the mean, move one way only, or turn once. Automatic takes the "
         "better way.",
     )
@@ -75,12 +78,12 @@ class BinParams(Settings):
     many_values: Literal["judge", "keep"] = Field(
         "judge",
         title="Columns with many values",
-        description="Judging gives one a single bin unless it says more than chance would.",
+        description="A tested column gets a single bin unless it says more than chance would.",
     )
     min_category_rows: int | None = Field(
         None,
         ge=1,
-        title="Rare categories",
+        title="Minimum rows in a category",
         description="Categories with fewer rows are pooled. By default 1% of the rows, and at most 50.",
     )
     cuts: dict[str, tuple[Cut, ...]] = Field(

@@ -166,13 +166,17 @@ def _line_ranges(text: str) -> list[range]:
 
 class Limits(Settings):
     bytes: int = Field(default=2 << 30, gt=0, title="File size", description="The largest file, in bytes.")
-    rows: int = Field(default=20_000_000, gt=0, title="Rows", description="The most rows in a table.")
-    columns: int = Field(default=5_000, gt=0, title="Columns", description="The most columns in a table.")
+    rows: int = Field(
+        default=20_000_000, gt=0, title="Rows", description="The maximum number of rows in a table."
+    )
+    columns: int = Field(
+        default=5_000, gt=0, title="Columns", description="The maximum number of columns in a table."
+    )
     unpacked_bytes: int = Field(
         default=4 << 30,
         gt=0,
         title="Unpacked size",
-        description="The most that a compressed file may unpack to.",
+        description="The maximum that a compressed file may unpack to.",
     )
 
     def check(self, **sizes: int) -> None:

@@ -80,9 +80,7 @@ def _card(dossier: Dossier, card: Scorecard) -> Iterator[Block]:
     terms, *regression = card_cover(card).tables
     yield Text(terms.summary)
     widest = sorted(card.points, key=lambda title: -np.ptp(card.points[title]))[:_MOST_CHARTED]
-    spans = Field(
-        _("Most points less fewest"), "count", [int(np.ptp(card.points[title])) for title in widest]
-    )
+    spans = Field(_("Range of points"), "count", [int(np.ptp(card.points[title])) for title in widest])
     yield Chart(_("How far each term can move the total"), Field("", "text", widest), [spans], lying=True)
     if card.reasons:
         yield Grid(

@@ -1,14 +1,14 @@
 """What a policy is asked for: its aim, its limit and the words of its two outcomes."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.i18n import _, gettext_noop
-from trees.core.base.settings import BadSetting, Settings
+from trees.core.base.settings import SHARE, BadSetting, Settings
 from trees.core.data.sample import Sample
 from trees.core.data.stakes import Stakes, matching, outcome_key
 from trees.core.rulesets.budget import aim_of
@@ -31,7 +31,7 @@ class PolicyParams(Settings):
     }
 
     purpose: Purpose | None = Field(
-        None, title="Used for", description="Automatic follows the payoff table, and without one declines."
+        None, title="Purpose", description="Automatic follows the payoff table, and without one declines."
     )
     aim: Aim | None = Field(
         None,
@@ -39,23 +39,23 @@ class PolicyParams(Settings):
         description="Automatic is profit with a payoff table, the amount of events caught with an Amount, "
         "and else events caught.",
     )
-    budget: float | None = Field(
+    budget: Annotated[float | None, SHARE] = Field(
         None,
         gt=0,
         lt=1,
         title="Budget",
-        description="The share that the rules may take: 0.1 is 10%. Without one it is 10%, or for profit "
-        "whatever pays.",
+        description="The share that the rules may take. Without one it is 10%, or for profit whatever pays.",
     )
     budget_in: Unit = Field(
-        "rows", title="A share of", description="The rows, with their weights, or their total amount."
+        "rows", title="Budget measured in", description="The rows, with their weights, or their total amount."
     )
-    max_rate: float | None = Field(
+    max_rate: Annotated[float | None, SHARE] = Field(
         None,
         gt=0,
         lt=1,
-        title="Highest accepted rate",
-        description="Of events, in place of a budget: 0.02 is 2%. By amount, if that is maximised.",
+        title="Maximum accepted event rate",
+        description="Among the rows that no rule takes, in place of a budget. "
+        "By amount, if that is maximised.",
     )
     spend_all: bool = Field(
         False,
@@ -73,15 +73,15 @@ class PolicyParams(Settings):
         None, min_length=1, max_length=200, title="Otherwise", description="The outcome of all other rows."
     )
     max_rules: int = Field(
-        8, ge=1, le=50, title="Most rules", description="Fewer are kept if more would add little."
+        8, ge=1, le=50, title="Maximum rules", description="Fewer are kept if more would add little."
     )
-    max_conditions: int = Field(4, ge=1, le=8, title="Most conditions", description="In one rule.")
-    random_state: int = Field(0, ge=0, lt=2**32, title="Seed", description="For the samples.")
+    max_conditions: int = Field(4, ge=1, le=8, title="Maximum conditions", description="In one rule.")
+    random_state: int = Field(0, ge=0, lt=2**32, title="Random seed", description="For the samples.")
 
     @model_validator(mode="after")
     def _has_one_limit(self) -> Self:
         if self.budget is not None and self.max_rate is not None:
-            raise BadSetting("max_rate", self.max_rate, _("Give a budget or a highest rate, not both."))
+            raise BadSetting("max_rate", self.max_rate, _("Give a budget or a maximum event rate, not both."))
         return self
 
 

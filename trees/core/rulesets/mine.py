@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import ceil, isfinite
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
-from trees.core.base.settings import Settings
+from trees.core.base.settings import SHARE, Settings
 from trees.core.data.conditions import Condition, Conjunction, reach_of
 from trees.core.data.sample import Sample, Target
 from trees.core.data.table import Array, Column, Table
@@ -32,27 +33,31 @@ _WITHIN = 0.9  # the share of a rule's rows that puts it inside another
 
 
 class MineParams(Settings):
-    max_depth: int = Field(4, ge=1, le=6, title="Most conditions", description="In one rule.")
-    min_coverage: float = Field(
-        0.01, gt=0, le=0.5, title="Least coverage", description="A share of all rows: 0.01 is 1%."
+    max_depth: int = Field(4, ge=1, le=6, title="Maximum conditions", description="In one rule.")
+    min_coverage: Annotated[float, SHARE] = Field(
+        0.01,
+        gt=0,
+        le=0.5,
+        title="Minimum coverage",
+        description="The share of all rows that a rule must match.",
     )
     min_lift: float = Field(
-        1.5, ge=1, title="Least lift", description="How many times the overall rate a rule must have."
+        1.5, ge=1, title="Minimum lift", description="How many times the overall rate a rule must have."
     )
     trees: int = Field(
         100, ge=1, le=1000, title="Trees", description="More trees find more, and take longer."
     )
-    max_overlap: float = Field(
+    max_overlap: Annotated[float, SHARE] = Field(
         0.7,
         gt=0,
         le=1,
-        title="Most overlap",
+        title="Maximum overlap",
         description="Of two rules that share more than this of their rows, only the stronger is kept.",
     )
     max_rules: int = Field(
-        100, ge=1, le=MOST_RULES, title="Most rules", description="The strongest are kept."
+        100, ge=1, le=MOST_RULES, title="Maximum rules", description="The strongest are kept."
     )
-    random_state: int = Field(0, ge=0, lt=2**32, title="Seed", description="For the samples.")
+    random_state: int = Field(0, ge=0, lt=2**32, title="Random seed", description="For the samples.")
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ class FoundPolicy:
         rate = self.figures(tested)[left_rate_of(self.goal)]
         if not (self.goal.max_rate and rate and rate > self.goal.max_rate):
             return []
-        note = _("The highest rate holds on the training rows. On the validation rows the rate is {rate}.")
+        note = _("The maximum holds on the training rows. On the validation rows the rate is {rate}.")
         return [note.format(rate=percent_text(rate, 2))]
 
     def _taken(self, rules: list[Conjunction], sample: Sample) -> Array:

@@ -59,7 +59,9 @@ class Pursuit:
         """Several rules, unless one cut-off does better on unseen rows."""
         progress(0, _("Searching for rules"))
         if self.goal.max_rate and self.goal.aim != "profit" and self._meets([]):
-            return Best(notes=[_("No rule is needed: all the rows together are within the highest rate.")])
+            return Best(
+                notes=[_("No rule is needed: all the rows together are within the maximum event rate.")]
+            )
         one, many = self._attempts(part(progress, 0, 0.5))
         rules, single, notes = many.rules, one.rules, []
         by_rules, by_single, error = self._in_folds(many if rules else one, part(progress, 0.5, 1))
@@ -71,7 +73,7 @@ class Pursuit:
             )
             rules, by_rules = single, by_single
         if self.goal.max_rate and not self._meets(rules):
-            message = _("No rules were found that meet the highest rate. The lowest that any left is {rate}.")
+            message = _("No rules were found that meet the maximum rate. The lowest that any left is {rate}.")
             raise RulewoodError(message.format(rate=percent_text(self.lowest, 2)))
         is_plain = not (self.goal.max_rate or self.goal.spend_all)
         is_tried = is_plain and self.prospects.guide.trials and self.sample.target.classes

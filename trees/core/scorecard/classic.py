@@ -29,7 +29,7 @@ _WORDS: dict[Action, str] = {
     "flat": gettext_noop("Left out: all its rows have the same WoE."),
     "same": gettext_noop("Left out: it repeats columns that are on the card."),
     "weak": gettext_noop("Left out: it would add too little."),
-    "full": gettext_noop("Left out: the card has its most columns."),
+    "full": gettext_noop("Left out: the card has its maximum of columns."),
 }
 _BLOCK_CELLS = 8_000_000  # of the candidates' WoE that are held at once
 

@@ -11,7 +11,11 @@ from trees.core.models.scorecard.model import MOST_TERMS, Scale
 
 class _Params(Scale):
     max_columns: int = Field(
-        15, ge=1, le=MOST_TERMS, title="Most columns", description="Fewer are kept if more would add little."
+        15,
+        ge=1,
+        le=MOST_TERMS,
+        title="Maximum columns",
+        description="Fewer are kept if more would add little.",
     )
 
     @property
@@ -22,10 +26,10 @@ class _Params(Scale):
 class CardParams(_Params):
     interactions: bool = Field(
         True,
-        title="Add rules",
+        title="Add interactions",
         description="A few rules on two columns become terms, where they clearly help.",
     )
-    random_state: int = Field(0, ge=0, lt=2**32, title="Seed", description="For the samples.")
+    random_state: int = Field(0, ge=0, lt=2**32, title="Random seed", description="For the samples.")
 
 
 class ClassicParams(_Params):
@@ -49,7 +53,7 @@ class ClassicParams(_Params):
         description="A column leaves if its Wald test is above this.",
     )
     forced: tuple[str, ...] = Field((), title="Forced columns", description="These are always on the card.")
-    barred: tuple[str, ...] = Field((), title="Barred columns", description="These are never on it.")
+    barred: tuple[str, ...] = Field((), title="Excluded columns", description="These are never on it.")
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

@@ -1,12 +1,12 @@
 """The settings of a tree, shared by the form, the commands and the estimators."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.base.settings import Settings
+from trees.core.base.settings import ROWS_OR_SHARE, SHARE, Settings
 from trees.core.tree.algorithms import ALGORITHMS, Algorithm, Criterion, Pruning
 
 Scoring = Literal["accuracy", "brier", "log_loss", "squared_error"]
@@ -33,19 +33,19 @@ class TreeParams(Settings):
         None,
         ge=1,
         title="Maximum depth",
-        description="The most splits on any path. For CHAID it is 3 unless set.",
+        description="The number of splits on the longest path. For CHAID it is 3 unless set.",
     )
     max_leaf_nodes: int | None = Field(
         None, ge=2, title="Maximum leaves", description="The best splits are made first."
     )
-    min_samples_leaf: float | None = Field(
+    min_samples_leaf: Annotated[float | None, ROWS_OR_SHARE] = Field(
         None,
         gt=0,
         title="Minimum rows in a leaf",
-        description="A count, or below 1 a share of all rows. For CHAID it is 50, or 5% of a small table.",
+        description="A count, or a share of all rows. For CHAID it is 50, or 5% of a small table.",
     )
-    min_samples_split: float | None = Field(
-        None, gt=0, title="Minimum rows to split", description="A count, or below 1 a share of all rows."
+    min_samples_split: Annotated[float | None, ROWS_OR_SHARE] = Field(
+        None, gt=0, title="Minimum rows to split", description="A count, or a share of all rows."
     )
     min_gain: float = Field(
         0, ge=0, title="Minimum gain", description="A split must lower its node's impurity by this much."
@@ -54,14 +54,14 @@ class TreeParams(Settings):
         0.05,
         gt=0,
         le=1,
-        title="Significance to split",
+        title="Significance level for splitting",
         description="CHAID splits a node if its best column’s adjusted p-value is at most this.",
     )
     alpha_merge: float = Field(
         0.05,
         gt=0,
         le=1,
-        title="Significance to stay apart",
+        title="Significance level for merging",
         description="CHAID merges two categories if the p-value of their difference is above this.",
     )
     bonferroni: bool = Field(
@@ -73,7 +73,7 @@ class TreeParams(Settings):
         10,
         ge=2,
         le=64,
-        title="Intervals of a number",
+        title="Intervals for numeric columns",
         description="CHAID first cuts each number or date into this many, with about as many rows in each.",
     )
     winnow: bool = Field(
@@ -95,7 +95,7 @@ class TreeParams(Settings):
     many_values: Literal["auto", "judge", "keep"] = Field(
         "auto",
         title="Columns with many values",
-        description="Judging leaves one out unless it says more than chance would. Automatic does so for "
+        description="A tested column is left out unless it says more than chance would. Automatic tests for "
         "guided trees and for CART with its own pruning.",
     )
     class_weight: Literal["balanced"] | dict[str, PositiveFloat] | None = Field(
@@ -109,19 +109,28 @@ class TreeParams(Settings):
         description="Such as bad:good=5, where calling a bad row good costs 5. Other mistakes cost 1.",
     )
     ccp_alpha: float | None = Field(
-        None, ge=0, title="Alpha", description="The price of a leaf. By default cross-validation chooses it."
+        None,
+        ge=0,
+        title="Cost-complexity alpha",
+        description="The price of a leaf. By default cross-validation chooses it.",
     )
     cv: int = Field(5, ge=2, le=100, title="Pruning folds", description="Folds for choosing alpha or depth.")
     cv_rule: Literal["best", "one_se"] = Field(
-        "best", title="Size to choose", description="The best-scoring size, or the smallest nearly as good."
+        "best",
+        title="Subtree selection",
+        description="The best-scoring size, or the smallest nearly as good.",
     )
     scoring: Scoring | None = Field(
         None,
         title="Pruning score",
         description="What cross-validation judges: log loss for alpha and accuracy for depth, by default.",
     )
-    confidence: float = Field(
-        0.25, gt=0, le=0.5, title="Confidence", description="For pessimistic pruning. Lower prunes more."
+    confidence: Annotated[float, SHARE] = Field(
+        0.25,
+        gt=0,
+        le=0.5,
+        title="Confidence factor",
+        description="For pessimistic pruning. Lower prunes more.",
     )
     subtree_raising: bool = Field(
         True, title="Subtree raising", description="Let pruning replace a node with its heaviest branch."
@@ -134,14 +143,16 @@ class TreeParams(Settings):
     prune_ties: bool = Field(
         False, title="Prune on ties", description="Reduced-error pruning also cuts when accuracy stays level."
     )
-    pruning_share: float = Field(
+    pruning_share: Annotated[float, SHARE] = Field(
         0.3,
         gt=0,
         lt=1,
-        title="Share held back to prune",
+        title="Pruning share",
         description="Of the training rows, when pruning needs validation rows and none are named.",
     )
-    random_state: int = Field(0, ge=0, lt=2**32, title="Seed", description="For folds and random cuts.")
+    random_state: int = Field(
+        0, ge=0, lt=2**32, title="Random seed", description="For folds and random cuts."
+    )
 
     @field_validator("min_samples_leaf", "min_samples_split")
     @classmethod

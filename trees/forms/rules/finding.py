@@ -13,6 +13,7 @@ from trees.core.rulesets.listing import Sift
 from trees.core.rulesets.mine import MineParams
 from trees.core.rulesets.policy import PolicyParams
 from trees.forms.guides.choosing import GuidedForm
+from trees.forms.shares import PercentField
 from trees.models import SavedModel, Team
 from trees.services.rules.origins import Origin
 
@@ -33,7 +34,7 @@ class SiftForm(forms.Form):
     )
     outcome = forms.ChoiceField(required=False, widget=forms.Select({"aria-label": _("Outcome")}))
     least_rows = forms.IntegerField(
-        required=False, min_value=0, max_value=10**12, widget=forms.NumberInput(_named(_("Least rows")))
+        required=False, min_value=0, max_value=10**12, widget=forms.NumberInput(_named(_("Minimum rows")))
     )
     sound = forms.BooleanField(required=False, label=_("Hide flagged rules"))
     inner = forms.BooleanField(required=False, label=_("Show inner nodes"))
@@ -58,24 +59,15 @@ def outcome_field(label: Any, *, required: bool = True, **more: Any) -> forms.Ch
 
 
 class BudgetForm(forms.Form):
-    share = forms.FloatField(
-        label=_("Most rows (%)"),
-        initial=10,
-        min_value=0.01,
-        max_value=99,
-        widget=forms.NumberInput({"step": "any"}),
-    )
-    most = forms.IntegerField(label=_("Most rules"), initial=8, min_value=1, max_value=50)
+    share = PercentField({"ge": 0.0001, "le": 0.99}, label=_("Maximum share of rows"), initial=0.1)
+    most = forms.IntegerField(label=_("Maximum rules"), initial=8, min_value=1, max_value=50)
     outcome = outcome_field(_("Their outcome"), initial=_("decline"))
     default = outcome_field(_("Otherwise"), initial=_("accept"))
 
     def __init__(self, data: Any = None, *, weighted: bool = False) -> None:
         super().__init__(data)
         if weighted:
-            self.fields["share"].label = _("Most of the total weight (%)")
-
-    def clean_share(self) -> float:
-        return self.cleaned_data["share"] / 100
+            self.fields["share"].label = _("Maximum share of the weight")
 
 
 def _destinations(team: Team, has_rows: bool) -> list[tuple[str, Any]]:

@@ -24,18 +24,7 @@ class UnusualForm(SettingsForm):
             **{n: [c for c in left_out[n] if c in outline] for n in ("ignore", "include") if n in left_out}
         )
         params = UnusualParams.of(**earlier.get("params", {})).model_dump()
-        initial = params | {
-            "most_flagged": f"{100 * params['most_flagged']:g}",
-            "columns": feature_names(outline, own),
-        }
-        super().__init__(data, initial=initial)
-        self.fields["most_flagged"] = forms.FloatField(
-            label=_("Most rows to flag (%)"),
-            help_text=_("Fewer are flagged where fewer stand apart."),
-            min_value=0.01,
-            max_value=25,
-            required=False,
-        )
+        super().__init__(data, initial=params | {"columns": feature_names(outline, own)})
         self.add_settings(UnusualParams)
         self.fields["columns"] = forms.MultipleChoiceField(
             label=_("Columns"),
@@ -43,9 +32,6 @@ class UnusualForm(SettingsForm):
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": _("Tick at least one column.")},
         )
-
-    def clean_most_flagged(self) -> float | None:
-        return self.cleaned_data["most_flagged"] and self.cleaned_data["most_flagged"] / 100
 
     def clean(self) -> None:
         self.params, chosen = self.settings(UnusualParams), self.cleaned_data.get("columns", ())

@@ -46,6 +46,6 @@ def _other_fits(page: ModelPage[Tree]) -> Iterator[tuple[dict[str, Any], str, st
             words = _("Try {algorithm}").format(algorithm=_(ALGORITHMS[name].title))
             yield {"algorithm": name}, words, _(ALGORITHMS[name].about)
     if params.pruning != "none":
-        shallow = {"algorithm": "cart", "prune": "none", "max_depth": 2, "min_samples_leaf": 0.05}
+        shallow = {"algorithm": "cart", "prune": "none", "max_depth": 2, "min_samples_leaf": "5%"}
         why = _("The best splits there are. Believe only those that the validation rows repeat.")
         yield shallow, _("Grow two levels without pruning"), why

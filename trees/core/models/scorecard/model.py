@@ -34,7 +34,11 @@ class Scale(Settings):
         50, ge=0.001, le=1_000_000, title="Base odds", description="Non-events for each event: 50 is 50 to 1."
     )
     pdo: float = Field(
-        20, ge=1, le=10_000, title="Points to double the odds", description="With more, rounding loses less."
+        20,
+        ge=1,
+        le=10_000,
+        title="Points to double the odds (PDO)",
+        description="With more, rounding loses less.",
     )
 
     @property

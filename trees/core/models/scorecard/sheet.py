@@ -35,8 +35,8 @@ def _terms(card: Scorecard) -> Sheet:
     titles = [term.title for term in card.terms]
     columns = {
         _("Term"): Series("text", titles),
-        _("Fewest points"): Series("count", [min(card.points[title]) for title in titles]),
-        _("Most points"): Series("count", [max(card.points[title]) for title in titles]),
+        _("Minimum points"): Series("count", [min(card.points[title]) for title in titles]),
+        _("Maximum points"): Series("count", [max(card.points[title]) for title in titles]),
         _("Reason"): Series("text", [*map(card.reason, titles)]),
     }
     scale = _(
