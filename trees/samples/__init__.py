@@ -24,7 +24,7 @@ class SampleTable:
 
 _ALL = (
     SampleTable(
-        "loans",
+        "applications",
         "bad",
         _("Loans (made up)"),
         _("20,000 made-up applications, with dates, amounts and a policy to beat."),

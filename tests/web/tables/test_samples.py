@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from tools.make_loans import loans
+from tools.make_applications import as_csv
 from trees.models import Dataset, Job
 from trees.samples import SAMPLES
 from trees.services.library.champions import Champion
@@ -21,11 +21,11 @@ def test_a_sample_opens_at_once_with_its_target(owner, slug):
 
 
 def test_the_loans_are_what_their_script_makes():
-    assert SAMPLES["loans"].path.read_bytes() == loans().encode()
+    assert SAMPLES["applications"].path.read_bytes() == as_csv().encode()
 
 
 def test_the_loans_say_that_they_are_made_up_and_come_with_money_and_a_policy(add_table):
-    table, rows = add_table("loans"), pd.read_csv(SAMPLES["loans"].path)
+    table, rows = add_table("applications"), pd.read_csv(SAMPLES["applications"].path)
     assert "made up" in table.name
     assert (table.roles["amount"], [*table.roles["payoff"]]) == ("amount", ["accept", "decline"])
     declined = (rows.grade.isin(["F", "G"]) | (rows.debt_to_income > 45)).sum()
@@ -34,5 +34,5 @@ def test_the_loans_say_that_they_are_made_up_and_come_with_money_and_a_policy(ad
 
 
 def test_the_command_writes_a_sample(tmp_path):
-    call_command("sample", "loans", "--out", str(tmp_path / "loans.csv"))
-    assert (tmp_path / "loans.csv").read_bytes() == SAMPLES["loans"].path.read_bytes()
+    call_command("sample", "applications", "--out", str(tmp_path / "loans.csv"))
+    assert (tmp_path / "loans.csv").read_bytes() == SAMPLES["applications"].path.read_bytes()

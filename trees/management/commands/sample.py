@@ -6,7 +6,7 @@ from trees.samples import SAMPLES
 
 
 class Command(FileCommand):
-    help = "Write a bundled table as CSV. “loans” is 20,000 made-up loan applications."
+    help = "Write a bundled table as CSV. “applications” is 20,000 made-up loans."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", choices=SAMPLES, help="The table.")

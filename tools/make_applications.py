@@ -1,4 +1,4 @@
-"""Write trees/samples/loans.csv: made-up loan applications, of no real person or lender.
+"""Write trees/samples/applications.csv: made-up loan applications, of no real person or lender.
 
 A hidden strain drives each applicant's bureau figures, and so ties them together. The region, the amount,
 the term and the open accounts add no risk. Three pairs of traits are worse together than apart. In the last
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-PATH = Path(__file__).parents[1] / "trees" / "samples" / "loans.csv"
+PATH = Path(__file__).parents[1] / "trees" / "samples" / "applications.csv"
 ROWS, FIRST_DAY, DAYS, DRIFT_FROM = 20_000, np.datetime64("2024-01-01"), 731, np.datetime64("2025-10-01")
 
 
@@ -73,7 +73,7 @@ def log_odds(rows: pd.DataFrame) -> pd.Series:
     )
 
 
-def loans() -> str:
+def as_csv() -> str:
     random = np.random.RandomState(2024)  # unlike a Generator's, its numbers are the same in every numpy
     rows = applications(random)
     rows["bad"] = (random.random_sample(ROWS) < expit(log_odds(rows))).astype(int)
@@ -81,4 +81,4 @@ def loans() -> str:
 
 
 if __name__ == "__main__":
-    PATH.write_bytes(loans().encode())
+    PATH.write_bytes(as_csv().encode())
