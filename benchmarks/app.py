@@ -56,8 +56,8 @@ def in_the_browser(page, path, size):
     shown("#panel[aria-busy=false]")
     with timing("Browser: open a node", size), page.expect_response("**/node/*"):
         page.locator("[role=treeitem] .box").last.click()
-    with timing("Browser: its working, the first time", size):
-        press(page, "Working")
+    with timing("Browser: its split details, the first time", size):
+        press(page, "Split details")
         shown(".rivals")
     page.get_by_role("treeitem").first.click()
     press(page, "Edit")
@@ -119,7 +119,7 @@ def explorer_against_a_fit(person, table, frame, size):
         "Estimator: fit of depth 8": lambda: TreeClassifier(**settings).fit(X, y),
         "Server: open its root": lambda: person.session.get(f"{url}0/node/"),
         "Server: open a node at depth 3": lambda: person.session.get(f"{url}9/node/"),
-        "Server: the root's working": lambda: person.session.get(f"{url}0/working/"),
+        "Server: the root's split details": lambda: person.session.get(f"{url}0/details/"),
         "Server: split a node at depth 3": lambda: person.session.post(
             f"{url}9/split/", split | {"filled_for": "amount0", "cuts": "3000"}
         ),

@@ -119,7 +119,7 @@ def idle(folder, options):
         table = person.upload((SAMPLES / "play_ball.csv").read_bytes())
         for rows in (20_000, 200_000):
             model = person.fitted(person.upload(noise(rows)), params={"max_depth": 6})
-            person.session.get(f"{server.url}/models/{model}/tree/0/working/").raise_for_status()
+            person.session.get(f"{server.url}/models/{model}/tree/0/details/").raise_for_status()
         time.sleep(REST_AFTER + 10)
         watch(server, "Rested after fits of 20,000 and 200,000 rows")
         for _ in range(options.repeats):

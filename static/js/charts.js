@@ -3,6 +3,12 @@
 /** The value of a design token, such as "accent". */
 export const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
+/** A colour from the server, which may name a token, as a chart needs it. */
+export const resolved = (colour) => colour.replace(/var\(--(.+)\)/, (_all, name) => token(name));
+
+/** The token of an event rate, or of a numeric target's mean. */
+export const rateToken = (numeric) => (numeric ? "mean" : "event");
+
 function theme() {
   const [quiet, line] = [token("quiet"), token("line")];
   const axis = {

@@ -1,5 +1,5 @@
 // One column's rows as bars, with the target's rate or mean over them.
-import { chart, token } from "./charts.js";
+import { chart, rateToken, token } from "./charts.js";
 import { amount, count, percent } from "./figures.js";
 import { given } from "./page.js";
 
@@ -9,7 +9,7 @@ const rateName = isShare ? gettext("Rate") : gettext("Mean");
 
 /** Intervals and ordered categories are joined by a line. Other categories, special codes and blanks have no order, and stand alone. */
 function rates() {
-  const common = { name: rateName, yAxisIndex: 1, color: token("warn") };
+  const common = { name: rateName, yAxisIndex: 1, color: token(rateToken(!isShare)) };
   const where = (ordered) => bars.map((bar, i) => (i < joined === ordered ? bar.rate : null));
   const markLine = { silent: true, symbol: "none", label: { show: false }, data: [{ yAxis: overall }] };
   return [
@@ -39,7 +39,7 @@ chart(document.getElementById("bars"), () => ({
       show: overall !== null,
       scale: !isShare,
       splitLine: { show: false },
-      axisLabel: { color: token("warn"), formatter: (value) => (isShare ? `${amount(100 * value)}%` : amount(value)) },
+      axisLabel: { color: token(rateToken(!isShare)), formatter: (value) => (isShare ? `${amount(100 * value)}%` : amount(value)) },
     },
   ],
   series: [
@@ -47,8 +47,8 @@ chart(document.getElementById("bars"), () => ({
       type: "bar",
       name: gettext("Rows"),
       data: bars.map((bar) => bar.rows),
-      color: token("accent"),
-      itemStyle: { opacity: 0.45 },
+      color: token("non-event"),
+      itemStyle: { opacity: 0.6 },
       barCategoryGap: joined ? "6%" : "30%",
     },
     ...(overall === null ? [] : rates()),

@@ -18,7 +18,7 @@ function shares(id, across, name) {
     series: [
       line(gettext("Guessing"), [[0, 0], [1, 1]], "line-strong", dashed),
       ...samples.map(({ title, curve }, i) =>
-        line(title, curve.map((point) => [point[across], point[EVENTS]]), i ? "validation" : "training"),
+        line(title, curve.map((point) => [point[across], point[EVENTS]]), i === samples.length - 1 ? "event" : "training"),
       ),
     ],
   }));

@@ -72,7 +72,7 @@ def test_the_pages_of_a_table(page, check):
 def test_the_pages_of_a_tree(page, check):
     steps.pick_sample(page, "German credit")
     steps.fit(page)
-    for panel in ("Working", "Rows", "Edit", "Prune", "Try a case"):
+    for panel in ("Split details", "Rows", "Edit", "Prune", "Try a case"):
         press(page, panel)
         check(page)
     check_tabs(page, check)

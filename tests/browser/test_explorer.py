@@ -96,9 +96,9 @@ def test_one_switch_moves_numbers_and_colours_to_validation(page, tmp_path):
     expect(below).not_to_contain_text("% event")
 
 
-def test_the_working_has_the_textbooks_figures(play_ball):
+def test_the_split_details_have_the_textbooks_figures(play_ball):
     page, known = play_ball, datasets.expected("worked_examples")["play_ball"]
-    press(page, "Working")
+    press(page, "Split details")
     expect(page.locator(".sums")).to_contain_text("0.94029 − 0.69354 = 0.24675")
     expect(page.locator("[data-draw=impurities] svg")).to_contain_text("Entropy 0.940")
     for where in (known, known["under_Sunny"]):
@@ -137,7 +137,7 @@ def test_the_slider_fades_what_would_go_and_then_prunes_it(credit):
 def test_moving_a_cut_shows_the_rows_that_change_sides(page):
     steps.pick_sample(page, "Age and sex")
     steps.fit(page, max_depth=1)
-    press(page, "Working")
+    press(page, "Split details")
     expect(page.locator("[data-draw=gains] svg")).to_contain_text("36.5")
     press(page, "Edit")
     page.get_by_label("Cuts").fill("45")
@@ -155,7 +155,7 @@ def test_a_tree_is_built_by_hand_from_a_bare_root_and_the_rules_follow(play_ball
     press(page, "Edit")
     edit(page, "Prune here")
     has_leaves(page, 1)
-    press(page, "Working")
+    press(page, "Split details")
     page.get_by_role("link", name="Wind").click()
     settled(page, "= Strong")
     page.locator(".section-head", has_text="Wind").get_by_role("link", name="Split by this column").click()

@@ -54,7 +54,7 @@ def test_chaid_shows_its_own_settings_and_tests_and_is_edited(page):
             expect(page.locator(f"#id_{name}")).to_be_visible(visible=name in shown.split())
     steps.press(page, "Fit the tree")
     page.wait_for_url("**/tree/**")
-    page.goto(f"{page.url}?panel=working")
+    page.goto(f"{page.url}?panel=details")
     expect(page.get_by_role("columnheader", name="Bonferroni multiplier")).to_be_visible()
     page.locator(".rivals").get_by_role("link", name="duration").click()
     expect(page.get_by_role("heading", name="duration")).to_be_visible()

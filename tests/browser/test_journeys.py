@@ -103,7 +103,7 @@ def test_a_teacher_shows_why_the_weather_is_chosen_and_takes_a_picture(teacher):
         ("重新训练", "c45", "信息增益率", "0.15643"),
     ):
         train(page, link, algorithm)
-        press(page, "计算过程")
+        press(page, "划分详情")
         expect(page.locator(".rivals .decides")).to_have_text(measure)
         for said in ("天气", "最优", figure):
             expect(page.locator(".rivals tbody tr").first).to_contain_text(said)
@@ -121,7 +121,7 @@ def test_a_teacher_prunes_the_watermelon_tree_as_in_the_book(teacher):
     train(page, "训练决策树", second="watermelon_2_validation")
 
     # 色泽 and 脐部 tie at the root, and the book takes 脐部.
-    press(page, "计算过程")
+    press(page, "划分详情")
     page.get_by_role("link", name="并列时").click()
     page.get_by_role("row", name="脐部").locator("[data-move=top]").click()
     page.locator("main button.primary").click()

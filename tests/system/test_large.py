@@ -72,7 +72,7 @@ def test_an_edit_is_made_once_and_the_other_process_is_replaced_if_it_dies(serve
     [other] = server.children(LARGE_PAGES)
     other.kill()
     wait_for(lambda: is_gone(other))
-    assert person.session.get(f"{explorer}0/working/").status_code == 200
+    assert person.session.get(f"{explorer}0/details/").status_code == 200
     assert person.get(f"/models/{tree}")["latest"] == 2
     assert Person(server.url).session.get(explorer, allow_redirects=False).status_code == 302
 

@@ -23,7 +23,7 @@ def test_idle_processes_make_way_for_fresh_ones_and_the_server_stays_healthy(tmp
     with Server(tmp_path, workers=1, RULEWOOD_IDLE_SECONDS="2") as server:
         person = Person(server.url).sign_up(server.setup_url)
         model = person.fitted(person.upload(noise(70_000)), params={"max_depth": 1})
-        page = f"{server.url}/models/{model}/tree/0/working/"
+        page = f"{server.url}/models/{model}/tree/0/details/"
         [worker] = server.workers()
         assert person.session.get(page).status_code == 200
         [large_pages] = server.children("trees.management.large_pages_child")

@@ -99,7 +99,7 @@ tree_path               GET:viewer
 tree_prune              POST:editor step=0
 tree_compare            GET:viewer
 node                    GET:viewer
-node_working            GET:viewer
+node_details            GET:viewer
 node_gain_curve         GET:viewer
 node_rows               GET:viewer
 node_rows_file          GET:viewer

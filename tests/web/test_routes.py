@@ -302,7 +302,7 @@ def test_no_route_loads_a_large_table_or_model_in_the_web_process(world, monkeyp
             assert not loaded, route.name
     assert {
         "tree",
-        "node_working",
+        "node_details",
         "rows",
         "shared",
         "api:list_rules",

@@ -1,6 +1,6 @@
 """Applying a model to a table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import IO
@@ -11,6 +11,7 @@ import pyarrow as pa
 from trees.core.base.errors import RulewoodError, counted, listed
 from trees.core.base.i18n import _
 from trees.core.data.table import NEW_CATEGORY, Array, Feature, Table
+from trees.core.data.whole_numbers import count_not_whole
 from trees.core.derive import with_derived
 from trees.core.export.reports.csv import write_table
 from trees.core.models.protocol import (
@@ -30,10 +31,11 @@ class Scored:
     results: pa.Table  # named as in the SQL
     new_categories: dict[str, int]  # for each column that has any, the rows with a category new to the model
     groups: list[Array] = field(default_factory=list)  # for each decision, each row's rule or bin, from 0
+    cautions: list[str] = field(default_factory=list)
 
     @property
     def notes(self) -> list[str]:
-        return [
+        return self.cautions + [
             _("“{name}” has a category that the model has not seen in {rows}.").format(
                 name=name, rows=counted(rows, "row")
             )
@@ -55,7 +57,18 @@ def score(model: Model, table: Table, columns: Iterable[str] = ()) -> Scored:
             for name, one in outputs.items()
         }
     )
-    return Scored(results, new_categories(model.used_features, table), [*groups.values()])
+    used = model.used_features
+    return Scored(results, new_categories(used, table), [*groups.values()], [*_not_whole(used, table)])
+
+
+def _not_whole(features: Iterable[Feature], table: Table) -> Iterator[str]:
+    """Words such as “0” and “1 or more” do not say where these rows went."""
+    for feature in features:
+        if feature.whole and (rows := count_not_whole(table[feature.name].values, feature.special)):
+            yield _(
+                "“{name}” was a count in training, and has a fraction or a negative number in {rows}. "
+                "Those follow the exact cuts, which the exported code shows."
+            ).format(name=feature.name, rows=counted(rows, "row"))
 
 
 def _ranked(terms: Sequence[Lookup], groups: dict[Decision, Array], places: int) -> list[pa.Array]:

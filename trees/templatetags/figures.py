@@ -17,10 +17,8 @@ from trees.core.base.formatting import (
     power_text,
 )
 from trees.core.base.labels import label
-from trees.core.export.palette import class_colour
 
 register = template.Library()
-register.filter("class_colour", class_colour)
 register.filter("label", label)
 
 

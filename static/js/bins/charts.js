@@ -1,5 +1,5 @@
-// The chart of a column's bins, and that of its months. Their data comes from trees/views/bin_figures.py.
-import { chart, line, token } from "../charts.js";
+// The chart of a column's bins, and that of its months. Their data comes from trees/views/bins/bin_table.py.
+import { chart, line, rateToken, token } from "../charts.js";
 import { amount, count, fixed, percent } from "../figures.js";
 
 /** Long decimals visibly cut short, where there is no room for them. */
@@ -41,6 +41,9 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
   };
   const write = numeric ? amount : (value) => percent(value, 2);
   const sample = (title) => (samples.length > 1 ? title : "");
+  // The last sample is the one to trust.
+  const isLast = (i) => i === samples.length - 1;
+  const faint = { symbol: "emptyCircle", lineStyle: { width: 1, opacity: 0.6 } };
   const describe = ([{ dataIndex: i }]) =>
     [
       labels[i].slice(0, 60),
@@ -61,8 +64,8 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
     ),
     tooltip: { trigger: "axis", formatter: describe },
     series: [
-      ...samples.map(({ title, rows }, i) => bars(title, rows, token(i ? "validation" : "training"), count)),
-      ...samples.flatMap(({ title, rate }, i) => (rate ? points(sample(title) || rateTitle, rate, token(i ? "validation" : "training"), write) : [])),
+      ...samples.map(({ title, rows }, i) => bars(named(gettext("Rows"), sample(title)), rows, token(isLast(i) ? "non-event" : "rows"), count)),
+      ...samples.flatMap(({ title, rate }, i) => (rate ? points(sample(title) || rateTitle, rate, token(rateToken(numeric)), write, isLast(i) ? {} : faint) : [])),
       ...classes.flatMap(({ name, shares, colour }) => points(name, shares, colour, percent)),
       ...(woe ? points(gettext("WoE"), woe, token("woe"), fixed, { yAxisIndex: 2, symbol: "diamond", symbolSize: 7, lineStyle: { type: "dashed", width: 1.5 } }) : []),
     ],

@@ -47,7 +47,7 @@ export async function show(state, query, explorer) {
   const mine = ++latest;
   const place = followsNode(state.panel) ? `${state.node}/${state.panel}` : state.panel;
   const all = new URLSearchParams({ ...query, rev: state.revision, sample: state.sample });
-  panel.closest(".side").classList.toggle("wide", ["working", "rows"].includes(state.panel));
+  panel.closest(".side").classList.toggle("wide", ["details", "rows"].includes(state.panel));
   panel.ariaBusy = true;
   await load(panel, `${url}${place}/?${all}`, explorer, () => mine === latest);
   if (mine === latest) panel.ariaBusy = false;

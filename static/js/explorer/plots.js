@@ -1,5 +1,5 @@
 // The charts in the panels. Each is called with its element, its data and the explorer's state.
-import { axis, chart, line, token } from "../charts.js";
+import { axis, chart, line, resolved, token } from "../charts.js";
 import { amount, count, fixed, percent } from "../figures.js";
 import { fill } from "../page.js";
 import { about } from "./looks.js";
@@ -20,10 +20,10 @@ export function spread(element, { sums, weights, cuts, edges, values, labels, da
     xAxis: [{ type: "category", data: names, axisLabel: ticks }, { type: "value", min: 0, max: names.length, show: false, axisPointer: { show: false } }],
     yAxis: [{ type: "value", minInterval: 1 }, { type: "value", scale: true, show: !about.classes.length, splitLine: { show: false } }],
     series: [
-      ...about.classes.map(({ name, colour }, k) => bars(name, colour, sums.map((sum) => sum[k]))),
+      ...about.classes.map(({ name, colour }, k) => bars(name, resolved(colour), sums.map((sum) => sum[k]))),
       ...(about.classes.length ? [] : [
-        bars(gettext("Rows"), token("line-strong"), weights),
-        line(gettext("Mean"), sums.map(([sum], i) => sum / weights[i]), "accent", { yAxisIndex: 1, connectNulls: true, showSymbol: true }),
+        bars(gettext("Rows"), token("non-event"), weights),
+        line(gettext("Mean"), sums.map(([sum], i) => sum / weights[i]), "mean", { yAxisIndex: 1, connectNulls: true, showSymbol: true }),
       ]),
       { type: "line", xAxisIndex: 1, data: [], markLine: marks(cuts.map(([cut, name]) => ({ xAxis: place(cut), name }))) },
     ],

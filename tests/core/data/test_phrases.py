@@ -1,13 +1,15 @@
 from dataclasses import replace
-from math import inf
+from math import inf, nan
 
+import numpy as np
 import pytest
 
 from trees.core.data.conditions import EVERYTHING, Condition
-from trees.core.data.phrases import conjunction, phrase, unsaid
-from trees.core.data.table import Feature, Kind
+from trees.core.data.phrases import conjunction, phrase, search_text, unsaid
+from trees.core.data.table import Column, Feature, Kind
 
 AGE = Feature("age", Kind.NUMBER, special=(-9.0,), had_blanks=True)
+LOANS = Feature("loans", Kind.NUMBER, whole=True)
 DAY = Feature("day", Kind.DATE)
 JOB = Feature("job", Kind.CATEGORY, ("", "a", "b,c", "d", "e", "missing"))
 
@@ -40,6 +42,58 @@ def test_phrases(feature, parts, said, on_edge, left_out):
     assert phrase(condition, feature) == said
     assert phrase(condition, feature, named=False) == on_edge
     assert unsaid(condition, feature) == left_out
+
+
+@pytest.mark.parametrize(
+    ("span", "on_edge"),
+    [
+        ((0.5, inf), "1 or more"),
+        ((0, inf), "1 or more"),
+        ((-inf, 0.5), "0"),
+        ((1.5, 4.5), "2 to 4"),
+        ((1, 4), "2 to 4"),
+        ((2.5, 3), "3"),
+        ((-inf, 3.5), "at most 3"),
+        ((-4, 3), "at most 3"),
+    ],
+)
+def test_whole_numbers_are_named_and_not_their_cuts(span, on_edge):
+    condition = Condition.of("loans", span)
+    assert phrase(condition, LOANS, named=False) == on_edge
+    assert phrase(condition, LOANS) == f"loans is {on_edge}"
+
+
+@pytest.mark.parametrize(
+    ("span", "said"), [((2.2, 2.8), "(2.2, 2.8]"), ((-inf, -0.5), "≤ -0.5"), ((-0.5, inf), "> -0.5")]
+)
+def test_a_span_with_no_count_or_all_of_them_keeps_its_cuts(span, said):
+    assert phrase(Condition.of("loans", span), LOANS, named=False) == said
+
+
+def test_a_count_is_found_by_its_words_and_by_its_cut():
+    some = Condition.of("loans", (0.5, inf))
+    assert {*search_text(some, LOANS).splitlines()} == {"loans is 1 or more", "loans > 0.5"}
+    assert conjunction((some, Condition.of("age", (3, inf))), {"loans": LOANS, "age": AGE}) == (
+        "loans is 1 or more and age > 3"
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "whole"),
+    [
+        ([0, 0, 0, 1, 1, 2, 2, 9, nan, -999], True),
+        ([0, 1] * 50_000 + [0, 0.5], False),
+        ([-1, 0, 1] * 5, False),
+        ([1000, 2500, 4000] * 5, False),
+        ([23, 29, 35, 38, 40, 44, 47, 52, 56, 61], False),
+        ([64, 65, 68, 69, 70, 71, 72, 72, 75, 75, 80, 81, 83, 85], False),
+        ([3] * 9, False),
+        ([nan] * 9, False),
+        ([], False),
+    ],
+)
+def test_which_columns_count_things(values, whole):
+    assert Column("x", Kind.NUMBER, np.array(values, float), special=(-999.0,)).feature.whole is whole
 
 
 def test_a_run_names_what_it_takes_from_off_the_scale():

@@ -157,7 +157,7 @@ def test_random_cards_agree_with_the_app(recalculated, made):
 def test_the_stored_values_are_those_that_the_formulas_give(recalculated):
     stored, (fresh,) = sheets(export(scorecard(), "xlsx")), recalculated(scorecard(), [()])
     assert isinstance(results(stored)[0], float)
-    for tab in ("Try a case", "Working"):
+    for tab in ("Try a case", "Calculation"):
         assert [pytest.approx(row) for row in stored[tab]] == fresh[tab]
 
 
@@ -175,7 +175,7 @@ def test_the_workbook_has_the_card_the_regression_charts_and_drop_downs():
         "age",
         "town",
         "age × town",
-        "Working",
+        "Calculation",
         "Categories",
     ]
     assert [row[:2] for row in book["Card"][3:6]] == [
@@ -202,14 +202,14 @@ def test_the_case_says_how_to_work_out_a_derived_column():
 
 def test_no_formula_holds_the_users_text():
     sample = sample_of(
-        {"=evil": ['"evil"', "=evil()"] * 9, "Working": [1, 2] * 9, "evil": ["evil", "no"] * 9}, "evil"
+        {"=evil": ['"evil"', "=evil()"] * 9, "Calculation": [1, 2] * 9, "evil": ["evil", "no"] * 9}, "evil"
     )
     bins = fit_bins(sample, BinParams(method="quantile"))
     card = Scorecard(
         bins,
         {t.title: tuple(range(len(t.labels))) for t in bins.binnings},
         Scale(),
-        {"Working": "=evil(1)\x01"},
+        {"Calculation": "=evil(1)\x01"},
     )
     with zipfile.ZipFile(io.BytesIO(export(card, "xlsx"))) as parts:
         pages = [fromstring(parts.read(name)) for name in parts.namelist() if "worksheets/sheet" in name]

@@ -6,11 +6,11 @@ import pyarrow as pa
 import pytest
 
 from tests import datasets
-from tests.core.export.models import sample_of, weather
+from tests.core.export.models import cut, sample_of, tree_of, weather
 from trees.core.base.errors import RulewoodError
 from trees.core.data.conditions import EVERYTHING, Condition
 from trees.core.data.frames import table_of
-from trees.core.export import export
+from trees.core.export import export, load_model
 from trees.core.export.reports import csv as csv_export
 from trees.core.models.rules.model import RuleSet
 from trees.core.scoring import score, write_csv
@@ -109,3 +109,16 @@ def test_a_rule_sets_outcomes(loans):
 def test_rules_that_match_nothing_or_everything(run, loans):
     rules = RuleSet.of(loans, [[Condition.of("debt", (3, 2))], RULES[2], [], RULES[1]], (*"abcde",))
     assert run(rules, {"debt": [3.0, 9.0, None], "job": [*"bbb"]})["prediction"] == [*"bcc"]
+
+
+def test_a_fraction_in_a_count_follows_the_exact_cut_and_is_reported():
+    fitted = tree_of(sample_of({"late": [0, 0, 1, 1], "y": [*"aabb"]}), [cut(0, 0.5)])
+    tree = load_model(export(fitted, "json"))
+    assert "IF late is 1 or more THEN" in export(tree, "text")
+    assert "> 0.5" in export(tree, "sql") or "<= 0.5" in export(tree, "sql")
+    assert score(tree, table(late=[0, 7, None])).notes == []
+    scored = score(tree, table(late=[0.4, 0.6, -1, 1]))
+    assert scored.results["prediction"].to_pylist() == [*"abab"]
+    assert (
+        "“late” was a count in training, and has a fraction or a negative number in 3 rows" in scored.notes[0]
+    )

@@ -34,9 +34,10 @@ def either():
 def test_a_repeated_subtree_becomes_one_rule(either):
     sample = sample_of(either)
     rules = simplified(sample, algorithm="c45").rules
-    assert said(rules) == {("f > 0.5 and g > 0.5", "yes"), ("j > 0.5 and k > 0.5", "yes")} or said(rules) == {
-        (f"{a} ≤ 0.5 and {b} ≤ 0.5", "no") for a in "fg" for b in "jk"
-    }
+    assert said(rules) == {
+        ("f is 1 or more and g is 1 or more", "yes"),
+        ("j is 1 or more and k is 1 or more", "yes"),
+    } or said(rules) == {(f"{a} is 0 and {b} is 0", "no") for a in "fg" for b in "jk"}
     assert np.array(rules.outcomes)[rules.assign(sample.table)].tolist() == either.y.tolist()
 
 

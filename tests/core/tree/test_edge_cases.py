@@ -99,7 +99,7 @@ def test_neither_row_order_nor_threads_nor_the_weights_scale_changes_a_tree(mode
 
 def test_default_pruning_keeps_a_segment_whose_majority_is_still_no():
     y = [1] * 40 + [0] * 1960 + [1] * 40 + [0] * 160
-    assert rules(fit([0] * 2000 + [1] * 200, y, prune="auto")) == ["x ≤ 0.5", "x > 0.5"]
+    assert rules(fit([0] * 2000 + [1] * 200, y, prune="auto")) == ["x is 0", "x is 1 or more"]
 
 
 def test_sizes_count_rows_and_rates_use_weights():

@@ -160,7 +160,7 @@ def test_a_leaf_says_why_it_stopped(params, reason):
     assert reason in why_leaf(editor, 2)
 
 
-def test_the_working_below_a_c45_split_has_fractional_rows():
+def test_the_details_below_a_c45_split_have_fractional_rows():
     # The book gives rows 8 and 10 a weight of 7/15 each under 纹理 = 清晰, beside 7 whole rows.
     editor = editor_of(datasets.frame("watermelon_2_alpha").drop(columns="编号"), algorithm="c45")
     clear = next(node for node, edges in editor.tree.paths() if edges and edges[0].holds("清晰"))

@@ -1,4 +1,4 @@
-"""A node's working, against the textbooks' worked examples."""
+"""A node's split details, against the textbooks' worked examples."""
 
 import pandas as pd
 import pytest

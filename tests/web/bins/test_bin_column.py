@@ -51,10 +51,16 @@ def figure(response, heading, sample=0):
 
 def test_the_table_has_the_worked_figures(column):
     page = column(counted({1: (1, 4), 2: (2, 3), "": (4, 1)})).get()
-    assert figure(page, "WoE") == {"≤ 1.5": "-1.2528", "> 1.5": "-0.2719", "missing": "1.5198"}
+    assert figure(page, "WoE") == {"at most 1": "-1.2528", "2 or more": "-0.2719", "missing": "1.5198"}
     assert figure(page, "Lift")["missing"] == "1.71"  # 4/5 over 7/15
     assert page.context["table"]["totals"][-1][0] == "1.1502"
     assert "KS 0.4464" in page.text  # 4/7 - 1/8
+
+
+def test_a_count_reads_as_whole_numbers_and_programs_get_its_cut(column):
+    x = column(counted({0: (1, 4), 1: (4, 1)}))
+    assert [*figure(x.get(), "Rows")] == ["0", "1 or more", "missing"]
+    assert storage.content_of(x.get().context["revision"]).binnings[0].labels == ("≤ 0.5", "> 0.5", "missing")
 
 
 def test_weights_are_shown_beside_rows(column):
@@ -144,7 +150,7 @@ def test_the_curve_between_a_cuts_neighbours_has_only_their_rows(column):
 def test_many_classes_get_shares_and_a_number_gets_means(column):
     text = "x,kind,size\n1,a,1.5\n1,a,2.5\n2,b,6\n2,c,8\n"
     classes = column(text, target="kind").get()
-    assert (figure(classes, "b")["> 1.5"], "Gain 1.0000" in classes.text) == ("50.0%", True)
+    assert (figure(classes, "b")["2 or more"], "Gain 1.0000" in classes.text) == ("50.0%", True)
     assert [one["name"] for one in json.loads(classes.context["chart"])["classes"]] == ["a", "b", "c"]
     means = column(text, target="size").get()
     assert figure(means, "Mean") == {"≤ 1.5": "2", "> 1.5": "7", "missing": "–"}

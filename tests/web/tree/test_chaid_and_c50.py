@@ -1,4 +1,4 @@
-"""CHAID's working, and the settings that only some algorithms have."""
+"""CHAID's split details, and the settings that only some algorithms have."""
 
 import re
 
@@ -17,9 +17,9 @@ def words(response):
     return re.sub(r"\s+", " ", strip_tags(response.text.replace("<td", " <td").replace("<dd", " <dd")))
 
 
-def test_the_working_has_the_merges_the_test_and_the_adjustment(viewer, add_table, fit_tree):
+def test_the_split_details_have_the_merges_the_test_and_the_adjustment(viewer, add_table, fit_tree):
     model = fit_tree(add_table(TABLE), {"target": "y"}, {"validation": "none"}, algorithm="chaid")
-    said = words(viewer.get(reverse("node_working", args=[model.pk, 0])))
+    said = words(viewer.get(reverse("node_details", args=[model.pk, 0])))
     assert "Best 46.77 2 6 4.19e-10" in said
     assert "Only one value here" in said
     assert "(78 − 56.5)² / 56.5" in said

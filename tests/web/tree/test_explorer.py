@@ -38,7 +38,7 @@ def test_every_panel_opens_at_inner_nodes_leaves_and_empty_leaves(editor, add_ta
     model = fit_tree(add_table("credit-g"), roles, **params)
     tree = latest(model)
     for node in (0, 1, tree.shape.n_nodes - 1, int(tree.counts.rows.argmin())):
-        for panel in ("node", "node_working", "node_rows", "node_edit"):
+        for panel in ("node", "node_details", "node_rows", "node_edit"):
             assert editor.get(url(panel, model, node), {"sample": "validation"}).status_code == 200
     for name in ("tree", "tree_path", "tree_case", "tree_compare"):
         assert editor.get(url(name, model), {"row": 3}).status_code == 200
@@ -59,7 +59,7 @@ def test_users_text_stays_text(editor, add_table, fit_tree):
     model = fit_tree(add_table(AWKWARD), {"target": "y"}, algorithm="id3")
     editor.post(url("node_name", model, 1), {"name": "<b>x</b>"})
     pages = [
-        url(panel, model, n) for panel in ("node", "node_working", "node_rows", "node_edit") for n in (0, 1)
+        url(panel, model, n) for panel in ("node", "node_details", "node_rows", "node_edit") for n in (0, 1)
     ]
     for page in (*pages, *(url(name, model) for name in ("tree", "tree_compare", "quality", "history"))):
         assert "<b>x</b>" not in editor.get(page).text

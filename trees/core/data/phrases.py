@@ -2,19 +2,19 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from math import inf
+from math import floor, inf
 
 from trees.core.base.errors import and_more
 from trees.core.base.i18n import _
-from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Value
+from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Span, Value
 from trees.core.data.table import Feature
 
 
 def phrase(condition: Condition, feature: Feature, *, named: bool = True, most: int | None = None) -> str:
-    """'30 < age ≤ 45 or missing'. Without the name, as on an edge: '(30, 45] or missing'.
+    """'30 < pay ≤ 45 or missing'. Without the name, as on an edge: '(30, 45] or missing'.
 
     Blanks are mentioned where training had some; `unsaid` gives what is left out. A list names
-    the first `most` categories, and counts the rest.
+    the first `most` categories, and counts the rest. Whole numbers read 'age is 31 to 45'.
     """
     name = f"{feature.name} " if named else ""
     said = (
@@ -68,9 +68,14 @@ def worded(rule: Conjunction, features: Mapping[str, Feature]) -> list[tuple[str
     return [(phrase(c, features[c.column]), unsaid(c, features[c.column])) for c in rule]
 
 
+def search_text(condition: Condition, feature: Feature, *, named: bool = True) -> str:
+    """What a search looks through: a condition is found by its words and by its cuts."""
+    return searchable("\n".join({phrase(condition, one, named=named) for one in (feature, feature.exact)}))
+
+
 def _has_alternatives(said: str) -> bool:
     """'D1 or worse' is one thing, and needs no brackets."""
-    for run in (_("{end} or worse"), _("{end} or better")):
+    for run in (_("{end} or worse"), _("{end} or better"), _("{end} or more")):
         said = said.removesuffix(run.format(end=""))
     return _(" or ") in said
 
@@ -83,23 +88,42 @@ def _interval(condition: Condition, feature: Feature, name: str) -> str:
     codes = _one_of(sorted(condition.include), feature) if condition.include else ""
     if condition.span is None:
         return codes and name + codes
-    low, high = condition.span
     if condition.span == EVERYTHING:
         if condition.exclude:
             return name + _one_of(sorted(condition.exclude), feature, negated=True)
         return _("{name}is not missing").format(name=name) if name else _("not missing")
-    if low == -inf:
-        said = f"{name}≤ {feature.show_cut(high)}"
-    elif high == inf:
-        said = f"{name}> {feature.show_cut(low)}"
-    elif name:
-        said = f"{feature.show_cut(low)} < {name}≤ {feature.show_cut(high)}"
-    else:
-        said = f"({feature.show_cut(low)}, {feature.show_cut(high)}]"
-    if condition.exclude:
-        excluded = ", ".join(map(feature.show, sorted(condition.exclude)))
-        said = _("{interval} except {codes}").format(interval=said, codes=excluded)
+    said, exclude = _between_cuts(condition.span, feature, name), sorted(condition.exclude)
+    if feature.whole and (numbers := _whole_numbers(condition.span)):
+        said = _("{name}is {numbers}").format(name=name, numbers=numbers) if name else numbers
+        if numbers == "0":  # which no negative code could be taken for
+            exclude = [code for code in exclude if code == 0]
+    if exclude:
+        said = _("{interval} except {codes}").format(
+            interval=said, codes=", ".join(map(feature.show, exclude))
+        )
     return either(said, codes and name + codes)
+
+
+def _between_cuts(span: Span, feature: Feature, name: str) -> str:
+    low, high = span
+    if low == -inf:
+        return f"{name}≤ {feature.show_cut(high)}"
+    if high == inf:
+        return f"{name}> {feature.show_cut(low)}"
+    if name:
+        return f"{feature.show_cut(low)} < {name}≤ {feature.show_cut(high)}"
+    return f"({feature.show_cut(low)}, {feature.show_cut(high)}]"
+
+
+def _whole_numbers(span: Span) -> str:
+    """Exactly those of 0, 1, 2… that lie in it; nothing if it has none of them, or all."""
+    low, high = span
+    first = floor(low) + 1 if low >= 0 else 0
+    if high == inf:
+        return _("{end} or more").format(end=first) if first else ""
+    if (last := floor(high)) <= first:
+        return str(last) if last == first else ""
+    return (_("{first} to {last}") if first else _("at most {last}")).format(first=first, last=last)
 
 
 def _categories(condition: Condition, feature: Feature, name: str, most: int | None) -> str:

@@ -16,6 +16,7 @@ from trees.core.base.errors import unknown
 from trees.core.base.formatting import EPOCH, date_text, number_text
 from trees.core.data import aliases
 from trees.core.data.provenance import Lineage
+from trees.core.data.whole_numbers import are_counts
 
 Array = NDArray[Any]
 
@@ -87,6 +88,12 @@ class Feature:
     notation: Notation = Notation()
     order: tuple[str, ...] = ()  # of categories, from the lowest; any others go as blanks do
     direction: Direction = "none"
+    whole: bool = False  # its numbers go 0, 1, 2…, so conditions read "1 or more". Only wording depends on it
+
+    @property
+    def exact(self) -> "Feature":
+        """Worded by its cuts themselves, which also place a fraction."""
+        return replace(self, whole=False) if self.whole else self
 
     @property
     def has_order(self) -> bool:
@@ -217,6 +224,7 @@ class Column:
             self.notation,
             self.order or (),
             self.direction or "none",
+            self.kind is Kind.NUMBER and are_counts(self.values, self.special),
         )
 
     @property

@@ -10,7 +10,6 @@ import numpy as np
 from trees.core.base.errors import counted
 from trees.core.base.formatting import amount_text, count_text, fixed_text, percent_text
 from trees.core.base.i18n import _
-from trees.core.data.phrases import unsaid
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
 from trees.core.models.protocol import Decision, Model
@@ -60,11 +59,7 @@ def shown(cell: Any, style: Style) -> str:
 
 
 def rule_sheet(model: Model, rules: Decision) -> Sheet:
-    target, counts, answers, features = model.target, rules.counts, rules.outcomes, rules.by_name
-    unseen = [
-        "; ".join(f"{c.column} {words}" for c in rule if (words := unsaid(c, features[c.column])))
-        for rule in rules.conjunctions
-    ]
+    target, counts, answers = model.target, rules.counts, rules.outcomes
     columns = {
         _("Rule"): Series("count", [*range(1, len(answers) + 1)]),
         _("If"): Series("text", rules.wordings()),
@@ -75,8 +70,6 @@ def rule_sheet(model: Model, rules: Decision) -> Sheet:
     }
     if names := rules.group_names:
         columns[_("Name")] = Series("text", names)
-    if any(unseen):
-        columns[_("Also takes")] = Series("text", unseen)
     summary = _("{rules} from {rows}.").format(
         rules=counted(len(answers) - rules.ends_in_default, "rule"), rows=counted(counts.rows.sum(), "row")
     )

@@ -84,7 +84,9 @@ def _written_as(feature: Feature, column: Column) -> Feature:
         **feature.notation.spellings
     }
     notation = replace(column.notation, spellings=spellings, literal=feature.notation.literal)
-    return replace(feature, notation=notation, had_blanks=feature.had_blanks or bool(column.blank.any()))
+    had_blanks = feature.had_blanks or bool(column.blank.any())
+    whole = feature.whole and column.feature.whole
+    return replace(feature, notation=notation, had_blanks=had_blanks, whole=whole)
 
 
 def _with_categories(feature: Feature, column: Column) -> Feature:

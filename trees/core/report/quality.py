@@ -9,6 +9,7 @@ from trees.core.base.formatting import amount_text, clipped
 from trees.core.base.i18n import _
 from trees.core.data.sample import Target
 from trees.core.evaluation.metrics import FIGURES, Quality
+from trees.core.export.palette import EVENT
 from trees.core.export.reports.document import Block, Chart, Field, Grid, Style
 from trees.core.export.reports.groups import withheld
 from trees.core.report.words import highlight, paragraph, share_text
@@ -127,6 +128,7 @@ def _gains(samples: Titled) -> list[Block]:
         Field(top, "share", steps),
         lines=[Field(_("By chance"), "share", steps), *lines],
         axes=[_("Caught")],
+        colour=EVENT,
     )
     fields = [Field(_("The likeliest rows"), "text", [f"{share:.0%}" for share in _TOPS])]
     for title, quality in samples:

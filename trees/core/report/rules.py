@@ -8,7 +8,7 @@ from trees.core.base.i18n import _
 from trees.core.data.table import Array
 from trees.core.evaluation.metrics import quality_of_counts
 from trees.core.export.disclosure import TINY
-from trees.core.export.reports.document import Block, Chart, Field, Grid, Text, is_number
+from trees.core.export.reports.document import Block, Field, Grid, Text, is_number
 from trees.core.export.reports.groups import Groups, withheld
 from trees.core.export.reports.outcomes import (
     by_outcome,
@@ -134,7 +134,7 @@ def _tenths(rules: Groups) -> list[Block]:
         _("Tenths of the training rows, by their rule’s figure"), "text", [str(one + 1) for one in found]
     )
     title = _("{figure}, from the lowest rules to the highest").format(figure=rules.rate_title)
-    return [Chart(title, along, rules.pooled(homes).rates(), axes=[rules.rate_title])]
+    return [rules.pooled(homes).rate_chart(title, along)]
 
 
 def _of_policy(dossier: Dossier, listing: Listing, words: list[str], model: list[Block]) -> Account:

@@ -10,6 +10,7 @@ from trees.core.base.errors import counted, listed
 from trees.core.base.i18n import _
 from trees.core.evaluation.metrics import Quality
 from trees.core.evaluation.score_bands import band_label
+from trees.core.export.palette import EVENT
 from trees.core.export.reports.document import Block, Chart, Field, Grid, Text
 from trees.core.export.reports.groups import Groups
 from trees.core.export.reports.outcomes import money_grids
@@ -134,7 +135,8 @@ def _calibration(dossier: Dossier, bands: Groups, along: Field) -> list[Block]:
     expected = Field(
         _("Expected rate"), "percent", [row["expected"] for row in own.rows()], overall, last.title
     )
-    chart = Chart(_("Event rate by points"), along, [expected, bands.rates()[-1]], axes=[_("Event rate")])
+    bars = [expected, bands.rates()[-1]]
+    chart = Chart(_("Event rate by points"), along, bars, axes=[_("Event rate")], colour=EVENT)
     return [
         chart,
         Grid("", [along, *bands.compared(), expected], _("The expected rate is what the points foretell.")),

@@ -8,6 +8,7 @@ from trees.core.base.errors import counted, listed
 from trees.core.base.formatting import amount_text, clipped, percent_text
 from trees.core.base.i18n import _
 from trees.core.data.table import Array
+from trees.core.export.palette import NON_EVENT, rate_colour
 from trees.core.export.reports.document import Block, Chart, Field, Grid, Style, Text
 from trees.core.export.reports.groups import withheld
 from trees.core.monitor import Watch
@@ -121,7 +122,8 @@ def _periods(watch: Watch, least: int) -> Iterator[Block]:
         if any(one.rate is not None for one in periods)
     ]
     if len(periods) > 1:
-        yield Chart(_("Period by period"), along, [volume], rates[:1], [_("Rows"), rate][: 1 + bool(rates)])
+        axes, colour = ([_("Rows"), rate], rate_colour(target)) if rates else ([_("Rows")], NON_EVENT)
+        yield Chart(_("Period by period"), along, [volume], rates[:1], axes, colour=colour)
     fields = [
         along,
         volume,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from trees.core.data.conditions import Condition, Conjunction
-from trees.core.data.phrases import phrase, searchable, worded
+from trees.core.data.phrases import search_text, searchable, worded
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array, Feature
 from trees.core.models.rules.model import RuleSet
@@ -132,7 +132,7 @@ class Listing:
 
         @cache
         def found_in(condition: Condition) -> set[str]:
-            text = searchable(phrase(condition, features[condition.column]))
+            text = search_text(condition, features[condition.column])
             return {word for word in words if word in text}
 
         def has_all(position: int) -> bool:

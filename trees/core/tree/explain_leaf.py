@@ -54,7 +54,7 @@ def _why_not_split(editor: TreeEditor, node: int) -> str:
         return _("No column divides its rows into large enough groups that differ significantly.")
     if found is None or found.winner is None:
         return _(
-            "No column gives a split that the limits and the algorithm allow. The working has each reason."
+            "No column gives a split that the limits and the algorithm allow. Split details has each reason."
         )
     if isinstance(found.winner, Rival) and found.winner.own_gain < plan.limits.min_gain:
         return _("The best split gains less than the least gain, {gain:g}.").format(gain=plan.limits.min_gain)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from trees.core.data.phrases import phrase, searchable
+from trees.core.data.phrases import search_text, searchable
 from trees.core.data.table import Array
 from trees.core.models.tree.model import Tree
 
@@ -83,7 +83,7 @@ def search(tree: Tree, text: str) -> Array:
             found |= tested == i
         elif feature.kind.ordered and any(character.isdigit() or character in "≤>" for character in wanted):
             for node in np.flatnonzero(shape.feature == i).tolist():
-                said = [phrase(edge, feature, named=False) for edge in tree.branches(node)]
+                said = [search_text(edge, feature, named=False) for edge in tree.branches(node)]
                 found[shape.children(node)] |= [
                     wanted.replace(" ", "") in words.replace(" ", "") for words in said
                 ]

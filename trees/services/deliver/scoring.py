@@ -83,7 +83,7 @@ def run_score(job: Job, progress: Progress) -> None:
         "has_target": model.target.name in reading.table,
         "new_categories": scored.new_categories,
         "unreadable": reading.unreadable,
-        "notes": reading.notes,
+        "notes": [*reading.notes, *scored.cautions],
     }
     watched = batches.of_scored(job, revision, reading)
     progress(0.7, _("Writing the file"))

@@ -15,7 +15,7 @@ from trees.core.binning.judged import Judged
 from trees.core.binning.limits import Breach
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
-from trees.core.export.palette import PALETTE, class_colour
+from trees.core.export.palette import PALETTE, series_colour
 from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.figures import BinTable, ordinary_bins
 from trees.core.models.bins.model import Term, contents, shown_labels
@@ -140,7 +140,7 @@ def chart_of(column: Judged) -> dict[str, Any]:
         ],
         "woe": None if column.binning.woe is None else plain(column.binning.woe[shown]),
         "classes": [
-            {"name": target.classes[k], "colour": class_colour(i), "shares": plain(shares[shown, k])}
+            {"name": target.classes[k], "colour": series_colour(i), "shares": plain(shares[shown, k])}
             for i, k in enumerate(followed)
         ],
     }

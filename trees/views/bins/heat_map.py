@@ -7,7 +7,7 @@ import numpy as np
 
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array
-from trees.core.export.palette import class_colour
+from trees.core.export.palette import page_colours
 from trees.core.models.bins.cross import LISTED_CATEGORIES, Cross
 from trees.core.models.bins.grid import grid_of
 from trees.core.models.bins.slots import Slots
@@ -45,6 +45,7 @@ def heat_map(
             (heading, [cell(i, j) for j in range(grid.across.n_bins)])
             for i, heading in enumerate(_headings(grid.down))
         ],
+        "is_mean": target.is_numeric,
         "has_cells": own is not None,
         "ends": _ends(cross.counts, target),
     }
@@ -58,7 +59,8 @@ def _bins(counts: Counts, target: Target, points: Sequence[int] | None) -> list[
     """Without an event, a bin has the colour of its commonest class."""
     rate, texts = counts.rate(target), _rates(counts, target)
     heat = np.nan_to_num(counts.rates(target).max(axis=1)) if rate is None else _from_0_to_1(rate)
-    hues = [*map(class_colour, target.vote(counts.sums))] if rate is None else [""] * len(texts)
+    colours = page_colours(target)
+    hues = [colours[k] for k in target.vote(counts.sums)] if rate is None else [""] * len(texts)
     return [
         {
             "number": i + 1,

@@ -13,7 +13,7 @@ from trees import storage
 from trees.core.data.table import Kind
 from trees.core.evaluation import drift
 from trees.core.evaluation.drift import Months
-from trees.core.export.palette import class_colour
+from trees.core.export.palette import series_colour
 from trees.core.models.bins.model import shown_labels
 from trees.http import Request
 from trees.services.bins.bin_edits import TermEditor
@@ -70,7 +70,7 @@ def _by_month(editor: TermEditor[Any], found: Months) -> dict[str, Any]:
     bins = [
         {
             "label": labels[i],
-            "colour": class_colour(place),
+            "colour": series_colour(place),
             "rows": found.rows[:, i].tolist(),
             "values": bin_table.plain(values[:, i]),
         }

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
-from trees.core.export.palette import class_colour
+from trees.core.export.palette import page_colours
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.listing import SORTABLE
 from trees.core.stats.groups import FEW_ROWS
@@ -50,11 +50,11 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
     sums = origin.money(money.ledger) if money else []
     found = listing.sifted(sift, _sortable(money, sums) if money else None)
     pages = Paginator(found.tolist(), _A_PAGE).get_page(request.GET.get("page"))
-    lines = listing.lines(pages)
+    lines, colours = listing.lines(pages), page_colours(target)
     for position, line in zip(pages, lines, strict=True):
         for figures, own in zip(line["samples"], sums, strict=False):
             figures["money"] = money and money.at(own, position)
-        line["colour"] = target.classes and class_colour(line["answer"])
+        line["colour"] = target.classes and colours[line["answer"]]
     return terms(target) | {
         "sift": form,
         "provenance": origin.provenance,

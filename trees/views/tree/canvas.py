@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from trees.core.base.labels import label
 from trees.core.data.sample import Counts
-from trees.core.export.palette import class_colour
+from trees.core.export.palette import page_colours
 from trees.core.models.tree.model import Tree
 from trees.core.stats.impurity import impurity
 from trees.core.tree import visible_nodes
@@ -32,10 +32,11 @@ def explorer(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Tree)
     tree, report = page.content, page.revision.report
     target, rate = tree.target, tree.counts.rate(tree.target)
+    colours = page_colours(target)
     about = {
         "id": str(page.model.pk),
         "revision": page.revision.number,
-        "classes": [{"name": name, "colour": class_colour(k)} for k, name in enumerate(target.classes)],
+        "classes": [{"name": name, "colour": colours[k]} for k, name in enumerate(target.classes)],
         "target": target.name,
         "event": target.event,
         "measure": label(tree.measure),

@@ -37,7 +37,7 @@ _VERDICTS = {
 }
 
 
-def working(request: Request, pk: UUID, node: int) -> HttpResponse:
+def split_details(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node)
     if (found := search_at(at.editor, node)) is None:
         return at.render("explain_split")
@@ -66,7 +66,7 @@ def working(request: Request, pk: UUID, node: int) -> HttpResponse:
 
 
 def gain_curve(request: Request, pk: UUID, node: int, column: int) -> HttpResponse:
-    """Apart from the working, which need not wait for it."""
+    """Apart from the split details, which need not wait for it."""
     at = NodePage.of(request, pk, node)
     feature = at.tree.features[column % len(at.tree.features)]
     sample = at.editor.sample_at(node, [feature.name])

@@ -15,6 +15,7 @@ from django.urls import path
 from trees.core.base.labels import label
 from trees.core.data.conditions import Value
 from trees.core.data.table import Kind
+from trees.core.export.palette import page_colours
 from trees.core.stats.histogram import histogram
 from trees.core.stats.impurity import impurity
 from trees.core.tree.explain_leaf import why_leaf
@@ -28,7 +29,7 @@ from trees.services.tree import editing, row_files, soft
 from trees.services.tree.fitting import validation_counts
 from trees.views.money.columns import MoneyColumns
 from trees.views.pages import page_of
-from trees.views.tree.explain_split import gain_curve, working
+from trees.views.tree.explain_split import gain_curve, split_details
 from trees.views.tree.node_page import NodePage, said
 
 _MOST_LEAVES = 8  # that a case is shown to divide among
@@ -50,7 +51,7 @@ def figures(request: Request, pk: UUID, node: int) -> HttpResponse:
         }
         for title, counts in at.samples.items()
     ]
-    fitted, is_leaf = tree.values[node], tree.shape.is_leaf[node]
+    fitted, is_leaf, colours = tree.values[node], tree.shape.is_leaf[node], page_colours(target)
     return at.render(
         "node",
         conditions=[said(c, features[c.column], named=True) for c in tree.conditions_at(node)],
@@ -60,7 +61,7 @@ def figures(request: Request, pk: UUID, node: int) -> HttpResponse:
         samples=samples,
         weighted=tree.counts.is_weighted,
         classes=[
-            (name, [(s["sums"][k], s["rates"][k]) for s in samples], fitted[k])
+            (name, colours[k], [(s["sums"][k], s["rates"][k]) for s in samples], fitted[k])
             for k, name in enumerate(target.classes)
         ],
         fitted=not np.allclose(fitted, samples[0]["rates"], atol=5e-4),
@@ -170,8 +171,8 @@ def _divided(at: NodePage, values: dict[str, Value | None]) -> dict[str, Any]:
 
 urlpatterns = [
     path("models/<uuid:pk>/tree/<int:node>/node/", figures, name="node"),
-    path("models/<uuid:pk>/tree/<int:node>/working/", working, name="node_working"),
-    path("models/<uuid:pk>/tree/<int:node>/working/<int:column>/", gain_curve, name="node_gain_curve"),
+    path("models/<uuid:pk>/tree/<int:node>/details/", split_details, name="node_details"),
+    path("models/<uuid:pk>/tree/<int:node>/details/<int:column>/", gain_curve, name="node_gain_curve"),
     path("models/<uuid:pk>/tree/<int:node>/rows/", node_rows, name="node_rows"),
     path("models/<uuid:pk>/tree/<int:node>/rows.csv", node_rows_file, name="node_rows_file"),
     path("models/<uuid:pk>/tree/case/", case, name="tree_case"),

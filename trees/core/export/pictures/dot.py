@@ -13,7 +13,7 @@ from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.phrases import phrase
 from trees.core.data.table import Array
 from trees.core.derive import derived_inputs
-from trees.core.export.palette import PALETTE, class_colour, tint
+from trees.core.export.palette import MEAN, PALETTE, class_colours, tint
 from trees.core.models.sheets import shown
 from trees.core.models.tree.model import Tree
 
@@ -91,7 +91,7 @@ def _heaviest(tree: Tree, node: int) -> list[int]:
 class _Painter:
     def __init__(self, tree: Tree) -> None:
         self.tree, self.classes = tree, tree.target.classes
-        self.is_leaf = tree.shape.is_leaf
+        self.is_leaf, self.colours = tree.shape.is_leaf, class_colours(tree.target)
         self.leaves_below = tree.shape.rolled_up(self.is_leaf.astype(int))
         self.strength = _PALEST + (_DEEPEST - _PALEST) * self._purity().clip(0, 1)
 
@@ -104,7 +104,7 @@ class _Painter:
         return (values.max(axis=1) - even) / (1 - even)
 
     def look(self, node: int) -> dict[str, str]:
-        colour = class_colour(int(self.tree.answers[node])) if self.classes else PALETTE[0]
+        colour = self.colours[int(self.tree.answers[node])] if self.classes else MEAN
         look = {
             "fillcolor": tint(colour, self.strength[node]),
             "color": colour,
@@ -142,7 +142,7 @@ class _Painter:
     def _bar(self, node: int) -> str:
         sums = self.tree.counts.sums[node]
         widths = np.diff(np.round(np.cumsum([0, *sums]) / (sums.sum() or 1) * _BAR)).astype(int)
-        cells = "".join(_swatch(class_colour(i), size, 6) for i, size in enumerate(widths) if size)
+        cells = "".join(_swatch(self.colours[i], size, 6) for i, size in enumerate(widths) if size)
         frame = f'border="1" color="white" fixedsize="true" width="{_BAR + 2}" height="8"'
         return cells and _table([cells], frame=frame)
 
@@ -179,7 +179,7 @@ class _Painter:
     def legend(self, notes: list[str]) -> str:
         cells = [f"<td><b>{_escaped(self.tree.target.name, 40, 1)}</b></td>"]
         for position, name in enumerate(self.classes[: len(PALETTE)]):
-            cells += [_swatch(class_colour(position), 11, 11), f"<td>{_escaped(name, 24, 1)}</td>"]
+            cells += [_swatch(self.colours[position], 11, 11), f"<td>{_escaped(name, 24, 1)}</td>"]
         meaning = _("Deeper colour: a purer node.") if self.classes else _("Deeper colour: a higher mean.")
         if len(self.classes) > len(PALETTE):
             meaning += " " + _("Colours repeat among the {count:,} classes.").format(count=len(self.classes))

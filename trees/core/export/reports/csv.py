@@ -15,6 +15,7 @@ from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
 from trees.core.derive import derived_inputs
 from trees.core.export.reports.sheets import UNTESTED, Validated, card_sheet, cover_of, sheets_of
+from trees.core.export.reports.unseen import unseen_column
 from trees.core.models.protocol import Model
 from trees.core.models.sheets import Sheet
 
@@ -36,7 +37,7 @@ def write(model: Model, validation: Validated = UNTESTED) -> str:
         parts = []
         for decision, sheet in zip(model.decisions(), sheets, strict=True):
             owner = {_("Column"): [sheet.title] * len(decision.outcomes)} if decision.title else {}
-            parts.append(pa.table(owner | _cells_of(sheet)))
+            parts.append(pa.table(owner | _cells_of(sheet) | unseen_column(decision)))
     if notes := [*filter(None, [validation.note]), *derived_inputs(model.used_features)]:
         parts.append(pa.table({_("Note"): notes}))
     file = BytesIO()

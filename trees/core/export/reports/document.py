@@ -7,7 +7,7 @@ from math import floor, isfinite, log10
 from typing import Any, Literal
 
 from trees.core.base.formatting import fixed_text, percent_text
-from trees.core.export.palette import PALETTE
+from trees.core.export.palette import MEAN
 
 Style = Literal["text", "count", "amount", "money", "percent", "share", "figure", "score", "ratio"]
 
@@ -105,15 +105,16 @@ class Chart:
     axes: Sequence[str] = ()  # the titles of the left axis, and of any right one
     lying: bool = False  # the bars run across
     short: bool = False
+    colour: str = MEAN  # of the series that matters most
 
     @property
     def bar_colours(self) -> list[str]:
-        colours = ["#DCE4EC", PALE] if self.lines else [PALE, PALETTE[0]]
+        colours = ["#DCE4EC", PALE] if self.lines else [PALE, self.colour]
         return colours[len(colours) - len(self.bars) :]
 
     @property
     def line_colours(self) -> list[str]:
-        colours = [PALE, GREY, PALETTE[5] if self.bars else PALETTE[0]]
+        colours = [PALE, GREY, self.colour]
         return colours[len(colours) - len(self.lines) :]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from trees.core.base.i18n import _
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
+from trees.core.export.palette import rate_colour
 from trees.core.export.reports.document import WITHHELD, Chart, Field, Style
 from trees.core.export.reports.sheets import Counted
 from trees.core.models.sheets import money_by_outcome
@@ -109,7 +110,12 @@ class Groups:
     def chart(self, title: str, along: Field, *, short: bool = False) -> Chart:
         """The last sample's shares as bars, and each one's rates as a line."""
         shares = replace(self.fields(-1, "coverage")[0], heading=_("Share of rows"))
-        return Chart(title, along, [shares], self.rates(), [_("Share of rows"), self.rate_title], short=short)
+        axes, colour = [_("Share of rows"), self.rate_title], rate_colour(self.target)
+        return Chart(title, along, [shares], self.rates(), axes, short=short, colour=colour)
+
+    def rate_chart(self, title: str, along: Field) -> Chart:
+        """Each sample's rates as bars."""
+        return Chart(title, along, self.rates(), axes=[self.rate_title], colour=rate_colour(self.target))
 
     def _total(self, whole: GroupFigures, name: str) -> Any:
         return None if name == "lift" else self.cells(whole, name)[0]

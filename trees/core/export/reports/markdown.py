@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from trees.core.base.formatting import one_line
 from trees.core.export.reports.sheets import UNTESTED, Validated, cover_of, notes_of, sheets_of
+from trees.core.export.reports.unseen import unseen_sheets
 from trees.core.models.protocol import Model
 from trees.core.models.sheets import Sheet
 
@@ -15,6 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]|&~$#]|<(?! )|(?<![^\W_])_|_(?![^\W_])")
 def write(model: Model, validation: Validated = UNTESTED) -> str:
     sheets = [*(cover.tables if (cover := cover_of(model)) else ()), *sheets_of(model, validation)]
     blocks = [*map(_section, sheets), *map(_plain, notes_of(model, validation))]
+    blocks += map(_section, unseen_sheets(model))
     return "\n\n".join(blocks) + "\n"
 
 

@@ -71,7 +71,7 @@ def waterfall_grid(rules: Groups, count: int) -> Grid:
 
 def rule_chart(rules: Groups, labels: list[str]) -> Chart:
     title = _("{figure} of each rule").format(figure=rules.rate_title)
-    return Chart(title, Field(_("Rule"), "text", labels), rules.rates(), axes=[rules.rate_title])
+    return rules.rate_chart(title, Field(_("Rule"), "text", labels))
 
 
 def outcome_blocks(model: Model, validation: Validated) -> list[Block]:

@@ -1,14 +1,13 @@
 """Plain text: one line a rule, or the bin tables."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from trees.core.base.errors import counted
 from trees.core.base.formatting import one_line, padded
 from trees.core.base.i18n import _
-from trees.core.data.phrases import unsaid
 from trees.core.data.sample import Target
 from trees.core.export.reports.sheets import Validated, cover_of, notes_of, sheets_of
+from trees.core.export.reports.unseen import unseen_sheets
 from trees.core.models.protocol import Decision, Model
 from trees.core.models.sheets import Sheet
 
@@ -21,7 +20,8 @@ def write(model: Model, note: str = "") -> str:
             blocks.append([f"{sheet.title}: {sheet.summary}", *_table(sheet)])
         else:
             blocks.append([*_rules(decision, sheet, model.target)])
-            notes += _unseen(decision)
+    for sheet in unseen_sheets(model):
+        notes += [sheet.summary, *("  {} {}: {}".format(*row) for row in sheet.shown_rows())]
     return "\n\n".join("\n".join(map(one_line, block)) for block in [*blocks, notes] if block) + "\n"
 
 
@@ -39,25 +39,6 @@ def _rules(rules: Decision, sheet: Sheet, target: Target) -> Iterator[str]:
         opening = _("ELSE") if rules.is_default(group) else _("IF {conditions} THEN")
         opening = opening.format(conditions=cells[_("If")])
         yield f"{group + 1}. {opening} {answer}{cells[_('Then')]}  ({_(', ').join(figures)})"
-
-
-def _unseen(rules: Decision) -> Iterator[str]:
-    routes = defaultdict(list)
-    for number, rule in enumerate(rules.conjunctions, 1):
-        for condition in rule:
-            if words := unsaid(condition, rules.by_name[condition.column]):
-                routes[condition.column, words].append(number)
-    if routes:
-        yield _("Values that training never saw also match these rules:")
-    for (column, words), numbers in routes.items():
-        yield f"  {column} {words}: {_ranges(numbers)}"
-
-
-def _ranges(numbers: list[int]) -> str:
-    """'1-3, 7'."""
-    present = {*numbers}
-    starts, ends = ([n for n in numbers if n + step not in present] for step in (-1, 1))
-    return ", ".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
 
 
 def _table(sheet: Sheet) -> Iterator[str]:

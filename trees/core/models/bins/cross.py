@@ -38,7 +38,7 @@ class Cross(Decision):
     ) -> "Cross":
         labels: list[str] = []
         with english():
-            for words in described(rules, features):
+            for words in described(rules, tuple(feature.exact for feature in features)):
                 labels.append(unique_label(words, {*labels}))
         counts = sample.count(first_matches(rules[:-1], features, sample.table), len(rules))
         woe = evidence(counts, sample.target, woe_sign)[0] if sample.target.is_binary else None

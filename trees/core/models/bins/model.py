@@ -119,15 +119,16 @@ def contents(binning: Term, *, in_full: bool = False) -> list[str]:
 
 
 def shown_labels(binning: Term) -> list[str]:
-    """The labels for a reader: automatic ones in the reader's language, and typed ones as they are."""
+    """The labels for a reader: automatic ones in the reader's words, and typed ones as they are."""
     with english():
-        automatic = [*map(is_automatic, binning.labels, _described(binning))]
+        automatic = [*map(is_automatic, binning.labels, _described(binning, exact=True))]
     said = zip(automatic, _described(binning), binning.labels, strict=True)
     return [words if is_own else label for is_own, words, label in said]
 
 
-def _described(term: Term, *, in_full: bool = False) -> list[str]:
+def _described(term: Term, *, in_full: bool = False, exact: bool = False) -> list[str]:
+    features = tuple(feature.exact if exact else feature for feature in term.used_features)
     if isinstance(term, Cross):
-        return described(term.rules, term.features, None if in_full else LISTED_CATEGORIES)
-    slots = term.slots
+        return described(term.rules, features, None if in_full else LISTED_CATEGORIES)
+    slots = Slots.of(features[0], term.conditions)
     return [slots.described(i, None if in_full else NAMED_CATEGORIES) for i in range(slots.n_bins)]

@@ -147,9 +147,10 @@ class Slots:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         taken, labels = set(self.names.values()), []
+        exact = replace(self, feature=self.feature.exact) if self.feature.whole else self
         with english():  # labels are stored, and are what the exports answer with
             for i in range(self.n_bins):
-                labels.append(self.names.get(i) or unique_label(self.described(i), taken))
+                labels.append(self.names.get(i) or unique_label(exact.described(i), taken))
                 taken.add(labels[-1])
         return tuple(labels)
 

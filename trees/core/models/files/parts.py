@@ -37,6 +37,7 @@ class ColumnPart(Part):
     special: NotRequired[list[float]]
     order: NotRequired[list[str]]
     direction: NotRequired[Literal["rises", "falls"]]
+    whole: NotRequired[bool]
     had_blanks: bool
     notation: NotRequired[NotationPart]
 

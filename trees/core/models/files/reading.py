@@ -120,8 +120,9 @@ def _feature(part: ColumnPart) -> Feature:
     )
     notation = _notation(part, categories)
     direction: Direction = part.get("direction", "none")
+    whole = part.get("whole", False) and kind is Kind.NUMBER
     return Feature(
-        name, kind, (*categories,), (*special,), part["had_blanks"], notation, (*order,), direction
+        name, kind, (*categories,), (*special,), part["had_blanks"], notation, (*order,), direction, whole
     )
 
 

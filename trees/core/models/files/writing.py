@@ -46,7 +46,7 @@ def _target(target: Target) -> Json:
 
 def _column(feature: Feature) -> Json:
     listed = given(categories=feature.categories, special=[*map(float, feature.special)], order=feature.order)
-    listed |= given(direction=feature.direction != "none" and feature.direction)
+    listed |= given(direction=feature.direction != "none" and feature.direction, whole=feature.whole)
     head = {"name": feature.name, "kind": feature.kind.value}
     return head | listed | {"had_blanks": feature.had_blanks} | _notation(feature.notation)
 

@@ -9,6 +9,7 @@ from trees.core.base.i18n import _
 from trees.core.export.reports.document import Section
 from trees.core.export.reports.outcomes import outcome_blocks
 from trees.core.export.reports.sheets import UNTESTED, Validated, card_sheet, cover_of, notes_of, sheets_of
+from trees.core.export.reports.unseen import unseen_sheets
 from trees.core.export.reports.xlsx.case import Case
 from trees.core.export.reports.xlsx.cells import fitting, tab_name, write_text
 from trees.core.export.reports.xlsx.flow import add_section
@@ -29,6 +30,8 @@ def write(model: Model, validation: Validated = UNTESTED) -> bytes:
             add_chart(book, add_sheet(book, _("Rules"), sheets[0], notes), sheets[0])
             if blocks := outcome_blocks(model, validation):
                 add_section(book, Section(_("Outcomes"), blocks))
+            for sheet in unseen_sheets(model):
+                add_sheet(book, sheet.title, sheet, "")
     return file.getvalue()
 
 

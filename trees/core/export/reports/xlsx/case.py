@@ -1,4 +1,4 @@
-"""The sheet in which typing a case gives its points, and the working behind it.
+"""The sheet in which typing a case gives its points, and the calculation behind it.
 
 Every formula is stored with its value for a typical case, as viewers and previews calculate nothing.
 """
@@ -21,7 +21,7 @@ from trees.core.export.reports.xlsx.readers import Categories, Dates, Numbers, t
 from trees.core.models.protocol import Logistic, Lookup, Model, Reason
 from trees.core.models.sheets import Sheet
 
-TOP = 11  # the first row of the columns and of the terms, from 1. The working uses the same rows
+TOP = 11  # the first row of the columns and of the terms, from 1. The calculation uses the same rows
 _RESULTS = 4
 _LONGEST_FORMULA = 8_192
 _TYPED = {"bg_color": "#FFF8DC", "border": 1, "border_color": "#C8B878", "align": "left"}
@@ -32,7 +32,7 @@ _RESULT = {"bold": True, "align": "left"}
 class _Term:
     points: Lookup
     reason: str
-    first: int  # the row of its first bin, the same on the card and in the working
+    first: int  # the row of its first bin, the same on the card and in the calculation
     passes: list[bool]  # whether the typical case passes each bin
 
     def bins(self, column: str) -> str:
@@ -57,8 +57,8 @@ class Case:
     def __init__(self, book: Any, model: Model, card: Sheet, card_tab: str, first: int) -> None:
         """The card's bins begin in the row `first`, from 0."""
         self.book, self.model, self.labels = book, model, card.columns[_("Bin")].cells
-        self.later_tabs = _("Working"), _("Categories")
-        self.card, self.working = quote_sheetname(card_tab), quote_sheetname(self.later_tabs[0])
+        self.later_tabs = _("Calculation"), _("Categories")
+        self.card, self.calculation = quote_sheetname(card_tab), quote_sheetname(self.later_tabs[0])
         help = _(
             "Type over the yellow cells. An empty one is a blank. The points are taken from the card’s sheet."
         )
@@ -78,7 +78,7 @@ class Case:
 
     def fill(self) -> None:
         help = _(
-            "The case’s working: each column as it is read, each term’s bin, and the bins that it passes."
+            "The case’s calculation: each column as it is read, each term’s bin, and the bins that it passes."
         )
         work = add_page(self.book, self.later_tabs[0], self.later_tabs[0], help)
         self._add_columns(work)
@@ -99,10 +99,14 @@ class Case:
             for one, cell, text in ((page, "A", name), (work, "A", name), (work, "C", reader.mistake)):
                 _text(one, f"{cell}{row}", text)
             reader.write(page, f"B{row}", self.values[name], self.book.add_format(_TYPED | reader.look))
-            typed, read = f"{quote_sheetname(page.name)}!B{row}", f"{self.working}!B{row}"
+            typed, read = f"{quote_sheetname(page.name)}!B{row}", f"{self.calculation}!B{row}"
             work.write_formula(f"B{row}", reader.read(typed), digits, reader.reading_of(self.values[name]))
             _formula(
-                page, f"C{row}", f"IF(ISERROR({read}),{self.working}!C{row},{reader.note(read)})", "", remark
+                page,
+                f"C{row}",
+                f"IF(ISERROR({read}),{self.calculation}!C{row},{reader.note(read)})",
+                "",
+                remark,
             )
         derived = [name for name in recipes if name in self.readers]
         for row, name in enumerate(derived, TOP + max(len(self.readers), len(self.terms))):
@@ -120,7 +124,7 @@ class Case:
         self._headings(work, f"E{TOP - 1}", _("Term"), _("Reason"), _("Bin"), _("Rank by"), numbers=2)
         for place, term in enumerate(self.terms):
             row, passes, points = TOP + place, term.bins("L"), f"{card}!{term.bins('C')}"
-            found = f"{self.working}!G{row}"
+            found = f"{self.calculation}!G{row}"
             for one, cell, text in (
                 (page, "E", term.points.name),
                 (work, "E", term.points.name),
@@ -172,7 +176,7 @@ class Case:
             1 / (1 + exp(-chance.intercept - chance.slope * total)),
             percent,
         )
-        ranks, texts = (f"{self.working}!${column}${TOP}:${column}${last}" for column in "HF")
+        ranks, texts = (f"{self.calculation}!${column}${TOP}:${column}${last}" for column in "HF")
         ranked = [term.reason for term in sorted(self.terms, key=lambda term: -term.lost) if term.lost]
         for place in range(min(len(self.reasons), len(self.terms))):
             rank = f"LARGE({ranks},{place + 1})"

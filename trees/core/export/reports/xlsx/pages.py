@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from trees.core.base.i18n import _
+from trees.core.export.palette import EVENT, MEAN
 from trees.core.export.reports.document import Chart, Field, Grid
 from trees.core.export.reports.xlsx.cells import (
     LINE,
@@ -62,6 +63,7 @@ def add_chart(book: Any, page: Any, sheet: Sheet) -> None:
         [fields[_("Rows")]],
         [fields[heading] for heading in rates],
         [_("Rows"), *rates],
+        colour=EVENT if _("Event rate") in rates else MEAN,
     )
 
     def cells(field: Field) -> list[Any]:

@@ -1,0 +1,33 @@
+"""Which columns count things, so that people think of them as 0, 1, 2 and not as a scale with cuts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+_GLANCE = 4096  # rows, which rule out most columns
+_BLOCK = 1 << 15  # rows, which stay in the processor's cache
+
+Numbers = NDArray[np.float64]
+
+
+def are_counts(values: Numbers, special: Sequence[float]) -> bool:
+    """Whole and not negative, with values that repeat and mostly follow one another.
+
+    Sums of money and a textbook's ten ages are whole too, but a cut says more of those.
+    """
+    glance = values[:: 1 + len(values) // _GLANCE]
+    if count_not_whole(glance, special):
+        return False
+    glance = glance[~(np.isnan(glance) | np.isin(glance, special))]
+    steps = np.diff(np.unique(glance))
+    if not 0 < len(steps) < len(glance) // 2 or 2 * np.count_nonzero(steps == 1) < len(steps):
+        return False
+    return not count_not_whole(values, special)
+
+
+def count_not_whole(values: Numbers, special: Sequence[float]) -> int:
+    """Fractions and negative numbers, other than special codes."""
+    blocks = (values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK))
+    odd = (block[np.floor(block) < np.abs(block)] for block in blocks)
+    return sum(int(np.count_nonzero(~np.isin(found, special))) for found in odd if len(found))
