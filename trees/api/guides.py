@@ -142,8 +142,7 @@ def pick_paths(request: Request, job: UUID, asked: Picking) -> Any:
     if strangers := [number for number in asked.numbers if not 1 <= number <= len(origin.listing.rules)]:
         raise RulewoodError(_("There is no rule {number}.").format(number=strangers[0]))
     picked = Picked(origin, [number - 1 for number in dict.fromkeys(asked.numbers)], asked.outcome.strip())
-    summary = _("Picked from {name}").format(name=origin.name)
-    return Status(201, picked.start(origin.source, user=request.user, summary=summary))
+    return Status(201, picked.start(origin.source, user=request.user))
 
 
 @router.get(f"{REVISION}/fidelity", response=FidelityOut)

@@ -198,7 +198,7 @@ def test_an_edited_tree_says_why_on_its_rules_tab(table, fit_tree, owner):
 
 def test_rules_learned_on_other_rows_are_marked(table, fit_tree, owner):
     own, other = (fit_tree(table, Y, {"split_seed": seed}, prune="none", max_depth=2) for seed in (0, 7))
-    rules = Picked(Origin(own.current), [1]).start(Source.of(own), user=owner.user, summary="")
+    rules = Picked(Origin(own.current), [1]).start(Source.of(own), user=owner.user)
     assert touches(rules) == ["choosing"]
     rule_sets.move(rules.current, 1, 1, user=owner.user)
     assert touches(rules) == ["choosing", "editing"]
@@ -237,7 +237,7 @@ def test_rules_of_a_cross_validated_tree_do_not_call_training_rows_a_test(add_ta
     tree = fit_tree(add_table("credit-g"), None, {"validation": "kfold"}, prune="none", max_depth=2)
     rule_finding.start_simplify(tree.current, user=owner.user)
     simplified = work().model
-    picked = Picked(Origin(tree.current), [1]).start(Source.of(tree), user=owner.user, summary="")
+    picked = Picked(Origin(tree.current), [1]).start(Source.of(tree), user=owner.user)
     for rules in (simplified, picked):
         assert rules.current.headline.endswith("(training)")
         assert not rules.current.provenance.tested

@@ -22,7 +22,7 @@ from trees.core.binning.splits import cuts_in_tree
 from trees.core.binning.tally import Tally, tally_of
 from trees.core.data.cuts import cuts_between, end_of_day
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Kind
+from trees.core.data.table import Array, Kind, Table
 from trees.core.grades import graded
 from trees.core.guide.columns import judged
 from trees.core.models.bins.model import Binning, BinSet
@@ -69,6 +69,12 @@ class Searched:
 def fit_bins(sample: Sample, params: BinParams, progress: Progress = silent) -> BinSet:
     """Bin every column of the sample."""
     return search_bins(sample, params, progress).bins
+
+
+def binned_again(sample: Sample, name: str, special: Iterable[float], params: BinParams) -> Binning:
+    """One column's bins, searched for afresh with these special codes."""
+    column = replace(sample.table[name], special=tuple(sorted(set(special))))
+    return fit_bins(replace(sample, table=Table.of([column])), params).binnings[0]
 
 
 def search_bins(sample: Sample, params: BinParams, progress: Progress = silent) -> Searched:

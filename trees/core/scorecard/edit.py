@@ -7,8 +7,9 @@ import numpy as np
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
+from trees.core.binning import BinParams, search_bins, snap_cuts, tally_of
 from trees.core.data.sample import Sample
-from trees.core.models.bins.model import BinSet
+from trees.core.models.bins.model import Binning, BinSet
 from trees.core.models.scorecard.model import Scale, Scorecard
 from trees.core.scorecard.classic import regressed
 from trees.core.scorecard.fit import log_odds
@@ -23,6 +24,23 @@ def refit(card: Scorecard, bins: BinSet, sample: Sample, seed: int = 0) -> Score
     sizes = {term.title: len(term.labels) for term in bins.decisions()}
     typed = {title: card.points[title] for title in card.typed if sizes.get(title) == len(card.points[title])}
     return _fitted(card, bins, card.scale, typed, sample, seed)
+
+
+def has_groups_of(card: Scorecard, bins: BinSet) -> bool:
+    """Whether these bins differ from the card's in their names at most, so that its points can stay."""
+    own, other = ([(t.title, t.conjunctions, t.woe_sign) for t in b.decisions()] for b in (card.bins, bins))
+    return own == other
+
+
+def new_term(card: Scorecard, sample: Sample, column: str) -> tuple[Binning, dict[str, float]]:
+    """Round bins for a column that is to be added, and its noise floor."""
+    sample = replace(sample, table=sample.table.select([column]))
+    sign = "events" if card.terms[0].woe_sign > 0 else "non_events"
+    found = search_bins(sample, BinParams.recommended(len(sample)).replace(woe_sign=sign))
+    (binning,) = found.bins.binnings
+    if binning.feature.kind.ordered:
+        binning = snap_cuts(binning, tally_of(sample, binning.feature))
+    return binning, found.floors
 
 
 def type_points(card: Scorecard, title: str, index: int, points: int) -> Scorecard:

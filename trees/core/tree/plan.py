@@ -146,3 +146,10 @@ def _sensible_leaf(n_rows: int, target: Target, params: TreeParams) -> int:
 
 def _rows(size: float, n_rows: int) -> float:
     return float(ceil(size * n_rows - 1e-9) if size < 1 else size)
+
+
+def recommended_for(n_rows: int) -> TreeParams:
+    """What pages start from. A table as tiny as a textbook's gets the textbook's tree, of all its columns."""
+    if n_rows < TOO_FEW_TO_PRUNE:
+        return TreeParams.of()
+    return TreeParams.of(algorithm="guided", many_values="judge")

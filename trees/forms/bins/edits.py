@@ -1,4 +1,4 @@
-"""The edits of one column's bins. Each form gives the changed bins, and a line for the history."""
+"""The edits of one column's bins. Each form gives the changed bins."""
 
 from typing import Any
 
@@ -50,35 +50,32 @@ class EditForm(forms.Form):
     def add_fields(self) -> None:
         """Add the fields that depend on the column."""
 
-    def change(self, **values: Any) -> tuple[Binning, str]:
+    def change(self, **values: Any) -> Binning:
         raise NotImplementedError
 
-    def result(self) -> tuple[Binning, str]:
-        binning, summary = self.change(**checked(self))
-        return binning, summary.format(column=self.editor.feature.name)
+    def result(self) -> Binning:
+        return self.change(**checked(self))
 
 
 class CutsForm(EditForm):
     def add_fields(self) -> None:
         self.fields["cuts"] = ValuesField(self.editor.feature.kind)
 
-    def change(self, **values: Any) -> tuple[Binning, str]:
-        binning = set_cuts(self.editor.binning, self.editor.tally, values["cuts"])
-        return binning, _("Changed the cuts of “{column}”")
+    def change(self, **values: Any) -> Binning:
+        return set_cuts(self.editor.binning, self.editor.tally, values["cuts"])
 
 
 class SnapForm(EditForm):
-    def change(self, **values: Any) -> tuple[Binning, str]:
-        return snap_cuts(self.editor.binning, self.editor.tally), _("Rounded the cuts of “{column}”")
+    def change(self, **values: Any) -> Binning:
+        return snap_cuts(self.editor.binning, self.editor.tally)
 
 
 class MergeForm(EditForm):
     def add_fields(self) -> None:
         self.fields["bins"] = PositionsField(len(self.editor.binning.labels), _("Tick the bins to merge."))
 
-    def change(self, **values: Any) -> tuple[Binning, str]:
-        binning = merge_bins(self.editor.binning, self.editor.tally, *values["bins"])
-        return binning, _("Merged bins of “{column}”")
+    def change(self, **values: Any) -> Binning:
+        return merge_bins(self.editor.binning, self.editor.tally, *values["bins"])
 
 
 class MoveForm(EditForm):
@@ -88,22 +85,17 @@ class MoveForm(EditForm):
         count = len(movable(self.editor.feature))
         self.fields["values"] = PositionsField(count, _("Tick the values to move."))
 
-    def change(self, **values: Any) -> tuple[Binning, str]:
+    def change(self, **values: Any) -> Binning:
         editor, known = self.editor, movable(self.editor.feature)
-        binning = move_values(
-            editor.binning, editor.tally, [known[i] for i in values["values"]], values["to"]
-        )
-        return binning, _("Moved values of “{column}” to another bin")
+        return move_values(editor.binning, editor.tally, [known[i] for i in values["values"]], values["to"])
 
 
 class RenameForm(EditForm):
     bin = forms.IntegerField()
     name = forms.CharField(required=False, max_length=200)
 
-    def change(self, **values: Any) -> tuple[Binning, str]:
-        return rename_bin(self.editor.binning, values["bin"], values["name"]), _(
-            "Renamed a bin of “{column}”"
-        )
+    def change(self, **values: Any) -> Binning:
+        return rename_bin(self.editor.binning, values["bin"], values["name"])
 
 
 EDITS: dict[str, type[EditForm]] = {

@@ -13,14 +13,14 @@ from trees.core.base.errors import RulewoodError
 from trees.core.binning.chance import cross_floor, floor_of
 from trees.core.binning.choice import ChoiceParams, Drop, choose_columns
 from trees.core.binning.curve import CutCurve, cut_curve
-from trees.core.binning.fit import fit_bins
+from trees.core.binning.fit import binned_again
 from trees.core.binning.judged import Judged
 from trees.core.binning.limits import Breach, broken_limits
 from trees.core.binning.params import BinParams
 from trees.core.binning.tally import Tally, tally_of
 from trees.core.data.role_edits import for_testing
 from trees.core.data.roles import select
-from trees.core.data.table import Feature, Table
+from trees.core.data.table import Feature
 from trees.core.evaluation.drift import Months, by_month
 from trees.core.models.bins.model import Binning, BinSet, Term
 from trees.core.models.scorecard.model import Scorecard
@@ -135,6 +135,19 @@ class BinEditor(TermEditor[Binning]):
         )
 
 
+def change(editor: BinEditor, action: str, binning: Binning, *, user: User) -> None:
+    """Store what an edit by hand made of a column's bins, unless they are as they were."""
+    summaries = {
+        "cuts": _("Changed the cuts of “{column}”"),
+        "snap": _("Rounded the cuts of “{column}”"),
+        "merge": _("Merged bins of “{column}”"),
+        "move": _("Moved values of “{column}” to another bin"),
+        "rename": _("Renamed a bin of “{column}”"),
+    }
+    if (binning.conditions, binning.labels) != (editor.binning.conditions, editor.binning.labels):
+        save(editor, binning, user=user, summary=summaries[action].format(column=editor.feature.name))
+
+
 def save(
     editor: BinEditor, binning: Binning, *, user: User, summary: str, params: BinParams | None = None
 ) -> Revision:
@@ -155,10 +168,8 @@ def save(
 
 def bin_again(editor: BinEditor, params: BinParams, special: Collection[float], *, user: User) -> Revision:
     """Search for one column's bins afresh, with other settings or special codes."""
-    sample = editor.source.parts().training
-    column = replace(sample.table[editor.feature.name], special=tuple(sorted(set(special))))
-    (binning,) = fit_bins(replace(sample, table=Table.of([column])), params).binnings
-    summary = _("Binned “{column}” again").format(column=column.name)
+    binning = binned_again(editor.source.parts().training, editor.feature.name, special, params)
+    summary = _("Binned “{column}” again").format(column=editor.feature.name)
     return save(editor, binning, user=user, summary=summary, params=params)
 
 

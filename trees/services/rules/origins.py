@@ -14,13 +14,14 @@ from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.listing import Listing
 from trees.core.rulesets.waterfall import tallies_from_json
+from trees.core.rulesets.written import Entry, outcome_text
 from trees.core.stats.groups import united
 from trees.models import Job, Revision, SavedModel, Team, User
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.money import Ledger, Sums, padded
 from trees.services.rules import rule_sets
-from trees.services.rules.rule_sets import Entry, Policy, outcome_text
+from trees.services.rules.rule_sets import Policy
 from trees.services.tree.fitting import validation_counts
 
 _BYTES_A_RULE = 1_000
@@ -112,8 +113,9 @@ class Picked:
     def listing(self) -> Listing:
         return self.origin.listing
 
-    def start(self, source: Source, *, user: User, summary: str) -> SavedModel:
+    def start(self, source: Source, *, user: User) -> SavedModel:
         policy = Policy(self._entries(source), self._default(), self._uses(source), by_hand="choosing")
+        summary = _("Picked from {name}").format(name=self.origin.name)
         return rule_sets.create(policy, source, user=user, summary=summary)
 
     def add_to(self, model: SavedModel, *, user: User) -> SavedModel:

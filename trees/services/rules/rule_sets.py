@@ -10,7 +10,6 @@ from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, listed
-from trees.core.base.formatting import number_text
 from trees.core.base.settings import Settings
 from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.flags import is_flag
@@ -22,65 +21,38 @@ from trees.core.data.stakes import outcome_key
 from trees.core.data.table import Array, Feature, Table
 from trees.core.derive import SUPPLY, to_be_supplied, with_derived
 from trees.core.explore.proposals import with_proposed_orders
-from trees.core.models.rules.model import MOST_RULES, RuleSet
+from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
+from trees.core.rulesets.written import Entry, Written
 from trees.core.scoring import check_columns
 from trees.core.validation import Parts, Validation
 from trees.models import Dataset, Revision, SavedModel, User
 from trees.services.library import revisions
+from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.rules.scores import points_of, scores_in, with_scores
 
-Entry = tuple[Conjunction, str]  # a rule and its outcome
-
 
 @dataclass(frozen=True)
-class Policy:
-    """A rule set as its analyst wrote it, apart from any counts."""
+class Policy(Written):
+    """With what the app knows of where its rules came from."""
 
-    entries: tuple[Entry, ...]
-    default: str
     uses: frozenset[Use] = frozenset()  # of rows, by whatever the rules came from
     by_hand: Act | None = None  # what is being done to it on a page
     scores: tuple[Feature, ...] = ()  # scorecards' points, which it computes beside its table's columns
 
     @classmethod
     def of(cls, rules: RuleSet, uses: Iterable[Use] = ()) -> "Policy":
-        *outcomes, default = map(outcome_text, rules.outcomes)
-        return cls(
-            tuple(zip(rules.rules, outcomes, strict=True)),
-            default,
-            frozenset(uses),
-            scores=scores_in(rules.features),
-        )
-
-    @property
-    def usual_outcome(self) -> str:
-        """For a rule that is added."""
-        if self.entries:
-            return self.entries[-1][1]
-        return _("contact") if outcome_key(self.default) == "skip" else _("decline")
-
-    def spliced(self, start: int, stop: int, *entries: Entry) -> "Policy":
-        return replace(self, entries=(*self.entries[:start], *entries, *self.entries[stop:]))
+        own = Written.of(rules)
+        return cls(own.entries, own.default, frozenset(uses), scores=scores_in(rules.features))
 
     def counted(self, source: Source) -> tuple[RuleSet, Parts]:
-        if len(self.entries) > MOST_RULES:
-            raise RulewoodError(_("A rule set can have at most {count} rules.").format(count=MOST_RULES))
-        rules = [rule for rule, _outcome in self.entries]
-        parts = _parts(source.without_folds(), rules, self.scores)
-        outcomes = [*(outcome for _rule, outcome in self.entries), self.default]
-        return RuleSet.of(
-            with_proposed_orders(parts.training), rules, _typed(outcomes, parts.training.target)
-        ), parts
+        parts = _parts(source.without_folds(), [rule for rule, _outcome in self.entries], self.scores)
+        return self.on(with_proposed_orders(parts.training)), parts
 
     def waterfalls(self, source: Source) -> list[Waterfall]:
         rules, parts = self.counted(source)
         return waterfalls(rules, report_of(rules, parts))
-
-
-def outcome_text(outcome: str | float) -> str:
-    return outcome if isinstance(outcome, str) else number_text(outcome)
 
 
 def report_of(rules: RuleSet, parts: Parts, notes: Sequence[str] = ()) -> dict[str, Any]:
@@ -152,6 +124,22 @@ def create(policy: Policy, source: Source, *, user: User, name: str = "", summar
         return store(measured(batch, policy, source), source, user=user, name=name, summary=summary)
 
 
+def copy_on(revision: Revision, dataset: Dataset, *, user: User) -> SavedModel:
+    """A copy of a set, counted on one of the team's tables."""
+    rules, names = storage.content_of(revision, RuleSet), {"name": revision.model.name, "table": dataset.name}
+    source = source_on(dataset, rules.target)
+    check_applies(rules.rules, rules.features, source)
+    name, summary = _("{name} on {table}").format(**names), _("Copied from {name}").format(**names)
+    origin = Source.of(revision) if revision.snapshot else None
+    policy = Policy.of(rules, borrowed(revision.provenance, origin, source))
+    return create(policy, source, user=user, name=name, summary=summary)
+
+
+def by_hand(source: Source, *, user: User, name: str = "") -> SavedModel:
+    """A set that has no rules yet."""
+    return create(Policy((), _("accept")), source, user=user, name=name, summary=_("Started by hand"))
+
+
 def source_on(dataset: Dataset, target: Target) -> Source:
     """A table's rows, for rules that came without any."""
     if dataset.current is None or target.name not in storage.table_of(dataset.current):
@@ -212,50 +200,37 @@ def add(
     """At the end, passing over those that the set has."""
     policy = _policy(base)
     policy = replace(policy, scores=(*policy.scores, *(one for one in scores if one not in policy.scores)))
-    present = {frozenset(rule) for rule, _outcome in policy.entries}
-    if not (fresh := [entry for entry in entries if frozenset(entry[0]) not in present]):
-        raise RulewoodError(_("The rule set already has these rules."))
-    summary = ngettext("Added {count} rule", "Added {count} rules", len(fresh)).format(count=len(fresh))
-    return _revise(
-        base, replace(policy, entries=(*policy.entries, *fresh), uses=policy.uses.union(uses)), user, summary
-    )
+    longer = replace(policy.plus(entries), uses=policy.uses.union(uses))
+    count = len(longer.entries) - len(policy.entries)
+    summary = ngettext("Added {count} rule", "Added {count} rules", count).format(count=count)
+    return _revise(base, longer, user, summary)
 
 
 def rewrite(base: Revision, number: int, entry: Entry, *, user: User) -> Revision:
     summary = _("Edited rule {number}").format(number=number)
-    return _revise(base, _policy(base, number).spliced(number - 1, number, entry), user, summary)
+    return _revise(base, _policy(base).replacing(number, entry), user, summary)
 
 
 def remove(base: Revision, number: int, *, user: User) -> Revision:
     summary = _("Removed rule {number}").format(number=number)
-    return _revise(base, _policy(base, number).spliced(number - 1, number), user, summary)
+    return _revise(base, _policy(base).replacing(number), user, summary)
 
 
 def move(base: Revision, number: int, place: int, *, user: User) -> Revision:
-    policy = _policy(base, number, place)
-    moved = policy.spliced(number - 1, number).spliced(place - 1, place - 1, policy.entries[number - 1])
-    return _revise(
-        base, moved, user, _("Moved rule {number} to place {place}").format(number=number, place=place)
-    )
+    summary = _("Moved rule {number} to place {place}").format(number=number, place=place)
+    return _revise(base, _policy(base).moved(number, place), user, summary)
 
 
 def set_outcome(base: Revision, number: int, outcome: str, *, user: User) -> Revision:
-    """The default has the number after the last rule's."""
-    policy = _policy(base)
-    if number == len(policy.entries) + 1:
-        summary = _("Set the default to “{outcome}”").format(outcome=outcome)
-        return _revise(base, replace(policy, default=outcome), user, summary)
-    rule, _old = _policy(base, number).entries[number - 1]
-    summary = _("Set rule {number} to “{outcome}”").format(number=number, outcome=outcome)
-    return _revise(base, policy.spliced(number - 1, number, (rule, outcome)), user, summary)
+    policy, summary = _policy(base), _("Set rule {number} to “{outcome}”")
+    if number > len(policy.entries):
+        summary = _("Set the default to “{outcome}”")
+    summary = summary.format(number=number, outcome=outcome)
+    return _revise(base, policy.with_outcome(number, outcome), user, summary)
 
 
-def _policy(base: Revision, *numbers: int) -> Policy:
-    policy = replace(Policy.of(storage.content_of(base, RuleSet), base.provenance.uses), by_hand="editing")
-    for number in numbers:
-        if not 1 <= number <= len(policy.entries):
-            raise RulewoodError(_("There is no rule {number}.").format(number=number))
-    return policy
+def _policy(base: Revision) -> Policy:
+    return replace(Policy.of(storage.content_of(base, RuleSet), base.provenance.uses), by_hand="editing")
 
 
 def _revise(base: Revision, policy: Policy, user: User, summary: str) -> Revision:
@@ -291,14 +266,3 @@ def _with_columns(source: Source, names: set[str]) -> Source:
         message = _("A rule cannot test {columns}, whose bins were learned on this set’s validation rows.")
         raise RulewoodError(message.format(columns=listed(wanted)))
     return wider
-
-
-def _typed(outcomes: list[str], target: Target) -> tuple[str, ...] | tuple[float, ...]:
-    """For a numeric target, outcomes that are all numbers are exported as numbers."""
-    try:
-        numbers = tuple(map(float, outcomes))
-    except ValueError:
-        return tuple(outcomes)
-    return (
-        numbers if target.is_numeric and all(abs(number) < 1e300 for number in numbers) else tuple(outcomes)
-    )

@@ -7,7 +7,6 @@ from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
-from trees.core.binning import BinParams, search_bins, snap_cuts, tally_of
 from trees.core.data.provenance import Act
 from trees.core.data.sample import Sample
 from trees.core.models.bins.model import BinSet
@@ -59,7 +58,7 @@ class CardEditor:
 
     def rebinned(self, bins: BinSet) -> Scorecard:
         """With new points, unless the bins differ only in their names."""
-        if self._has_groups_of(bins):
+        if edit.has_groups_of(self.card, bins):
             return replace(self.card, bins=bins)
         return edit.refit(self.card, bins, self.training, self.seed)
 
@@ -67,7 +66,7 @@ class CardEditor:
         """New words change no figure, and so read no rows."""
         base, old = self.revision, self.card
         same = (card.points, card.scale, bins.provenance) == (old.points, old.scale, base.provenance)
-        if same and self._has_groups_of(card.bins):
+        if same and edit.has_groups_of(self.card, card.bins):
             report = base.report | bins.to_json()
             return revisions.draft(
                 batch, card, headline=base.headline, report=report, provenance=base.provenance
@@ -82,12 +81,6 @@ class CardEditor:
         """After `act`, if the change is one that the validation figures could have guided."""
         report = BinReport.of(self.revision)
         return replace(report, provenance=report.provenance.by_hand(act)) if act else report
-
-    def _has_groups_of(self, bins: BinSet) -> bool:
-        own, other = (
-            [(t.title, t.conjunctions, t.woe_sign) for t in b.decisions()] for b in (self.card.bins, bins)
-        )
-        return own == other
 
 
 def type_points(editor: CardEditor, *, user: User, term: str, bin: int, points: int) -> Revision:
@@ -148,12 +141,6 @@ def _from_binning(revision: Revision, title: str) -> Term | None:
 
 
 def _searched(editor: CardEditor, column: str, report: BinReport) -> tuple[Term, BinReport]:
-    sample = replace(editor.training, table=editor.training.table.select([column]))
-    sign = "events" if editor.card.terms[0].woe_sign > 0 else "non_events"
-    params = BinParams.recommended(len(sample)).replace(woe_sign=sign)
-    found = search_bins(sample, params)
-    (binning,) = found.bins.binnings
-    if binning.feature.kind.ordered:
-        binning = snap_cuts(binning, tally_of(sample, binning.feature))
+    binning, floors = edit.new_term(editor.card, editor.training, column)
     limits = {name: own for name, own in report.params.items() if name != column}
-    return binning, replace(report, floors=report.floors | found.floors, params=limits)
+    return binning, replace(report, floors=report.floors | floors, params=limits)

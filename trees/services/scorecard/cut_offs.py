@@ -12,11 +12,12 @@ from trees.core.derive import recipe_of
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.rulesets.cut_off import points_column, up_to
+from trees.core.rulesets.written import Entry
 from trees.models import Revision, SavedModel, User
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
-from trees.services.rules.rule_sets import Entry, Policy
+from trees.services.rules.rule_sets import Policy
 from trees.services.rules.scores import scores_in
 
 

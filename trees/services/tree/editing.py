@@ -13,11 +13,13 @@ from trees.core.data.provenance import Act
 from trees.core.data.table import Array, Table
 from trees.core.models.tree.model import Tree
 from trees.core.refit.keeping import knowing
+from trees.core.tree import hand_edits
 from trees.core.tree.edit import TreeEditor
 from trees.core.tree.hand_splits import Proposal
 from trees.core.tree.learner import Learner
 from trees.core.tree.params import TreeParams
 from trees.core.tree.prune.by_size import Sizes
+from trees.core.tree.prune.by_steps import PruningSteps
 from trees.core.tree.report import learner_of, report_on_edit
 from trees.models import Job, Revision, User
 from trees.services import jobs
@@ -53,7 +55,22 @@ def rows_at(revision: Revision, node: int, *, validation: bool) -> tuple[Table, 
     return storage.table_of(source.snapshot), grown_on[editor.inside(node)], True
 
 
-def prune(base: Revision, keep: Array, *, user: User, summary: str) -> None:
+def prune_at(base: Revision, node: int, *, user: User) -> None:
+    tree = storage.content_of(base, Tree)
+    _prune(
+        base, hand_edits.all_but(tree, node), user, _("Pruned at {place}").format(place=tree.place_of(node))
+    )
+
+
+def prune_to_step(base: Revision, step: int, *, user: User) -> None:
+    steps = PruningSteps(storage.content_of(base, Tree))
+    if not 0 < step < len(steps.alphas):
+        raise RulewoodError(_("Move the slider to a smaller tree first."))
+    summary = _("Pruned along the path, to alpha {alpha:.4g}").format(alpha=steps.alphas[step])
+    _prune(base, steps.gone > step, user, summary)
+
+
+def _prune(base: Revision, keep: Array, user: User, summary: str) -> None:
     """Keep only the splits of the marked nodes."""
     if base.snapshot:
         _save(base, editor_of(base).pruned(keep), user, summary)
@@ -95,15 +112,13 @@ def split(base: Revision, node: int, proposal: Proposal, *, keep_below: bool, us
 
 
 def name_leaf(base: Revision, leaf: int, name: str, *, user: User) -> None:
-    tree = storage.content_of(base, Tree)
-    if not tree.shape.is_leaf[leaf]:
-        raise RulewoodError(_("Only a leaf can have a name."))
+    tree = hand_edits.named(storage.content_of(base, Tree), leaf, name)
     summary = _("Named rule {rule} “{name}”") if name else _("Took the name off rule {rule}")
     summary = summary.format(rule=tree.rule_ids[leaf], name=name)
     with storage.Batch() as batch:
         change = revisions.draft(
             batch,
-            tree.named(leaf, name),
+            tree,
             headline=base.headline,
             report=base.report | {"cut_from": None},  # another size would lose the name
             provenance=base.provenance,

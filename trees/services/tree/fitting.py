@@ -15,7 +15,7 @@ from trees.core.data.sample import Counts
 from trees.core.models.tree.model import Leaves, Tree
 from trees.core.tree.algorithms import ALGORITHMS
 from trees.core.tree.params import TreeParams
-from trees.core.tree.plan import TOO_FEW_TO_PRUNE
+from trees.core.tree.plan import recommended_for
 from trees.core.tree.readability import compare
 from trees.core.tree.report import TreeReport, fit_and_report
 from trees.models import Job, SavedModel, Snapshot, User
@@ -25,10 +25,7 @@ from trees.services.library.source import Source
 
 
 def recommended(snapshot: Snapshot) -> TreeParams:
-    """What pages start from. A table as tiny as a textbook's gets the textbook's tree, of all its columns."""
-    if snapshot.rows < TOO_FEW_TO_PRUNE:
-        return TreeParams.of()
-    return TreeParams.of(algorithm="guided", many_values="judge")
+    return recommended_for(snapshot.rows)
 
 
 def start_fit(source: Source, params: TreeParams, *, user: User, name: str = "") -> Job:

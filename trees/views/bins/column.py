@@ -80,7 +80,7 @@ def column(request: Request, pk: UUID) -> HttpResponse:
 def preview(request: Request, pk: UUID) -> HttpResponse:
     """The figures that other cuts would give, for a cut that is being dragged."""
     page, editor = editor_of(request, pk)
-    binning = CutsForm(request.GET, editor).result()[0]
+    binning = CutsForm(request.GET, editor).result()
     return page.render("bins/preview.html", page.model.kind, **_figures(page, editor, binning))
 
 
@@ -103,9 +103,7 @@ def edit(request: Request, pk: UUID, action: str) -> HttpResponse:
         special = checked(form).get("special", ())
         bin_edits.bin_again(editor, form.params, special, user=request.user)
     elif action in EDITS:
-        binning, summary = EDITS[action](request.POST, editor).result()
-        if (binning.conditions, binning.labels) != (editor.binning.conditions, editor.binning.labels):
-            bin_edits.save(editor, binning, user=request.user, summary=summary)
+        bin_edits.change(editor, action, EDITS[action](request.POST, editor).result(), user=request.user)
     else:
         raise Http404
     kept = {name: request.GET[name] for name in ("column", "find", "page") if name in request.GET}

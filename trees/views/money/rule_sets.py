@@ -7,8 +7,8 @@ import numpy as np
 from trees.core.base.errors import listed
 from trees.core.data.stakes import matching
 from trees.core.models.rules.model import RuleSet
+from trees.core.rulesets.written import outcome_text
 from trees.services.money import Ledger
-from trees.services.rules.rule_sets import outcome_text
 from trees.views.money.columns import MoneyColumns
 from trees.views.pages import ModelPage
 

@@ -5,7 +5,6 @@ from uuid import UUID
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees import access
@@ -36,9 +35,7 @@ def mine(request: Request, pk: UUID) -> HttpResponse:
         return table_page(request, dataset, "rules/mine.html", "mine", form=form, runs=runs)
     keep_roles(request, form)
     if "by_hand" in request.POST:
-        policy = rule_sets.Policy((), _("accept"))
-        model = rule_sets.create(policy, form.source, user=request.user, summary=_("Started by hand"))
-        return redirect("new_rule", model.pk)
+        return redirect("new_rule", rule_sets.by_hand(form.source, user=request.user).pk)
     return redirect(rule_finding.start_mining(form.source, form.params, user=request.user))
 
 
@@ -97,7 +94,7 @@ def pick(request: Request, pk: UUID, is_job: bool = False) -> HttpResponse:
     if kind == "set":
         return redirect(picked.add_to(access.model(user, chosen, Role.EDITOR, "rules"), user=user))
     source = rule_sets.source_on(access.dataset(user, chosen), listing.target) if chosen else origin.source
-    return redirect(picked.start(source, user=user, summary=_("Picked from {name}").format(name=origin.name)))
+    return redirect(picked.start(source, user=user))
 
 
 def _origin(request: Request, pk: UUID, is_job: bool) -> Origin:

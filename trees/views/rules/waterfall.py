@@ -17,6 +17,7 @@ from trees.core.data.phrases import worded
 from trees.core.derive import derived_inputs
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.waterfall import Waterfall, by_outcome
+from trees.core.rulesets.written import outcome_text
 from trees.core.rulesets.yardsticks import tabulated
 from trees.core.stats.groups import FEW_ROWS
 from trees.forms.checked import checked
@@ -26,10 +27,9 @@ from trees.forms.rules.writing import RuleForm
 from trees.http import Request
 from trees.models import Job, Role, SavedModel
 from trees.services.library.champions import Champion
-from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
-from trees.services.rules.rule_sets import Policy, outcome_text
+from trees.services.rules.rule_sets import Policy
 from trees.services.rules.scores import scores_in
 from trees.views.money.rule_sets import add_money
 from trees.views.pages import ModelPage
@@ -125,18 +125,9 @@ def write(request: Request, pk: UUID, number: int | None = None) -> HttpResponse
 
 @require_POST
 def measure(request: Request, pk: UUID) -> HttpResponse:
-    """A copy of the set, counted on one of the team's tables."""
     page = ModelPage.of(request, pk, RuleSet, Role.EDITOR)
-    rules, dataset = page.content, checked(TableForm(request.POST, team=page.model.team))["table"]
-    source, names = (
-        rule_sets.source_on(dataset, rules.target),
-        {"name": page.model.name, "table": dataset.name},
-    )
-    rule_sets.check_applies(rules.rules, rules.features, source)
-    name, summary = _("{name} on {table}").format(**names), _("Copied from {name}").format(**names)
-    origin = Source.of(page.revision) if page.revision.snapshot else None
-    policy = Policy.of(rules, borrowed(page.revision.provenance, origin, source))
-    return redirect(rule_sets.create(policy, source, user=request.user, name=name, summary=summary))
+    dataset = checked(TableForm(request.POST, team=page.model.team))["table"]
+    return redirect(rule_sets.copy_on(page.revision, dataset, user=request.user))
 
 
 def _saved(page: ModelPage[RuleSet], form: RuleForm, number: int | None) -> bool:

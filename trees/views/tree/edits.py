@@ -4,7 +4,6 @@ import json
 from typing import Any
 from uuid import UUID
 
-import numpy as np
 from django.http import HttpResponse, JsonResponse
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -23,7 +22,6 @@ from trees.services.tree import editing
 from trees.views.tree.node_page import NodePage, said, whole_number
 
 _MOST_PREVIEWED = 30  # branches
-_NAME_LENGTH = 80
 
 
 def edit_panel(request: Request, pk: UUID, node: int) -> HttpResponse:
@@ -63,12 +61,7 @@ def split(request: Request, pk: UUID, node: int) -> HttpResponse:
 @require_POST
 def prune(request: Request, pk: UUID, node: int) -> HttpResponse:
     at = NodePage.of(request, pk, node, Role.EDITOR)
-    if at.tree.shape.is_leaf[node]:
-        raise RulewoodError(_("This node is a leaf already."))
-    summary = _("Pruned at {place}").format(place=at.tree.place_of(node))
-    editing.prune(
-        at.page.revision, np.arange(at.tree.shape.n_nodes) != node, user=request.user, summary=summary
-    )
+    editing.prune_at(at.page.revision, node, user=request.user)
     return JsonResponse({"node": node})
 
 
@@ -84,8 +77,6 @@ def regrow(request: Request, pk: UUID, node: int) -> HttpResponse:
 @require_POST
 def name(request: Request, pk: UUID, node: int) -> HttpResponse:
     at, typed = NodePage.of(request, pk, node, Role.EDITOR), request.POST.get("name", "").strip()
-    if len(typed) > _NAME_LENGTH or not typed.isprintable():
-        raise RulewoodError(_("A name is one line of at most {most} characters.").format(most=_NAME_LENGTH))
     editing.name_leaf(at.page.revision, node, typed, user=request.user)
     return JsonResponse({"node": node})
 
@@ -107,11 +98,7 @@ def path_panel(request: Request, pk: UUID) -> HttpResponse:
 @require_POST
 def prune_to_step(request: Request, pk: UUID) -> HttpResponse:
     at, step = NodePage.of(request, pk, 0, Role.EDITOR), whole_number(request.POST.get("step"))
-    steps = PruningSteps(at.tree)
-    if not 0 < step < len(steps.alphas):
-        raise RulewoodError(_("Move the slider to a smaller tree first."))
-    summary = _("Pruned along the path, to alpha {alpha:.4g}").format(alpha=steps.alphas[step])
-    editing.prune(at.page.revision, steps.gone > step, user=request.user, summary=summary)
+    editing.prune_to_step(at.page.revision, step, user=request.user)
     return JsonResponse({"node": 0})
 
 
