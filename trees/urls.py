@@ -11,7 +11,7 @@ from trees.views.rules import finding, listing, rows, trade_off, unusual, waterf
 from trees.views.scorecard import card, case, cut_off
 from trees.views.scorecard import quality as card_quality
 from trees.views.scorecard import start as card_start
-from trees.views.swap import comparing, in_force
+from trees.views.swap import comparing, in_force, side_by_side
 from trees.views.tables import charts, columns, deriving, formulas, population, reading, versions
 from trees.views.tree import canvas, diff, edits, fitting, panels, quality
 
@@ -26,7 +26,7 @@ _PAGES = (
     *(card, case, card_quality, card_start, cut_off),
     *(fidelity, guide_files),
     *(leaves, payoffs),
-    *(comparing, in_force),
+    *(comparing, in_force, side_by_side),
     *(exports, report),
     *(querying, watching),
 )

@@ -161,6 +161,7 @@ new_rule                GET:editor POST:editor rules
 edit_rule               GET:editor POST:editor rules
 measure_rules           POST:editor rules
 swap                    GET:viewer rules
+side_by_side            GET:viewer rules
 swap_rows               GET:viewer rules cell=rule-1
 swap_rows_file          GET:viewer rules cell=rule-1
 in_force                GET:viewer POST:editor
@@ -271,6 +272,7 @@ classic_card            GET job=@job
 find_unusual            GET model=@rules
 find_unusual            GET job=@job
 tree_compare            GET with=@tree
+side_by_side            GET with=@tree
 apply_bins              POST table=@table
 score                   POST table=@table
 monitor                 POST table=@table

@@ -100,6 +100,7 @@ MODEL_TABS: Tabs = [
     (
         _("Compare"),
         [
+            Page("side_by_side", _("Side by side")),
             Page("swap", _("Swap sets"), ("tree", "rules", "scorecard")),
             Page("tree_compare", _("Differences"), ("tree",)),
         ],

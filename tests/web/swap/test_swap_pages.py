@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from django.urls import reverse
 
-from tests.core.swap.test_swap import ROLES, applications, figures, recount
+from tests.core.swap.test_swap import applications, figures, recount
+from tests.web.swap.conftest import FRAME
 from trees import storage
 from trees.core.data.conditions import Condition
 from trees.core.scorecard.params import CardParams
 from trees.core.scoring import score
-from trees.core.validation import Validation
 from trees.models import SavedModel
 from trees.services.accounts import users
 from trees.services.library import trash
@@ -21,34 +21,10 @@ from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.scorecard import building
 from trees.services.swap import in_force
-from trees.services.tables.roles import set_roles
 from trees.storage import bounds
 
-FRAME = applications().round(3).astype({"bad": "Int64"})
-FRAME["past"] = np.where(FRAME.y > 0.7, "R", "A")
 IN = FRAME[FRAME.age >= 20].astype({"bad": float})
 FORMULA = {"against": "formula", "formula": "y > 0.7"}
-
-
-@pytest.fixture
-def table(add_table):
-    set_roles(table := add_table(FRAME.to_csv(index=False)), ROLES)
-    return table
-
-
-@pytest.fixture
-def make_rules(table, owner):
-    def make_rules(column, cut, **validation):
-        policy = rule_sets.Policy((((Condition.of(column, (cut, np.inf)),), "decline"),), "accept")
-        source = Source(table.current, ROLES, Validation.of(**validation))
-        return rule_sets.create(policy, source, user=owner.user, summary="Written")
-
-    return make_rules
-
-
-@pytest.fixture
-def rules(make_rules):
-    return make_rules("x", 0.8)
 
 
 def page(client, model, route="swap", **asked):

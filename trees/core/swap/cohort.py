@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trees.core.data.sample import Target
+from trees.core.data.sample import Sample, Target
 from trees.core.data.stakes import matching
 from trees.core.data.table import Array
+from trees.core.stats.money import Money
 from trees.core.swap.words import Meaning, meaning_of
 
 
@@ -43,6 +44,12 @@ class Cohort:
     amount: Array | None  # weighted
     profits: dict[str, Array]  # what each outcome earns: weighted, and 0 where the outcome is unknown
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_sample(cls, sample: Sample) -> "Cohort":
+        target, money = sample.target, Money.of_rows(sample) or Money(None, None, {})
+        rows, event = np.arange(len(sample)), sample.y == target.followed if target.followed_class else None
+        return cls(target, rows, sample.weights, np.ones(len(rows), bool), event, money.amount, money.profits)
 
     def __len__(self) -> int:
         return len(self.rows)

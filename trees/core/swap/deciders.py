@@ -85,6 +85,14 @@ class Verdicts:
         meanings = zip(self.words, self.meanings(purpose), strict=True)
         return [word for word, meaning in meanings if meaning is None and word != UNDECIDED]
 
+    @property
+    def is_unclear(self) -> bool:
+        return bool(self.unclear(purpose_of(self.words)))
+
+    def singled_out(self, purpose: Purpose) -> Array:
+        """The rows that are declined, contacted or sent to review."""
+        return self.means(purpose.flagged, purpose) | self.means(Meaning.REVIEW, purpose)
+
     def means(self, meaning: Meaning, purpose: Purpose) -> Array:
         """For each row, whether its outcome has this meaning."""
         return np.array([own is meaning for own in self.meanings(purpose)])[self.codes]

@@ -25,22 +25,36 @@ class Difference:
         return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
 
 
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A figure, and how far each row moves it."""
+
+    value: float
+    influence: Array
+
+    @classmethod
+    def of_total(cls, values: Array) -> "Estimate":
+        return cls(float(values.sum()), values)
+
+    @classmethod
+    def of_mean(cls, values: Array, weight: Array) -> "Estimate":
+        """By the delta method."""
+        mean = float(np.average(values, weights=weight))
+        return cls(mean, weight * (values - mean) / weight.sum())
+
+    def to(self, other: "Estimate") -> Difference:
+        a, b, influence = self.value, other.value, other.influence - self.influence
+        if (rows := len(influence)) < 2:
+            return Difference(a, b, b - a, None, None)
+        margin = float(scipy.special.stdtrit(rows - 1, 0.975) * np.sqrt(rows * influence.var(ddof=1)))
+        return Difference(a, b, b - a, b - a - margin, b - a + margin)
+
+
 def of_totals(a: Array, b: Array) -> Difference:
     """From what each row adds to either total. It is the paired t interval."""
-    return _difference(a.sum(), b.sum(), b - a)
+    return Estimate.of_total(a).to(Estimate.of_total(b))
 
 
 def of_rates(values: Array, a: Array, b: Array) -> Difference | None:
-    """Between two weighted means of the same values, by the delta method. None if a side has no weight."""
-    if not (a.any() and b.any()):
-        return None
-    rate_a, rate_b = np.average(values, weights=a), np.average(values, weights=b)
-    return _difference(rate_a, rate_b, b * (values - rate_b) / b.sum() - a * (values - rate_a) / a.sum())
-
-
-def _difference(a: float, b: float, influence: Array) -> Difference:
-    a, b, rows = float(a), float(b), len(influence)
-    if rows < 2:
-        return Difference(a, b, b - a, None, None)
-    margin = float(scipy.special.stdtrit(rows - 1, 0.975) * np.sqrt(rows * influence.var(ddof=1)))
-    return Difference(a, b, b - a, b - a - margin, b - a + margin)
+    """Between two weighted means of the same values. None if a side has no weight."""
+    return Estimate.of_mean(values, a).to(Estimate.of_mean(values, b)) if a.any() and b.any() else None

@@ -1,6 +1,6 @@
 """What an outcome's word means. A word that is not here is asked about, and never guessed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from trees.core.base.i18n import _
@@ -66,3 +66,12 @@ def purpose_of(*vocabularies: Iterable[str]) -> Purpose:
             if meanings & {purpose.flagged, purpose.passed}:
                 return purpose
     return Purpose.DECLINING
+
+
+def flagged_among(outcomes: Sequence[str]) -> list[str]:
+    """Those of a list of rules that single rows out. Where the words do not tell, any but the last one's."""
+    words, purpose = [*dict.fromkeys(outcomes)], purpose_of(outcomes)
+    passed = [word for word in words if meaning_of(word) is purpose.passed]
+    if not passed and meaning_of(outcomes[-1]) is purpose.flagged:
+        return [word for word in words if meaning_of(word) in (purpose.flagged, Meaning.REVIEW)]
+    return [word for word in words if word not in (passed or outcomes[-1:])]

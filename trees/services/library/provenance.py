@@ -42,6 +42,14 @@ def borrowed(theirs: Provenance, origin: Source | None, source: Source) -> list[
     return [("borrowing", _meeting(origin, source)), *touches]
 
 
+def learned_by(learner: Source, tested: Source) -> Array:
+    """For each row that tests one source, whether another learns from it."""
+    places = _places(tested, learner.snapshot)[tested.parts().tested_rows]
+    if (places == NOWHERE).all():
+        return np.zeros(len(places), bool)
+    return np.isin(places, learner.parts().training_rows)
+
+
 def same_test(one: Revision, other: Revision) -> bool:
     """Whether two revisions' validation figures are of the same rows, answers and weights."""
     if one.snapshot is None or other.snapshot is None:
@@ -100,11 +108,7 @@ def _tested_table(source: Source) -> Table:
 
 def _meeting(learner: Source, tested: Source) -> Rows:
     """Whether the rows that one learned from are among those that test the other."""
-    places = _places(tested, learner.snapshot)
-    if (places == NOWHERE).all():
-        return "training"
-    met = np.isin(places[tested.parts().tested_rows], learner.parts().training_rows).any()
-    return "validation" if met else "training"
+    return "validation" if learned_by(learner, tested).any() else "training"
 
 
 def _places(source: Source, other: Snapshot) -> Array:

@@ -1,0 +1,98 @@
+"""Models side by side: which rows count, and what the page says of them."""
+
+import pytest
+from django.urls import reverse
+from sklearn.metrics import roc_auc_score
+
+from tests.core.swap.test_swap import ROLES
+from tests.web.swap.conftest import FRAME
+from tests.web.swap.test_swap_pages import page
+from trees import storage
+from trees.core.scorecard.params import CardParams
+from trees.services.library.champions import Champion
+from trees.services.library.source import Source
+from trees.services.rules import rule_sets
+from trees.services.scorecard import building
+from trees.services.swap import in_force
+
+
+def beside(client, model, *others, **asked):
+    return page(client, model, "side_by_side", **{"with": [one.pk for one in others]} | asked)
+
+
+def held_out(model):
+    return {*Source.of(model.latest).parts().validation_rows}
+
+
+def line_of(answer, model):
+    compared = answer.context["compared"]
+    [line] = (one for one in compared.lineup.lines if compared.entrants[one.entrant] == model.latest)
+    return line
+
+
+def test_every_kind_and_the_policy_in_force_are_counted_on_the_same_rows(
+    owner, table, rules, fit_tree, bin_table, work
+):
+    building.start_card(Source.of(rules.latest), CardParams.of(), user=owner.user)
+    card, tree = work().model, fit_tree(table, algorithm="cart", max_depth=2)
+    bins = bin_table(table, "bad", columns=["x"])
+    in_force.put(table, Champion.of(formula="y > 0.7"), user=owner.user)
+    answer = beside(owner, rules, card, tree, bins)
+    rows = FRAME.iloc[positions := sorted(held_out(rules))]
+    points = storage.content_of(card.latest).totals(storage.table_of(table.current))[positions]
+    figures, bad = line_of(answer, card).figures, rows.bad.astype(int)
+    assert figures["auc"] == pytest.approx(roc_auc_score(bad, -points, sample_weight=rows.w))
+    assert figures["amount"] == pytest.approx((rows.w * rows.loan)[points <= figures["cut_off"]].sum())
+    assert line_of(answer, bins).figures["auc"] == pytest.approx(roc_auc_score(bad, rows.x), abs=0.04)
+    assert len(answer.context["lines"]) == 5
+    assert "over the policy in force is more than chance" in answer.text
+    assert f"{len(rows):,} rows, which had no part in making any of them" in answer.text
+    assert page(owner, rules, "side_by_side").context["chosen"] == [tree, card]
+
+
+def test_rows_that_another_model_learned_from_are_left_out(viewer, rules, make_rules):
+    other = make_rules("y", 0.8, split_seed=1)
+    answer = beside(viewer, rules, other)
+    both = held_out(rules) & held_out(other)
+    assert len(answer.context["lineup"].sample) == len(both)
+    assert f"learned from them: {len(held_out(rules) - both):,} rows" in answer.text
+    assert not answer.context["cautions"]
+
+
+def test_a_model_that_saw_every_row_is_marked_and_cannot_win(viewer, make_rules):
+    weak, seen = make_rules("y", 0.8), make_rules("x", 0.8, validation="none")
+    answer = beside(viewer, weak, seen)
+    assert len(answer.context["lineup"].sample) == len(held_out(weak))
+    assert "its lead is no fair test" in answer.text
+    assert not any(line["is_best"] for line in answer.context["lines"])
+    assert "because none were held out" in beside(viewer, seen, weak).text
+
+
+def test_edits_made_with_the_rows_in_view_are_told(owner, rules, make_rules):
+    edited = make_rules("y", 0.8)
+    rule_sets.set_outcome(edited.latest, 1, "review", user=owner.user)
+    edited.refresh_from_db()
+    assert (
+        "edits were made by hand" in line_of(answer := beside(owner, rules, edited), edited).entrant.caution
+    )
+    assert not line_of(answer, rules).entrant.caution
+
+
+def test_few_events_are_told(viewer, make_rules):
+    assert "intervals are rough" in beside(viewer, make_rules("x", 0.8, holdout=0.02)).text
+
+
+def test_a_model_in_force_is_shown_once(owner, table, rules, make_rules):
+    in_force.put(table, Champion.of(model=rules.pk), user=owner.user)
+    lines = beside(owner, make_rules("y", 0.8), rules).context["lines"]
+    assert [(line["revision"].model == rules, line["entrant"].in_force) for line in lines] == [
+        (True, True),
+        (False, False),
+    ]
+
+
+def test_another_target_is_refused_and_not_offered(viewer, table, rules, fit_tree):
+    other = fit_tree(table, ROLES.model_dump() | {"event": "0"}, algorithm="cart", max_depth=1)
+    assert "has another target or event" in beside(viewer, rules, other).text
+    assert page(viewer, rules, "side_by_side").context["chosen"] == []
+    assert viewer.get(reverse("side_by_side", args=[rules.pk]), {"with": "x"}).status_code == 404

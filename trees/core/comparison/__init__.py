@@ -1,0 +1,1 @@
+"""Any number of models side by side, counted on the same rows."""
