@@ -153,7 +153,7 @@ def test_many_classes_get_shares_and_a_number_gets_means(column):
     assert (figure(classes, "b")["2 or more"], "Gain 1.0000" in classes.text) == ("50.0%", True)
     assert [one["name"] for one in json.loads(classes.context["chart"])["classes"]] == ["a", "b", "c"]
     means = column(text, target="size").get()
-    assert figure(means, "Mean") == {"≤ 1.5": "2", "> 1.5": "7", "missing": "–"}
+    assert figure(means, "Mean") == {"at most 1": "2", "2 or more": "7", "missing": "–"}
     assert "Variance explained 0.9091" in means.text  # 1 - 2.5 / 27.5
 
 
