@@ -1,4 +1,4 @@
-"""Binning as a scikit-learn transformer. docs/binning.md explains each setting."""
+"""Binning as a scikit-learn transformer. docs/reference/binning.md has the settings."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self

@@ -1,4 +1,4 @@
-"""A policy as a scikit-learn estimator. docs/rules.md explains each setting."""
+"""A policy as a scikit-learn estimator. docs/reference/rules.md has the settings."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self

@@ -1,4 +1,4 @@
-"""A scorecard as a scikit-learn estimator. docs/scorecards.md explains each setting."""
+"""A scorecard as a scikit-learn estimator. docs/reference/binning.md has the settings."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Decision trees as scikit-learn estimators. docs/trees.md explains each setting."""
+"""Decision trees as scikit-learn estimators. docs/reference/trees.md has the settings."""
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral

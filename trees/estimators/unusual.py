@@ -1,4 +1,4 @@
-"""Rules for unusual rows, in scikit-learn's manner. docs/unusual.md explains each setting."""
+"""Rules for unusual rows, in scikit-learn's manner. docs/reference/rules.md has the settings."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self

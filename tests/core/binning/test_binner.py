@@ -36,7 +36,7 @@ def credit():
 
 
 def test_defaults_are_those_of_every_other_interface_and_are_documented():
-    manual, settings = (ROOT / "docs" / "binning.md").read_text(encoding="utf-8"), Binner().get_params()
+    manual, settings = (ROOT / "docs/reference/binning.md").read_text("utf-8"), Binner().get_params()
     assert {name: settings[name] for name in BinParams.model_fields} == dict(BinParams.of()) | {"cuts": None}
     assert [name for name in settings if f"`{name}`" not in manual] == []
 

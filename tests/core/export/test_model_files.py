@@ -67,7 +67,7 @@ def test_the_file_has_room_for_every_field(kept, part):
 
 
 def test_the_documented_example_loads():
-    page = (datasets.ROOT / "docs" / "model-files.md").read_text(encoding="utf-8")
+    page = (datasets.ROOT / "docs/reference/model-files.md").read_text(encoding="utf-8")
     tree = load_model(page.split("```json")[1].split("```")[0])
     assert "1. IF age ≤ 36.5 THEN buys = no" in export(tree, "text")
     assert "TreeFile" in schema.model_file().json_schema()["$defs"]
