@@ -35,7 +35,7 @@ class Columns(NamedTuple):
     n_ordinary: Array  # keys below this are ordinary
     n_special: Array
     special: Array  # [column, i]: the codes themselves
-    codes: Array  # [row, slot]
+    codes: Array  # [row, slot], with spare slots up to whole words of eight bytes
     examples: Array  # [slot, code]: a row that has the code
     most_groups: int  # that a column can have apart from its ordinary numbers
 
@@ -49,6 +49,7 @@ class Level(NamedTuple):
     weight: Array  # empty when all are 1
     share: Array  # the fraction of its row that a member is; empty when all are whole
     entries: Array
+    codes: Array  # [member, slot], so that a node's lie together; by row where there are shares
     label: Array  # the target in a byte, which stays in the cache; empty unless it is classes without weights
     tallies: Array
     centre: Array  # a numeric target's mean, which is taken off before summing to keep precision

@@ -19,7 +19,7 @@ from trees.core.engine.arrays import (
 from trees.core.engine.jit import tight, tight_kernel
 from trees.core.engine.search import Found, Values, best_split, gather, tolerance
 from trees.core.engine.subsets import NO_GAIN
-from trees.core.engine.tally import count_codes, fetch_codes
+from trees.core.engine.tally import code_of, count_codes
 from trees.core.engine.tree_structure import LEAF
 
 GAIN, INFORMATION, BRANCHES = range(3)
@@ -134,10 +134,8 @@ def _send_by_code(
     for group in range(values.stop):
         above = 0 < found.position <= group
         by_code[work.keys[group]] = above if group < values.first else work.branch[group]
-    codes = columns.codes[:, slot]
     for member in range(np.uint64(level.starts[node]), np.uint64(level.starts[node + 1])):
-        fetch_codes(columns, level, member, slot)
-        splits.branch[member] = by_code[codes[level.row[member]]]
+        splits.branch[member] = by_code[code_of(level, member, slot)]
     if found.position:
         for side in range(2):
             splits.cut_rows[node, side] = columns.examples[slot, work.keys[found.position - 1 + side]]

@@ -6,8 +6,7 @@ from trees.core.data.table import Array
 from trees.core.engine.arrays import MARGIN, MEMBER, ROWS, SUMS, UNDECIDED, WEIGHT, Level
 from trees.core.engine.decide import Splits
 from trees.core.engine.jit import inlined, kernel, tight
-
-_BLOCK = 512  # entries
+from trees.core.engine.machine import AHEAD, FAR_AHEAD, prefetch
 
 
 @kernel
@@ -17,7 +16,8 @@ def move(level: Level, nodes: Array, splits: Splits, below: Level, places: Array
     An undecided member is shared out. Its parts come last in each child, and its "place" is
     how far from the end they are, as a negative number.
     """
-    cursor = below.starts.copy()
+    cursor, words, words_below = below.starts.copy(), level.codes.view(np.int64), below.codes.view(np.int64)
+    n_words = np.uint64(0 if len(level.share) else words.shape[1])
     for node in nodes:
         first, stop, shared = splits.first_child[node], splits.first_child[node + 1], 0
         for member in range(np.uint64(level.starts[node]), np.uint64(level.starts[node + 1])):
@@ -35,8 +35,10 @@ def move(level: Level, nodes: Array, splits: Splits, below: Level, places: Array
                         )
             else:
                 child = np.uint32(first + splits.branch[member])
-                places[member] = cursor[child]
-                _copy(level, member, below, np.uint64(cursor[child]), np.float64(1.0))
+                places[member] = place = np.uint64(cursor[child])
+                _copy(level, member, below, place, np.float64(1.0))
+                for word in range(n_words):
+                    words_below[place, word] = words[member, word]
                 cursor[child] += 1
 
 
@@ -60,7 +62,7 @@ def partition(
     largest = 0
     for node in nodes:
         largest = max(largest, level.starts[node + 1] - level.starts[node])
-    spare, cursor = np.empty(largest + _BLOCK, np.int64), below.starts.copy()
+    spare, cursor = np.empty(largest + 1, np.int64), below.starts.copy()
     copy = np.empty(level.starts[-1] if overruns else 0, np.int64)
     for slot in slots:
         line = level.entries[slot]
@@ -83,18 +85,17 @@ def partition(
 def _in_two(entries: Array, places: Array, start: int, middle: int, spare: Array, out: Array) -> None:
     """Each entry is written to both sides and only one side advances, so there is no jump to mispredict."""
     left, right = np.uint64(start), np.uint64(0)
-    block = spare[-_BLOCK:]
-    for first in range(0, len(entries), _BLOCK):
-        # Looked up apart, so that many waits for memory overlap.
-        some = entries[first : first + _BLOCK]
-        for i in range(len(some)):
-            block[i] = some[i] & ~MEMBER | places[some[i] & MEMBER]
-        for i in range(len(some)):
-            out[left] = spare[right] = entry = block[i]
-            goes_right = np.uint64(entry & MEMBER >= middle)
-            left, right = left + np.uint64(1) - goes_right, right + goes_right
-    for i in range(right):
-        out[left + i] = spare[i]
+    last = np.uint64(len(entries) - 1)
+    for i in range(np.uint64(len(entries))):
+        prefetch(entries, np.int64(i) + FAR_AHEAD)
+        prefetch(places, entries[min(i + np.uint64(AHEAD), last)] & MEMBER)
+        place = np.int64(places[np.uint32(entries[i])])
+        out[left] = spare[right] = entries[i] & ~MEMBER | place
+        goes_right = np.uint64(place >= middle)
+        left, right = left + np.uint64(1) - goes_right, right + goes_right
+    rest = out[left : left + right]
+    for k in range(len(rest)):
+        rest[k] = spare[k]
 
 
 @tight

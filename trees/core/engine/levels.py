@@ -54,6 +54,7 @@ def root(data: SortedTable, sample: Sample, splitting: Splitting, rows: Array | 
         sample.weights * shares if len(shares) else weights,
         shares,
         data.entries,
+        data.columns.codes,
         np.empty(n_rows * (0 < len(target.classes) <= CODES and not len(weights) + len(shares)), np.uint8),
         # One class is tallied as two, since a single sum means a numeric target.
         *_blank_figures(1, SUMS + (1 if target.is_numeric else max(2, len(target.classes)))),
@@ -140,9 +141,9 @@ def members_below(level: Level, splits: Splits) -> tuple[Level, Array]:
     row, target, weight, share, label = (
         np.empty(starts[-1] if len(array) else 0, array.dtype) for array in held
     )
-    below = Level(
-        starts, row, target, weight, share, level.entries, label, *_blank_figures(len(splits.size), width)
-    )
+    codes = level.codes if len(share) else np.empty((starts[-1], level.codes.shape[1]), np.uint8)
+    figures = _blank_figures(len(splits.size), width)
+    below = Level(starts, row, target, weight, share, level.entries, codes, label, *figures)
     places = np.empty(len(level.row), np.int32)
 
     def fill(nodes: Array) -> None:

@@ -4,6 +4,8 @@ from typing import Any
 
 from trees.core.data.table import Array
 
+AHEAD, FAR_AHEAD = 48, 256  # entries: how early to fetch what they point to, and themselves
+
 
 def lowest_bit(word: Any) -> int:
     """The place of the lowest 1."""

@@ -21,6 +21,7 @@ from trees.core.engine.arrays import (
 )
 from trees.core.engine.criteria import add, assign, cost, cost_of_sides, set_scale
 from trees.core.engine.jit import inlined, summing, tight
+from trees.core.engine.machine import FAR_AHEAD, prefetch
 from trees.core.engine.tally import add_member
 
 _BLOCK = 2  # times the root of a run's length, which is how far chance strays: entries ruled out together
@@ -147,6 +148,7 @@ def _count(level: Level, block: Array, mean: float) -> tuple[float, float, float
     """`_sums`, from labels."""
     rows, amount = np.float64(len(block)), np.uint32(0)
     for i in range(len(block)):
+        prefetch(block, i + FAR_AHEAD)
         amount += level.label[np.uint32(block[i])]
     return rows, rows, np.float64(amount), amount * (1 - mean) + (rows - amount) * mean
 

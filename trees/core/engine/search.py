@@ -59,7 +59,7 @@ def gather(columns: Columns, level: Level, node: int, column: int, place: int, w
     unordered = 0 if categorical else n_ordinary
     if columns.counted[column]:
         stop, first = (
-            tally_codes(level, node, columns.codes[:, slot], work.by_code[place], blank_key + 1, work),
+            tally_codes(level, node, slot, work.by_code[place], blank_key + 1, work),
             0,
         )
         while first < stop and work.keys[first] < unordered:

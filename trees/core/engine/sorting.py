@@ -41,7 +41,7 @@ class SortedTable:
             np.zeros(len(counted), np.int64),
             n_special,
             np.array([[*c.special, *[0.0] * (n_special.max() - len(c.special))] for c in table], float),
-            np.empty((n_rows, counted.sum()), np.uint8),
+            np.empty((n_rows, -(-counted.sum() // 8) * 8), np.uint8),
             np.zeros((counted.sum(), CODES), np.int64),
             1 + max(len(column.levels or column.special) for column in table),
         )

@@ -19,11 +19,10 @@ from trees.core.engine.arrays import (
 )
 from trees.core.engine.criteria import assign, clear
 from trees.core.engine.jit import inlined, tight, tight_kernel
-from trees.core.engine.machine import lowest_bit, prefetch
+from trees.core.engine.machine import lowest_bit
 
 _TOGETHER = 96  # figures for each code, over the columns that are counted in one pass
 _MOST_KEPT = 2**16  # figures
-_AHEAD = 24  # members
 _WORD = 32  # bits
 _own = threading.local()
 
@@ -73,22 +72,18 @@ def count_codes(columns: Columns, level: Level, node: int, among: Array, work: W
     first, members = np.uint64(columns.slot[among[0]]), _members(level, node)
     if n_counted and len(level.label):
         for member in members:
-            fetch_codes(columns, level, member, first)
-            row, place = level.row[member], np.uint32(SUMS + np.int64(level.label[member]))
+            place = np.uint32(SUMS + np.int64(level.label[member]))
             for i in range(np.uint64(n_counted)):
-                by_code[i, columns.codes[row, first + i], place] += 1.0
+                by_code[i, level.codes[member, first + i], place] += 1.0
     elif n_counted:
         for member in members:
-            fetch_codes(columns, level, member, first)
             for i in range(np.uint64(n_counted)):
-                add_member(by_code[i, columns.codes[level.row[member], first + i]], level, member, centre)
+                add_member(by_code[i, code_of(level, member, first + i)], level, member, centre)
 
 
 @inlined
-def fetch_codes(columns: Columns, level: Level, member: int, slot: int) -> None:
-    """Those of a later member. A deep node's rows lie far apart, and each would be a long wait."""
-    row = level.row[min(member + np.uint64(_AHEAD), np.uint64(len(level.row) - 1))]
-    prefetch(columns.codes, row * columns.codes.shape[1] + np.int64(slot))
+def code_of(level: Level, member: int, slot: int) -> int:
+    return level.codes[np.uint64(level.row[member]) if len(level.share) else member, np.uint64(slot)]
 
 
 @inlined
@@ -97,7 +92,7 @@ def _members(level: Level, node: int) -> range:
 
 
 @inlined
-def tally_codes(level: Level, node: int, codes: Array, by_code: Array, n_keys: int, work: Work) -> int:
+def tally_codes(level: Level, node: int, slot: int, by_code: Array, n_keys: int, work: Work) -> int:
     """Turn a column's counted codes into groups, in order of key. Gives the number of groups."""
     n_groups, seen = 0, work.run
     # A small node marks its keys, instead of looking through them all.
@@ -106,7 +101,7 @@ def tally_codes(level: Level, node: int, codes: Array, by_code: Array, n_keys: i
         seen[i] = 0 if is_small else (1 << min(_WORD, max(0, n_keys - i * _WORD))) - 1
     if is_small:
         for member in _members(level, node):
-            code = np.int64(codes[level.row[member]])
+            code = np.int64(code_of(level, member, slot))
             seen[code // _WORD] |= 1 << code % _WORD
     for i in range(CODES // _WORD):
         word = seen[i]
