@@ -14,6 +14,7 @@ from trees.core.base.i18n import _
 from trees.core.data.table import Array, Kind
 
 _DIGITS = 15  # float64 keeps every decimal of this many digits
+_FEW = 30  # cuts
 _EXACT_POWERS = 22  # the largest power of ten that float64 holds exactly
 
 
@@ -104,3 +105,10 @@ def typed_cuts(text: str, kind: Kind = Kind.NUMBER) -> list[float]:
             raise RulewoodError(message.format(text=word.rstrip(",")))
     words = re.split(r"[,;]|\s(?!\d\d:)", plain)
     return sorted({typed_cut(word, kind) for word in words if word.strip()})
+
+
+def cuts_below(cuts: Array, values: Array) -> Array:
+    """How many of the ascending cuts lie below each value; anything for NaN. A few are best just compared."""
+    if len(cuts) > _FEW:
+        return np.searchsorted(cuts, values)
+    return sum((values > cut for cut in cuts), np.zeros(len(values), np.uint8)).astype(np.intp)

@@ -151,6 +151,9 @@ class Sample:
 
     def count(self, groups: Array, n_groups: int) -> Counts:
         """Count the rows, given the group of each."""
+        if self.weight is None and not self.target.is_numeric:
+            sums = self._by_class(groups, n_groups)
+            return Counts(sums.sum(axis=1).astype(np.intp), sums.sum(axis=1), sums)
         rows = np.bincount(groups, minlength=n_groups)
         weight = np.bincount(groups, self.weight, n_groups).astype(float)
         uneven = None if self.weight is None else np.bincount(groups, self.weight**2, n_groups).astype(float)
@@ -159,7 +162,12 @@ class Sample:
             distance = self.y - total[groups] / weight[groups]
             squares = np.bincount(groups, self.weights * distance**2, n_groups)
             return Counts(rows, weight, np.column_stack([total, squares]).astype(float), uneven)
+        return Counts(rows, weight, self._by_class(groups, n_groups), uneven)
+
+    def _by_class(self, groups: Array, n_groups: int) -> Array:
         n_classes = len(self.target.classes)
-        cells = groups.astype(np.intp) * n_classes + self.y.astype(np.intp)
-        sums = np.bincount(cells, self.weight, n_groups * n_classes).astype(float)
-        return Counts(rows, weight, sums.reshape(n_groups, n_classes), uneven)
+        cells = np.multiply(groups, n_classes, dtype=np.intp)
+        cells += self.y.astype(np.intp)
+        return (
+            np.bincount(cells, self.weight, n_groups * n_classes).astype(float).reshape(n_groups, n_classes)
+        )

@@ -7,7 +7,7 @@ import numpy as np
 
 from trees.core.data.table import Array
 from trees.core.engine.coarse.arrays import EXTRAS, ORDINARY, WEIGHT, WIDTH, Layout, Lines
-from trees.core.engine.coarse.sums import add_up, line_up
+from trees.core.engine.coarse.sums import add_up, line_up, mark_left
 from trees.core.guide.coarse import CoarseColumn
 
 _CHOICES = np.arange(2**EXTRAS)[:, None] >> np.arange(EXTRAS)[::-1] & 1  # [choice, extra]: 1 if it goes left
@@ -62,11 +62,7 @@ class Ways:
         return left, self.total - left
 
     def left_codes(self, choice: int, column: int, place: int, *, absent: bool) -> Array:
-        """A mask. Extras without rows go left if `absent`, and such categories join the longer list."""
-        left, present = np.zeros(WIDTH, bool), self.lines.sums[column, :, WEIGHT] > 0
-        left[self.lines.order[column, : place + 1]] = True
-        if not self.layout.in_order[column]:
-            names = self.layout.names[column] * present[:ORDINARY]
-            left[~present] = 2 * (names @ left[:ORDINARY]) > names.sum()
-        left[ORDINARY:] = np.where(present[ORDINARY:], _CHOICES[choice], absent)
+        """A mask; see `mark_left`."""
+        left = np.zeros(WIDTH, bool)
+        mark_left(self.layout, self.lines, choice, column, place, absent, left)
         return left

@@ -38,7 +38,7 @@ class FoundPolicy:
     rules: list[Conjunction] = field(default_factory=list)  # the most worthwhile first
     single: list[Conjunction] = field(default_factory=list)  # the best one cut-off, if there is any
     predict: Callable[[Table], Array] | None = None  # the guide's
-    in_folds: float | None = None  # its `gain`, for such a search on rows that it had not seen
+    in_folds: Callable[[], float] | None = None  # the `gain` of such a search on rows that it had not seen
 
     @property
     def outcomes(self) -> tuple[str, ...]:
@@ -91,7 +91,8 @@ class FoundPolicy:
         return float(np.average(added, weights=sample.weights))
 
     def _flattery(self, tested: Sample | None) -> list[str]:
-        trained, held = self.gain(self.training), self.gain(tested) if tested else self.in_folds
+        trained = self.gain(self.training)
+        held = self.gain(tested) if tested else self.in_folds() if self.in_folds else None
         if not trained or held is None or held >= trained - _FLATTERS * abs(trained):
             return []
         if self.goal.aim == "profit":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -26,6 +26,7 @@ Finder = Callable[[Search, float], list[CodeRule]]
 _TRIES = 9  # of closing in on a highest rate
 _LEAST_FOLDS = 2
 _SETTLED = 2.0  # standard errors by which several rules must lead for the other folds to be spared
+_BEYOND_DOUBT = 8.0  # the same on the training rows, for all the folds. The search's luck brings up to 4
 _MOST_TAKEN = 0.99
 _CLOSE = 1.02  # between an effort that meets the rate and one that does not
 
@@ -35,7 +36,7 @@ class Best:
     rules: list[Conjunction] = field(default_factory=list)
     single: list[Conjunction] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    in_folds: float | None = None
+    in_folds: Callable[[], float] | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,10 @@ class Pursuit:
             )
         one, many = self._attempts(part(progress, 0, 0.5))
         rules, single, notes = many.rules, one.rules, []
+        is_plain = not (self.goal.max_rate or self.goal.spend_all)
+        is_tried = is_plain and self.prospects.guide.trials and self.sample.target.classes
+        if is_tried and self.goal.aim == "events" and self._lead(rules, single) > _BEYOND_DOUBT:
+            return Best(rules, single, in_folds=cache(lambda: self._in_folds(many, silent)[0]))
         by_rules, by_single, error = self._in_folds(many if rules else one, part(progress, 0.5, 1))
         # A few large sums swing a comparison in money, so there the cut-off must win by more than chance.
         margin = 0 if self.goal.aim == "events" else error
@@ -75,11 +80,18 @@ class Pursuit:
         if self.goal.max_rate and not self._meets(rules):
             message = _("No rules were found that meet the maximum rate. The lowest that any left is {rate}.")
             raise RulewoodError(message.format(rate=percent_text(self.lowest, 2)))
-        is_plain = not (self.goal.max_rate or self.goal.spend_all)
-        is_tried = is_plain and self.prospects.guide.trials and self.sample.target.classes
         if is_tried and self.goal.aim == "profit" and by_rules <= error:  # luck would pay as much
             return Best([], single, self._notes([]))
-        return Best(rules, single, [*notes, *self._notes(rules)], by_rules if is_tried else None)
+        return Best(rules, single, [*notes, *self._notes(rules)], (lambda: by_rules) if is_tried else None)
+
+    def _lead(self, rules: list[Conjunction], others: list[Conjunction]) -> float:
+        """On the training rows, in standard errors."""
+        taken = self._taken(rules)
+        rows = np.flatnonzero(taken != self._taken(others))
+        worth = self.worth.take(rows)
+        over = worth.realised(self.sample.bare.take(rows)) - self.worth.least(self.sample) * worth.size
+        apart = np.where(taken[rows], 1, -1) * self.sample.weights[rows] * over
+        return float(apart.sum() / (np.sqrt(apart @ apart) or 1))
 
     def _attempts(self, progress: Progress) -> tuple[_Attempt, _Attempt]:
         """With a single cut-off, and with several rules."""
@@ -97,10 +109,10 @@ class Pursuit:
         values, sizes = sample.weights * worth.realised(sample), sample.weights * worth.size
         while True:
             rules = [*map(search.conjunction, find(search, asked))]
-            own = (self._taken([rule]) for rule in rules)
+            own = (np.flatnonzero(self._taken([rule])) for rule in rules)
             lead = np.array([values[rows].sum() / (sizes[rows].sum() or 1e-12) - least for rows in own])
             rules = [rules[i] for i in np.argsort(-lead, kind="stable") if lead[i] > 0 or self.goal.spend_all]
-            if (taken := sizes[self._taken(rules)].sum() / sizes.sum()) <= budget * (1 + 1e-9):
+            if (taken := sizes.compress(self._taken(rules)).sum() / sizes.sum()) <= budget * (1 + 1e-9):
                 return _Attempt(worth, budget, rules)
             asked *= 0.995 * budget / taken  # the guide saw only some of the rows
 

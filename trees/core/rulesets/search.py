@@ -9,6 +9,7 @@ A score is a row's expected worth for each unit of the budget that it uses, and 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from operator import itemgetter
 
@@ -45,6 +46,16 @@ class CodeTest:
 CodeRule = tuple[CodeTest, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class _Figures:
+    values: Array  # [row, figure]
+    divider: Divider
+
+    @cached_property
+    def whole(self) -> Array:
+        return self.divider.sums(self.values, np.arange(len(self.values)))
+
+
 class Search:
     """`shares` has each real row's share of the budget's whole and of all rows, and 0 for a made-up one.
 
@@ -78,11 +89,11 @@ class Search:
         self.divider = Divider(self.columns, codes.take(kept, axis=1))
         self._by_column = np.ascontiguousarray(self.divider.codes.T)
         self._rows, self._sharper = np.empty(len(codes), np.intp), np.where(self.proven, *_SHARPER)
-        ranked = np.argsort(scores)
+        self._lightest, ranked = max(self.weight.min(), 1e-14), np.argsort(scores)
         self._ascending, self._below = scores[ranked], self.weight[ranked].cumsum()
         # The same rows and tests come up again and again, as each rule is revisited.
         self._ways: LRUCache[bytes, Ways] = LRUCache(_KEPT_WAYS)
-        self._hoped = inf, list[Array]()
+        self._figures, self._hoped = _Figures(self.values, self.divider), (inf, list[_Figures]())
         self._tests = dict[tuple[int, bytes], CodeTest]()
 
     def single(self, budget: float) -> list[CodeRule]:
@@ -221,26 +232,26 @@ class Search:
         Rows under the bar count little at first, or a first test would never pay.
         """
         rules: list[CodeRule] = [()]
-        for values in self._hopeful():
+        for figures in self._hopeful():
             rules = [
                 (*rule, *more)
                 for rule in rules
-                for more in self._hopeful_tests(values, self._hits(rule, free), 1 if rule else count)
+                for more in self._hopeful_tests(figures, self._hits(rule, free), 1 if rule else count)
                 or [()][: len(rule)]
             ]
         return rules
 
-    def _hopeful(self) -> list[Array]:
+    def _hopeful(self) -> list[_Figures]:
         """The figures at each degree of patience, with scores counted from the bar."""
         if self._hoped[0] != self.bar:
             over, found = self.scores - self.bar, [self.values.copy() for _part in _PATIENCE]
             for values, part in zip(found, _PATIENCE, strict=True):
                 values[:, SCORES] = self.weight * np.maximum(over, part * over)
-            self._hoped = self.bar, found
+            self._hoped = self.bar, [_Figures(values, self.divider) for values in found]
         return self._hoped[1]
 
-    def _hopeful_tests(self, values: Array, among: Array, count: int) -> list[CodeRule]:
-        ways = self._lined_up(values, among)
+    def _hopeful_tests(self, figures: _Figures, among: Array, count: int) -> list[CodeRule]:
+        ways = self._lined_up(figures, among)
         worths, found = _takings(ways, Wanted(0.0, self.least, inf, 0.0, np.zeros(len(self.columns))))
         worths[~self.proven] = -inf
         best = np.argsort(-worths, kind="stable")[:count].tolist()
@@ -250,7 +261,7 @@ class Search:
 
     def _best_test(self, among: Array, room: float, beside: CodeRule = ()) -> CodeTest | None:
         if (ways := self._ways.get(key := among.tobytes())) is None:
-            ways = self._ways[key] = self._lined_up(self.values, among)
+            ways = self._ways[key] = self._lined_up(self._figures, among)
         # Any column can trim a rule to fit. One that is worth reading keeps out lower scores.
         worths, found = _takings(
             ways, Wanted(self.bar, self.least, room, min(self.mean, self.bar), self._sharper)
@@ -260,8 +271,14 @@ class Search:
         column = int(worths.argmax())
         return self._test(ways, column, *found[column].tolist()) if worths[column] > -inf else None
 
-    def _lined_up(self, values: Array, among: Array) -> Ways:
-        return self.divider.ways(self.divider.sums(values, self._rows[: list_rows(among, self._rows)]))
+    def _lined_up(self, figures: _Figures, among: Array) -> Ways:
+        count = list_rows(among, self._rows)
+        if count <= len(self._rows) / 2:
+            return self.divider.ways(self.divider.sums(figures.values, self._rows[:count]))
+        others = self._rows[: list_rows(self.everything ^ among, self._rows)]
+        sums = figures.whole - self.divider.sums(figures.values, others)
+        sums[sums[..., WEIGHT] < self._lightest / 2] = 0  # what rounding left of a code without rows
+        return self.divider.ways(sums)
 
     def _test(self, ways: Ways, column: int, side: int, choice: int, place: int) -> CodeTest:
         takes = ways.left_codes(choice, column, place, absent=bool(side)) ^ bool(side)

@@ -50,7 +50,7 @@ class Worth:
         return self.on_other + chance * (self.on_event - self.on_other)
 
     def realised(self, sample: Sample) -> Array:
-        return self.expected(answers_of(sample)[:, sample.target.followed])
+        return self.expected(sample.y if sample.target.is_numeric else sample.y == sample.target.followed)
 
     def overall(self, sample: Sample) -> float:
         return float(sample.weights @ self.realised(sample) / (sample.weights @ self.size))

@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from trees.core.data.table import Array
+from trees.core.engine.coarse.odds import LANES, Rows, add_slopes, multiply
 from trees.core.scorecard.lesson import Lesson
 
 _RIDGE = 0.15  # on each group's part, which keeps it finite where a group has one class only
@@ -37,27 +38,27 @@ class Parabolas:
 
 
 class Backfit:
-    def __init__(self, lesson: Lesson) -> None:
-        self.weight = lesson.rows.weights.astype(np.float32)
-        self.wanted = (self.weight * lesson.chances).astype(np.float32)
-        self.intercept = float(scipy.special.logit(self.wanted.sum() / self.weight.sum()))
-        self.odds = np.full(len(self.weight), self.intercept, np.float32)
-        self.parts = dict[Hashable, Array]()
-        self._slopes: tuple[Array, Array] | None = None
+    """`groups` has the group of each row, as a 32-bit integer."""
 
-    @property
-    def slopes(self) -> tuple[Array, Array]:
-        """Each row's residual and curvature."""
-        if self._slopes is None:
-            chance = 1 / (1 + np.exp(-self.odds.clip(-30, 30)))
-            expected = self.weight * chance
-            self._slopes = (self.wanted - expected).astype(float), (expected * (1 - chance)).astype(float)
-        return self._slopes
+    def __init__(self, lesson: Lesson) -> None:
+        weight = lesson.rows.weights
+        wanted = weight * lesson.chances
+        self.intercept = float(scipy.special.logit(wanted.sum() / weight.sum()))
+        self.rows = Rows(np.array(weight), wanted, np.full(len(weight), np.exp(self.intercept)))
+        self.parts = dict[Hashable, Array]()
+        self._last: tuple[Array, Array] | None = None
+
+    def slopes(self, groups: Array, n_groups: int) -> Array:
+        """[group, 3]: the residual, the curvature and the rows."""
+        if self._last is None or self._last[0] is not groups:
+            add_slopes(self.rows, groups, sums := np.zeros((LANES, n_groups, 4)))
+            self._last = groups, sums.sum(axis=0)[:, :3]
+        return self._last[1]
 
     def without(self, key: Hashable, groups: Array, n_groups: int) -> Parabolas:
         """As if this part were not there, and the intercept had made up for that."""
-        residual, curvature = (np.bincount(groups, own, n_groups).astype(float) for own in self.slopes)
-        curvature += 1e-9
+        residual, curvature, _rows = self.slopes(groups, n_groups).T
+        curvature = curvature + 1e-9
         pull = residual.clip(-_LONGEST_STEP * curvature, _LONGEST_STEP * curvature)
         pull += curvature * self.parts.get(key, 0)
         return Parabolas(pull - curvature * pull.sum() / curvature.sum(), curvature)
@@ -70,10 +71,8 @@ class Backfit:
         if values is not None:
             self.parts[key] = values
         change = np.subtract(0 if values is None else values, 0 if old is None else old)
-        residual, curvature = self.slopes
-        moved = change.astype(np.float32)[groups]
-        met = np.einsum("i,i", curvature, moved)  # `@` would wake BLAS's threads, which costs far more
-        level = float(np.clip((residual.sum() - met) / (curvature.sum() + _RIDGE), -1, 1))
-        self.odds += moved + np.float32(level)
-        self.intercept, self._slopes = self.intercept + level, None
+        residual, curvature, _rows = self.slopes(groups, len(change)).T
+        level = min(1.0, max(-1.0, float(residual.sum() - curvature @ change) / (curvature.sum() + _RIDGE)))
+        multiply(self.rows.odds, groups, np.exp(change + level))
+        self.intercept, self._last = self.intercept + level, None
         return float(np.abs(change + level).max())

@@ -62,7 +62,7 @@ def log_odds(bins: BinSet, lesson: Lesson) -> LogOdds:
     from scipy.optimize import isotonic_regression  # slow to import
 
     fit, terms = Backfit(lesson), bins.decisions()
-    groups = [term.assign(lesson.rows.table).astype(np.intp) for term in terms]
+    groups = [term.assign(lesson.rows.table).astype(np.uint32) for term in terms]
     lines = [*map(_line, terms)]
     for _sweep in range(_MOST_SWEEPS):
         moved = 0.0

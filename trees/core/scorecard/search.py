@@ -34,7 +34,7 @@ class CardSearch:
 
     def __init__(self, lesson: Lesson, usable: list[int]) -> None:
         self.lesson, self.fit, self.price = lesson, Backfit(lesson), lesson.price
-        self.codes, values = {i: lesson.codes[i].astype(np.intp) for i in usable}, deviations(lesson.rows)
+        self.codes, values = {i: lesson.codes[i].astype(np.uint32) for i in usable}, deviations(lesson.rows)
         self.steppers = {
             i: Stepper(lesson.columns[i], codes, _sign(lesson.columns[i], codes, values))
             for i, codes in self.codes.items()
@@ -119,7 +119,7 @@ class CardSearch:
         """A side of one column's bins and a side of another's, whose effects most fail to add up."""
         # A rule could undo a direction.
         sides = {i: self._sides(i) for i in self.columns[:_PAIRED] if not self.lesson.columns[i].sign}
-        bins = {i: own[self.codes[i]] for i, (own, _masks) in sides.items()}
+        bins = {i: own.astype(np.uint32)[self.codes[i]] for i, (own, _masks) in sides.items()}
         best, found = _RULE_PRICE * self.price, None
         least = max(_LEAST_RULE_SHARE * len(self.lesson.rows), _LEAST_RULE_ROWS)
         for i, j in combinations(sides, 2):
@@ -127,9 +127,7 @@ class CardSearch:
                 continue
             first, second = sides[i][1], sides[j][1]
             cells, shape = bins[i] * second.shape[2] + bins[j], (first.shape[2], second.shape[2])
-            tables = [
-                np.bincount(cells, own, np.prod(shape)).reshape(shape) for own in (*self.fit.slopes, None)
-            ]
+            tables = self.fit.slopes(cells, shape[0] * shape[1]).T.reshape(-1, *shape)
             # Each is [side of the first, side of the second, way of the first, way of the second].
             residual, curvature, size = (
                 first[:, None] @ table @ second.transpose(0, 2, 1) for table in tables
@@ -146,7 +144,7 @@ class CardSearch:
         if found is None:
             return None
         passes = np.logical_and(*(takes[self.codes[i]] for i, takes in found.items()))
-        return CodeRule(found, passes.astype(np.intp))
+        return CodeRule(found, passes.astype(np.uint32))
 
     def _sides(self, i: int) -> tuple[Array, Array]:
         """Each code's bin, with the extras as one, and [side, way, bin]: each way to part those in two."""

@@ -1,6 +1,6 @@
 """Prefix counts, and the searches for cuts on them."""
 
-from math import inf, log
+from math import inf, log, sqrt
 
 import numpy as np
 
@@ -105,24 +105,56 @@ def _pays_its_way(prefix: Array, low: int, cut: int, high: int, goal: Goal) -> b
     return gain > log(max(rows - 1, 1.0)) + cost
 
 
+@inlined
+def _halves(prefix: Array, low: int, cut: int, high: int, floor: float, top: float, goal: Goal) -> float:
+    """The two halves' scores. Their levels must stay between `floor` and `top`, or there is none."""
+    if not (_large_enough(prefix, low, cut, goal) and _large_enough(prefix, cut, high, goal)):
+        return -inf
+    if goal.trend:
+        left, right = _level(prefix, low, cut, goal), _level(prefix, cut, high, goal)
+        if max(floor - left, left - right, right - top) > goal.rate_tie:
+            return -inf
+    return _score(prefix, low, cut, goal) + _score(prefix, cut, high, goal)
+
+
+@inlined
+def _ceiling(prefix: Array, low: int, first: int, last: int, high: int) -> float:
+    """On the Gini gain of the cuts `first` to `last`: as if a class's rows there came first, or last."""
+    weight, left = prefix[high, WEIGHT] - prefix[low, WEIGHT], prefix[first, WEIGHT] - prefix[low, WEIGHT]
+    between, distance = prefix[last, WEIGHT] - prefix[first, WEIGHT], 0.0
+    for column in range(SUMS, prefix.shape[1]):
+        rate, own = (
+            (prefix[high, column] - prefix[low, column]) / weight,
+            prefix[last, column] - prefix[first, column],
+        )
+        lead = prefix[first, column] - prefix[low, column] - rate * left
+        distance += max((lead + own * (1 - rate)) ** 2, (lead - (between - own) * rate) ** 2)
+    return distance * weight / min(left * (weight - left), (left + between) * (weight - left - between))
+
+
 @tight
 def _best_cut(prefix: Array, low: int, high: int, floor: float, top: float, goal: Goal) -> tuple[int, float]:
-    """The best edge in a bin, and its gain. The halves' levels must stay between `floor` and `top`."""
+    """The best edge in a bin, and its gain. For Gini, a few cuts first show which runs cannot hold it."""
     whole, weight = _score(prefix, low, high, goal), prefix[high, WEIGHT] - prefix[low, WEIGHT]
-    best, best_gain, best_merit = _NO_CUT, 0.0, 0.0
-    for cut in range(low + 1, high):
-        if not (_large_enough(prefix, low, cut, goal) and _large_enough(prefix, cut, high, goal)):
+    best, best_gain, best_merit, reached = _NO_CUT, 0.0, 0.0, 0.0
+    step = max(8, int(sqrt(high - low) / 3))
+    for cut in range(low + 1, high if goal.measure == GINI else low, step):
+        gain = _halves(prefix, low, cut, high, floor, top, goal) - whole
+        reached = gain if reached < gain < inf else reached
+    for first in range(low + 1, high, step):
+        last = min(first + step, high) - 1
+        fits = _large_enough(prefix, low, last, goal) and _large_enough(prefix, first, high, goal)
+        if not fits or (
+            reached and 0 <= _ceiling(prefix, low, first, last, high) < reached - 4 * goal.score_tie
+        ):
             continue
-        if goal.trend:
-            left, right = _level(prefix, low, cut, goal), _level(prefix, cut, high, goal)
-            if max(floor - left, left - right, right - top) > goal.rate_tie:
-                continue
-        gain = merit = _score(prefix, low, cut, goal) + _score(prefix, cut, high, goal) - whole
-        if goal.measure == GAIN_RATIO:
-            share = (prefix[cut, WEIGHT] - prefix[low, WEIGHT]) / weight
-            merit = -gain / (share * log(share) + (1 - share) * log(1 - share))
-        if merit > best_merit + goal.score_tie and goal.score_tie < gain < inf:
-            best, best_gain, best_merit = cut, gain, merit
+        for cut in range(first, last + 1):
+            gain = merit = _halves(prefix, low, cut, high, floor, top, goal) - whole
+            if goal.measure == GAIN_RATIO:
+                share = (prefix[cut, WEIGHT] - prefix[low, WEIGHT]) / weight
+                merit = -gain / (share * np.log(share) + (1 - share) * np.log(1 - share))
+            if merit > best_merit + goal.score_tie and goal.score_tie < gain < inf:
+                best, best_gain, best_merit = cut, gain, merit
     if goal.measure == MDL and best != _NO_CUT and not _pays_its_way(prefix, low, best, high, goal):
         return _NO_CUT, 0.0
     return best, best_gain

@@ -148,3 +148,22 @@ def add_all(lines: Lines, total: Array) -> None:
         total[figure] = lines.ordinary[0, -1, figure]
         for code in range(ORDINARY, ORDINARY + EXTRAS):
             total[figure] += lines.sums[0, code, figure]
+
+
+@tight_kernel
+def mark_left(
+    layout: Layout, lines: Lines, choice: int, column: int, place: int, absent: bool, left: Array
+) -> None:
+    """The codes on a way's left. Extras without rows go there if `absent`.
+
+    Categories without rows join the longer list.
+    """
+    sums, order, lead = lines.sums[column], lines.order[column], 0
+    for i in range(ORDINARY):
+        left[order[i]] = i <= place
+        lead += layout.names[column, order[i]] * (sums[order[i], WEIGHT] > 0) * (1 if i <= place else -1)
+    for code in range(0 if layout.in_order[column] else ORDINARY):
+        if not sums[code, WEIGHT] > 0:
+            left[code] = lead > 0
+    for i in range(EXTRAS):
+        left[-1 - i] = choice >> i & 1 if sums[-1 - i, WEIGHT] > 0 else absent

@@ -14,6 +14,7 @@ import numpy as np
 from trees.core.base.errors import RulewoodError, and_more
 from trees.core.base.i18n import _, english
 from trees.core.data.conditions import EVERYTHING, Condition, Value
+from trees.core.data.cuts import cuts_below
 from trees.core.data.phrases import either, phrase, run_of
 from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array, Column, Feature, Kind
 
@@ -115,7 +116,7 @@ class Slots:
             )
         values = column.coded_as(self.feature)
         # NEW_CATEGORY is -1, which picks the last slot.
-        slots = np.searchsorted(self.cuts, values) if self.feature.kind.ordered else values
+        slots = cuts_below(self.cuts, values) if self.feature.kind.ordered else values
         for slot, code in enumerate(self.feature.special, self.n_ordinary_slots):
             slots[values == code] = slot
         return self.homes[np.where(np.isnan(values), self.blank_slot, slots).astype(np.intp, copy=False)]
