@@ -73,6 +73,22 @@ def test_every_wrong_row_of_a_long_file_is_counted_and_the_first_are_shown(tmp_p
         assert shown == [(place, {"age": 40}, 1, 0) for place in wrong[:5]]
 
 
+def test_each_row_of_a_large_file_is_run_once_by_each_engine(tmp_path, monkeypatch):
+    ages = [20, 50] * 50_000 + [40]
+    pd.DataFrame({"age": ages, "y": [int(age > 30) for age in ages]}).to_csv(path := tmp_path / "t.csv")
+    tree = tree_of(sample_of({"age": [20, 50], "y": [0, 1]}), [cut(0, 36.5)])
+    tamper(monkeypatch, "python", "36.5", "45")
+    reading = read_for_scoring(path, tree.used_features)
+    found = verify(tree, reading.table, original=Original(path, reading))
+    assert [(check.export, check.agreeing, check.rows) for check in found.checks] == [
+        ("SQL (SQLite) on the made-up rows", 4, 4),
+        ("Python on the made-up rows", 3, 4),
+        ("SQL (SQLite) on the original file", 100_001, 100_001),
+        ("SQL (DuckDB) on the original file", 100_001, 100_001),
+        ("Python (pandas) on the original file", 100_000, 100_001),
+    ]
+
+
 @pytest.mark.parametrize("ending", [" LIMIT 7", " LIMIT 0"])
 def test_a_query_that_loses_rows_fails(ages, monkeypatch, ending):
     tamper(monkeypatch, "sql", "END) IS NULL", f"END) IS NULL{ending}")

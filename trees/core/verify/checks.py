@@ -1,8 +1,9 @@
 """Verify, as its caller sees it."""
 
 import json
+from collections import ChainMap
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from operator import call
@@ -30,6 +31,8 @@ from trees.core.verify.original import Original
 Writers = dict[str, Callable[[], str | bytes]]
 _EXPORTS = {"sql": "SQL (SQLite)", "python": "Python"}
 _ON_THE_FILE = {"sql": "SQL (SQLite)", "duckdb": "SQL (DuckDB)", "python": "Python (pandas)"}
+_RUN_TWICE = 100_000  # rows. More are run only as the file has them, and not also as the app does
+_LEAST_SECONDS, _ROWS_A_SECOND = 600, 3_000
 _ROW_COST = 100  # a row through the exports takes as long as this many cells of other work
 
 
@@ -126,7 +129,7 @@ def verify(
     original: Original | None = None,
     appended: Iterable[Original] = (),
     derived: str = "compute",
-    seconds: float = 600,
+    seconds: float | None = None,
 ) -> Verification:
     """Run the SQL and the Python, in a child process, on the table's rows and on made-up ones.
 
@@ -146,11 +149,20 @@ def verify(
         options = {"columns": [feature.name for feature in features], "derived": derived}
     writers: Writers = {format: partial(export, model, format, **options) for format in _EXPORTS}
     with_duckdb = writers | {"duckdb": partial(sql.write, model, "duckdb", **options)}
-    on_the_file = partial(_on_the_file, model, derived=derived, writers=with_duckdb, seconds=seconds)
-    runs = [partial(_on_the_table, model, table, cases, derived, writers, seconds)]
-    runs += [partial(on_the_file, original)] if original else []
     n_rows = 0 if table is None else table.n_rows
-    checks = [*chain(*in_parallel(call, runs, n_rows * _ROW_COST), *map(on_the_file, appended))]
+    seconds = seconds or max(_LEAST_SECONDS, n_rows // _ROWS_A_SECOND)
+    on_the_file = partial(_on_the_file, model, derived=derived, writers=with_duckdb, seconds=seconds)
+    on_the_table = partial(
+        _on_the_table, model, cases=cases, derived=derived, writers=writers, seconds=seconds
+    )
+    if original and original.has_any(features) and _RUN_TWICE < n_rows == original.reading.table.n_rows:
+        title = _("{export} on the made-up rows")
+        checks = [replace(one, export=title.format(export=one.export)) for one in on_the_table(None)]
+        checks += on_the_file(original)
+    else:
+        runs = [partial(on_the_table, table), *([partial(on_the_file, original)] if original else [])]
+        checks = [*chain(*in_parallel(call, runs, n_rows * _ROW_COST))]
+    checks += chain(*map(on_the_file, appended))
     given = (f.name for f in features if f.notation.recipe)
     return Verification(tuple(checks), n_rows, cases, (*given,), (*lacking,), derived)
 
@@ -168,7 +180,7 @@ def _on_the_file(
     model: Model, original: Original, derived: str, writers: Writers, seconds: float
 ) -> list[Check]:
     features = inputs_for(model, derived)
-    if not any(feature.name in original.reading.places for feature in features):
+    if not original.has_any(features):
         return []
     rows = answered(model, original.reading.table, derived)
     with TemporaryDirectory(prefix="rulewood-") as folder:
@@ -205,14 +217,24 @@ def _run(
             outcomes[key] = {"error": str(error)}
     inputs = [feature.name for feature in features]
     rough = [name for name, output in named_outputs(model, inputs).items() if isinstance(output, Logistic)]
-    order = order | {"inputs": inputs, "sources": sources, "rough": rough}
+
+    def run(some: dict[str, Any]) -> Any:
+        payload = _packed(rows, order | {"inputs": inputs, "sources": some, "rough": rough})
+        return json.loads(
+            in_child(f"trees.core.verify.{module}:run", payload, seconds=seconds, doing=_("Verify"))
+        )
+
+    # Python takes as long as both databases, so on many rows it is worth a process of its own.
+    apart = {"python": sources.pop("python")} if len(rows) > _RUN_TWICE and "python" in sources else {}
+    return dict(ChainMap(outcomes, *in_parallel(run, filter(None, [apart, sources]), len(rows) * _ROW_COST)))
+
+
+def _packed(rows: pa.Table, order: dict[str, Any]) -> memoryview:
     rows = rows.replace_schema_metadata({"order": json.dumps(order)})
     stream = pa.BufferOutputStream()
     with pa.ipc.new_stream(stream, rows.schema) as writer:
         writer.write_table(rows)
-    payload = memoryview(stream.getvalue())
-    answer = in_child(f"trees.core.verify.{module}:run", payload, seconds=seconds, doing=_("Verify"))
-    return outcomes | json.loads(answer)
+    return memoryview(stream.getvalue())
 
 
 def _check(label: str, rows: int, outcome: dict[str, Any]) -> Check:

@@ -18,6 +18,9 @@ class Original:
     reading: ScoringInput
     name: str = ""  # of a file that was appended to the first
 
+    def has_any(self, features: list[Feature]) -> bool:
+        return any(feature.name in self.reading.places for feature in features)
+
     def copy(self, features: list[Feature], folder: Path) -> dict[str, Any]:
         """Write the features' columns, with no cell changed, and say how to load them.
 
