@@ -92,6 +92,15 @@ const startEditors = () => document.querySelector("[data-formula]") && import(".
 startEditors();
 for (const event of ["htmx:afterSettle", "focusin"]) document.addEventListener(event, startEditors);
 
+document.querySelector(".rename")?.addEventListener("toggle", ({ target }) => target.open && target.querySelector("[name=new_name]").select());
+
+for (const form of document.querySelectorAll("[data-needs-two]:has(button)")) {
+  const enable = () => (form.querySelector("button").disabled = form.querySelectorAll(":checked").length < 2);
+  form.addEventListener("change", enable);
+  window.addEventListener("pageshow", enable);
+  enable();
+}
+
 // On a narrow screen the tabs scroll sideways, and the current one may be out of sight.
 const tab = document.querySelector(".tabs [aria-current]");
 if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;

@@ -7,7 +7,7 @@ from tests.browser import steps
 
 def bin_columns(page, *columns, target=None, method="tree", **fields):
     """From a table's page to its bins: the list of all columns, or the page of the only one named."""
-    page.get_by_role("link", name="Bin columns").click()
+    steps.open_settings(page, "Bin columns")
     if target:
         steps.choose_target(page, target)
     if columns:

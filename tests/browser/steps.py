@@ -18,15 +18,37 @@ def follow(page, name):
 
 def pick_sample(page, title):
     page.goto("/")
+    page.locator("#samples").evaluate_all("folded => folded.forEach(one => one.open = true)")
     page.get_by_role("button", name=title).click()
-    expect(page.get_by_role("link", name="Fit a tree")).to_be_visible()
+    expect(page.locator(".goals")).to_be_visible()
 
 
 def upload(page, path):
+    """Ends on the table's page, or on how the file was read if that is in doubt."""
     page.goto("/")
     page.set_input_files("input[name=file]", path)
     page.get_by_role("button", name="Upload").click()
-    expect(page.get_by_role("link", name="Fit a tree")).to_be_visible()
+    page.wait_for_url(re.compile(r"/tables/[^/]+/(file/)?$"))
+
+
+def predict(page, target=None):
+    """From any page of a table to its goals. Without a target, the one that is offered is taken."""
+    open_tab(page, "Overview")
+    page.wait_for_load_state()
+    if page.locator(".question").count():
+        if target:
+            page.select_option("#target", target)
+        press(page, "Continue")
+    elif target and page.input_value("#target") != target:
+        with page.expect_navigation():
+            page.select_option("#target", target)
+    expect(page.locator(".predicting")).to_be_visible()
+
+
+def open_settings(page, goal):
+    """From any page of a table to the form of a goal, such as "Grow a tree"."""
+    predict(page)
+    follow(page, f"{goal}: settings")
 
 
 def choose_target(page, target):
@@ -50,7 +72,7 @@ def fill_in(page, **fields):
 
 
 def start_fit(page, target=None, algorithm="cart", **fields):
-    page.get_by_role("link", name="Fit a tree").click()
+    open_settings(page, "Grow a tree")
     if target:
         choose_target(page, target)
     page.check(f"[name=algorithm][value={algorithm}]")

@@ -62,7 +62,7 @@ def test_the_pages_of_a_table(page, check):
     steps.pick_sample(page, "German credit")
     table = page.url
     check_tabs(page, check)
-    for title in ("duration", "Fit a tree", "Bin columns", "Find rules"):
+    for title in ("duration", "Grow a tree: settings", "Bin columns: settings", "Build a policy: settings"):
         page.goto(table)
         follow(page, title)
         steps.fill_in(page)
@@ -99,7 +99,7 @@ def test_the_pages_of_a_binning(page, check):
 def test_the_pages_of_a_scorecard(page, check):
     steps.pick_sample(page, "German credit")
     table = page.url
-    follow(page, "Build a scorecard: settings")
+    steps.open_settings(page, "Build a scorecard")
     steps.fill_in(page)
     check(page)
     page.goto(table)
@@ -121,7 +121,7 @@ def test_the_pages_of_a_scorecard(page, check):
 
 def test_the_pages_of_a_rule_set(page, check):
     steps.pick_sample(page, "German credit")
-    follow(page, "Find rules")
+    steps.open_tab(page, "Find rules")
     press(page, "Mine rules")
     expect(page.get_by_role("button", name="Build the rule set")).to_be_visible()
     check(page)

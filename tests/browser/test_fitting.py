@@ -17,7 +17,7 @@ def test_quality_shows_training_beside_validation_and_what_readability_costs(pag
 
 def test_the_recommended_tree_is_cut_to_a_size_in_one_click(page):
     steps.pick_sample(page, "German credit")
-    steps.follow(page, "Fit a tree")
+    steps.open_settings(page, "Grow a tree")
     expect(page.get_by_role("radio", name="Guided Recommended")).to_be_checked()
     steps.press(page, "Fit the tree")
     page.wait_for_url("**/tree/**")
@@ -43,7 +43,7 @@ def test_cuts_are_rounded_after_a_preview(page):
 
 def test_chaid_shows_its_own_settings_and_tests_and_is_edited(page):
     steps.pick_sample(page, "German credit")
-    steps.follow(page, "Fit a tree")
+    steps.open_settings(page, "Grow a tree")
     steps.fill_in(page)
     for algorithm, shown, hidden in (
         ("c50", "winnow global_pruning confidence criterion", "alpha_split bonferroni cv ccp_alpha"),

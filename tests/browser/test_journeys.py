@@ -16,7 +16,7 @@ from tests.browser.steps import downloaded, fill_in, follow, open_tab, press
 @pytest.mark.parametrize("sample", ["German credit", "Play ball", "Chinese weather", "Wine", "Age and sex"])
 def test_a_sample_leads_to_a_tree_and_its_rules_in_three_clicks(page, sample):
     page.get_by_role("button", name=sample).click()
-    press(page, "Grow a first tree")
+    press(page, "Grow a tree")
     expect(page.get_by_role("treeitem", level=2).first).to_be_visible()
     open_tab(page, "Rules")
     expect(page.locator("#rules tbody tr").nth(1)).to_be_visible()
@@ -47,7 +47,7 @@ def test_a_risk_analyst_goes_from_a_file_to_a_shared_and_verified_policy(page, o
     expect(page.get_by_role("treeitem", level=2).first).to_contain_text("≤ 45")
 
     follow(page, "hmeq")
-    follow(page, "Find rules")
+    steps.open_tab(page, "Find rules")
     press(page, "Mine rules")
     page.get_by_label("Maximum share of rows").fill("10")
     press(page, "Build the rule set")

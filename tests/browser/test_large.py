@@ -2,14 +2,14 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose_target, fill_in, follow, press, upload
+from tests.browser.steps import choose_target, fill_in, follow, open_settings, press, upload
 from tests.remote import noise
 
 
 def test_a_large_tree_is_previewed_downloaded_and_imported(page, tmp_path):
     (table := tmp_path / "noise.csv").write_bytes(noise(8_000))
     upload(page, table)
-    follow(page, "Fit a tree")
+    open_settings(page, "Grow a tree")
     choose_target(page, "y")
     page.check("[name=algorithm][value=cart]")
     fill_in(page, prune="none", min_samples_leaf=1)

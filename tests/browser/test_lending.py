@@ -41,7 +41,7 @@ def test_a_policy_by_amount_against_the_one_in_force(page):
     loans = datasets.frame("loans")
     steps.upload(page, datasets.path_of("loans.csv"))
     describe_the_lending(page)
-    follow(page, "Build a policy: settings")
+    steps.open_settings(page, "Build a policy")
     fill_in(page, aim="amount", budget_in="amount", budget=10)
     press(page, "Build the policy")
     page.wait_for_url("**/models/*/rules/")

@@ -2,14 +2,14 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose_target, downloaded, follow, open_tab, press, upload
+from tests.browser.steps import choose_target, downloaded, follow, open_settings, open_tab, press, upload
 from tests.months import month
 
 
 def test_a_drifting_column_is_found_and_the_policy_refitted_and_reported(page, tmp_path):
     month(1, 3000).to_csv(tmp_path / "loans.csv", index=False)
     upload(page, tmp_path / "loans.csv")
-    follow(page, "Build a policy")
+    open_settings(page, "Build a policy")
     choose_target(page, "bad")
     press(page, "Build the policy")
     page.wait_for_url("**/rules/")

@@ -48,7 +48,7 @@ def test_picking_ordering_and_writing_rules(page):
 def test_a_mined_rule_set_is_verified_exported_and_scored(open_page):
     page = open_page(permissions=["clipboard-read", "clipboard-write"])
     pick_sample(page, "German credit")
-    page.get_by_role("link", name="Find rules").click()
+    open_tab(page, "Find rules")
     press(page, "Mine rules")
     press(page, "Build the rule set")
     page.wait_for_url("**/models/*/rules/")

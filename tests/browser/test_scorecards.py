@@ -37,7 +37,7 @@ def test_from_a_file_to_verified_sql_that_gives_the_points_on_screen(page, name,
         binning_steps.bin_columns(page, target=target)
         open_tab(page, "Scorecard")
     else:
-        follow(page, "Build a scorecard")
+        steps.open_settings(page, "Build a scorecard")
         steps.choose_target(page, target)
     press(page, "Build the scorecard")
     page.wait_for_url("**/card/")

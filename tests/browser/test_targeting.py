@@ -24,7 +24,7 @@ def test_a_marketer_chooses_whom_to_contact_for_most_profit(page, tmp_path):
         page.get_by_label(f"{side}, line 1").fill(formula)
     page.get_by_role("button", name="Save", exact=True).click()
 
-    follow(page, "Build a policy: settings")
+    steps.open_settings(page, "Build a policy")
     fill_in(page, split_by="part", training_label="train")
     press(page, "Show the trade-off curve")
     page.wait_for_url("**/trade-off/")

@@ -27,6 +27,7 @@ revoke_token            POST:self
 new_team                GET:user POST:user
 
 team                    GET:viewer
+compare_ticked          GET:viewer
 activity                GET:viewer
 members                 GET:viewer
 leave_team              POST:viewer
@@ -40,6 +41,7 @@ trash                   GET:viewer
 empty_trash             GET:owner POST:owner
 about                   GET:viewer
 describe                POST:editor
+rename_item             POST:editor
 delete_item             GET:editor POST:editor
 restore_item            POST:editor
 comments                GET:viewer POST:viewer
@@ -69,6 +71,9 @@ refit                   GET:viewer POST:editor
 refitted                GET:viewer
 append_batches          POST:editor
 table                   GET:viewer POST:editor
+first_read              GET:viewer
+choose_target           POST:editor
+start_goal              POST:editor
 roles                   GET:viewer POST:editor
 money                   GET:viewer POST:editor
 rows                    GET:viewer
@@ -120,6 +125,7 @@ restore                 POST:editor
 bin                     GET:editor POST:editor
 tree_bins               GET:viewer POST:editor
 bins                    GET:viewer bins
+bins_quality            GET:viewer bins
 choose_columns          POST:editor bins
 keep_columns            POST:editor bins
 apply_bins              GET:viewer POST:editor bins
@@ -141,6 +147,7 @@ card_quality            GET:viewer card
 use_card                GET:editor POST:editor card
 card_case               GET:viewer card row=1
 
+segments                GET:viewer POST:editor
 tree_rules              GET:viewer
 leaf_outcomes           GET:editor POST:editor
 pick_rules              POST:editor

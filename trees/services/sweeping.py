@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _FOLDERS = ("originals", "tables", "models", "results", "uploads")
 _DATABASES = "databases"  # a folder with an empty file for each database that has used this storage
-_DOWNLOADS = ("score", "verify", "apply_bins", "append")  # the jobs whose file no page reads
+_DOWNLOADS = ("score", "segment_list", "verify", "apply_bins", "append")  # the jobs whose file no page reads
 _DAY = timedelta(days=1)
 _EVERY = 3600  # seconds
 

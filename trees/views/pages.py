@@ -1,7 +1,7 @@
 """What the pages of one team, one table or one model have in common."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, cast
 from uuid import UUID
 
@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.paginator import Page, Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from trees import access, storage
 from trees.core.data.flags import flag_cautions
@@ -16,6 +17,7 @@ from trees.core.data.table import Array, Table
 from trees.http import Request
 from trees.models import Dataset, Revision, Role, SavedModel, Team
 from trees.storage import Content
+from trees.views.suggestions import next_steps
 from trees.views.tabs import MODEL_TABS, TABLE_TABS, TEAM_TABS, laid_out
 
 _MOST_COLUMNS = 100  # on a page of rows
@@ -72,6 +74,7 @@ class ModelPage(Generic[Content]):
             "team": model.team,
             "dataset": dataset,
             "may_edit": self.may_edit,
+            "suggestions": partial(next_steps, self.revision, tab),  # only whole pages ask
         }
         return render(self.request, template, common | tabs | context)
 
@@ -105,6 +108,12 @@ def team_page(request: Request, team: Team, template: str, tab: str, **context: 
     common = {"team": team, "may_edit": role >= Role.EDITOR, "is_owner": role >= Role.OWNER}
     tabs = laid_out(TEAM_TABS, team.pk, tab, may_edit=role >= Role.EDITOR)
     return render(request, template, common | tabs | context)
+
+
+def page_asked_for(request: Request, otherwise: str) -> str:
+    """The form's `next`, if it is one of this site's pages."""
+    asked = request.POST.get("next", "")
+    return asked if asked.startswith("/") and url_has_allowed_host_and_scheme(asked, None) else otherwise
 
 
 def paged(request: Request, rows: Any, size: int = 50) -> Page:

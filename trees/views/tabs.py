@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from trees.models import Revision
+from trees.services.deliver.segments import has_segments
 from trees.services.guides.fidelity import has_guide
 from trees.services.rules.unusual import follows_forest
 
@@ -79,10 +80,12 @@ MODEL_TABS: Tabs = [
         _("Model"),
         [
             Page("tree", _("Tree"), ("tree",)),
+            Page("segments", _("Segments"), ("tree",)),
             Page("tree_rules", _("Rules"), ("tree",)),
             Page("tree_bins", pgettext_lazy("tab", "Bins"), ("tree",)),
             Page("unusual", _("Unusual rows"), when=follows_forest),
             Page("rules", _("Rules"), ("rules",)),
+            Page("segments", _("Segments"), ("rules",), when=has_segments),
             Page("bins", pgettext_lazy("tab", "Bins"), ("bins",)),
             Page("classic_card", _("Scorecard"), ("bins",)),
             Page("scorecard", _("Card"), ("scorecard",)),
@@ -93,6 +96,7 @@ MODEL_TABS: Tabs = [
         _("Quality"),
         [
             Page("quality", _("Quality"), ("tree",)),
+            Page("bins_quality", _("Quality"), ("bins",)),
             Page("card_quality", _("Quality"), ("scorecard",)),
             Page("fidelity", _("Fidelity"), when=has_guide),
         ],

@@ -27,7 +27,8 @@ MONEY = ("amount", "payoff")  # the roles that change no fit
 MAPPING = ("event_when", "non_event_when")  # the fields that go with the target
 
 _TARGET_NAME = re.compile(
-    r"(is_?)?(y|target|label|class|outcome|bad|default|fraud|churn|survived|response)|.*(目标|标签|逾期|违约)",
+    r"(is_?)?(y|target|label|class|outcome|bad|default|fraud|churn(ed)?|survived|response|responded|converted"
+    r"|purchased|bought|subscribed)|.*(目标|标签|逾期|违约|响应|流失)",
     re.I,
 )
 

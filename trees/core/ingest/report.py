@@ -163,6 +163,13 @@ class Report(BaseModel):
         return self.format in ("text", "workbook")
 
     @property
+    def has_doubts(self) -> bool:
+        """Whether anything was left out or guessed that the analyst should see before going on."""
+        lines = {*self.skipped, *self.odd} - {"empty", "multiline"}
+        cells = any(column.unreadable or column.bounds for column in self.columns)
+        return bool(lines or cells or len(self.sheets) > 1 or (self.has_lines and not self.header_row))
+
+    @property
     def format_name(self) -> str:
         return self.format.upper() if self.format in ("sas", "spss", "arff") else self.format.capitalize()
 

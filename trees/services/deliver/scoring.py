@@ -31,10 +31,7 @@ _UNDATED = Dating()
 
 
 def score_table(revision: Revision, dataset: Dataset, *, user: User, dating: Dating = _UNDATED) -> Job:
-    """Its original files are read again, so that the model's own types apply."""
-    snapshot = snapshots.current_of(dataset)
-    arguments = {"options": snapshot.options, **dating.arguments}
-    return _submit(revision, dataset.name, arguments, user=user, cells=snapshot.cells, dataset=dataset)
+    return _submit(revision, dataset, DEFAULT_OPTIONS, dating, user)
 
 
 def score_file(
@@ -45,13 +42,24 @@ def score_file(
     options: ReadOptions = DEFAULT_OPTIONS,
     dating: Dating = _UNDATED,
 ) -> Job:
-    """The job holds the upload as its `file`, until the scores take its place."""
-    uploads.limits().check(bytes=file.size)
-    name = PurePath((file.name or "").removesuffix(".gz")).stem or _("table")
-    with storage.Batch() as batch:
-        stored = batch.save("uploads", file)
-        arguments = {"options": options.model_dump(mode="json"), **dating.arguments}
-        return _submit(revision, name, arguments, user=user, cells=file.size // 4, file=stored)
+    return _submit(revision, file, options, dating, user)
+
+
+def to_read(
+    rows: "Dataset | File[Any]", batch: storage.Batch, options: ReadOptions = DEFAULT_OPTIONS
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The arguments and the other fields of a job that will `read` these rows.
+
+    A table's original files are read again, so that the model's own types apply. An upload is the job's
+    `file`, until its result takes that place.
+    """
+    if isinstance(rows, Dataset):
+        snapshot = snapshots.current_of(rows)
+        return {"name": rows.name, "options": snapshot.options}, {"cells": snapshot.cells, "dataset": rows}
+    uploads.limits().check(bytes=rows.size)
+    name = PurePath((rows.name or "").removesuffix(".gz")).stem or _("table")
+    fields = {"cells": rows.size // 4, "file": batch.save("uploads", rows)}
+    return {"name": name, "options": options.model_dump(mode="json")}, fields
 
 
 def for_spreadsheet(job: Job) -> IO[bytes]:
@@ -63,9 +71,14 @@ def for_spreadsheet(job: Job) -> IO[bytes]:
     return copy
 
 
-def _submit(revision: Revision, name: str, arguments: dict[str, Any], **more: Any) -> Job:
-    title = _("Scoring {table} with {model}").format(table=name, model=revision.model.name)
-    return revision_jobs.submit("score", revision, title, "monitor", arguments | {"name": name}, **more)
+def _submit(
+    revision: Revision, rows: "Dataset | File[Any]", options: ReadOptions, dating: Dating, user: User
+) -> Job:
+    with storage.Batch() as batch:
+        arguments, more = to_read(rows, batch, options)
+        title = _("Scoring {table} with {model}").format(table=arguments["name"], model=revision.model.name)
+        arguments |= dating.arguments
+        return revision_jobs.submit("score", revision, title, "monitor", arguments, user=user, **more)
 
 
 def run_score(job: Job, progress: Progress) -> None:

@@ -26,6 +26,7 @@ HANDLERS = {
     "classic_card": "trees.services.scorecard.building.run_classic",
     "verify": "trees.services.deliver.verifying.run_verify",
     "score": "trees.services.deliver.scoring.run_score",
+    "segment_list": "trees.services.deliver.segments.run_list",
     "monitor": "trees.services.monitor.adding.run_add",
     "recount": "trees.services.monitor.adding.run_recount",
     "regrow": "trees.services.tree.editing.run_regrow",
@@ -40,6 +41,7 @@ HANDLERS = {
 CLEAN_UPS = {
     "read": "trees.services.tables.uploads.clean_up_read",
     "score": "trees.services.jobs.handlers.drop_upload",
+    "segment_list": "trees.services.jobs.handlers.drop_upload",
     "append": "trees.services.jobs.handlers.drop_upload",
     "import": "trees.services.jobs.handlers.drop_upload",
     "monitor": "trees.services.jobs.handlers.drop_upload",

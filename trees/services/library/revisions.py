@@ -14,7 +14,7 @@ from trees.core.export import as_file, export
 from trees.core.models.protocol import Model
 from trees.models import Revision, SavedModel, User
 from trees.models.library import NAME_LENGTH
-from trees.services.library import changes
+from trees.services.library import changes, names
 from trees.storage import bounds
 
 
@@ -52,7 +52,10 @@ def draft(
 @transaction.atomic
 def create(first: Draft, *, user: User | None, name: str, summary: str, **fields: Any) -> SavedModel:
     """A new model. `fields` are its team, and its snapshot, second and setup if it has rows."""
-    model = SavedModel.objects.create(kind=first.kind, name=name[:NAME_LENGTH], created_by=user, **fields)
+    name = name[:NAME_LENGTH]
+    if snapshot := fields.get("snapshot"):
+        name = names.unique(name, first.kind, snapshot, fields["setup"])
+    model = SavedModel.objects.create(kind=first.kind, name=name, created_by=user, **fields)
     _append(model, first, 1, user=user, summary=summary)
     return model
 

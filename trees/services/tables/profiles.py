@@ -12,7 +12,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.progress import Progress, part, silent
 from trees.core.data.roles import Roles, with_codes
-from trees.core.data.sample import Target
+from trees.core.data.sample import Sample, Target
 from trees.core.data.table import Array, Table
 from trees.core.explore import pairs
 from trees.core.explore.groups import Bar, Groups, Outcome, figures_of, groups_of, outcome_of, total_of
@@ -115,6 +115,10 @@ class TableProfile:
 
         return self._kept(("cross", down, across, follow), make)
 
+    def answers(self) -> Sample:
+        """The target alone, in the rows that count."""
+        return outcome_of(self._with_roles([]), self.roles).sample
+
     def proposals(self) -> dict[str, Proposal]:
         return self._kept("proposals", lambda: proposals(storage.table_of(self.snapshot), self.roles))
 
@@ -126,10 +130,13 @@ class TableProfile:
     def _columns(self, names: Sequence[str | None]) -> Table:
         return with_codes(snapshots.columns_of(self.snapshot, names), self.roles.special)
 
-    def _with_outcome(self, names: list[str], follow: str | None) -> tuple[Table, Outcome | None, Following]:
+    def _with_roles(self, names: list[str]) -> Table:
         roles = self.roles
         excluding = (name for name in roles.excluding_columns if name in self.outline)
-        plain = self._columns([*names, roles.target, roles.weight, roles.split_by, *excluding])
+        return self._columns([*names, roles.target, roles.weight, roles.split_by, *excluding])
+
+    def _with_outcome(self, names: list[str], follow: str | None) -> tuple[Table, Outcome | None, Following]:
+        roles, plain = self.roles, self._with_roles(names)
         has_categories = any(not plain[name].kind.ordered for name in names)
         table = in_orders(plain, orders_of(roles, proposals(plain, roles) if has_categories else {}))
         try:

@@ -134,7 +134,7 @@ def read(dataset: Dataset, *, user: User, options: ReadOptions) -> Dataset | Job
 def run_read(job: Job, progress: Progress) -> None:
     if (dataset := job.dataset) is None:
         raise jobs.Lost
-    job.result_url = reverse("reading", args=[dataset.pk])
+    job.result_url = reverse("reading" if dataset.current else "first_read", args=[dataset.pk])
     _read(dataset, ReadOptions.of(**job.arguments), job.created_by, progress, job)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, count
 from typing import Any
 
 from django.urls import reverse
@@ -44,13 +43,9 @@ def start_fit(source: Source, params: TreeParams, *, user: User, name: str = "")
 
 
 def _default_name(source: Source, params: TreeParams) -> str:
-    """Numbered from the second on, so that refits of a table can be told apart in a list."""
-    name = _("{algorithm} tree for {target}").format(
+    return _("{algorithm} tree for {target}").format(
         algorithm=_(params.method.title), target=source.roles.target
     )
-    siblings = SavedModel.objects.filter(snapshot__dataset=source.snapshot.dataset)
-    taken = set(siblings.values_list("name", flat=True))
-    return next(one for one in chain([name], (f"{name} ({n})" for n in count(2))) if one not in taken)
 
 
 def _cost(source: Source, params: TreeParams) -> int:

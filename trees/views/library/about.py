@@ -18,7 +18,7 @@ from trees.http import Request
 from trees.models import Dataset, Role
 from trees.services.library import items
 from trees.services.tables import populations
-from trees.views.pages import ModelPage, table_page
+from trees.views.pages import ModelPage, page_asked_for, table_page
 
 _RECENT = 20
 
@@ -43,6 +43,14 @@ def describe(request: Request, pk: UUID) -> HttpResponse:
     items.describe(item, user=request.user, **checked(DescriptionForm(request.POST)))
     messages.success(request, _("Saved."))
     return redirect("about", pk)
+
+
+@require_POST
+def rename(request: Request, pk: UUID) -> HttpResponse:
+    item = access.item(request.user, pk, Role.EDITOR)
+    name = checked(DescriptionForm({"name": request.POST.get("new_name")}))["name"]
+    items.describe(item, user=request.user, name=name, description=item.description)
+    return redirect(page_asked_for(request, item.get_absolute_url()))
 
 
 def comments(request: Request, pk: UUID) -> HttpResponse:
@@ -88,6 +96,7 @@ def _thread(page: ModelPage[Model]) -> HttpResponse:
 urlpatterns = [
     path("library/<uuid:pk>/", about, name="about"),
     path("library/<uuid:pk>/describe/", describe, name="describe"),
+    path("library/<uuid:pk>/rename/", rename, name="rename_item"),
     path("models/<uuid:pk>/comments/", comments, name="comments"),
     path("models/<uuid:pk>/comments/<uuid:comment>/delete/", delete_comment, name="delete_comment"),
 ]

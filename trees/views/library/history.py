@@ -6,7 +6,6 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -14,7 +13,7 @@ from trees.core.models.protocol import Model
 from trees.http import Request
 from trees.models import Role
 from trees.services.library import revisions
-from trees.views.pages import ModelPage
+from trees.views.pages import ModelPage, page_asked_for
 
 
 @never_cache
@@ -50,8 +49,7 @@ def restore(request: Request, pk: UUID, number: int) -> HttpResponse:
 
 
 def _back(page: ModelPage[Model]) -> HttpResponse:
-    url = page.request.POST.get("next", "")
-    return redirect(url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else page.model)
+    return redirect(page_asked_for(page.request, page.model.get_absolute_url()))
 
 
 urlpatterns = [

@@ -1,10 +1,12 @@
+from typing import get_args
 from uuid import UUID
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -19,6 +21,7 @@ from trees.services.kinds import APP_KINDS
 from trees.services.library import changes
 from trees.services.library.items import matching
 from trees.services.tables import uploads
+from trees.services.tables.goals import Goal
 from trees.storage import disk
 from trees.views.pages import paged, team_page
 from trees.views.repeats import repeatable
@@ -60,9 +63,19 @@ def library(request: Request, pk: UUID) -> HttpResponse:
         "models": paged(request, models, size) if kind != "tables" else None,
         "unfinished": team.jobs.filter(state__in=Job.UNFINISHED).count(),
         "samples": SAMPLES.values(),
+        "goals": get_args(Goal),
         "limits": uploads.limits(),
     }
     return team_page(request, team, "library/library.html", "team", **context)
+
+
+def compare_ticked(request: Request, pk: UUID) -> HttpResponse:
+    team, ticked = access.team(request.user, pk), request.GET.getlist("model")
+    if len(ticked) < 2:
+        messages.info(request, _("Tick two or more models of one table."))
+        return redirect(team)
+    first = access.model(request.user, ticked[0])
+    return redirect(reverse("side_by_side", args=[first.pk], query={"with": ticked[1:]}))
 
 
 @login_not_required
@@ -78,6 +91,7 @@ def health(request: Request) -> HttpResponse:
 urlpatterns = [
     path("", home, name="home"),
     path("teams/<uuid:pk>/", library, name="team"),
+    path("teams/<uuid:pk>/compare/", compare_ticked, name="compare_ticked"),
     path("healthz", health, name="health"),
     path("language/", repeatable(login_not_required(require_POST(set_language))), name="set_language"),
     path("words.js", login_not_required(JavaScriptCatalog.as_view(packages=["trees"])), name="words"),

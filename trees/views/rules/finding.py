@@ -9,7 +9,6 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.models.tree.model import Tree
-from trees.core.rulesets.policy import PolicyParams
 from trees.forms.checked import checked
 from trees.forms.rules.finding import BudgetForm, MineForm, PickForm
 from trees.forms.swap.on_top import OnTopForm
@@ -19,7 +18,7 @@ from trees.services.rules import rule_finding, rule_sets, trade_offs
 from trees.services.rules.origins import Origin, Picked
 from trees.views.pages import ModelPage, table_page
 from trees.views.rules.listing import rule_table
-from trees.views.tables.loading import earlier_setup, keep_roles, usual_source
+from trees.views.tables.loading import earlier_setup, keep_roles
 
 _RUNS = 20
 
@@ -43,8 +42,6 @@ def build_policy(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
-    if source := usual_source(request, dataset):
-        return redirect(rule_finding.start_policy(source, PolicyParams.of(), user=request.user))
     setup = earlier_setup(request, dataset, "rules", "policy") or earlier_setup(
         request, dataset, "rules", trade_offs.KIND
     )

@@ -11,26 +11,21 @@ from trees import access
 from trees.core.models.bins.figures import strength_of
 from trees.core.models.bins.model import BinSet
 from trees.core.models.scorecard.model import Scorecard
-from trees.core.scorecard.params import CardParams
 from trees.core.scorecard.points import target_fault
 from trees.forms.scorecard.building import CardForm, ClassicForm
 from trees.http import Request
 from trees.models import Role
 from trees.services.scorecard import building
 from trees.views.pages import ModelPage, table_page
-from trees.views.tables.loading import earlier_setup, keep_roles, usual_source
+from trees.views.tables.loading import earlier_setup, keep_roles
 
 
 def build(request: Request, pk: UUID) -> HttpResponse:
-    """`defaults` is the one click. Where that cannot work, the form says why."""
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
-    setup, at_once = earlier_setup(request, dataset, Scorecard.kind, "scorecard"), "defaults" in request.POST
-    data = None if at_once else request.POST or None
-    form = CardForm(data, dataset=dataset, snapshot=dataset.current, setup=setup)
-    if (source := usual_source(request, dataset)) and form.outcome and not form.fault:
-        return redirect(building.start_card(source, CardParams.of(), user=request.user))
+    setup = earlier_setup(request, dataset, Scorecard.kind, "scorecard")
+    form = CardForm(request.POST or None, dataset=dataset, snapshot=dataset.current, setup=setup)
     if not form.is_valid():
         return table_page(request, dataset, "scorecard/build.html", form=form)
     keep_roles(request, form)

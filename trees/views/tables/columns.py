@@ -11,9 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from trees import access
-from trees.core.data.role_edits import in_order, with_target, with_use
+from trees.core.data.role_edits import in_order, with_use
 from trees.core.data.roles import left_out_of
-from trees.core.data.table import Kind
 from trees.core.explore.proposals import orders_of
 from trees.forms.tables.roles import RolesForm
 from trees.http import Request
@@ -22,6 +21,7 @@ from trees.services.tables import deriving
 from trees.services.tables.profiles import TableProfile
 from trees.services.tables.roles import awaited_columns, change_roles, note_screened_out
 from trees.views.pages import table_page
+from trees.views.tables import goals
 from trees.views.tables.loading import once_read
 
 Row = dict[str, Any]
@@ -96,7 +96,7 @@ def columns(request: Request, profile: TableProfile) -> HttpResponse:
         "tables/columns.html",
         "table",
         roles=profile.roles,
-        targets=[column.name for column in profile.outline if column.kind is not Kind.DATE],
+        goals=goals.offered(profile),
         screening=screening,
         job=found if isinstance(found, Job) else None,
         figures=figures,
@@ -126,20 +126,15 @@ def roles(request: Request, profile: TableProfile) -> HttpResponse:
 
 def _change_roles(request: Request, profile: TableProfile, matching: list[str]) -> HttpResponse:
     roles, action = profile.roles, request.POST.get("action")
-    if action == "target":
-        roles = with_target(roles, profile.outline[request.POST.get("target", "")].name)
+    names = matching if "all" in request.POST else request.POST.getlist("column")
+    roles = with_use(roles, profile.outline, names, used=action == "use")
+    if action == "screen_out":
+        note_screened_out(profile.dataset, names)
+    if action == "use":
+        text = ngettext("Fits now use {count:,} column.", "Fits now use these {count:,} columns.", len(names))
     else:
-        names = matching if "all" in request.POST else request.POST.getlist("column")
-        roles = with_use(roles, profile.outline, names, used=action == "use")
-        if action == "screen_out":
-            note_screened_out(profile.dataset, names)
-        if action == "use":
-            text = ngettext(
-                "Fits now use {count:,} column.", "Fits now use these {count:,} columns.", len(names)
-            )
-        else:
-            text = ngettext("Left out {count:,} column.", "Left out {count:,} columns.", len(names))
-        messages.success(request, text.format(count=len(names)))
+        text = ngettext("Left out {count:,} column.", "Left out {count:,} columns.", len(names))
+    messages.success(request, text.format(count=len(names)))
     change_roles(profile.dataset, roles, user=request.user)
     return redirect(request.get_full_path())
 

@@ -9,12 +9,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from trees import access
-from trees.core.data.roles import Roles
-from trees.core.validation import Validation
 from trees.forms.tables.source import SourceForm
 from trees.http import Request
 from trees.models import Dataset, Role, Snapshot
-from trees.services.library.source import Source
 from trees.services.tables.profiles import TableProfile
 from trees.services.tables.roles import change_roles
 
@@ -32,13 +29,6 @@ def once_read(page: TableView) -> Callable[[Request, UUID], HttpResponse]:
         return page(request, TableProfile(dataset, dataset.current))
 
     return view
-
-
-def usual_source(request: Request, dataset: Dataset) -> Source | None:
-    """The table's own roles, for a button that skips the form."""
-    if "defaults" not in request.POST or not dataset.roles or dataset.current is None:
-        return None
-    return Source(dataset.current, Roles.of(**dataset.roles), Validation.of())
 
 
 def earlier_setup(request: Request, dataset: Dataset, model_kind: str, job_kind: str) -> dict[str, Any]:

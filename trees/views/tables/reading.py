@@ -41,7 +41,7 @@ def upload(request: Request, pk: UUID) -> HttpResponse:
         if (file := request.FILES.get("file")) is None:
             raise RulewoodError(_("Choose a file to upload."))
         upload = guide_files.upload if guide_files.is_ensemble(file) else uploads.upload
-        url = _next_url(upload(team=team, user=request.user, file=file))
+        url = _first_url(upload(team=team, user=request.user, file=file))
     except RulewoodError as error:
         if by_script:
             raise
@@ -86,12 +86,28 @@ def answer(request: Request, pk: UUID) -> HttpResponse:
         team = dataset.team
         return redirect(_next_url(dataset) if uploads.give_up_reading(dataset) else team)
     options = answered(ReadOptions.of(**dataset.options), dataset.questions, request.POST)
-    return redirect(_next_url(uploads.read(dataset, user=request.user, options=options)))
+    onward = _next_url if dataset.current else _first_url
+    return redirect(onward(uploads.read(dataset, user=request.user, options=options)))
+
+
+def first_read(request: Request, pk: UUID) -> HttpResponse:
+    return redirect(_first_url(access.dataset(request.user, pk)))
 
 
 def original(request: Request, pk: UUID) -> HttpResponseBase:
     dataset = access.dataset(request.user, pk)
     return download(dataset.original.open("rb"), dataset.filename, "application/octet-stream")
+
+
+def _first_url(read: Dataset | Job) -> str:
+    """A new table stops at how it was read only if that is in doubt."""
+    if (
+        isinstance(read, Dataset)
+        and read.current
+        and not Report.model_validate(read.current.report).has_doubts
+    ):
+        return read.get_absolute_url()
+    return _next_url(read)
 
 
 def _next_url(read: Dataset | Job, request: Request | None = None) -> str:
@@ -128,6 +144,7 @@ urlpatterns = [
     path("teams/<uuid:pk>/upload/", upload, name="upload"),
     path("teams/<uuid:pk>/samples/<slug:slug>/", add_sample, name="add_sample"),
     path("tables/<uuid:pk>/file/", reading, name="reading"),
+    path("tables/<uuid:pk>/read/", first_read, name="first_read"),
     path("tables/<uuid:pk>/answer/", answer, name="answer"),
     path("tables/<uuid:pk>/original/", original, name="original"),
 ]

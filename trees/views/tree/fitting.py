@@ -11,7 +11,7 @@ from trees.http import Request
 from trees.models import Role
 from trees.services.tree import fitting
 from trees.views.pages import table_page
-from trees.views.tables.loading import earlier_setup, keep_roles, usual_source
+from trees.views.tables.loading import earlier_setup, keep_roles
 
 
 def fit(request: Request, pk: UUID) -> HttpResponse:
@@ -19,8 +19,6 @@ def fit(request: Request, pk: UUID) -> HttpResponse:
     if dataset.current is None:
         return redirect(dataset)
     usual = fitting.recommended(dataset.current)
-    if source := usual_source(request, dataset):
-        return redirect(fitting.start_fit(source, usual, user=request.user))
     setup = earlier_setup(request, dataset, "tree", "fit")
     asked = {name: value for name, value in request.GET.items() if name in TreeParams.model_fields}
     asked |= {"algorithm": "guided"} if "guide_asked" in setup else {}

@@ -1,0 +1,64 @@
+"""The four things to make of a table in one click, and why one of them may not suit its target."""
+
+import re
+from typing import Literal
+
+from django.utils.translation import gettext as _
+
+from trees.core.base.errors import RulewoodError
+from trees.core.binning import BinParams
+from trees.core.data.roles import Roles
+from trees.core.data.sample import Sample
+from trees.core.guide.columns import can_guide
+from trees.core.rulesets.goal import PolicyParams, Purpose
+from trees.core.scorecard.params import CardParams
+from trees.core.validation import Validation
+from trees.models import Job, User
+from trees.services.bins import binning
+from trees.services.library.source import Source
+from trees.services.rules import rule_finding
+from trees.services.scorecard import building
+from trees.services.tables.profiles import TableProfile
+from trees.services.tree import fitting
+
+Goal = Literal["tree", "bins", "policy", "scorecard"]
+
+_WISHED_FOR = re.compile(r"respon|conver[ts]|purchas|bought|(?<!un)subscri|click|响应|回应|转化|购买", re.I)
+
+
+def faults(answers: Sample) -> dict[Goal, str]:
+    """Why a goal cannot be reached with these answers. A tree and bins take any."""
+    target, found = answers.target, dict[Goal, str]()
+    if not can_guide(answers):
+        too_few = _("This needs more rows of each answer, to tell a pattern from chance.")
+        found = {"policy": too_few, "scorecard": too_few}
+    elif target.followed is None:
+        found["policy"] = _("Choose which answer you are looking for, and rules can find it.")
+    if not target.is_binary:
+        found["scorecard"] = _("This needs a target with just two answers, such as yes and no.")
+    return found
+
+
+def likely_purpose(roles: Roles) -> Purpose | None:
+    """Nobody wants to decline those who respond. A payoff table says for itself what it is for."""
+    if roles.payoff:
+        return None
+    return "targeting" if _WISHED_FOR.search(roles.target) else "declining"
+
+
+def start(goal: Goal, profile: TableProfile, *, user: User, purpose: Purpose | None = None) -> Job:
+    """With the table's own roles and the usual settings."""
+    if fault := faults(profile.answers()).get(goal):
+        raise RulewoodError(fault)
+    snapshot, roles = profile.snapshot, profile.roles
+    source = Source(snapshot, roles, Validation.of())
+    match goal:
+        case "tree":
+            return fitting.start_fit(source, fitting.recommended(snapshot), user=user)
+        case "bins":
+            return binning.start_binning(source, BinParams.recommended(snapshot.rows), user=user)
+        case "policy":
+            params = PolicyParams.of(purpose=purpose or likely_purpose(roles))
+            return rule_finding.start_policy(source, params, user=user)
+        case "scorecard":
+            return building.start_card(source, CardParams.of(), user=user)
