@@ -46,9 +46,9 @@ def in_the_browser(page, path, size):
         steps.upload(page, path)
     table = page.url
     with timing("Browser: screen the columns", size):
-        steps.open_tab(page, "Columns")
+        steps.open_tab(page, "Overview")
         shown("#screening:not(:has(#waiting))")
-    page.get_by_role("link", name="Fit a tree").click()
+    steps.open_settings(page, "Grow a tree")
     page.check("[name=algorithm][value=cart]")
     with timing("Browser: from Fit to CART's tree", size):
         press(page, "Fit the tree")
@@ -81,12 +81,12 @@ def in_the_browser(page, path, size):
         press(page, "Verify")
         expect(page.locator("#verify")).to_contain_text("Verified", timeout=PATIENCE)
     page.goto(table)
-    page.get_by_role("link", name="Find rules").click()
+    steps.open_tab(page, "Find rules")
     with timing("Browser: mine rules", size):
         press(page, "Mine rules")
         page.get_by_role("button", name="Build the rule set").wait_for()
     page.goto(table)
-    page.get_by_role("link", name="Bin columns").click()
+    steps.open_settings(page, "Bin columns")
     with timing("Browser: bin all columns", size):
         press(page, "Find the bins")
         shown("table.ranking")

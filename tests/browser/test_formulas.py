@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import fit, open_tab, press, upload
+from tests.browser.steps import fit, open_tab, predict, press, upload
 from tests.core.data.test_population import accounts, inside
 
 
@@ -10,9 +10,7 @@ def test_a_formula_is_completed_and_mended_and_a_model_keeps_its_population(page
     frame = accounts()
     frame.rename(columns={"loan": "贷款 金额"}).to_csv(tmp_path / "accounts.csv", index=False)
     upload(page, tmp_path / "accounts.csv")
-    open_tab(page, "Overview")
-    page.select_option("#target", "dpd")
-    press(page, "Set the target")
+    predict(page, "dpd")
 
     open_tab(page, "Derive")
     formula = page.locator("#id_formula")

@@ -25,8 +25,7 @@ def test_a_sample_leads_to_a_tree_and_its_rules_in_three_clicks(page, sample):
 def test_a_risk_analyst_goes_from_a_file_to_a_shared_and_verified_policy(page, open_page, tmp_path):
     loans = datasets.frame("hmeq")
     steps.upload(page, datasets.path_of("hmeq.csv"))
-    follow(page, "Explore the columns")
-    press(page, "Set the target")
+    steps.predict(page)
     follow(page, "IV")
     expect(page.locator(".screening tbody tr").first).to_contain_text("DEBTINC")
 
@@ -99,7 +98,7 @@ def test_a_teacher_shows_why_the_weather_is_chosen_and_takes_a_picture(teacher):
     page = teacher
     page.get_by_role("button", name="天气（中文）").click()
     for link, algorithm, measure, figure in (
-        ("训练决策树", "id3", "信息增益", "0.24675"),
+        ("生成决策树：设置", "id3", "信息增益", "0.24675"),
         ("重新训练", "c45", "信息增益率", "0.15643"),
     ):
         train(page, link, algorithm)
@@ -117,8 +116,8 @@ def test_a_teacher_prunes_the_watermelon_tree_as_in_the_book(teacher):
         page.goto("/")
         page.set_input_files("input[name=file]", datasets.path_of(f"watermelon_2_{part}.csv"))
         press(page, "上传")
-        page.wait_for_url("**/tables/**")
-    train(page, "训练决策树", second="watermelon_2_validation")
+        press(page, "继续")
+    train(page, "生成决策树：设置", second="watermelon_2_validation")
 
     # 色泽 and 脐部 tie at the root, and the book takes 脐部.
     press(page, "划分详情")
@@ -127,7 +126,7 @@ def test_a_teacher_prunes_the_watermelon_tree_as_in_the_book(teacher):
     page.locator("main button.primary").click()
 
     for link, settings, right in (
-        ("训练决策树", {"second": "watermelon_2_validation"}, 3),
+        ("生成决策树：设置", {"second": "watermelon_2_validation"}, 3),
         ("重新训练", {"validate_splits": True}, 5),
         ("重新训练", {"validate_splits": False, "prune": "reduced_error"}, 5),
     ):
@@ -136,14 +135,14 @@ def test_a_teacher_prunes_the_watermelon_tree_as_in_the_book(teacher):
         accuracy = page.get_by_role("row", name="准确率").first
         expect(accuracy.get_by_role("cell").last).to_have_text(f"{right / 7:.2%}")
     open_tab(page, "差异")
-    expect(page.get_by_role("heading", level=1)).to_contain_text("(4)")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("后剪枝")
     expect(page.get_by_role("row", name="叶节点数").get_by_role("cell")).to_have_text(["7", "3"])
 
 
 def test_a_teacher_finds_the_age_cut(teacher):
     page = teacher
     page.get_by_role("button", name="年龄与性别").click()
-    follow(page, "分箱")
+    follow(page, "分箱：设置")
     fill_in(page, max_bins=2)
     page.locator("main button.primary").click()
     expect(page.locator("#cuts")).to_have_value("36.5")

@@ -6,9 +6,7 @@ from tests.browser.steps import open_tab
 def test_a_chinese_browser_gets_a_chinese_tree_and_can_switch(open_page):
     page = open_page(locale="zh-CN")
     page.get_by_role("button", name="天气（中文）").click()
-    page.get_by_role("link", name="训练决策树").click()
-    page.check("[name=algorithm][value=id3]")
-    page.get_by_role("button", name="开始训练").click()
+    page.get_by_role("button", name="用 ID3").click()
     page.wait_for_url("**/tree/**")
     expect(page.locator("main")).to_contain_text("颜色越深，纯度越高")  # written by a script
     open_tab(page, "规则")

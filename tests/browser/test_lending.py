@@ -20,8 +20,7 @@ def table_on(page, selector):
 
 
 def describe_the_lending(page):
-    follow(page, "Explore the columns")
-    press(page, "Set the target")
+    steps.predict(page)
     open_tab(page, "Population")
     page.get_by_label("Formula of exclusion 1").fill("application_type = 'joint'")
     press(page, "Save the population")

@@ -8,7 +8,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser import steps
-from tests.browser.steps import downloaded, fill_in, follow, open_tab, press
+from tests.browser.steps import downloaded, fill_in, open_tab, press
 from tests.customers import COST, PAYOFF, SAVED, chance, customers, profit
 
 
@@ -16,8 +16,7 @@ def test_a_marketer_chooses_whom_to_contact_for_most_profit(page, tmp_path):
     table = customers(4500).assign(part=np.tile(["train", "train", "test"], 1500))
     table.to_csv(tmp_path / "customers.csv", index=False)
     steps.upload(page, tmp_path / "customers.csv")
-    follow(page, "Explore the columns")
-    press(page, "Set the target")
+    steps.predict(page)
     open_tab(page, "Money")
     press(page, "A campaign")
     for side, formula in zip(("On an event", "On a non-event"), PAYOFF["contact"], strict=True):

@@ -168,7 +168,7 @@ def test_bins_and_crosses(owner, table, bin_table, pay, frame):
 
 
 def test_bands_and_cut_offs(owner, api, table, pay, frame, work):
-    owner.post(reverse("build_card", args=[table.pk]), {"defaults": ""})
+    owner.post(reverse("start_goal", args=[table.pk]), {"goal": "scorecard"})
     model = work().model
     pay()
     frame["points"] = storage.content_of(model.current).totals(storage.table_of(table.current))

@@ -92,12 +92,7 @@ def test_a_policy_stands_between_one_cut_off_and_its_guide(editor, add_table, wo
 
 
 def test_a_table_with_a_target_gets_a_policy_in_one_click(editor, add_table, work):
-    table, untargeted = add_table("credit-g"), add_table("x,y\n1,a\n2,b\n")
-    url, other = (reverse("policy", args=[one.pk]) for one in (table, untargeted))
-    page = editor.get(table.get_absolute_url()).text
-    assert (f'action="{url}"' in page, f'href="{url}"' in page) == (True, True)
-    assert f'action="{other}"' not in editor.get(untargeted.get_absolute_url()).text
-    editor.post(url, {"defaults": ""})
+    editor.post(reverse("start_goal", args=[add_table("credit-g").pk]), {"goal": "policy"})
     model = work().model
     assert model.name == "Rules for class within 10%"
     assert 0.05 < declined(editor, model)[0]["coverage"] <= 0.1

@@ -67,7 +67,7 @@ def agrees(figures, taken):
 
 
 def test_one_click_follows_the_payoff_table(editor, table, work):
-    editor.post(reverse("policy", args=[table.pk]), {"defaults": ""})
+    editor.post(reverse("start_goal", args=[table.pk]), {"goal": "policy"})
     model = work().model
     assert model.name == "Contact rules for churn by profit"
     assert "contacted" in model.current.headline

@@ -31,7 +31,7 @@ def build(owner, work):
 
 @pytest.fixture
 def card(table, build):
-    return build("build_card", table, defaults="")
+    return build("start_goal", table, goal="scorecard")
 
 
 @pytest.fixture

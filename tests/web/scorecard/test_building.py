@@ -15,8 +15,7 @@ from trees.services.library.source import Source
 from trees.services.tables.roles import set_roles
 
 
-def test_one_click_finds_the_columns_that_matter_and_tests_them_honestly(owner, table, card):
-    assert '<button name="defaults">Build a scorecard' in owner.get(table.get_absolute_url()).text
+def test_one_click_finds_the_columns_that_matter_and_tests_them_honestly(owner, card):
     assert {f.name for f in stored(card).features} == {"debt", "years", "job"}
     assert card.current.provenance.untouched
     assert card.current.headline.endswith(f"AUC {held_out_auc(card):.3f} (validation)")
@@ -46,7 +45,7 @@ def test_a_target_without_two_classes_is_refused_before_any_job(owner, table, bi
     set_roles(table, Roles.of(target=target))
     url, binning = reverse("build_card", args=[table.pk]), bin_table(table, target)
     for page in (
-        owner.post(url, {"defaults": ""}),
+        owner.get(url),
         owner.post(url, {"target": target, "columns": [*LOANS]}),
         owner.post(reverse("classic_card", args=[binning.pk]), {"selection": "none"}),
     ):

@@ -112,9 +112,9 @@ def as_opened(client, url):
 
 @pytest.mark.parametrize(("sample", "algorithm"), [("credit-g", "guided"), ("age_sex", "cart")])
 def test_the_form_and_the_first_tree_start_from_the_recommended_one(owner, add_table, sample, algorithm):
-    url = reverse("fit", args=[add_table(sample).pk])
-    as_opened(owner, url)
-    owner.post(url, {"defaults": ""})
+    table = add_table(sample)
+    as_opened(owner, reverse("fit", args=[table.pk]))
+    owner.post(reverse("start_goal", args=[table.pk]), {"goal": "tree"})
     assert [job.arguments["params"]["algorithm"] for job in Job.objects.all()] == [algorithm] * 2
     assert TreeParams.of().algorithm == "cart"
 

@@ -90,10 +90,11 @@ class Segments:
         number_of_row = 1 + np.argsort(self.groups)[scored.groups[0]]
         rows = np.flatnonzero(np.isin(number_of_row, chosen))
         rows = rows[np.argsort(number_of_row[rows], kind="stable")]
-        rate = "segment_mean" if self.target.is_numeric else "segment_rate"
+        rates = self.training.rate[chosen - 1]
+        name, rates = ("segment_mean", rates) if self.target.is_numeric else ("segment_rate", rates.round(4))
         about = {
             "segment": chosen,
-            rate: pa.array(self.training.rate[chosen - 1], from_pandas=True),
+            name: pa.array(rates, from_pandas=True),
             "segment_rule": pa.array(map(self.wording, chosen.tolist()), pa.large_string()),
         }
         added = pa.table(about).take(np.searchsorted(chosen, number_of_row[rows]))

@@ -12,6 +12,8 @@ from trees.core.data.sample import Sample
 from trees.core.guide.columns import can_guide
 from trees.core.rulesets.goal import PolicyParams, Purpose
 from trees.core.scorecard.params import CardParams
+from trees.core.tree.params import TreeParams
+from trees.core.tree.plan import check_fits_target
 from trees.core.validation import Validation
 from trees.models import Job, User
 from trees.services.bins import binning
@@ -22,6 +24,7 @@ from trees.services.tables.profiles import TableProfile
 from trees.services.tree import fitting
 
 Goal = Literal["tree", "bins", "policy", "scorecard"]
+Textbook = Literal["id3", "c45"]
 
 _WISHED_FOR = re.compile(r"respon|conver[ts]|purchas|bought|(?<!un)subscri|click|响应|回应|转化|购买", re.I)
 
@@ -46,15 +49,25 @@ def likely_purpose(roles: Roles) -> Purpose | None:
     return "targeting" if _WISHED_FOR.search(roles.target) else "declining"
 
 
-def start(goal: Goal, profile: TableProfile, *, user: User, purpose: Purpose | None = None) -> Job:
+def start(
+    goal: Goal,
+    profile: TableProfile,
+    *,
+    user: User,
+    purpose: Purpose | None = None,
+    algorithm: Textbook | None = None,
+) -> Job:
     """With the table's own roles and the usual settings."""
-    if fault := faults(profile.answers()).get(goal):
+    answers = profile.answers()
+    if fault := faults(answers).get(goal):
         raise RulewoodError(fault)
     snapshot, roles = profile.snapshot, profile.roles
     source = Source(snapshot, roles, Validation.of())
     match goal:
         case "tree":
-            return fitting.start_fit(source, fitting.recommended(snapshot), user=user)
+            growing = TreeParams.of(algorithm=algorithm) if algorithm else fitting.recommended(snapshot)
+            check_fits_target(growing, answers.target)
+            return fitting.start_fit(source, growing, user=user)
         case "bins":
             return binning.start_binning(source, BinParams.recommended(snapshot.rows), user=user)
         case "policy":

@@ -21,6 +21,7 @@ from trees.services.tables.roles import change_roles
 from trees.storage import bounds
 from trees.views.tables.loading import once_read
 
+_TEXTBOOK_ROWS = 200  # a table no larger may well be a lesson's
 _MOST_EVENTS = 50  # classes that are offered here; Roles offers them all
 
 
@@ -41,7 +42,12 @@ def offered(profile: TableProfile) -> dict[str, Any]:
         return shown | {"problem": str(error)}
     target = answers.target
     events = target.classes if 1 < len(target.classes) <= _MOST_EVENTS and not roles.event_when else ()
-    return shown | {"faults": goals.faults(answers), "events": events, "event": target.followed_class}
+    return shown | {
+        "faults": goals.faults(answers),
+        "events": events,
+        "event": target.followed_class,
+        "for_teaching": target.classes and len(answers) <= _TEXTBOOK_ROWS,
+    }
 
 
 @require_POST
@@ -63,7 +69,7 @@ def start(request: Request, profile: TableProfile) -> HttpResponse:
     if not profile.dataset.roles:
         return redirect(profile.dataset)
     try:
-        return redirect(goals.start(asked["goal"], profile, user=request.user, purpose=asked["purpose"]))
+        return redirect(goals.start(profile=profile, user=request.user, **asked))
     except RulewoodError as error:
         messages.warning(request, str(error))
         return redirect(profile.dataset)

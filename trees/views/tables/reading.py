@@ -101,13 +101,9 @@ def original(request: Request, pk: UUID) -> HttpResponseBase:
 
 def _first_url(read: Dataset | Job) -> str:
     """A new table stops at how it was read only if that is in doubt."""
-    if (
-        isinstance(read, Dataset)
-        and read.current
-        and not Report.model_validate(read.current.report).has_doubts
-    ):
-        return read.get_absolute_url()
-    return _next_url(read)
+    snapshot = isinstance(read, Dataset) and read.current
+    is_clear = snapshot and not Report.model_validate(snapshot.report).has_doubts
+    return read.get_absolute_url() if is_clear else _next_url(read)
 
 
 def _next_url(read: Dataset | Job, request: Request | None = None) -> str:
