@@ -117,7 +117,7 @@ def test_it_outlasts_a_reading_and_its_mapping_goes_with_its_target(defined, own
     uploads.read(defined, user=owner.user, options=ReadOptions.of(types={"w": "category"}))
     defined.refresh_from_db()
     assert defined.roles == before
-    post(owner, defined, "table", action="target", target="status")
+    post(owner, defined, "choose_target", target="status")
     assert (len(titles(defined)), defined.roles["event_when"]) == (2, None)
 
 

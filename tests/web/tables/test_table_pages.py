@@ -161,7 +161,7 @@ def test_names_must_differ_and_sources_must_stay(add_table, owner):
     post(owner, dataset, "derive", column="city", pattern=".", name="initial")
     post(owner, dataset, "derive", "kind=missing", column="initial")
     assert "needed by “initial_missing”" in post(owner, dataset, "remove_derived", name="initial").text
-    post(owner, dataset, "table", action="target", target="initial_missing")
+    post(owner, dataset, "choose_target", target="initial_missing")
     assert "has a role" in post(owner, dataset, "remove_derived", name="initial_missing").text
 
 
