@@ -146,7 +146,7 @@ def extract(work):
     guide = work.analyst.send(f"/teams/{work.analyst.team}/guides", work.guide)["result"]["guide"]
     tree = work.learn("Extract a tree", "fit", params={"algorithm": "guided"}, guide={"file": guide})
     work.page("Extract: fidelity", "fidelity", tree)
-    work.post("Extract: paths", f"/tables/{work.table}/paths", roles=ROLES, guide={"file": guide})
+    work.post("Extract: paths", f"/tables/{work.table}/mine", roles=ROLES, guide={"file": guide})
 
 
 def unusual(work):

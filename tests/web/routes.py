@@ -222,7 +222,6 @@ api:get_card            GET:viewer card
 api:use_card            POST:editor card
 api:get_card_quality    GET:viewer card
 api:suggest_crosses     GET:viewer bins
-api:add_cross           POST:editor bins
 api:swap_sets           POST:viewer rules
 api:swap_rows           POST:viewer rules
 api:retiring            GET:viewer rules
@@ -234,7 +233,6 @@ api:list_revisions      GET:viewer
 api:publish             POST:editor
 api:list_rules          GET:viewer
 api:preview_rounding    GET:viewer
-api:round_cuts          POST:editor
 api:export              GET:viewer
 api:write_report        POST:viewer
 api:score_rows          POST:viewer
@@ -253,11 +251,35 @@ api:upload_guide        POST:editor
 api:delete_guide        POST:editor guide
 api:get_matches         GET:viewer POST:editor
 api:set_matches         GET:viewer POST:editor
-api:start_paths         POST:editor
-api:list_paths          GET:viewer mining
-api:pick_paths          POST:editor mining
 api:get_fidelity        GET:viewer
 api:list_segment_rows   GET:viewer
+api:describe_table      POST:editor
+api:set_roles           POST:editor
+api:import_model        POST:editor
+api:describe_model      POST:editor
+api:compare_learners    POST:editor
+api:edit                POST:editor
+api:undo                POST:editor
+api:redo                POST:editor
+api:restore             POST:editor
+api:start_rules         POST:editor
+api:mine                POST:editor
+api:list_mined          GET:viewer mining
+api:pick_mined          POST:editor mining
+api:budget_mined        POST:editor mining
+api:list_nodes          GET:viewer
+api:pick_nodes          POST:editor
+api:budget_nodes        POST:editor
+api:simplify            POST:editor
+api:measure_rules       POST:editor rules table=@table
+api:bins_from_tree      POST:editor
+api:apply_bins          POST:editor bins
+api:verify              POST:editor
+api:withdraw            POST:editor
+api:new_link            POST:editor
+api:list_links          GET:viewer
+api:revoke_link         POST:editor
+api:copy_model          POST:editor team=@team
 api:get_job             GET:viewer
 api:cancel_job          POST:editor
 api:job_file            GET:viewer
@@ -286,6 +308,13 @@ monitor                 POST table=@table
 measure_rules           POST table=@table
 refit                   POST on=@table
 api:refit               POST table=@table
+api:measure_rules       POST table=@table
+api:apply_bins          POST table=@table
+api:use_card            POST table=@table
+api:use_card            POST into=@rules
+api:pick_nodes          POST table=@table
+api:pick_nodes          POST into=@rules
+api:copy_model          POST team=@team
 copy_model              POST team=@team
 empty_trash             POST item=@table
 api:fit_tree            POST second=@table

@@ -40,14 +40,15 @@ REFUSALS = ("sign in", 403, 404, 405)
 OBJECTS = {"teams": "team", "tables": "table", "models": "tree", "library": "tree", "jobs": "job"}
 VALUES = {"node": 0, "column": 0, "number": 1, "revision": 1, "format": "json", "action": "cuts"}
 VALUES |= {"slug": "play_ball", "token": "unknown", "uidb64": "MA"}
-JSON = {"api:score_rows": {"rows": [{}]}, "api:add_cross": {"first": "Outlook", "second": "Wind"}}
+JSON = {"api:score_rows": {"rows": [{}]}, "api:edit": {"action": "prune", "node": 0}}
 JSON |= {"api:use_card": {"cut_off": 500}, "api:choose_point": {"point": 1}}
 JSON |= {"api:derive_column": {"name": "w", "formula": "Wind"}, "api:remove_derived_column": {"name": "w"}}
 JSON |= {"api:score_softly": {"rows": [{}]}}
 JSON |= {"api:change_batch": {"adds": True}}
-JSON |= {"api:pick_paths": {"numbers": [1]}}
+JSON |= {"api:pick_mined": {"ids": [1]}, "api:pick_nodes": {"ids": [1]}, "api:set_roles": {"target": "Wind"}}
 CHANGE = r'(INSERT INTO|UPDATE|DELETE FROM) "trees_(?!token)'
 UPLOADS = ("api:add_batch", "api:upload", "api:append_rows", "api:upload_guide", "api:score_file")
+UPLOADS += ("api:import_model",)
 STUMP = """tree
 version=v4
 num_tree_per_iteration=1
@@ -266,7 +267,7 @@ def test_no_route_breaks_on_a_model_whose_table_is_gone(world, owner, team):
     statuses = {
         world.ask("owner", method, route)[0].status_code for route in routes for method in route.needs
     }
-    assert 200 in statuses <= {200, 202, 204, 302, 400, 404}
+    assert 200 in statuses <= {200, 201, 202, 204, 302, 400, 404}
 
 
 def test_no_page_has_an_inline_script(world):

@@ -1,30 +1,23 @@
-"""LightGBM and XGBoost models as guides, their own paths, and fidelity to them."""
+"""LightGBM and XGBoost models as guides, and fidelity to them."""
 
 from typing import Any
 from uuid import UUID
 
 from django.http import Http404
-from django.utils.translation import gettext as _
 from ninja import Field, File, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 
 from trees import access
 from trees.api.auth import writer
-from trees.api.models import REVISION, Named, asked_revision
-from trees.api.schemas import Body, Guided, JobOut, ModelOut, ProvenanceOut
-from trees.api.tables import source_of
-from trees.core.base.errors import RulewoodError
-from trees.core.data.phrases import conjunction
+from trees.api.lookups import REVISION, Named, asked_revision
+from trees.api.schemas import JobOut, ProvenanceOut
 from trees.core.fidelity.report import Fidelity
 from trees.core.guide.outside.inputs import Match
-from trees.core.rulesets.mine import MineParams
 from trees.http import Request
-from trees.models import Job, Role
+from trees.models import Role
 from trees.services.guides import fidelity, files, matching
 from trees.services.guides.choices import Answers
 from trees.services.guides.matching import Pairing
-from trees.services.rules import rule_finding
-from trees.services.rules.origins import Origin, Picked
 
 router = Router(tags=["Guides"])
 
@@ -50,22 +43,6 @@ class PairingOut(Schema):
     target: str
     features: list[FeatureOut]
     classes: list[str]
-
-
-class PathListing(Guided):
-    params: MineParams = Field(default_factory=MineParams.of)
-
-
-class PathOut(Schema):
-    number: int
-    rule: str
-    training: dict[str, Any]
-    validation: dict[str, Any] | None = None
-
-
-class Picking(Body):
-    numbers: list[int] = Field(min_length=1, max_length=500)
-    outcome: str = Field("", max_length=100, description="By default, each path's class or mean.")
 
 
 class FidelityOut(Schema):
@@ -110,41 +87,6 @@ def set_matches(request: Request, table: UUID, guide: UUID, answers: Answers) ->
     return _described(matching.save(_pairing(request, table, guide, Role.EDITOR), answers, user=request.user))
 
 
-@router.post("/tables/{uuid:table}/paths", response={202: JobOut}, auth=writer)
-def start_paths(request: Request, table: UUID, asked: PathListing) -> Any:
-    """Measures the paths of `guide.file` on the table. When the job is done, ask for its `paths`."""
-    source = source_of(request, table, asked)
-    if not (source.guide and source.guide.file):
-        raise RulewoodError(_("Only a model file has paths. Name one in guide.file."))
-    return Status(202, rule_finding.start_mining(source.without_folds(), asked.params, user=request.user))
-
-
-@router.get("/jobs/{uuid:job}/paths", response=list[PathOut])
-@paginate
-def list_paths(request: Request, job: UUID) -> Any:
-    """The strongest first, each with all the rows that pass it."""
-    listing = _origin(request, job, Role.VIEWER).listing
-    features = {feature.name: feature for feature in listing.features}
-    return [
-        {"number": i + 1, "rule": conjunction(rule, features)}
-        | {
-            name: figures.at(i)
-            for name, figures in zip(("training", "validation"), listing.figures, strict=False)
-        }
-        for i, rule in enumerate(listing.rules)
-    ]
-
-
-@router.post("/jobs/{uuid:job}/paths/pick", response={201: ModelOut}, auth=writer)
-def pick_paths(request: Request, job: UUID, asked: Picking) -> Any:
-    """Makes a rule set of these paths, in this order."""
-    origin = _origin(request, job, Role.EDITOR)
-    if strangers := [number for number in asked.numbers if not 1 <= number <= len(origin.listing.rules)]:
-        raise RulewoodError(_("There is no rule {number}.").format(number=strangers[0]))
-    picked = Picked(origin, [number - 1 for number in dict.fromkeys(asked.numbers)], asked.outcome.strip())
-    return Status(201, picked.start(origin.source, user=request.user))
-
-
 @router.get(f"{REVISION}/fidelity", response=FidelityOut)
 def get_fidelity(request: Request, model: UUID, revision: Named) -> Any:
     """Of a tree, a rule set or a scorecard that follows a model file or a score column."""
@@ -175,10 +117,3 @@ def _described(pairing: Pairing) -> dict[str, Any]:
         "features": [{"name": name, **vars(one)} for name, one in pairing.proposals.items()],
         "classes": pairing.answers.classes,
     }
-
-
-def _origin(request: Request, pk: UUID, need: Role) -> Origin:
-    job = access.job(request.user, pk, need)
-    if job.kind != "mine" or job.state != Job.State.DONE or job.dataset is None:
-        raise Http404
-    return Origin(job)

@@ -1,15 +1,15 @@
 """A table's Amount and payoffs, and outcomes for a tree's leaves."""
 
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
 from ninja import Field, Router, Schema, Status
 
 from trees import access
 from trees.api.auth import writer
-from trees.api.models import REVISION, Named, asked_revision
-from trees.api.schemas import Body, Making, ModelOut
-from trees.core.data.payoffs import LONGEST_OUTCOME, Payoff
+from trees.api.lookups import REVISION, Named, asked_revision
+from trees.api.schemas import Body, Making, ModelOut, Outcome
+from trees.core.data.payoffs import Payoff
 from trees.core.data.role_edits import with_target
 from trees.core.data.roles import Roles
 from trees.core.models.tree.model import Tree
@@ -20,8 +20,6 @@ from trees.services.tables import payoffs, snapshots
 from trees.services.tables.profiles import TableProfile
 
 router = Router(tags=["Money"])
-
-Outcome = Annotated[str, Field(min_length=1, max_length=LONGEST_OUTCOME, pattern=r"^[^\x00]*$")]
 
 
 class MoneyIn(Body):
@@ -84,7 +82,7 @@ def set_money(request: Request, table: UUID, asked: MoneyIn) -> dict[str, Any]:
 @router.post(f"{REVISION}/outcomes", response={201: ModelOut}, auth=writer)
 def give_outcomes(request: Request, model: UUID, revision: Named, asked: OutcomesIn) -> Any:
     """Gives a tree's leaves outcomes, and answers with the rule set that this makes."""
-    leaves = LeafOutcomes(asked_revision(request, model, revision, Role.EDITOR, Tree.kind))
+    leaves = LeafOutcomes(asked_revision(request, model, revision, Role.EDITOR, [Tree.kind]))
     rest = dict.fromkeys(range(1, leaves.tree.n_leaves + 1), asked.rest) if asked.rest else {}
     return Status(201, leaves.start(rest | asked.outcomes, user=request.user, name=asked.name))
 

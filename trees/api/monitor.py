@@ -12,7 +12,7 @@ from ninja.pagination import paginate
 
 from trees import access
 from trees.api.auth import writer
-from trees.api.models import REVISION, Named, asked_revision, read_options
+from trees.api.lookups import REVISION, Named, asked_revision, read_options, table_in
 from trees.api.schemas import JobOut
 from trees.core.base.errors import RulewoodError
 from trees.core.ingest import ReadOptions
@@ -101,7 +101,7 @@ def add_batch(
     found = asked_revision(request, model, revision, Role.EDITOR)
     if (file is None) == (asked.table is None):
         raise RulewoodError(_("Choose either a file or a table."))
-    rows = get_object_or_404(access.datasets(found.model.team), pk=asked.table) if asked.table else file
+    rows = table_in(found.model.team, asked.table) if asked.table else file
     how = asked.dict(exclude={"table", "options"})
     return Status(
         202,

@@ -4,12 +4,11 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import Http404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from trees import access
 from trees.api.auth import writer
-from trees.api.models import REVISION, Named, asked_revision, read_options
+from trees.api.lookups import REVISION, Named, asked_revision, read_options, table_in
 from trees.api.schemas import Body, JobOut
 from trees.core.ingest.appending import AppendOptions
 from trees.http import Request
@@ -69,8 +68,6 @@ def refit(request: Request, model: UUID, revision: Named, asked: Refitting) -> A
     For the swap sets, ask that revision for `swap` with the earlier one as champion.
     """
     base = asked_revision(request, model, revision, Role.EDITOR)
-    dataset = access.dataset(request.user, asked.table) if asked.table else None
-    if dataset and dataset.team_id != base.model.team_id:
-        raise Http404
+    dataset = table_in(base.model.team, asked.table) if asked.table else None
     job = refitting.start_refit(base, dataset, version=asked.version, cuts=asked.cuts, user=request.user)
     return Status(202, job)

@@ -3,25 +3,25 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import Http404
 from ninja import Field, Router, Schema, Status
-from pydantic import ConfigDict
 
 from trees import access, storage
 from trees.api.auth import writer
-from trees.api.models import REVISION, Named, asked_revision
-from trees.api.schemas import ClassicBuilding, JobOut, ModelOut, MoneyOut, ProvenanceOut
+from trees.api.lookups import REVISION, Named, asked_revision, rules_in, table_in
+from trees.api.schemas import Body, JobOut, Making, ModelOut, MoneyOut, Outcome, ProvenanceOut
 from trees.core.models.bins.model import BinSet, shown_labels
 from trees.core.models.files.parts import ConditionPart
 from trees.core.models.files.writing import condition_part
 from trees.core.models.scorecard.model import Scale, Scorecard, Term
 from trees.core.scorecard.classic import Action
 from trees.core.scorecard.money import MoneyByPoints
+from trees.core.scorecard.params import ClassicParams
 from trees.core.scorecard.quality import CUT_OFFS, Totals
 from trees.http import Request
 from trees.models import Role
 from trees.services.library.source import Source
 from trees.services.money import Ledger
+from trees.services.rules import rule_sets
 from trees.services.scorecard import building
 from trees.services.scorecard.card_reports import CardReport
 from trees.services.scorecard.cut_offs import CutOff
@@ -89,14 +89,17 @@ class CutOffOut(Schema):
     money: MoneyOut | None = Field(None, description="Of the approved rows, except that `profit` is of all.")
 
 
-class CutOffIn(Schema):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+class ClassicBuilding(Making):
+    params: ClassicParams = Field(default_factory=ClassicParams.of)
 
+
+class CutOffIn(Body):
     cut_off: int = Field(
         ge=-(10**9), le=10**9, description="Totals up to and including this get the outcome."
     )
-    outcome: str = Field("decline", min_length=1, max_length=200)
-    default: str = Field("accept", min_length=1, max_length=200, description="Of a new set.")
+    outcome: Outcome = "decline"
+    default: Outcome = Field("accept", description="Of a new set.")
+    table: UUID | None = Field(None, description="For a new set. By default, the card's own.")
     into: UUID | None = Field(None, description="A rule set of the same team, whose last rule this becomes.")
 
 
@@ -119,28 +122,27 @@ class QualityOut(Schema):
 @router.post(f"{REVISION}/scorecard", response={202: JobOut}, auth=writer)
 def build_classic_card(request: Request, model: UUID, revision: Named, asked: ClassicBuilding) -> Any:
     """A regression on a binning's WoE. When the job is done, its `model` is the scorecard."""
-    binning = asked_revision(request, model, revision, Role.EDITOR, BinSet.kind)
+    binning = asked_revision(request, model, revision, Role.EDITOR, [BinSet.kind])
     return Status(202, building.start_classic(binning, asked.params, user=request.user, name=asked.name))
 
 
 @router.post(f"{REVISION}/cut-off", response={201: ModelOut}, auth=writer)
 def use_card(request: Request, model: UUID, revision: Named, asked: CutOffIn) -> Any:
     """Adds a rule on a scorecard's points to a rule set, or starts one with it. Answers with that set."""
-    card, user = asked_revision(request, model, revision, Role.EDITOR, Scorecard.kind), request.user
+    card, user = asked_revision(request, model, revision, Role.EDITOR, [Scorecard.kind]), request.user
     rule = CutOff(card, asked.cut_off, asked.outcome)
-    if asked.into is None:
-        return Status(201, rule.start(Source.of(card), user=user, default=asked.default))
-    into = access.model(user, asked.into, Role.EDITOR, "rules")
-    if into.team_id != card.model.team_id:
-        raise Http404
-    rule.add_to(into, user=user)
-    return Status(201, access.model(user, into.pk))
+    if asked.into:
+        into = rule.add_to(rules_in(card.model.team, asked.into), user=user)
+        return Status(201, access.model(user, into.pk))
+    dataset = table_in(card.model.team, asked.table) if asked.table else None
+    source = rule_sets.source_on(dataset, storage.content_of(card).target) if dataset else Source.of(card)
+    return Status(201, rule.start(source, user=user, default=asked.default))
 
 
 @router.get(f"{REVISION}/card", response=CardOut)
 def get_card(request: Request, model: UUID, revision: Named) -> dict[str, Any]:
     """A scorecard's terms, with the points of each bin."""
-    found = asked_revision(request, model, revision, kind=Scorecard.kind)
+    found = asked_revision(request, model, revision, kinds=[Scorecard.kind])
     card = storage.content_of(found, Scorecard)
     return {
         "event": card.target.followed_class,
@@ -154,7 +156,7 @@ def get_card(request: Request, model: UUID, revision: Named) -> dict[str, Any]:
 @router.get(f"{REVISION}/quality", response=QualityOut)
 def get_card_quality(request: Request, model: UUID, revision: Named) -> dict[str, Any]:
     """What a scorecard's Quality tab shows."""
-    found = asked_revision(request, model, revision, kind=Scorecard.kind)
+    found = asked_revision(request, model, revision, kinds=[Scorecard.kind])
     samples = CardReport.of(found).samples(storage.content_of(found, Scorecard))
     measured = {name: _sample(totals, samples["training"]) for name, totals in samples.items()}
     if ledger := Ledger.of_model(found):

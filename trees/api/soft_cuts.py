@@ -6,7 +6,7 @@ from uuid import UUID
 import numpy as np
 from ninja import Field, Router, Schema
 
-from trees.api.models import REVISION, Named, asked_revision
+from trees.api.lookups import REVISION, Named, asked_revision
 from trees.api.schemas import Rows
 from trees.core.derive import with_derived
 from trees.core.ingest.rows import read_rows

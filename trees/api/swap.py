@@ -8,7 +8,7 @@ from ninja import Field, Router
 
 from trees import access
 from trees.api.auth import writer
-from trees.api.models import REVISION, Named, asked_revision
+from trees.api.lookups import REVISION, Named, asked_revision
 from trees.api.schemas import Body
 from trees.core.swap.deciders import MOST_OUTCOMES
 from trees.http import Request, export_download
@@ -61,7 +61,7 @@ def swap_rows(request: Request, model: UUID, revision: Named, asked: Listing) ->
 @router.get(f"{REVISION}/retiring")
 def retiring(request: Request, model: UUID, revision: Named, rows: Rows = "validation") -> dict[str, Any]:
     """For each rule of a set, the rows whose outcome would change without it."""
-    return Comparison(asked_revision(request, model, revision, kind="rules"), rows=rows).retiring_json()
+    return Comparison(asked_revision(request, model, revision, kinds=["rules"]), rows=rows).retiring_json()
 
 
 @router.get("/tables/{uuid:table}/in-force")

@@ -1,52 +1,98 @@
-"""Teams and their tables, and learning from a table."""
+"""Teams and their tables."""
 
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
-from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from ninja import File, Router, Status, UploadedFile
+from ninja import Field, File, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 
 from trees import access
 from trees.api.auth import writer
-from trees.api.schemas import (
-    Binning,
-    CardBuilding,
-    Deriving,
-    Fitting,
-    Guided,
-    JobOut,
-    Learning,
-    NamedColumn,
-    PolicyBuilding,
-    Population,
-    PopulationOut,
-    TableDetail,
-    TableOut,
-    TeamOut,
-)
+from trees.api.learning import roles_over
+from trees.api.schemas import Body, Describing, ItemOut, JobOut
 from trees.core.base.errors import RulewoodError
+from trees.core.data.population import MAX_EXCLUSIONS, Exclusion
 from trees.core.data.role_edits import with_population, with_target
-from trees.core.data.roles import MAPPING, Roles
-from trees.core.derive import Calculated
-from trees.core.explore.waterfall import Waterfall
-from trees.core.ingest import ReadOptions
-from trees.core.tree.plan import check_follows
+from trees.core.data.roles import Roles
+from trees.core.derive import Calculated, Step
+from trees.core.derive.formulas import Arithmetic, DatePart, Missing
+from trees.core.derive.steps import Binned, Extract, Group
+from trees.core.explore.waterfall import Line, Waterfall
+from trees.core.ingest import ColumnReport, ReadOptions, Report
+from trees.core.models.bins.apply import BinOutput
 from trees.http import Request
 from trees.models import Dataset, Job, Role
-from trees.services.bins import binning
-from trees.services.guides import matching as guides
-from trees.services.library.items import matching
-from trees.services.library.source import Source
-from trees.services.rules import rule_finding, trade_offs
-from trees.services.scorecard import building
-from trees.services.swap import in_force
-from trees.services.tables import deriving, populations, snapshots, uploads
-from trees.services.tree import fitting
+from trees.services.library import items
+from trees.services.tables import deriving, payoffs, populations, snapshots, uploads
+from trees.services.tables.profiles import TableProfile
+from trees.services.tables.roles import change_roles
 from trees.storage import bounds
 
 router = Router(tags=["Tables"])
+
+
+class NamedColumn(Body):
+    name: str = Field(max_length=100, pattern=r"^\s*[^\s\x00][^\x00]*$")
+
+
+class BinnedBy(Body):
+    kind: Literal["binned"]
+    column: str
+    model: UUID = Field(description="A binning of the team, as it now is.")
+    output: BinOutput = "label"
+
+
+class Deriving(NamedColumn):
+    formula: str = ""
+    step: Extract | Group | Arithmetic | Missing | DatePart | BinnedBy | None = Field(
+        None, discriminator="kind", description="Instead of a formula."
+    )
+
+
+class Population(Body):
+    target: str | None = Field(None, description="By default, the table's.")
+    exclusions: list[Exclusion] = Field([], max_length=MAX_EXCLUSIONS)
+    event_when: str | None = Field(None, description=Roles.model_fields["event_when"].description)
+    non_event_when: str | None = Field(None, description=Roles.model_fields["non_event_when"].description)
+
+
+class PopulationOut(Schema):
+    lines: list[Line]
+    notes: list[str] = Field(description="Likely slips, such as a category that no row has.")
+    problem: str = Field(description="Why nothing can be fitted on it, if so.")
+
+
+class TeamOut(Schema):
+    id: UUID
+    name: str
+
+
+class TableOut(ItemOut):
+    rows: int | None = Field(None, validation_alias="current.rows")
+
+
+class TableDetail(TableOut):
+    version: int | None = Field(None, validation_alias="current.version_number")
+    roles: dict[str, Any]
+    columns: list[ColumnReport]
+    notes: list[str]
+    options: dict[str, Any] = Field(description="How it was last asked to be read.")
+    questions: list[dict[str, Any]] = Field(description="What must be settled before it can be read.")
+    job: UUID | None = Field(description="The job that is reading it.")
+
+    @staticmethod
+    def resolve_columns(dataset: Dataset) -> list[dict[str, Any]]:
+        return dataset.current.report["columns"] if dataset.current else []
+
+    @staticmethod
+    def resolve_notes(dataset: Dataset) -> list[str]:
+        return Report.model_validate(dataset.current.report).notes if dataset.current else []
+
+    @staticmethod
+    def resolve_job(dataset: Dataset) -> UUID | None:
+        return dataset.jobs.filter(kind="read", state__in=Job.UNFINISHED).values_list("pk", flat=True).first()
 
 
 @router.get("/teams", response=list[TeamOut])
@@ -58,7 +104,7 @@ def list_teams(request: Request) -> Any:
 @router.get("/teams/{uuid:team}/tables", response=list[TableOut])
 @paginate
 def list_tables(request: Request, team: UUID, q: str = "") -> Any:
-    return matching(access.datasets(access.team(request.user, team)), q)
+    return items.matching(access.datasets(access.team(request.user, team)), q)
 
 
 @router.post("/teams/{uuid:team}/tables", response={201: TableDetail}, auth=writer)
@@ -81,10 +127,29 @@ def read_again(request: Request, table: UUID, options: ReadOptions) -> Dataset:
     return dataset
 
 
+@router.post("/tables/{uuid:table}/describe", response=TableOut, auth=writer)
+def describe_table(request: Request, table: UUID, asked: Describing) -> Dataset:
+    dataset = access.dataset(request.user, table, Role.EDITOR)
+    items.describe(dataset, user=request.user, **asked.over(dataset))
+    return dataset
+
+
+@router.post("/tables/{uuid:table}/roles", response={200: TableDetail, 202: JobOut}, auth=writer)
+def set_roles(request: Request, table: UUID, asked: Roles) -> Any:
+    """Laid over those that it has. New models start from them. A job may derive its columns again."""
+    dataset = _detailed(request, table, Role.EDITOR)
+    roles, profile = roles_over(dataset, asked), TableProfile(dataset, snapshots.current_of(dataset))
+    payoffs.totals(profile, roles)  # roles that no fit could use do not become the table's
+    change_roles(dataset, roles, user=request.user)
+    job = deriving.follow_codes(dataset, user=request.user)
+    return Status(202, job) if job else dataset
+
+
 @router.post("/tables/{uuid:table}/derive", response={201: TableDetail, 202: JobOut}, auth=writer)
 def derive_column(request: Request, table: UUID, asked: Deriving) -> Any:
-    """Add a column that a formula computes. For a large table, wait for the job."""
-    dataset, step = _detailed(request, table, Role.EDITOR), Calculated(formula=asked.formula)
+    """Add a column that a formula or a step computes. For a large table, wait for the job."""
+    dataset = _detailed(request, table, Role.EDITOR)
+    step = _step(dataset, asked)
     job = deriving.add(
         dataset, " ".join(asked.name.split()), step, user=request.user, limits=uploads.limits()
     )
@@ -103,7 +168,7 @@ def remove_derived_column(request: Request, table: UUID, asked: NamedColumn) -> 
 def get_population(request: Request, table: UUID) -> Waterfall:
     """The waterfall from all rows to those that new models are fitted on."""
     dataset = access.dataset(request.user, table)
-    return populations.waterfall_of(snapshots.current_of(dataset), _roles(dataset, None))
+    return populations.waterfall_of(snapshots.current_of(dataset), roles_over(dataset, None))
 
 
 @router.post("/tables/{uuid:table}/population", response=PopulationOut, auth=writer)
@@ -119,49 +184,6 @@ def set_population(request: Request, table: UUID, asked: Population) -> Waterfal
     return get_population(request, table)
 
 
-@router.post("/tables/{uuid:table}/fit", response={202: JobOut}, auth=writer)
-def fit_tree(request: Request, table: UUID, asked: Fitting) -> Any:
-    """When the job is done, its `model` is the tree."""
-    source = source_of(request, table, asked)
-    params = asked.params
-    if source.guide:
-        params = params if "algorithm" in params.model_fields_set else params.replace(algorithm="guided")
-        check_follows(params)
-    return Status(202, fitting.start_fit(source, params, user=request.user, name=asked.name))
-
-
-@router.post("/tables/{uuid:table}/bin", response={202: JobOut}, auth=writer)
-def bin_columns(request: Request, table: UUID, asked: Binning) -> Any:
-    """When the job is done, its `model` is the binning."""
-    source = source_of(request, table, asked, asked.columns)
-    crosses = [(one.first, one.second, one.params) for one in asked.crosses]
-    snapshots.outline(source.snapshot).select(
-        {name for one in asked.crosses for name in (one.first, one.second)}
-    )
-    job = binning.start_binning(source, asked.params, user=request.user, name=asked.name, crosses=crosses)
-    return Status(202, job)
-
-
-@router.post("/tables/{uuid:table}/policy", response={202: JobOut}, auth=writer)
-def build_policy(request: Request, table: UUID, asked: PolicyBuilding) -> Any:
-    """When the job is done, its `model` is the rule set."""
-    source = source_of(request, table, asked)
-    return Status(202, rule_finding.start_policy(source, asked.params, user=request.user, name=asked.name))
-
-
-@router.post("/tables/{uuid:table}/trade-off", response={202: JobOut}, auth=writer)
-def start_trade_off(request: Request, table: UUID, asked: PolicyBuilding) -> Any:
-    """Builds a policy for each of several budgets. When the job is done, ask for its `trade-off`."""
-    return Status(202, trade_offs.start(source_of(request, table, asked), asked.params, user=request.user))
-
-
-@router.post("/tables/{uuid:table}/scorecard", response={202: JobOut}, auth=writer)
-def build_card(request: Request, table: UUID, asked: CardBuilding) -> Any:
-    """When the job is done, its `model` is the scorecard."""
-    source = source_of(request, table, asked)
-    return Status(202, building.start_card(source, asked.params, user=request.user, name=asked.name))
-
-
 def _detailed(request: Request, table: UUID, need: Role = Role.VIEWER) -> Dataset:
     """For an answer that describes every column."""
     dataset = access.dataset(request.user, table, need)
@@ -169,32 +191,12 @@ def _detailed(request: Request, table: UUID, need: Role = Role.VIEWER) -> Datase
     return dataset
 
 
-def source_of(request: Request, table: UUID, asked: Learning, only: list[str] | None = None) -> Source:
-    dataset = access.dataset(request.user, table, Role.EDITOR)
-    second = access.dataset(request.user, asked.second) if asked.second else None
-    if second and second.team != dataset.team:
-        raise Http404
-    snapshot, roles = snapshots.current_of(dataset), _roles(dataset, asked.roles)
-    outline = snapshots.outline(snapshot)
-    outline.select([roles.target, *(only or ())])  # a misspelt name is refused now, not by the job
-    if only:
-        roles = roles.replace(include=only, ignore=[name for name in outline.names if name not in only])
-    source = Source(snapshot, roles, asked.validation, snapshots.current_of(second) if second else None)
-    if isinstance(asked, Guided) and asked.guide:
-        if asked.guide.file and access.guide_file(request.user, asked.guide.file).team != dataset.team:
-            raise Http404
-        source = guides.with_guide(source, asked.guide)
-    return in_force.beyond(source) if isinstance(asked, PolicyBuilding) and asked.on_top else source
-
-
-def _roles(dataset: Dataset, given: Roles | None) -> Roles:
-    stored = dict(dataset.roles)
-    if given is None and not stored.get("target"):
-        raise RulewoodError(_("This table has no target yet. Name one in roles.target."))
-    if given and given.target != stored.get("target"):
-        stored |= {"task": "auto", "event": None, "payoff": {}}  # they were the other target's
-        stored |= dict.fromkeys(MAPPING)
-    elif given and "event_when" in given.model_fields_set:
-        stored |= {"task": "auto", "event": None, "non_event_when": None}  # and these the other mapping's
-    roles = Roles.of(**stored | (given.model_dump(exclude_unset=True) if given else {}))
-    return populations.checked(snapshots.current_of(dataset), roles)
+def _step(dataset: Dataset, asked: Deriving) -> Step:
+    if bool(asked.formula) == bool(step := asked.step):
+        raise RulewoodError(_("Give either a formula or a step."))
+    if isinstance(step, BinnedBy):
+        model = get_object_or_404(access.models(dataset.team), pk=step.model, kind="bins")
+        return Binned.of(
+            column=step.column, output=step.output, **deriving.binning_fields(model, step.column)
+        )
+    return step or Calculated(formula=asked.formula)

@@ -8,7 +8,7 @@ from ninja.pagination import paginate
 
 from trees import access
 from trees.api.auth import writer
-from trees.api.models import REVISION, Named, asked_revision
+from trees.api.lookups import REVISION, Named, asked_revision
 from trees.api.schemas import JobOut, Making, ProvenanceOut
 from trees.core.fidelity.report import Fidelity
 from trees.core.unusual.groups import Group, listed_rows

@@ -120,7 +120,9 @@ class _Tree(Guided, BaseEstimator):
             values["class_weight"] = {category_name(k): v for k, v in values["class_weight"].items()}
         if isinstance(values.get("costs"), Mapping):
             values["costs"] = {_mistake(pair): cost for pair, cost in values["costs"].items()}
-        return TreeParams.of(**values)
+        params = TreeParams.of(**values)
+        params.check_used()
+        return params
 
     def _folds(self, X: Any, chosen: Selection, table: Table) -> list[Fold] | None:
         if self.cv is None or isinstance(self.cv, Integral):

@@ -218,7 +218,10 @@ def test_the_api_suggests_and_makes_crosses(owner, table, bins, client, work):
     sent, latest = {"headers": headers, "content_type": "application/json"}, [bins.pk, "latest"]
     (pair,) = client.get(reverse("api:suggest_crosses", args=latest), headers=headers).json()
     asked = {"first": pair["first"], "second": pair["second"], "params": {"max_bins": 3}}
-    assert client.post(reverse("api:add_cross", args=latest), asked, **sent).json()["number"] == 2
+    assert (
+        client.post(reverse("api:edit", args=latest), asked | {"action": "cross"}, **sent).json()["number"]
+        == 2
+    )
     listed = client.get(reverse("api:list_rules", args=latest), headers=headers).json()["items"]
     assert [rule["id"] for rule in listed if rule["term"] == NAME] == [1, 2, 3]
     body = {"roles": {"target": "y"}, "crosses": [asked, {"first": "town", "second": "grade"}]}

@@ -213,10 +213,10 @@ def test_the_api_from_a_file_to_rules(api, team, table, work):
     assert api(f"tables/{table.pk}/guides/{guide}", {"matches": matches}).json()["ready"]
     assert api(f"tables/{table.pk}/fit", asked).status_code == 202
     assert used(work().model) == {"balance", "late"}
-    api(f"tables/{table.pk}/paths", asked | {"validation": {"validation": "none"}})
+    api(f"tables/{table.pk}/mine", asked | {"validation": {"validation": "none"}})
     job = work()
-    first = api(f"jobs/{job.pk}/paths").json()["items"][0]
-    assert api(f"jobs/{job.pk}/paths/pick", {"numbers": [1]}).status_code == 201
+    first = api(f"jobs/{job.pk}/candidates").json()["items"][0]
+    assert api(f"jobs/{job.pk}/pick", {"ids": [1]}).status_code == 201
     rules = storage.content_of(team.savedmodels.get(kind="rules").current)
     taken = hits(rules.rules[0], rules.features, storage.table_of(table.current))
     assert (first["training"]["rows"], first["training"]["rate"]) == (

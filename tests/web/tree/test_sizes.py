@@ -77,15 +77,15 @@ def test_a_program_rounds_a_rule_set(owner, add_table, fit_tree, bin_table):
     model = rule_sets.create(policy, Source.of(fit_tree(dataset)), user=owner.user, summary="Written")
     assert reverse("round_cuts", args=[model.pk]) in owner.get(model.get_absolute_url()).text
     assert "3913.5" in owner.get(url("round_cuts", model)).text
-    api, route = Program(owner), f"/api/models/{model.pk}/revisions/1/round?share=0.1"
+    api, route = Program(owner), f"/api/models/{model.pk}/revisions/1"
     amounts = Source.of(model).parts().training.table["credit_amount"].values
     crossing = sum((amounts > 3913.5) & (amounts <= 4000))
-    preview = Program(owner, can_write=False).get(route.replace("round", "rounding")).json()
+    preview = Program(owner, can_write=False).get(f"{route}/rounding?share=0.1").json()
     assert preview["moves"] == [{"column": "credit_amount", "old": "3913.5", "new": "4000", "rows": crossing}]
     assert preview["training"]["after"]["coverage"] == pytest.approx((amounts > 4000).mean())
-    assert api.post(route).json()["provenance"]["untouched"]
+    assert api.send(f"{route}/edits", action="round", share=0.1).json()["provenance"]["untouched"]
     assert latest(model).rules[0][0].span[0] == 4000
-    assert "changed this model" in api.post(route).json()["error"]
+    assert "changed this model" in api.send(f"{route}/edits", action="round", share=0.1).json()["error"]
     bins = bin_table(dataset, "class", columns=["age"])
     assert (
         "Only a tree, a rule set or" in api.get(f"/api/models/{bins.pk}/revisions/1/rounding").json()["error"]

@@ -71,5 +71,9 @@ class Settings(BaseModel):
             name = first["loc"][0] if first["loc"] else cls.__name__
             raise BadSetting(str(name), first["input"], sentence(str(cause or fault_of(first)))) from None
 
+    def over(self, usual: Self) -> Self:
+        """Those of these settings that were given, and the others as in `usual`."""
+        return usual.replace(**{name: getattr(self, name) for name in self.model_fields_set})
+
     def replace(self, **changes: Any) -> Self:
         return self.of(**{**dict(self), **changes})

@@ -52,6 +52,7 @@ def _searched(model: Model, parts: Parts, settings: Mapping[str, str]) -> tuple[
             if "algorithm" in settings
             else searching.tree_settings(model).replace(**settings)
         )
+        params.check_used()
         found = fit_and_report(replace(parts, notes=[]), params)
         return found.tree, found.notes
     if isinstance(model, RuleSet):

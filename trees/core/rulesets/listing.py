@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.phrases import search_text, searchable, worded
 from trees.core.data.sample import Counts, Target
@@ -97,13 +99,25 @@ class Listing:
         if sift.outcome in self.target.classes:
             kept &= self.answers == self.target.classes.index(sift.outcome)
         found = self._searched(np.flatnonzero(kept), _SIGN.sub(r" \g<0> ", searchable(sift.words)).split())
-        sample, _, name = sift.sort.removeprefix("-").partition(".")
+        sample, _dot, name = sift.sort.removeprefix("-").partition(".")
         figures = {"training": self.training, "validation": self.validation}.get(sample)
         values = getattr(figures, name, None) if name in SORTABLE else (more or {}).get(f"{sample}.{name}")
         if figures is None or values is None:
             return found
         values = values[found]
         return found[np.lexsort((-figures.rows[found], -values if sift.sort[0] == "-" else values))]
+
+    @property
+    def ids(self) -> list[int]:
+        """What programs call the rules: a tree's nodes from 0, and mined rules from 1."""
+        is_of_tree = bool(self.rules) and not self.rules[0]  # only a root has no conditions
+        return (self.keys if is_of_tree else self.numbers).tolist()
+
+    def positions(self, ids: Sequence[int]) -> list[int]:
+        places = {own: position for position, own in enumerate(self.ids)}
+        if strangers := [one for one in ids if one not in places]:
+            raise RulewoodError(_("There is no rule {number}.").format(number=strangers[0]))
+        return [places[one] for one in dict.fromkeys(ids)]
 
     def outcome(self, position: int) -> str | float:
         answer = float(self.answers[position])

@@ -10,6 +10,8 @@ from trees.core.base.settings import ROWS_OR_SHARE, SHARE, Settings
 from trees.core.tree.algorithms import ALGORITHMS, Algorithm, Criterion, Pruning
 
 Scoring = Literal["accuracy", "brier", "log_loss", "squared_error"]
+_OF_ONE_ALGORITHM = dict.fromkeys(("alpha_split", "alpha_merge", "bonferroni", "intervals"), "chaid")
+_OF_ONE_ALGORITHM |= dict.fromkeys(("winnow", "global_pruning"), "c50")
 
 
 class TreeParams(Settings):
@@ -201,6 +203,13 @@ class TreeParams(Settings):
             "prune_ties": pruning == "reduced_error",
         }
         return [name for names, used in applies.items() if not used for name in names.split()]
+
+    def check_used(self) -> None:
+        """Refuse a setting of another algorithm. Unused ones of a pruning are let be, as grids mix them."""
+        for name, algorithm in _OF_ONE_ALGORITHM.items():
+            if self.algorithm != algorithm and getattr(self, name) != type(self).model_fields[name].default:
+                message = _("{name} is a setting of the algorithm {algorithm}, and does nothing for {other}.")
+                raise RulewoodError(message.format(name=name, algorithm=algorithm, other=self.algorithm))
 
     def without_unused(self) -> Self:
         return self.replace(**{name: type(self).model_fields[name].default for name in self.unused})
