@@ -8,7 +8,7 @@ from trees.views.guides import files as guide_files
 from trees.views.library import about, history, home, rounding, sharing, trash
 from trees.views.money import leaves, payoffs
 from trees.views.monitor import querying, watching
-from trees.views.rules import finding, listing, rows, trade_off, unusual, waterfall
+from trees.views.rules import editing, finding, listing, overview, rows, trade_off, unusual
 from trees.views.scorecard import card, case, cut_off
 from trees.views.scorecard import quality as card_quality
 from trees.views.scorecard import start as card_start
@@ -23,7 +23,7 @@ _PAGES = (
     refit,
     *(canvas, diff, edits, fitting, panels, quality),
     *(bins_quality, column, cross, ranking, stability, start),
-    *(finding, listing, rows, trade_off, unusual, waterfall),
+    *(editing, finding, listing, overview, rows, trade_off, unusual),
     *(card, case, card_quality, card_start, cut_off),
     *(fidelity, guide_files),
     *(leaves, payoffs),

@@ -22,7 +22,7 @@ chart(document.getElementById("distribution"), () => ({
   tooltip: { trigger: "axis", valueFormatter: (value) => percent(value) },
   xAxis: axis(gettext("Points"), { type: "category", data: bands }),
   yAxis: axis("", inPercent),
-  series: [...shares("events", gettext("Events"), "riskier"), ...shares("others", gettext("Non-events"), "accent")],
+  series: [...shares("events", gettext("Events"), "event"), ...shares("others", gettext("Non-events"), "non-event")],
 }));
 
 const highest = Math.max(...samples.flatMap(({ calibration }) => calibration.flatMap((band) => [band.expected, band.rate])));

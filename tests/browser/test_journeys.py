@@ -57,7 +57,7 @@ def test_a_risk_analyst_goes_from_a_file_to_a_shared_and_verified_policy(page, o
     follow(page, "See or invite members")
     viewer = steps.invite_viewer(page, open_page, "auditor")
     viewer.goto(policy)
-    expect(viewer.locator(".outcomes")).to_contain_text("decline")
+    expect(viewer.locator(".policy")).to_contain_text("decline")
     expect(viewer.get_by_role("link", name="Write a rule")).to_have_count(0)
 
     page.goto(policy)

@@ -49,7 +49,7 @@ def test_a_policy_by_amount_against_the_one_in_force(page):
     press(page, "Add a condition")
     page.locator("[name$=-low]").fill("0.18")
     press(page, "Save the rule")
-    expect(page.locator(".waterfall")).to_contain_text("burden > 0.18")
+    expect(page.locator(".policy")).to_contain_text("burden > 0.18")
 
     open_tab(page, "Export")
     sql = downloaded(page, page.get_by_role("link", name="Download", exact=True)).decode()
@@ -101,6 +101,6 @@ def test_a_policy_by_amount_against_the_one_in_force(page):
     fill_in(page, validation="none")
     press(page, "Build the policy")
     page.wait_for_url("**/models/*/rules/")
-    expect(page.get_by_role("row", name="All rows").first).to_contain_text(f"{loans.old.sum():,}")
+    expect(page.locator("#opening")).to_contain_text(f"{loans.old.sum():,}")
     follow(page, "See what they add")
     expect(page.locator("#verdict")).to_contain_text("swaps in 0 rows")

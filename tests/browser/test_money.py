@@ -34,10 +34,11 @@ def test_a_trees_leaves_get_the_outcomes_that_pay(page, tmp_path):
     expect(page.locator("#rules thead")).to_contain_text("Profit if accept")
     follow(page, "Give the leaves outcomes")
     press(page, "Make the rule set")
+    open_tab(page, "Quality")
     total = page.locator(".outcomes tr", has_text="All rows").locator(".money")
     profits = [float(total.nth(i).inner_text().split()[0].replace(",", "")) for i in (1, 3)]
 
-    rules = page.url.removesuffix("rules/").partition("#")[0]
+    rules = page.url.removesuffix("rules/quality/").partition("#")[0]
     with page.expect_download() as download:
         page.evaluate("url => location.assign(url)", f"{rules}export/python/")
     scorer = {}

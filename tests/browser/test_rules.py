@@ -42,7 +42,7 @@ def test_picking_ordering_and_writing_rules(page):
     page.get_by_label("Then").fill("review")
     page.get_by_label("Then").press("Enter")
     # Two of the four hot days were sunny and humid.
-    expect(page.locator(".outcomes tr", has_text="review").locator("td").first).to_have_text("2")
+    expect(page.locator("#rule-3 [data-title=Rows]")).to_have_text("2")
 
 
 def test_a_mined_rule_set_is_verified_exported_and_scored(open_page):

@@ -69,7 +69,7 @@ def test_points_reasons_terms_and_the_scale_are_edited_in_place(page):
         field.fill("-100")
         field.press("Tab")
     expect(page.locator("#points-0-1")).to_be_focused()
-    expect(page.locator("#figures")).to_contain_text("Validation (seen)")
+    expect(page.locator("#opening")).to_contain_text("no longer an untouched test")
     assert page.locator("#figures").inner_text().split()[-3:] != figures.split()[-3:]
     with saving(page):
         press(page, "Refit")

@@ -162,6 +162,7 @@ mined_rows              GET:viewer mining
 pick_mined              POST:editor mining
 budget_mined            POST:editor mining
 rules                   GET:viewer rules
+rules_quality           GET:viewer rules
 rule_rows               GET:viewer rules
 change_rule             POST:editor rules
 new_rule                GET:editor POST:editor rules

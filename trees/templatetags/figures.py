@@ -17,9 +17,12 @@ from trees.core.base.formatting import (
     power_text,
 )
 from trees.core.base.labels import label
+from trees.core.data.population import class_text, event_text
 
 register = template.Library()
 register.filter("label", label)
+register.filter("event_text", event_text)
+register.filter("class_text", class_text)
 
 
 def _or_dash(write: Callable[..., str]) -> Callable[..., str]:

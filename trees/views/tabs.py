@@ -97,6 +97,7 @@ MODEL_TABS: Tabs = [
         [
             Page("quality", _("Quality"), ("tree",)),
             Page("bins_quality", _("Quality"), ("bins",)),
+            Page("rules_quality", _("Quality"), ("rules",)),
             Page("card_quality", _("Quality"), ("scorecard",)),
             Page("fidelity", _("Fidelity"), when=has_guide),
         ],

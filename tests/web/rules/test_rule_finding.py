@@ -79,11 +79,13 @@ def test_a_policy_stands_between_one_cut_off_and_its_guide(editor, add_table, wo
     editor.post(url, {"target": "BAD", "columns": storage.table_of(table.current).names})
     model = work().model
     page = editor.get(model.get_absolute_url())
-    assert "The best single cut-off" in page.text
+    assert "The best single cut-off" in editor.get(reverse("rules_quality", args=[model.pk])).text
     policy, single, guide = (
         [[one["coverage"], one["caught"]] for one in model.current.report["yardsticks"][line]]
         for line in ("policy", "single", "guide")
     )
+    plotted = [one["marks"][-1]["at"] for one in page.context["gains"]["series"]]
+    assert plotted == [pytest.approx(samples[-1]) for samples in (policy, single, guide)]
     assert policy == [[one["coverage"], one["caught"]] for one in declined(editor, model)]
     assert policy[0][0] <= 0.1
     assert single[1][1] < policy[1][1]

@@ -72,7 +72,7 @@ def test_one_click_follows_the_payoff_table(editor, table, work):
     assert model.name == "Contact rules for churn by profit"
     assert "contacted" in model.current.headline
     assert storage.content_of(model.current).outcomes[-2:] == ("contact", "skip")
-    assert "Every row gets “contact”" in editor.get(model.get_absolute_url()).text
+    assert "Every row gets “contact”" in editor.get(reverse("rules_quality", args=[model.pk])).text
     assert model.current.provenance.untouched
     editor.post(reverse("trade_off_around", args=[model.pk]))
     assert "Whatever pays" in editor.get(work().result_url).text

@@ -177,11 +177,11 @@ def test_a_case_is_typed_or_taken_from_a_row(viewer, card):
 def test_a_card_that_loses_its_second_table_stops_claiming_a_test(owner, team, table, add_table, build):
     second = add_table(LOANS[:500].to_csv(index=False), "later.csv")
     model = build("build_card", table, target="bad", columns=[*LOANS], second=second.pk)
-    assert owner.get(model.get_absolute_url()).context["samples"][1][1].counts.rows.sum() == 500
+    assert "Measured on 500 rows" in owner.get(model.get_absolute_url()).text
     trash.put(second, user=owner.user)
     trash.empty(team, [second.pk], user=owner.user)
     preview = owner.get(reverse("bin_preview", args=[model.pk]), {"column": "debt", "cuts": "30"})
     assert "The whole card · Training" in preview.text
     assert change(owner, model, "cuts", "debt", cuts="30") is None
     assert (model.current.headline[-10:], model.current.provenance.tested) == ("(training)", False)
-    assert "No rows validate this card" in owner.get(model.get_absolute_url()).text
+    assert "that it was made from, which flatter it" in owner.get(model.get_absolute_url()).text

@@ -11,6 +11,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.formula import Formula, FormulaError, Type, parse
+from trees.core.data.sample import Target
 from trees.core.data.table import Array, Column, Feature, Notation, Table
 
 EVENT, NON_EVENT = "event", "non_event"  # the classes of a mapped target
@@ -76,6 +77,16 @@ def mapping_in(notation: Notation) -> dict[str, str | None]:
     """The two fields of Roles that made a target. Both are None if it was not mapped."""
     step = (notation.recipe or {}).get("step", {})
     return {name: step.get(name) for name in ("event_when", "non_event_when")}
+
+
+def event_text(target: Target) -> str:
+    """What makes a row an event: the target's value, or the formula that mapped it."""
+    return mapping_in(target.notation)["event_when"] or f"{target.name} = {target.followed_class}"
+
+
+def class_text(name: str) -> str:
+    """For a reader. A mapped target's classes are our words, and any others are the table's own."""
+    return {EVENT: _("event"), NON_EVENT: _("non-event")}.get(name, name)
 
 
 @cache

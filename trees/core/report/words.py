@@ -8,6 +8,7 @@ from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.formula import names_in
 from trees.core.data.phrases import conjunction
+from trees.core.data.population import event_text
 from trees.core.data.sample import Target
 from trees.core.data.table import Feature, Kind, Table
 from trees.core.export.reports.document import Field, Style
@@ -48,7 +49,7 @@ def aim_words(target: Target) -> str:
     """What the model is about."""
     if target.followed_class is None:
         return f"“{target.name}”"
-    return _("the event {target} = {event}").format(target=target.name, event=target.followed_class)
+    return _("the event {event}").format(event=event_text(target))
 
 
 def share_text(share: float | None, places: int = 1) -> str:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from trees import access
 from trees.core.base.errors import RulewoodError
 from trees.core.base.settings import Settings
+from trees.core.data.population import class_text
 from trees.core.data.sample import Target
 from trees.core.rulesets.listing import Sift
 from trees.core.rulesets.mine import MineParams
@@ -43,7 +44,8 @@ class SiftForm(forms.Form):
 
     def __init__(self, data: Any, target: Target) -> None:
         super().__init__(data)
-        self.fields["outcome"].choices = [("", _("Any outcome")), *((c, c) for c in target.classes)]  # type: ignore[attr-defined]
+        classes = [(name, class_text(name)) for name in target.classes]
+        self.fields["outcome"].choices = [("", _("Any outcome")), *classes]  # type: ignore[attr-defined]
 
     def sift(self) -> Sift:
         """A filter that makes no sense is marked in the form and left out."""

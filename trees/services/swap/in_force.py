@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -12,9 +13,10 @@ from trees.core.data.roles import Roles
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
 from trees.core.swap.choosing import cohort_of
+from trees.core.swap.effect import Effect
 from trees.core.swap.sets import by_outcome
 from trees.core.validation import Validation
-from trees.models import Dataset, User
+from trees.models import Dataset, Revision, User
 from trees.services.library import changes
 from trees.services.library.champions import Champion
 from trees.services.library.source import Source
@@ -40,6 +42,17 @@ def on(source: Source) -> InForce | None:
     except RulewoodError:
         return None
     return InForce(policy.title(dataset), flagged)
+
+
+def effect_beside(revision: Revision) -> Effect | None:
+    """On the rows that validate a revision, or else on those that train it."""
+    if revision.snapshot is None or (policy := on(source := Source.of(revision))) is None:
+        return None
+    parts = source.parts()
+    if revision.provenance.tested and parts.validation is None:
+        return None
+    sample = parts.validation or parts.training
+    return Effect(sample.target, sample.count(policy.flagged[-1].astype(np.intp), 2), np.array([False, True]))
 
 
 def figures(dataset: Dataset, policy: Champion) -> list[dict[str, Any]]:

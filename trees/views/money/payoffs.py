@@ -11,7 +11,7 @@ from trees.forms.tables.payoffs import MoneyForm
 from trees.http import Request
 from trees.services.tables import payoffs
 from trees.services.tables.profiles import TableProfile
-from trees.views.pages import table_page
+from trees.views.pages import page_asked_for, table_page
 from trees.views.tables.loading import once_read
 
 
@@ -23,7 +23,7 @@ def money(request: Request, profile: TableProfile) -> HttpResponse:
         if form.is_valid() and "save" in request.POST:
             payoffs.save(profile, form.roles, user=request.user)
             messages.success(request, _("Saved. The models of this table now show these sums."))
-            return redirect("money", profile.dataset.pk)
+            return redirect(page_asked_for(request, request.path))
         if form.is_valid() and (form.roles.amount or form.roles.payoff):
             totals = payoffs.totals(profile, form.roles)
     except RulewoodError as error:

@@ -16,7 +16,7 @@ from trees.views.pages import ModelPage
 def add_money(
     page: ModelPage[RuleSet], lines: list[dict[str, Any]], totals: list[tuple[str | None, Any]]
 ) -> dict[str, Any]:
-    """Puts `money` among each sample's figures, and gives what the page needs besides."""
+    """Puts `sums` and their cells, `money`, among each sample's figures. Gives what else the page needs."""
     if (ledger := Ledger.of_model(page.revision)) is None:
         return {}
     columns = MoneyColumns(ledger, decided=True)
@@ -25,9 +25,8 @@ def add_money(
     def fill(samples: list[dict[str, Any]], group: list[int]) -> None:
         for figures, own in zip(samples, sums, strict=False):
             given = [outcomes[i] for i in group]
-            figures["money"] = columns.cells(
-                own.take(np.array(group)).decided(given, outcomes[-1]) if own else None
-            )
+            figures["sums"] = own.take(np.array(group)).decided(given, outcomes[-1]) if own else None
+            figures["money"] = columns.cells(figures["sums"])
 
     for line in lines:
         fill(line["samples"], [line["number"] - 1])

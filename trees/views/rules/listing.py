@@ -84,6 +84,7 @@ def terms(target: Target, outcomes: Iterable[str | float] = ()) -> dict[str, Any
         "target": target,
         "event": event,
         "rate_title": rate_title(target) if event or target.is_numeric else _("Confidence"),
+        "caught_title": _("Events caught") if event else _("Caught"),
         "usual_outcomes": [
             *dict.fromkeys(
                 [*outcomes, _("decline"), _("review"), _("accept"), _("contact"), _("skip"), *target.classes]

@@ -23,7 +23,7 @@ from trees.services.scorecard import card_edits, card_reports
 from trees.services.scorecard.card_edits import CardEditor
 from trees.views.bins.column import column_url
 from trees.views.pages import ModelPage
-from trees.views.scorecard.figures import titled
+from trees.views.scorecard.opening import opening
 
 
 @never_cache
@@ -32,13 +32,13 @@ def show(request: Request, pk: UUID) -> HttpResponse:
     card, editor, may_change = page.content, CardEditor(page.revision), page.may_edit and page.is_latest
     held_out, leaning = card_reports.validation_of(card, page.revision.report), leanings(card)
     widest = max(abs(own).max() for own in leaning.values()) or 1
-    binning = card_edits.binning_of(page.revision)
+    binning, samples = card_edits.binning_of(page.revision), [*editor.report.samples(card).values()]
     return page.render(
         "scorecard/card.html",
         "scorecard",
         card=card,
         report=editor.bin_report(),
-        samples=titled(editor.report.samples(card), page.revision),
+        **opening(page, samples) if samples else {},
         terms=[
             _term(page, term, counts, leaning[term.title] / widest)
             for term, counts in zip(card.terms, held_out, strict=True)

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from trees.core.base.errors import RulewoodError
 from trees.core.models.protocol import Model
 from trees.core.models.scorecard.model import Scorecard
+from trees.core.rulesets.goal import USUAL_BUDGET
 from trees.core.swap import wording
 from trees.core.swap.deciders import Unclear, Verdicts
 from trees.core.swap.sets import Swap
@@ -25,8 +26,6 @@ from trees.services.library.source import Source
 from trees.services.scorecard.card_reports import CardReport
 from trees.services.swap.comparing import DECIDING_KINDS, RULE, Comparison, usual_champion
 from trees.views.pages import ModelPage, page_of
-
-_FIRST_OFFER = 0.1  # of the training rows are declined
 
 
 def compare(request: Request, pk: UUID) -> HttpResponse:
@@ -110,7 +109,7 @@ def _asked(page: ModelPage[Model], query: QueryDict) -> tuple[SwapForm, Comparis
 
 def first_cut_off(revision: Revision, card: Scorecard) -> int:
     trained, *_tested = CardReport.of(revision).samples(card).values()
-    return trained.cut_off_for(_FIRST_OFFER)
+    return trained.cut_off_for(USUAL_BUDGET)
 
 
 def _figures_of(comparison: Comparison) -> dict[str, bool]:

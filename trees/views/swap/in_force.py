@@ -14,7 +14,7 @@ from trees.http import Request
 from trees.services.library.champions import Champion
 from trees.services.swap import in_force
 from trees.services.tables.profiles import TableProfile
-from trees.views.pages import table_page
+from trees.views.pages import page_asked_for, table_page
 from trees.views.swap.comparing import ask_about
 from trees.views.tables.loading import once_read
 
@@ -33,7 +33,7 @@ def show(request: Request, profile: TableProfile) -> HttpResponse:
             _ask(form, profile)
             if request.POST:
                 in_force.put(dataset, form.champion, user=request.user)
-                return redirect("in_force", dataset.pk)
+                return redirect(page_asked_for(request, request.path))
     except RulewoodError as error:
         if request.POST:
             form.add_error(None, str(error))

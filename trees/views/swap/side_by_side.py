@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.urls import path
+from django.utils.translation import gettext as _
 
 from trees import access
 from trees.core.base.errors import RulewoodError
@@ -15,6 +16,7 @@ from trees.forms.swap.side_by_side import TermsForm
 from trees.http import Request
 from trees.models import Revision, SavedModel
 from trees.services.swap.side_by_side import SideBySide, companions, usual_among
+from trees.views import gains
 from trees.views.pages import ModelPage
 
 _COLOURS = 6  # in lead.css; any further lines are grey
@@ -57,6 +59,7 @@ def _figures(compared: SideBySide) -> dict[str, Any]:
         "headline": wording.headline(lineup),
         "cautions": wording.cautions(lineup),
         "titles": wording.titles(lineup),
+        "measure": _(Terms.choice_titles[lineup.by]),
         "lines": lines,
         "gains": lineup.events and _gains(lineup, lines),
     }
@@ -75,19 +78,22 @@ def _line(lineup: Lineup, line: Line, revision: Revision | None) -> dict[str, An
 
 
 def _gains(lineup: Lineup, shown: list[dict[str, Any]]) -> dict[str, Any]:
-    """For gains.js. A policy's curve ends with the last row that it flags."""
-    series = []
-    for line, own in zip(lineup.lines, shown, strict=True):
-        mark = [line.figures["flagged"], line.figures["caught"]]
-        before = [point for point in line.curve if point[0] < mark[0] - 1e-9]
-        curve = [] if line.entrant.in_force else [*before, mark] if line.entrant.verdicts else line.curve
-        symbol = "diamond" if line.entrant.in_force else "circle"
-        series.append(
-            {"name": line.entrant.name, "colour": own["colour"], "strong": own["is_best"], "curve": curve}
-            | {"marks": [{"at": mark, "symbol": symbol}]}
-        )
+    series = [
+        _series(line, own["colour"], own["is_best"]) for line, own in zip(lineup.lines, shown, strict=True)
+    ]
     furthest = max(line.figures["flagged"] for line in lineup.lines)
-    return {"series": series, "reach": 1 if lineup.by == "auc" else max(3 * lineup.share, 1.2 * furthest)}
+    reach = 1 if lineup.by == "auc" else max(3 * lineup.share, 1.2 * furthest)
+    return gains.chart(series, lineup.sample.target, reach)
+
+
+def _series(line: Line, colour: str, is_best: bool) -> gains.Series:
+    """A policy's curve ends with the last row that it flags."""
+    point, curve = [line.figures["flagged"], line.figures["caught"]], line.curve
+    if line.entrant.in_force:
+        return gains.in_force_at(point)
+    if line.entrant.verdicts:
+        curve = [*(earlier for earlier in curve if earlier[0] < point[0] - 1e-9), point]
+    return gains.marked(line.entrant.name, point, colour, "circle") | {"curve": curve, "strong": is_best}
 
 
 urlpatterns = [path("models/<uuid:pk>/side-by-side/", show, name="side_by_side")]

@@ -1,73 +1,28 @@
-"""A rule set's waterfall, and changing its rules."""
+"""Changing a rule set's rules."""
 
-from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from trees import access
 from trees.core.base.errors import RulewoodError
 from trees.core.data.phrases import worded
-from trees.core.derive import derived_inputs
 from trees.core.models.rules.model import RuleSet
-from trees.core.rulesets.waterfall import Waterfall, by_outcome
-from trees.core.rulesets.written import outcome_text
-from trees.core.rulesets.yardsticks import tabulated
-from trees.core.stats.groups import FEW_ROWS
 from trees.forms.checked import checked
 from trees.forms.deliver.scoring import TableForm
 from trees.forms.rules.finding import ChangeForm
 from trees.forms.rules.writing import RuleForm
 from trees.http import Request
-from trees.models import Job, Role, SavedModel
-from trees.services.library.champions import Champion
+from trees.models import Role, SavedModel
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_sets import Policy
-from trees.services.rules.scores import scores_in
-from trees.views.money.rule_sets import add_money
 from trees.views.pages import ModelPage
 from trees.views.rules.listing import terms
-
-_A_PAGE = 100
-_ORIGINS = 10  # of each kind, in the menu
-
-
-@never_cache
-def show(request: Request, pk: UUID) -> HttpResponse:
-    page = ModelPage.of(request, pk, RuleSet)
-    rules, model, report = page.content, page.model, page.revision.report
-    falls = rule_sets.waterfalls(rules, report)
-    pages = Paginator(range(len(rules.outcomes)), _A_PAGE).get_page(request.GET.get("page"))
-    editing = page.may_edit and page.is_latest and model.snapshot is not None
-    totals, lines = _totals(rules, report, falls), _lines(rules, falls, pages.object_list)
-    return page.render(
-        "rules/set.html",
-        "rules",
-        **terms(rules.target, rules.outcomes),
-        **(_origins(model) if editing else {}),
-        editing=editing,
-        scores=derived_inputs(scores_in(rules.used_features)),
-        base=(rows := page.revision.snapshot)
-        and (base := Champion.under(model))
-        and base.title(rows.dataset),
-        report=report,
-        yardsticks="goal" in report.get("yardsticks", ()) and tabulated(report["yardsticks"]),
-        titles=[_("Training"), page.revision.provenance.title][: len(falls)],
-        by_outcome=totals,
-        weighted=rules.counts.is_weighted,
-        count=len(rules.rules),
-        pages=pages,
-        lines=lines,
-        **add_money(page, lines, totals),
-        tables=page.may_edit and page.revision.snapshot is None and TableForm(None, team=model.team),
-    )
+from trees.views.rules.overview import A_PAGE
 
 
 @require_POST
@@ -149,50 +104,11 @@ def _saved(page: ModelPage[RuleSet], form: RuleForm, number: int | None) -> bool
 
 def _at(model: SavedModel, number: int) -> HttpResponse:
     """The page at a rule, so that the keyboard stays where it was."""
-    page = f"?page={(number - 1) // _A_PAGE + 1}" if number > _A_PAGE else ""
+    page = f"?page={(number - 1) // A_PAGE + 1}" if number > A_PAGE else ""
     return redirect(f"{model.get_absolute_url()}{page}#rule-{number}")
 
 
-def _totals(rules: RuleSet, report: dict[str, Any], falls: list[Waterfall]) -> list[tuple[str | None, Any]]:
-    """Each outcome's figures in each sample; then, under None, those of all rows."""
-    samples = [by_outcome(rules, tallies["added"]) for tallies in rule_sets.tallies_of(rules, report)]
-    named: list[tuple[str | None, Any]] = [
-        (outcome_text(name), [one[name] for one in samples]) for name in [*samples[0]][:_A_PAGE]
-    ]
-    return (
-        named if rules.target.followed is None else [*named, (None, [fall.so_far.at(-1) for fall in falls])]
-    )
-
-
-def _lines(rules: RuleSet, falls: list[Waterfall], positions: Any) -> list[dict[str, Any]]:
-    added = [fall.added for fall in falls]
-    unstable = added[0].differs(added[-1])
-    return [
-        {
-            "number": i + 1,
-            "is_default": rules.is_default(i),
-            "conditions": worded(rules.conjunctions[i], rules.by_name),
-            "outcome": outcome_text(rules.outcomes[i]),
-            "samples": [fall.at(i) for fall in falls],
-            "tiny": 0 < added[0].rows[i] < FEW_ROWS,
-            "idle": not added[0].rows[i],
-            "unstable": unstable[i],
-        }
-        for i in positions
-    ]
-
-
-def _origins(model: SavedModel) -> dict[str, Any]:
-    """The latest trees and mining runs of the set's table. Any other tree's Rules tab can add to it too."""
-    dataset = Source.of(model.latest).snapshot.dataset
-    return {
-        "trees": access.models(model.team).filter(kind="tree", snapshot__dataset=dataset)[:_ORIGINS],
-        "runs": dataset.jobs.filter(kind="mine", state=Job.State.DONE).defer("result")[:_ORIGINS],
-    }
-
-
 urlpatterns = [
-    path("models/<uuid:pk>/rules/", show, name="rules"),
     path("models/<uuid:pk>/rules/change/", change, name="change_rule"),
     path("models/<uuid:pk>/rules/new/", write, name="new_rule"),
     path("models/<uuid:pk>/rules/<int:number>/", write, name="edit_rule"),
