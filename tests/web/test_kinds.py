@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.files.base import ContentFile
+from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from tests.core.models.examples import EXAMPLES
@@ -12,13 +13,17 @@ from trees.services import jobs
 from trees.services.accounts import users
 from trees.services.deliver import importing
 
+TABS = "Model Quality Compare Export Monitor History Share"
+
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_imported_model_has_its_tabs_and_its_rules(kind, owner):
     content = EXAMPLES[kind]()
     file = ContentFile(export(content, "json").encode(), "model.json")
     model = importing.import_model(team=owner.team, user=owner.user, file=file)
-    for url in pages_under_tabs(owner.get(model.get_absolute_url())):
+    page = owner.get(reverse("about", args=[model.pk]))
+    assert " ".join(str(tab.title) for tab in page.context["tabs"]) == TABS
+    for url in pages_under_tabs(page):
         assert owner.get(url).status_code == 200, url
     token = users.create_token(user=owner.user, name="test", can_write=False)
     url = f"/api/models/{model.pk}/revisions/latest/rules"
