@@ -98,6 +98,13 @@ def test_a_policy_contacts_or_declines(owner, add_table, work, target, asked, ou
     assert storage.content_of(work().model.current).outcomes[-2:] == outcomes
 
 
+def test_a_table_of_names_alone_is_told_so(owner, add_table):
+    table = add_table(FRAME[["email", "responded"]].to_csv(index=False))
+    assert "No column is left" in post(owner, "choose_target", table, target="responded").text
+    post(owner, "start_goal", table, goal="tree")
+    assert not Job.objects.exists()
+
+
 def test_a_small_table_is_offered_the_textbooks_trees(owner, add_table, work):
     table = add_table("play_ball")
     assert "With ID3" in owner.get(table.get_absolute_url()).text

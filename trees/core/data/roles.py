@@ -153,6 +153,11 @@ def feature_names(table: Table, roles: Roles) -> list[str]:
     return [name for name in dict.fromkeys([*roles.order, *table.names]) if name not in taken]
 
 
+def check_features(names: list[str]) -> None:
+    if not names:
+        raise RulewoodError(_("No column is left to learn from. Include at least one besides the target."))
+
+
 def left_out_of(roles: Roles, table: Table) -> set[str]:
     return {*roles.ignore} | ({c.name for c in table if c.kind is Kind.TEXT} - {*roles.include})
 
@@ -225,8 +230,7 @@ def likely_target(table: Table) -> str:
 def select(table: Table, roles: Roles, like: Target | None = None) -> Selection:
     """Apply the roles. `like` is the target of a model that these rows are to be tried on."""
     names = feature_names(table, roles)
-    if not names:
-        raise RulewoodError(_("No column is left to learn from. Include at least one besides the target."))
+    check_features(names)
     if roles.target in (roles.weight, roles.split_by):
         raise RulewoodError(
             _("“{target}” is the target, so it cannot have a second role.").format(target=roles.target)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams
-from trees.core.data.roles import Roles
+from trees.core.data.roles import Roles, check_features, feature_names
 from trees.core.data.sample import Sample
 from trees.core.guide.columns import can_guide
 from trees.core.rulesets.goal import PolicyParams, Purpose
@@ -27,6 +27,12 @@ Goal = Literal["tree", "bins", "policy", "scorecard"]
 Textbook = Literal["id3", "c45"]
 
 _WISHED_FOR = re.compile(r"respon|conver[ts]|purchas|bought|(?<!un)subscri|click|响应|回应|转化|购买", re.I)
+
+
+def answers_of(profile: TableProfile) -> Sample:
+    """Refuses a table of which nothing can be made."""
+    check_features(feature_names(profile.outline, profile.roles))
+    return profile.answers()
 
 
 def faults(answers: Sample) -> dict[Goal, str]:
@@ -58,7 +64,7 @@ def start(
     algorithm: Textbook | None = None,
 ) -> Job:
     """With the table's own roles and the usual settings."""
-    answers = profile.answers()
+    answers = answers_of(profile)
     if fault := faults(answers).get(goal):
         raise RulewoodError(fault)
     snapshot, roles = profile.snapshot, profile.roles

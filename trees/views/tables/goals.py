@@ -37,7 +37,7 @@ def offered(profile: TableProfile) -> dict[str, Any]:
     if not bounds.is_small(bounds.of_table(profile.snapshot)):
         return shown
     try:
-        answers = profile.answers()
+        answers = goals.answers_of(profile)
     except RulewoodError as error:
         return shown | {"problem": str(error)}
     target = answers.target
