@@ -1,25 +1,31 @@
-"""Made-up customers of a campaign. Young app users respond at 45%, frequent buyers at 20%, others at 3%."""
+"""A made-up table of customers who may leave, with its truth."""
 
 import numpy as np
 import pandas as pd
 
+SAVED, COST = 0.3, 40  # an offer keeps this share of those who would leave
+PAYOFF = {"contact": (f"{SAVED} * value - {COST}", f"-{COST}"), "skip": ("0", "0")}
 
-def customers(rows, seed=0, first=1):
-    random, numbers = np.random.default_rng(seed), range(first, first + rows)
-    frame = pd.DataFrame(
+
+def customers(n=4000, seed=0):
+    """What a customer is worth says nothing of whether they leave."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
         {
-            "customer_id": [f"{number:06}" for number in numbers],
-            "name": [f"Customer {number}" for number in numbers],
-            "email": [f"customer{number}@example.com" for number in numbers],
-            "age": random.integers(18, 75, rows),
-            "channel": random.choice(["app", "shop", "web"], rows),
-            "orders": random.poisson(2.5, rows),
+            "contract": random.choice(["monthly", "yearly", "two years"], n),
+            "calls": random.integers(0, 8, n),
+            "tenure": random.integers(1, 72, n),
+            "value": random.lognormal(5.8, 0.8, n).round(),
+            "noise": random.normal(size=n).round(3),
         }
     )
-    chance = np.select([is_keen(frame), frame.orders >= 5], [0.45, 0.2], 0.03)
-    responded = np.where(random.random(rows) < chance, "yes", "no")
-    return frame.assign(responded=responded, region=random.choice(["east", "north", "south", "west"], rows))
+    return table.assign(churn=(random.random(n) < chance(table)).astype(int))
 
 
-def is_keen(frame):
-    return (frame.age <= 35) & (frame.channel == "app")
+def chance(table):
+    return np.where((table.contract == "monthly") & (table.calls >= 3), 0.5, 0.04)
+
+
+def profit(table, contacted, churn=None):
+    """By what happened, or as expected from the chances in `churn`."""
+    return (SAVED * table.value * (table.churn if churn is None else churn) - COST)[contacted].sum()

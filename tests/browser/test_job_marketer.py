@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests import datasets
 from tests.browser import steps
 from tests.browser.steps import downloaded, follow, press
-from tests.customers import customers, is_keen
+from tests.campaign import customers, is_keen
 
 CUSTOMERS = customers(4000)
 CREDIT_WORDS = re.compile(r"declin|risk|accept", re.I)

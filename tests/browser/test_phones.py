@@ -14,7 +14,8 @@ FAULTS = r"""() => {
       const range = new Range();
       range.setStart(text, index);
       range.setEnd(text, index + word.length);
-      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) faults.push(`“${word}” is broken`);
+      const lines = new Set([...range.getClientRects()].map((box) => box.top));
+      if (lines.size > 1) faults.push(`“${word}” is broken`);
     }
   }
   return faults;

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
-from tests.customers import customers
+from tests.campaign import customers
 from trees import storage
 from trees.models import Dataset, Job
 
