@@ -107,6 +107,14 @@ def _peak():
         thread.join()
 
 
+def first(work):
+    work.learn("Default CART", "fit")
+    work.learn("Guided tree", "fit", params={"algorithm": "guided"})
+    work.learn("Bins", "bin")
+    work.measure("Score the file", work.analyst.send, f"{latest(work.tree)}/score-file", work.file)
+    work.measure("Verify a tree", work.analyst.submit, "verify", work.tree)
+
+
 def money(work):
     work.page("Money: the payoffs' page", "money", work.table)
     work.page("Money: a tree's rules", "tree_rules", work.tree)
@@ -182,7 +190,7 @@ def refit(work):
         work.post(f"Refit a {kind}, keeping its cuts", f"{latest(model)}/refit")
 
 
-FEATURES = [soft, money, swap, curve, monitor, report, extract, unusual, chaid, c50, card, refit]
+FEATURES = [first, soft, money, swap, curve, monitor, report, extract, unusual, chaid, c50, card, refit]
 
 
 def main():

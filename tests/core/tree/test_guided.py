@@ -127,6 +127,16 @@ def test_numbers_weights_and_many_classes():
     assert TreeClassifier("guided").fit(X[["age", "shop"]], decades).score(X, decades) > 0.9
 
 
+@pytest.mark.parametrize(("effect", "is_tested"), [(1, False), (4, True)])
+def test_a_date_is_tested_only_where_it_says_the_most(effect, is_tested):
+    random = np.random.default_rng(0)
+    debt, days = random.normal(size=5_000), random.integers(700, size=5_000)
+    X = pd.DataFrame({"debt": debt, "day": pd.Timestamp("2022-01-01") + pd.to_timedelta(days, "D")})
+    y = random.random(5_000) < 1 / (1 + np.exp(2 - 1.2 * debt - effect * (days > 350)))
+    used = [feature.name for feature in TreeClassifier("guided").fit(X, y).tree_.used_features]
+    assert ("debt" in used, "day" in used) == (True, is_tested)
+
+
 def test_a_tiny_table_gives_the_textbooks_tree():
     frame = datasets.frame("age_sex")
     assert "≤ 36.5 THEN" in TreeClassifier("guided").fit(frame.drop(columns="性别"), frame["性别"]).export()

@@ -1,6 +1,7 @@
 """Summing a node's members into groups."""
 
 import threading
+from typing import Any
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def count_codes(columns: Columns, level: Level, node: int, among: Array, work: W
 
 
 @inlined
-def code_of(level: Level, member: int, slot: int) -> int:
+def code_of(level: Level, member: int, slot: int) -> Any:
     return level.codes[np.uint64(level.row[member]) if len(level.share) else member, np.uint64(slot)]
 
 

@@ -42,6 +42,16 @@ class Guide:
     rows: Array  # where each real row is in the sample
     sources: Array  # the real row that each row is, or is a copy of
 
+    def without_dates(self) -> "Guide | None":
+        kept = [i for i, column in enumerate(self.columns) if not column.is_a_day]
+        if len(kept) == len(self.columns):
+            return self
+        return (
+            replace(self, columns=[self.columns[i] for i in kept], codes=self.codes[:, kept])
+            if kept
+            else None
+        )
+
 
 def guide_for(sample: Sample, seed: int = 0, progress: Progress = silent) -> Guide | None:
     """None unless it foretells unseen rows clearly better than chance. It is kept while the table lives."""

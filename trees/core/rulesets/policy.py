@@ -159,7 +159,7 @@ class Steering:
         notes = [*columns.notes, *date_notes(guide.columns if guide else ())]
         if guide and guide.predict:
             guide = replace(guide, predict=cache(guide.predict))
-        return cls(sample, guide and _without_dates(guide), notes)
+        return cls(sample, guide and guide.without_dates(), notes)
 
     @one_blas_thread()
     def policy(self, params: PolicyParams, progress: Progress = silent) -> FoundPolicy:
@@ -193,17 +193,10 @@ class Steering:
             return None
         rates = np.average(answers_of(sample), axis=0, weights=sample.weights)
         guide = guide_of_scores(sample, np.broadcast_to(rates, (len(sample), len(rates))))
-        return guide and _without_dates(guide)
+        return guide and guide.without_dates()
 
 
 def find_policy(sample: Sample, params: PolicyParams, progress: Progress = silent) -> FoundPolicy:
     Goal.of(params, sample)  # what cannot be done is refused before the guide is fitted
     steering = Steering.of(sample, params.random_state, part(progress, 0, 0.6))
     return steering.policy(params, part(progress, 0.6, 1))
-
-
-def _without_dates(guide: "Guide") -> "Guide | None":
-    kept = [i for i, column in enumerate(guide.columns) if not column.is_a_day]
-    return (
-        replace(guide, columns=[guide.columns[i] for i in kept], codes=guide.codes[:, kept]) if kept else None
-    )

@@ -47,7 +47,11 @@ def grow_guided(sample: Sample, plan: Plan, seed: int, progress: Progress) -> Gr
     features, target = tuple(column.feature for column in sample.table), sample.target
     if (guide := guide_of(sample, seed, progress)) is None:
         return Grown(features, Shape.of([None]), sample.total, sample.total.rates(target))
-    nodes = _Growth(guide, sample, plan).nodes()
+    growth, dateless = _Growth(guide, sample, plan), guide.without_dates()
+    # New rows lie beyond all of a table's dates, so a date is tested only if it says the most.
+    if dateless and dateless is not guide and not (sample.outside or growth.starts_with_a_date):
+        growth = _Growth(dateless, sample, plan)
+    nodes = growth.nodes()
     shape, totals = Shape.of([node.split for node in nodes]), np.array([node.total for node in nodes])
     gains = np.array([node.gain for node in nodes])
     shape, kept = shape.pruned(
@@ -99,11 +103,18 @@ class _Growth:
             measure, factors, -1 if followed is None else followed, plan.splitting.min_leaf
         )
         self.divider = Divider(guide.columns, guide.codes)
+        rows = np.arange(len(self.values))
+        self.root = _Node(rows, self.divider.sums(self.values, rows), 0)
+
+    @property
+    def starts_with_a_date(self) -> bool:
+        found = self._best(self.root)
+        return bool(found and self.guide.columns[found[1]].is_a_day)
 
     def nodes(self) -> list[_Node]:
         """In breadth-first order."""
-        rows, waiting = np.arange(len(self.values)), list[tuple[float, int, int, _Node, int, Array]]()
-        nodes = fresh = [_Node(rows, self.divider.sums(self.values, rows), 0)]
+        waiting = list[tuple[float, int, int, _Node, int, Array]]()
+        nodes = fresh = [self.root]
         for turn in range(round(_SPARE * (self.plan.limits.max_leaves or len(self.guide.real)))):
             for i, node in enumerate(fresh):
                 if found := self._best(node):
