@@ -4,6 +4,7 @@ import { percent } from "./figures.js";
 import { given } from "./page.js";
 
 const inPercent = { axisLabel: { formatter: (value) => `${Number((100 * value).toPrecision(3))}%` } };
+const SIZES = { circle: 12, rect: 14, triangle: 15, diamond: 20 }; // a diamond still shows around a circle
 
 /** An axis from 0 to a round share that is at least this one. */
 function upTo(share) {
@@ -24,14 +25,14 @@ function drawn({ name, colour, strong, curve, marks }, isAlone) {
     value: at,
     name: text,
     symbol,
-    symbolSize: label ? 20 : symbol === "circle" ? 12 : 15,
+    symbolSize: label ? 20 : SIZES[symbol],
     label: { show: Boolean(label), formatter: () => label, color: token("card"), fontSize: 11, fontWeight: 700 },
   }));
   const itemStyle = { opacity: 1, borderColor: token("card"), borderWidth: 1.5 };
   const looks = { lineStyle: { width: strong ? 3 : 1.75 }, ...(isAlone && { areaStyle: { opacity: 0.1 } }) };
   return [
     line(name, curve, colour, { ...looks, z: strong ? 3 : 2, silent: true }),
-    { type: "scatter", name, data, color: token(colour), itemStyle, cursor: "default", z: strong ? 5 : 4 },
+    { type: "scatter", name, data, color: token(colour), itemStyle, cursor: "default", z: curve.length ? 5 : 4 },
   ];
 }
 

@@ -25,7 +25,7 @@ function series(figure) {
       .sort((a, b) => a.value[0] - b.value[0]);
   const [curve, inForce] = [false, true].map((wanted) => lines.filter((one) => (one.kind === "in_force") === wanted));
   const points = { showSymbol: true, symbol: "circle", symbolSize: 11, z: 3 };
-  const drawn = [line(samples[last], data(curve, last), last ? "validation" : "training", points)];
+  const drawn = [line(samples[last], data(curve, last), figure === "profit" ? "accent" : "event", points)];
   if (last && figure !== "profit") {
     drawn.push(line(samples[0], data(curve, 0), "training", { lineStyle: { type: "dashed", width: 1.5 }, silent: true, symbol: "none" }));
   }

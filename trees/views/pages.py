@@ -111,8 +111,8 @@ def team_page(request: Request, team: Team, template: str, tab: str, **context: 
 
 
 def page_asked_for(request: Request, otherwise: str) -> str:
-    """The form's `next`, if it is one of this site's pages."""
-    asked = request.POST.get("next", "")
+    """The `next` of the form or of its address, if it is one of this site's pages."""
+    asked = request.POST.get("next") or request.GET.get("next", "")
     return asked if asked.startswith("/") and url_has_allowed_host_and_scheme(asked, None) else otherwise
 
 

@@ -18,6 +18,7 @@ from trees.http import Request
 from trees.models import Role
 from trees.services.library.champions import Champion
 from trees.services.refit import drafts, new_rows, refitting
+from trees.services.scorecard.cut_offs import usual_cut_off
 from trees.services.swap.comparing import DECIDING_KINDS
 from trees.services.tables import versions
 from trees.views.pages import ModelPage
@@ -76,7 +77,7 @@ def _against(page: ModelPage[Model], number: int) -> QueryDict:
     dataset, card = page.revision.snapshot.dataset, page.content
     champion = Champion.in_force(dataset)
     if champion is None or champion.model != page.model.pk:
-        cut_off = comparing.first_cut_off(page.revision, card) if isinstance(card, Scorecard) else None
+        cut_off = usual_cut_off(page.revision) if isinstance(card, Scorecard) else None
         champion = Champion.of(model=page.model.pk, cut_off=cut_off)
     query = fields_of(champion.replace(revision=number), dataset).copy()
     query["rev"] = str(page.revision.number)

@@ -47,8 +47,8 @@ def _own_steps(revision: Revision) -> Iterator[_Step]:
         if kind == "bins" and target.is_binary:
             yield _Step("classic_card", _("Make a scorecard of these bins"))
         elif kind != "bins" and not is_flag(target):
-            in_force, other = _("Compare with the policy in force"), _("Compare with another policy")
-            yield _Step("swap", in_force if revision.snapshot.dataset.in_force else other)
+            in_force, other = _("Compare with the policy in force"), _("Compare with others")
+            yield _Step("side_by_side", in_force if revision.snapshot.dataset.in_force else other)
 
 
 def _delivery(revision: Revision) -> Iterator[_Step]:

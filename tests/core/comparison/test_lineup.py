@@ -29,7 +29,7 @@ def case():
 
 
 def scored(name, scores):
-    return Entrant(name, scores=np.asarray(scores))
+    return Entrant(name, scores=np.asarray(scores, float))
 
 
 def entered(case, name, model):

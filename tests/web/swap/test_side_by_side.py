@@ -1,12 +1,15 @@
 """Models side by side: which rows count, and what the page says of them."""
 
+from urllib.parse import quote
+
+import numpy as np
 import pytest
 from django.urls import reverse
 from sklearn.metrics import roc_auc_score
 
-from tests.core.swap.test_swap import ROLES
+from tests.core.swap.test_swap import ROLES, applications
 from tests.web.swap.conftest import FRAME
-from tests.web.swap.test_swap_pages import page
+from tests.web.swap.test_swap_pages import FORMULA, page
 from trees import storage
 from trees.core.scorecard.params import CardParams
 from trees.services.library.champions import Champion
@@ -96,3 +99,40 @@ def test_another_target_is_refused_and_not_offered(viewer, table, rules, fit_tre
     assert "has another target or event" in beside(viewer, rules, other).text
     assert page(viewer, rules, "side_by_side").context["chosen"] == []
     assert viewer.get(reverse("side_by_side", args=[rules.pk]), {"with": "x"}).status_code == 404
+
+
+def test_a_second_table_that_validates_gives_the_rows(viewer, table, rules, add_table, fit_tree):
+    later = applications(seed=1, rows=600).astype({"bad": "Int64"}).assign(past="A")
+    tree = fit_tree(table, second=add_table(later.to_csv(index=False)), algorithm="cart", max_depth=2)
+    rows = later[(later.age >= 20) & later.bad.notna()]
+    answer = beside(viewer, tree, rules)
+    assert line_of(answer, rules).figures["amount"] == (rows.w * rows.loan)[rows.x > 0.8].sum()
+    assert not answer.context["cautions"]
+
+
+def test_rules_on_top_count_together_with_the_policy_under_them(owner, table, rules):
+    in_force.put(table, Champion.of(formula="y > 0.7"), user=owner.user)
+    policy = rule_sets.Policy.of(storage.content_of(rules.latest))
+    added = rule_sets.create(
+        policy, in_force.beyond(Source.of(rules.latest)), user=owner.user, summary="Added"
+    )
+    rows = FRAME.iloc[sorted(held_out(rules))]
+    flagged = line_of(beside(owner, added), added).figures["flagged"]
+    assert flagged == pytest.approx(np.average((rows.x > 0.8) | (rows.y > 0.7), weights=rows.w))
+
+
+@pytest.mark.parametrize(("is_numeric", "said"), [(False, "is right most often"), (True, "comes closest")])
+def test_targets_without_an_event(owner, table, add_table, fit_tree, is_numeric, said):
+    dataset, roles = (table, {"target": "x"}) if is_numeric else (add_table("wine"), None)
+    small, large = (fit_tree(dataset, roles, algorithm="cart", max_depth=d) for d in (1, 3))
+    assert said in beside(owner, small, large).text
+
+
+def test_setting_up_leads_back_to_the_page_that_asked(owner, table, rules):
+    here = reverse("side_by_side", args=[rules.pk])
+    asking = f"{reverse('in_force', args=[table.pk])}?next={quote(here, safe='')}"
+    assert asking in owner.get(here).text
+    assert owner.post(asking, FORMULA).url == here
+    assert owner.post(reverse("in_force", args=[table.pk]) + "?next=//example.org/", FORMULA).url.startswith(
+        "/tables/"
+    )

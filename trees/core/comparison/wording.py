@@ -17,13 +17,14 @@ def headline(lineup: Lineup) -> list[str]:
     if (best := lineup.best) is None:
         return [_("There is nothing to set “{name}” beside yet.").format(name=lineup.lines[0].entrant.name)]
     nearest, by = lineup.rivals[0], lineup.by
-    named = {"name": best.entrant.name, "figure": _text(by, best.estimates[by].value)}
+    name = _("The policy in force") if best.entrant.in_force else f"“{best.entrant.name}”"
+    named = {"name": name, "figure": _text(by, best.estimates[by].value)}
     leads = {
-        "profit": _("“{name}” earns the most: {figure}."),
-        "caught": _("“{name}” catches the most: {figure} of the events in {share} of the rows."),
-        "auc": _("“{name}” ranks the rows best, with an AUC of {figure}."),
-        "r2": _("“{name}” comes closest, with an R² of {figure}."),
-        "accuracy": _("“{name}” is right most often: in {figure} of the rows."),
+        "profit": _("{name} earns the most: {figure}."),
+        "caught": _("{name} catches the most: {figure} of the events in {share} of the rows."),
+        "auc": _("{name} ranks the rows best, with an AUC of {figure}."),
+        "r2": _("{name} comes closest, with an R² of {figure}."),
+        "accuracy": _("{name} is right most often: in {figure} of the rows."),
     }
     said = [leads[by].format(**named, share=percent_text(lineup.share))]
     if best.entrant.caution:

@@ -55,7 +55,9 @@ class ChampionForm(forms.Form):
             Type.TRUTH,
             required=False,
             label=_("Formula"),
-            help_text=_("True for the rows that are declined, or contacted."),
+            help_text=_(
+                "True for the rows that are declined, or contacted, such as grade >= 'E' OR age < 21."
+            ),
         )
         names = [c.name for c in outline(latest) if c.kind in (Kind.CATEGORY, Kind.NUMBER)]
         self.fields["column"].widget.choices = [(name, name) for name in names]

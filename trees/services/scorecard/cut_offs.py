@@ -1,4 +1,4 @@
-"""Putting a scorecard's cut-off into a rule set."""
+"""A scorecard's cut-off: the one to offer, and putting one into a rule set."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ from trees.core.derive import recipe_of
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.rulesets.cut_off import points_column, up_to
+from trees.core.rulesets.goal import USUAL_BUDGET
 from trees.core.rulesets.written import Entry
 from trees.models import Revision, SavedModel, User
 from trees.services.library.provenance import borrowed
@@ -19,6 +20,16 @@ from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.rules.rule_sets import Policy
 from trees.services.rules.scores import scores_in
+from trees.services.scorecard.card_reports import CardReport
+from trees.services.swap import in_force
+
+
+def usual_cut_off(revision: Revision) -> int | None:
+    """It declines about as many training rows as the policy in force, or else a tenth. None without rows."""
+    if not (samples := CardReport.of(revision).samples(storage.content_of(revision, Scorecard))):
+        return None
+    share = in_force.training_share(Source.of(revision)) if revision.snapshot else None
+    return samples["training"].cut_off_for(share or USUAL_BUDGET)
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,12 @@ def on(source: Source) -> InForce | None:
     return InForce(policy.title(dataset), flagged)
 
 
+def training_share(source: Source) -> float | None:
+    """That it declines, or contacts."""
+    policy = on(source)
+    return float(np.average(policy.flagged[0], weights=source.parts().training.weights)) if policy else None
+
+
 def effect_beside(revision: Revision) -> Effect | None:
     """On the rows that validate a revision, or else on those that train it."""
     if revision.snapshot is None or (policy := on(source := Source.of(revision))) is None:

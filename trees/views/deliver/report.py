@@ -9,6 +9,7 @@ from django.urls import path
 from trees.core.models.protocol import Model
 from trees.http import Request
 from trees.services.report import asking
+from trees.services.scorecard.cut_offs import usual_cut_off
 from trees.views.pages import ModelPage
 from trees.views.repeats import repeatable
 
@@ -17,7 +18,8 @@ from trees.views.repeats import repeatable
 def report(request: Request, pk: UUID) -> HttpResponse:
     page, names = ModelPage.of(request, pk, Model), asking.ReportOptions.model_fields
     if request.method != "POST":
-        return page.render("deliver/report.html", "report")
+        cut_off = usual_cut_off(page.revision) if page.model.kind == "scorecard" else None
+        return page.render("deliver/report.html", "report", cut_off=cut_off)
     options = asking.ReportOptions.of(
         **{name: request.POST[name] for name in names if request.POST.get(name)}
     )

@@ -156,5 +156,6 @@ def _chart(
     return {
         "periods": [title, *watch.labels] if has_base else watch.labels,
         "has_base": has_base,
+        "are_bands": one.subject == "bands",
         "groups": [(one.labels[i], [*map(plain, every[:, i])]) for i in groups],
     }

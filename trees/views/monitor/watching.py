@@ -65,14 +65,14 @@ def _about_adding(page: ModelPage[Model], form: AddForm) -> dict[str, Any]:
     return {
         "form": form,
         "runs": runs.defer("result")[:_RUNS],
-        "date_names": dict.fromkeys(dates),
+        "date_names": [*dict.fromkeys(dates)],
         "needed": to_be_read(page.content.used_features, lambda name: False),
         "target": page.content.target,
     }
 
 
 def _render(page: ModelPage[Model], form: AddForm, **more: Any) -> HttpResponse:
-    request = page.request
+    request, rows = page.request, page.revision.snapshot
     own = history(page.revision)
     kind: PeriodKind = next((one for one in own.period_kinds if one == request.GET.get("period")), "month")
     return page.render(
@@ -80,6 +80,7 @@ def _render(page: ModelPage[Model], form: AddForm, **more: Any) -> HttpResponse:
         "monitor",
         **_about_adding(page, form),
         history=own,
+        has_own_table=rows and page.model.batches.filter(dataset=rows.dataset_id).exists(),
         fitted_on=new_rows.fitted_on(page.revision),
         **more,
         entries=paged(request, own.entries, 20),

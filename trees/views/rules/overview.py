@@ -106,6 +106,7 @@ def _opening(page: ModelPage[RuleSet]) -> dict[str, Any]:
         "headline": own.headline(),
         "backing": own.backing(provenance),
         "in_money": sums and own.in_money(sums),
+        "for_profit": page.may_edit and ledger and ledger.outcomes and _predates_payoffs(page),
         "gains": own.has_events and own.flagged.any() and _gains(page, own),
     }
 
@@ -131,6 +132,12 @@ def _gains(page: ModelPage[RuleSet], own: effect.Effect) -> dict[str, Any]:
             )
     furthest = max(own.point[0], *(one["marks"][-1]["at"][0] for one in series))
     return gains.chart(series, rules.target, 1.05 * furthest)
+
+
+def _predates_payoffs(page: ModelPage[RuleSet]) -> bool:
+    """Its aim was left automatic, which would now be profit."""
+    goal, params = _yardsticks(page).get("goal"), page.revision.setup.get("params", {})
+    return bool(goal and goal["aim"] != "profit" and not (params.get("aim") or params.get("max_rate")))
 
 
 def _yardsticks(page: ModelPage[RuleSet]) -> dict[str, Any]:

@@ -32,13 +32,13 @@ def show(request: Request, pk: UUID) -> HttpResponse:
     card, editor, may_change = page.content, CardEditor(page.revision), page.may_edit and page.is_latest
     held_out, leaning = card_reports.validation_of(card, page.revision.report), leanings(card)
     widest = max(abs(own).max() for own in leaning.values()) or 1
-    binning, samples = card_edits.binning_of(page.revision), [*editor.report.samples(card).values()]
+    binning = card_edits.binning_of(page.revision)
     return page.render(
         "scorecard/card.html",
         "scorecard",
         card=card,
         report=editor.bin_report(),
-        **opening(page, samples) if samples else {},
+        **opening(page),
         terms=[
             _term(page, term, counts, leaning[term.title] / widest)
             for term, counts in zip(card.terms, held_out, strict=True)

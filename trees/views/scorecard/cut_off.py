@@ -17,19 +17,17 @@ from trees.models import Role, SavedModel
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets
 from trees.services.scorecard.card_reports import CardReport
-from trees.services.scorecard.cut_offs import CutOff
+from trees.services.scorecard.cut_offs import CutOff, usual_cut_off
 from trees.views.money import card_money
 from trees.views.pages import ModelPage
 from trees.views.rules.listing import terms
 from trees.views.scorecard.figures import titled
 
-_FIRST_OFFER = 0.1  # of the training rows are declined
-
 
 def use_in_rules(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Scorecard, Role.EDITOR)
     samples = titled(CardReport.of(page.revision).samples(page.content), page.revision)
-    offer = samples[0][1].cut_off_for(_FIRST_OFFER) if samples else None
+    offer = usual_cut_off(page.revision)
     form = CutOffForm(request.POST or None, page.model, {"cut_off": request.GET.get("cut_off", offer)})
     if form.is_valid():
         try:

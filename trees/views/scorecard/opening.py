@@ -6,21 +6,20 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from trees.core.models.scorecard.model import Scorecard
-from trees.core.rulesets.goal import USUAL_BUDGET
-from trees.core.scorecard.quality import Totals
 from trees.core.swap.effect import Effect
 from trees.services.money import Ledger, padded
+from trees.services.scorecard.card_reports import CardReport
+from trees.services.scorecard.cut_offs import usual_cut_off
 from trees.views import gains
 from trees.views.pages import ModelPage
 
 
-def opening(page: ModelPage[Scorecard], samples: list[Totals]) -> dict[str, Any]:
+def opening(page: ModelPage[Scorecard]) -> dict[str, Any]:
     """For parts/opening.html. The training rows choose the cut-off, and the last sample judges it."""
-    target, ledger, cut_off = (
-        page.content.target,
-        Ledger.of_model(page.revision),
-        samples[0].cut_off_for(USUAL_BUDGET),
-    )
+    if (cut_off := usual_cut_off(page.revision)) is None:
+        return {}
+    target, ledger = page.content.target, Ledger.of_model(page.revision)
+    samples = [*CardReport.of(page.revision).samples(page.content).values()]
     sides = ledger and ledger.extremes
     effect = Effect(target, samples[-1].bands([cut_off]).counts, np.array([True, False]), sides or ())
     sums = padded(ledger.by_points(page.revision), len(samples))[-1] if ledger else None

@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 from trees.core.base.errors import RulewoodError
 from trees.core.models.protocol import Model
 from trees.core.models.scorecard.model import Scorecard
-from trees.core.rulesets.goal import USUAL_BUDGET
 from trees.core.swap import wording
 from trees.core.swap.deciders import Unclear, Verdicts
 from trees.core.swap.sets import Swap
@@ -20,10 +19,10 @@ from trees.core.swap.words import Purpose
 from trees.forms.checked import checked
 from trees.forms.swap.champions import ChampionForm, SwapForm, fields_of
 from trees.http import Request, download, job_download
-from trees.models import Job, Revision
+from trees.models import Job
 from trees.services.library.champions import Champion
 from trees.services.library.source import Source
-from trees.services.scorecard.card_reports import CardReport
+from trees.services.scorecard.cut_offs import usual_cut_off
 from trees.services.swap.comparing import DECIDING_KINDS, RULE, Comparison, usual_champion
 from trees.views.pages import ModelPage, page_of
 
@@ -100,16 +99,11 @@ def _asked(page: ModelPage[Model], query: QueryDict) -> tuple[SwapForm, Comparis
     if "against" not in data and (usual := usual_champion(page.revision)) and usual.exists(snapshot.dataset):
         for name, values in fields_of(usual, snapshot.dataset).lists():
             data.setlist(name, values)
-    if isinstance(card := page.content, Scorecard) and not data.get("own_cut_off"):
-        data["own_cut_off"] = str(first_cut_off(page.revision, card))
+    if isinstance(page.content, Scorecard) and not data.get("own_cut_off"):
+        data["own_cut_off"] = str(usual_cut_off(page.revision))
     form = SwapForm(data, snapshot, page.revision)
     champion = getattr(form, "champion", None) if form.is_valid() else None
     return form, Comparison(page.revision, champion, **form.reading)
-
-
-def first_cut_off(revision: Revision, card: Scorecard) -> int:
-    trained, *_tested = CardReport.of(revision).samples(card).values()
-    return trained.cut_off_for(USUAL_BUDGET)
 
 
 def _figures_of(comparison: Comparison) -> dict[str, bool]:

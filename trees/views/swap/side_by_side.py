@@ -19,7 +19,7 @@ from trees.services.swap.side_by_side import SideBySide, companions, usual_among
 from trees.views import gains
 from trees.views.pages import ModelPage
 
-_COLOURS = 6  # in lead.css; any further lines are grey
+_COLOURS = 6  # in opening.css; any further lines are grey
 
 
 def show(request: Request, pk: UUID) -> HttpResponse:
