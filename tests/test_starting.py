@@ -50,3 +50,9 @@ def test_a_tiny_file_needs_no_heavy_library(folder, arguments, needed):
 def test_the_largest_sample_waits_for_no_compiler(folder):
     assert imported_by(folder, "fit", datasets.path_of("credit-g.csv"), "--target", "class") <= {"numba"}
     assert not [*folder.glob("kernels/**/*.nbc")]
+
+
+@pytest.mark.parametrize("command", ["policy", "scorecard"])
+def test_our_own_guide_needs_no_scikit_learn(tmp_path, command):
+    imported = imported_by(tmp_path, command, datasets.path_of("credit-g.csv"), "--target", "class")
+    assert not imported & {"sklearn", "pandas"}

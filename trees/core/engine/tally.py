@@ -79,7 +79,8 @@ def count_codes(columns: Columns, level: Level, node: int, among: Array, work: W
     elif n_counted:
         for member in members:
             for i in range(np.uint64(n_counted)):
-                add_member(by_code[i, code_of(level, member, first + i)], level, member, centre)
+                code = code_of(level, member, first + i)
+                add_member(by_code[i, code], level, member, centre)
 
 
 @inlined

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
 
 from trees.core.data.cuts import roundest_between
 from trees.core.data.sample import Sample
@@ -17,6 +16,8 @@ _SLACK = 0.001  # the share of the rows that a cut may move in order to be round
 
 def with_steps(columns: list[CoarseColumn], codes: Array, sample: Sample) -> list[CoarseColumn]:
     """With the cuts of an exact tree on the guide's scores, as far as each column has room."""
+    from sklearn.tree import DecisionTreeRegressor  # slow to import
+
     step = 1 + len(sample) // _PROBE
     scores, table = sample.guide_scores[::step], sample.table
 
