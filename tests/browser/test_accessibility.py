@@ -72,7 +72,11 @@ def test_the_pages_of_a_table(page, check):
 def test_the_pages_of_a_tree(page, check):
     steps.pick_sample(page, "German credit")
     steps.fit(page)
-    for panel in ("Split details", "Rows", "Edit", "Prune", "Try a case"):
+    for panel, link in (("Node", "See the rows"), ("Edit", "Prune the whole tree")):
+        for step, name in ((press, panel), (follow, link)):
+            step(page, name)
+            check(page)
+    for panel in ("Split details", "Try a case"):
         press(page, panel)
         check(page)
     check_tabs(page, check)

@@ -49,6 +49,7 @@ def test_folding_depth_search_links_and_the_outline(play_ball):
     page = play_ball
     node(page, "Sunny").locator(".fold").click()
     expect(nodes(page)).to_have_count(6)
+    page.get_by_text("View", exact=True).click()
     page.get_by_label("Depth").fill("1")
     page.keyboard.press("Enter")
     expect(nodes(page)).to_have_count(4)
@@ -59,7 +60,7 @@ def test_folding_depth_search_links_and_the_outline(play_ball):
     settled(page, "All its rows have the same answer.")
     expect(page.locator(".rule-text")).to_contain_text("Humidity = High")
     page.get_by_text("View", exact=True).click()
-    press(page, "Outline")
+    page.get_by_label("Outline").check()
     tops = [item.bounding_box()["y"] for item in nodes(page).all()]
     assert tops == sorted(set(tops))
 
@@ -86,14 +87,66 @@ def test_one_switch_moves_numbers_and_colours_to_validation(page, tmp_path):
     steps.upload(page, tmp_path / "parts.csv")
     steps.fit(page, "y", event="1", split_by="part")
     above, below = node(page, "> 5"), node(page, "≤ 5")
+    page.get_by_text("View", exact=True).click()
+    page.get_by_label("Lead with the class").uncheck()
     expect(above).to_contain_text("100.0% event")
     colour = above.locator(".box").evaluate("box => getComputedStyle(box).backgroundColor")
     press(page, "Validation")
     expect(above).to_contain_text("25.0% event")
     expect(above.locator(".box")).not_to_have_css("background-color", colour)
-    assert above.locator(".classes i").last.get_attribute("style").startswith("width: 25%")
+    expect(above).to_contain_text("0: 3")
     expect(below).to_contain_text("0 rows")
     expect(below).not_to_contain_text("% event")
+
+
+@pytest.fixture
+def rare_event(page, tmp_path):
+    """Of 900 rows without a late payment 9 are bad, and of 100 with one, 20."""
+    rows = ["0,bad"] * 9 + ["0,good"] * 891 + ["1,bad"] * 20 + ["1,good"] * 80
+    rows = [f"{row},train" for row in rows] + [f"{row},test" for row in rows]
+    (tmp_path / "rare.csv").write_text(
+        "\n".join(["late_payments_in_the_last_twenty_four_months,y,part", *rows])
+    )
+    steps.upload(page, tmp_path / "rare.csv")
+    steps.fit(page, "y", event="bad", split_by="part", prune="none")
+    return page
+
+
+def test_a_rare_events_rate_leads_and_the_riskiest_leaf_is_the_deepest(rare_event):
+    page = rare_event
+    expect(page.locator(".item .rate")).to_have_text(["2.9%", "1.0%", "20.0%"])
+    expect(page.locator(".item .edge b")).to_have_text(["All rows", "0", "1 or more"])
+    for noise in ("Gini", "missing"):
+        expect(page.locator("#nodes")).not_to_contain_text(noise)
+    fills = page.locator(".item .box").evaluate_all(
+        "all => all.map(box => getComputedStyle(box).backgroundColor)"
+    )
+    root, safe, risky = (
+        float(re.findall(r"[\d.]+", fill)[2]) for fill in fills
+    )  # less blue is more vermilion
+    assert safe > root > risky
+    steps.follow(page, "Rule 2")
+    settled(page, "6.9 times the 2.9% of all rows.")
+    page.get_by_text("Exact cuts, and missing or new values").click()
+    expect(page.get_by_text("months > 0.5")).to_be_visible()
+    page.get_by_text("View", exact=True).click()
+    page.get_by_label("Where missing or new values go").check()
+    expect(page.locator(".item .also")).to_have_text(["+ missing"])
+
+
+@pytest.mark.parametrize("name", ["Tenants who paid late " * 3 + "W" * 14, "最近两年有过逾期的租房客户" * 6])
+def test_a_node_holds_all_its_words_and_covers_no_other(rare_event, name):
+    page = rare_event
+    node(page, "1 or more").locator(".box").click()
+    press(page, "Edit")
+    page.get_by_label("Name this leaf").fill(name)
+    edit(page, "Save the name")
+    expect(page.locator(".item .name")).to_have_text(name)
+    parts = page.locator(".item :is(.edge, .box, .name, .figures)")
+    assert parts.evaluate_all("all => all.filter(one => one.scrollWidth > one.clientWidth + 1).length") == 0
+    root, upper, lower = (item.bounding_box() for item in nodes(page).all())
+    assert root["x"] + root["width"] < upper["x"]
+    assert upper["y"] + upper["height"] < lower["y"]
 
 
 def test_the_split_details_have_the_textbooks_figures(play_ball):
@@ -117,15 +170,16 @@ def test_a_case_lights_its_path(play_ball):
     press(page, "Try a case")
     page.get_by_label("Outlook").fill("Sunny")
     page.get_by_label("Humidity").fill("Normal")
-    expect(page.locator(".item.lit .edge b")).to_have_text(["= Sunny", "= Normal"])
+    expect(page.locator(".item.lit .edge b")).to_have_text(["All rows", "= Sunny", "= Normal"])
     page.get_by_label("Row number").fill("6")
     press(page, "Take the row")
-    expect(page.locator(".item.lit .edge b")).to_have_text(["= Rain", "= Strong"])
+    expect(page.locator(".item.lit .edge b")).to_have_text(["All rows", "= Rain", "= Strong"])
 
 
 def test_the_slider_fades_what_would_go_and_then_prunes_it(credit):
     page = credit
-    press(page, "Prune")
+    press(page, "Edit")
+    steps.follow(page, "Prune the whole tree")
     expect(page.locator("#panel .chart svg")).to_be_visible()
     page.get_by_role("slider").fill("1")
     expect(page.locator("#panel [role=status]")).to_contain_text("Leaves: 2,")

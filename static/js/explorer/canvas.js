@@ -1,17 +1,18 @@
 // Draws the nodes in view from left to right, which leaves room for long names and wide splits.
 import { count } from "../figures.js";
 import { fill } from "../page.js";
+import { TIGHT, arrange, edge, measure, spreadOver } from "./layout.js";
 import { box, element } from "./looks.js";
 
-const [WIDTH, HEIGHT, GAP, LINE] = [172, 66, 164, 76];
-const BEND = 40; // of the gap; the edge's label has the rest
-const MARGIN = 14;
-const LEGIBLE = 0.75; // the smallest scale at which text can be read
+const [USUAL_LEVEL, USUAL_LINE] = [200, 60]; // before any node has been measured
+const MARGIN = 16;
+const [LEGIBLE, LARGEST] = [0.8, 1.35]; // scales
 const [viewport, world, list] = ["viewport", "world", "nodes"].map((id) => document.getElementById(id));
 const minimap = d3.select("#minimap");
 
 let placed = new Map();
-let bounds = { x: 0, y: 0, width: WIDTH, height: HEIGHT };
+let bounds = { top: 0, width: 0, height: 0 };
+let spacing = TIGHT;
 export const isOutline = () => Boolean(viewport.closest(".outline"));
 
 const zoom = d3
@@ -31,49 +32,54 @@ new ResizeObserver(() => drawWindow()).observe(viewport);
 
 /** How many lines and levels of nodes can be read at once. */
 export const room = () => ({
-  lines: Math.floor(viewport.clientHeight / (LINE * 0.8)),
-  columns: Math.max(2, Math.floor((viewport.clientWidth / 0.8 - WIDTH) / (WIDTH + GAP))),
+  lines: Math.floor(viewport.clientHeight / (USUAL_LINE * LEGIBLE)),
+  columns: Math.max(2, Math.floor(viewport.clientWidth / (USUAL_LEVEL * LEGIBLE)) - 1),
 });
 
 /** Draws the nodes, and keeps the one with the path `steady` where it was on the screen. */
 export function draw(nodes, state, steady) {
-  const before = [...placed.values()].find((spot) => spot.data.path === steady);
-  const root = d3.tree().nodeSize([LINE, WIDTH + GAP]).separation(() => 1)(d3.stratify().parentId((n) => n.parent)(nodes));
-  placed = new Map(root.descendants().map((spot) => [spot.data.id, spot]));
-  const [top, bottom] = d3.extent(placed.values(), (spot) => spot.x);
-  bounds = { x: 0, y: top, width: root.height * (WIDTH + GAP) + WIDTH + 40, height: bottom - top + HEIGHT };
-
-  const hadFocus = list.contains(document.activeElement);
-  list.replaceChildren(...nodes.map((node) => item(placed.get(node.id), root.data, state)));
+  const find = () => [...placed.values()].find((spot) => spot.data.path === steady);
+  const [before, hadFocus] = [find(), list.contains(document.activeElement)];
+  const root = d3.stratify().parentId((node) => node.parent)(nodes);
+  placed = new Map(root.descendants().map((spot) => [spot.data.id, Object.assign(spot, { made: item(spot, state) })]));
+  list.replaceChildren(...nodes.map((node) => placed.get(node.id).made));
   d3.select("#edges")
     .selectAll("path")
     .data(root.descendants().slice(1))
     .join("path")
-    .attr("d", edge)
-    .attr("stroke-width", ({ data }) => 1 + (22 * data[state.sample].rows) / root.data[state.sample].rows);
-  minimap.attr("viewBox", [-60, top - 60, bounds.width + 120, bounds.height + 120].join(" "));
-  minimap.select(".marks").attr("d", [...placed.values()].map(({ x, y }) => `M${y} ${x}h${WIDTH}v${HEIGHT}H${y}z`).join(""));
-  const after = before && [...placed.values()].find((spot) => spot.data.path === steady);
-  stage.call(zoom.translateBy, 0, after ? before.x - after.x : 0);
+    .attr("stroke-width", ({ data }) => 1.5 + (20 * data[state.sample].rows) / root.data[state.sample].rows);
+  if (!isOutline()) {
+    measure([...placed.values()]);
+    place();
+    const after = before?.middle !== undefined && find();
+    stage.call(zoom.translateBy, after ? before.left - after.left : 0, after ? before.middle - after.middle : 0);
+  }
   mark(state, hadFocus);
 }
 
-function edge({ x, y, parent }) {
-  const [from, to, start] = [parent.x + HEIGHT / 2, x + HEIGHT / 2, parent.y + WIDTH];
-  return `M${start} ${from}C${start + BEND * 0.8} ${from} ${start + BEND * 0.2} ${to} ${start + BEND} ${to}H${y}`;
+function place() {
+  const spots = [...placed.values()];
+  bounds = arrange(spots, spacing);
+  d3.selectAll("#edges path").attr("d", edge);
+  minimap.attr("viewBox", [-60, bounds.top - 60, bounds.width + 120, bounds.height + 120].join(" "));
+  minimap.select(".marks").attr("d", spots.map(({ left, middle, width, tall }) => `M${left} ${middle - tall / 2}h${width}v${tall}H${left}z`).join(""));
 }
 
-function item({ data: node, x, y, depth, children }, root, state) {
-  const made = element("div", `item${node.leaves ? "" : " leaf"}${node[state.sample].rows ? "" : " empty"}`);
-  const { column, text, also } = node.edge ?? {};
-  if (node.edge) {
-    const label = element("div", "edge", element("small", "", column), element("b", "", text), also && element("small", "", also));
-    made.append(Object.assign(label, { title: `${column} ${text} ${also}` }));
-  } else if (isOutline()) made.append(element("div", "edge", element("b", "", gettext("All rows"))));
-  made.append(box(node, root, state));
+/** A long name breaks after an underscore, not in a word. */
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
+
+function label({ edge: way }, state) {
+  if (!way) return element("div", "edge", element("b", "", gettext("All rows")));
+  const also = state.unseen && way.also && element("small", "also", way.also);
+  const made = element("div", "edge", element("span", "", ...breakable(way.column)), " ", element("b", "", way.text), also);
+  return Object.assign(made, { title: `${way.column} ${way.text} ${way.also}` });
+}
+
+function item({ data: node, depth, children }, state) {
+  const made = element("div", `item${node.leaves ? "" : " leaf"}${node[state.sample].rows ? "" : " empty"}`, label(node, state), box(node, state));
   if (node.leaves) {
     const open = node.unshown > 0 ? `− (${count(node.unshown)})` : "−";
-    const fold = element("span", "fold", children ? open : `+${count(node.leaves)}`);
+    const fold = element("span", children ? "fold open" : "fold", children ? open : `+${count(node.leaves)}`);
     fold.title = children ? gettext("Fold") : fill(gettext("Unfold: {count} leaves below"), { count: count(node.leaves) });
     if (node.unshown > 0) fold.title = fill(gettext("{count} smaller branches are not drawn. Search to find one."), { count: count(node.unshown) });
     made.append(fold);
@@ -81,7 +87,7 @@ function item({ data: node, x, y, depth, children }, root, state) {
   }
   Object.assign(made, { role: "treeitem", ariaLevel: depth + 1, tabIndex: -1 });
   made.dataset.node = node.id;
-  made.style.cssText = `left: ${y}px; top: ${x}px; --depth: ${depth}`;
+  made.style.setProperty("--depth", depth);
   return made;
 }
 
@@ -104,30 +110,35 @@ function drawWindow() {
   const [x, y] = view.invert([0, 0]);
   const [width, height] = [viewport.clientWidth / view.k, viewport.clientHeight / view.k];
   minimap.select(".window").attr("x", x).attr("y", y).attr("width", width).attr("height", height);
-  const allInView = x <= 1 && y <= bounds.y + 1 && x + width >= bounds.width - 41 && y + height >= bounds.y + bounds.height - 1;
+  const allInView = x <= 1 && y <= bounds.top + 1 && x + width >= bounds.width - 1 && y + height >= bounds.top + bounds.height - 1;
   minimap.style("visibility", allInView ? "hidden" : "visible");
 }
 
 /** Fits the tree to the screen. If it must stay `legible` and cannot, it shows the part around the root. */
 export function fit(legible) {
-  const [width, height] = [viewport.clientWidth - 2 * MARGIN, viewport.clientHeight - 2 * MARGIN];
-  const whole = Math.min(1.15, width / bounds.width, height / bounds.height);
+  if (isOutline() || !placed.size) return;
+  const [width, height, spots] = [viewport.clientWidth - 2 * MARGIN, viewport.clientHeight - 2 * MARGIN, [...placed.values()]];
+  const tight = arrange(spots, TIGHT);
+  const whole = Math.min(LARGEST, width / tight.width, height / tight.height);
   // A tree that nearly fits is better a little small than cut off.
   const k = legible && whole < 0.8 * LEGIBLE ? LEGIBLE : whole;
-  const middle = k * bounds.height <= height + 1 ? bounds.y + bounds.height / 2 : HEIGHT / 2;
+  spacing = spreadOver(width / k, height / k, tight, spots);
+  place();
+  const middle = k * bounds.height <= height + 1 ? bounds.top + bounds.height / 2 : 0;
   const x = MARGIN + Math.max(0, (width - k * bounds.width) / 2);
   stage.call(zoom.transform, d3.zoomIdentity.translate(x, viewport.clientHeight / 2 - k * middle).scale(k));
 }
 
 export const zoomBy = (factor) => stage.call(zoom.scaleBy, factor);
 
-/** Pans just enough to show a node with its label, and with `ahead` its children too. */
+/** Pans just enough to show a node, and with `ahead` its children too. */
 export function bringIntoView(id, ahead) {
   if (isOutline()) return list.querySelector(`[data-node="${id}"]`)?.scrollIntoView({ block: "nearest" });
   const [spot, view] = [placed.get(id), d3.zoomTransform(viewport)];
   if (!spot) return;
-  const [left, top] = view.apply([spot.y - (spot.parent ? GAP - BEND : 0), spot.x]);
-  const [right, bottom] = view.apply([spot.y + WIDTH + 40 + (ahead ? WIDTH + GAP : 0), spot.x + HEIGHT]);
+  const last = (ahead && spot.children?.[0]) || spot;
+  const [left, top] = view.apply([spot.left, spot.middle - spot.tall / 2]);
+  const [right, bottom] = view.apply([last.left + last.width + 24, spot.middle + spot.tall / 2]);
   // A node that is wholly out of view comes to the middle, with its surroundings.
   const shift = (low, high, size) =>
     (high < 0 || low > size ? (size - low - high) / 2 : Math.max(MARGIN - low, Math.min(0, size - MARGIN - high))) / view.k;

@@ -1,13 +1,14 @@
-// What a node says and how it is coloured, for the rows and the colouring that are chosen.
+// What a node says and how it is coloured. trees/core/export/emphasis.py decides what it leads with.
 import { amount, count, fixed, percent } from "../figures.js";
 import { fill, given } from "../page.js";
 
 export const about = given("about");
-const isNumber = !about.classes.length;
-const RATE_COLOUR = isNumber ? "#0072B2" : "#D55E00";
-const DEEPEST = 58; // per cent of the colour; text stays legible on it, light or dark
+export const isNumber = !about.classes.length;
+const LISTED_CLASSES = 4;
 
-const tint = (colour, strength) => `color-mix(in srgb, ${colour} ${Math.round(DEEPEST * strength)}%, var(--card))`;
+// The style sheet says how deep a tint may be, with text still legible on it.
+const tint = (colour, strength, deepest = "--deepest") => `color-mix(in srgb, ${colour} calc(var(${deepest}) * ${strength.toFixed(3)}), var(--card))`;
+const heated = (heat) => (isNumber ? tint("var(--mean)", heat) : tint("var(--event)", heat, "--deepest-event"));
 
 export function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), className && { className });
@@ -15,71 +16,69 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-// A class such as 0 or 1 would read as one more figure.
-const looksLikeFigure = (name) => Number.isFinite(Number(name));
-const classTitle = ({ name }) => (looksLikeFigure(name) ? `${about.target} = ${name}` : name);
-const eventName = ({ name }) => (name.length > 8 || looksLikeFigure(name) ? gettext("event") : name);
-
-const pair = (className, left, right) => element("div", className, element("span", "", left), element("span", "", right));
-
-function background(rates, colouring) {
-  if (isNumber || colouring === "rate") {
-    const [low, high] = about.range;
-    return tint(RATE_COLOUR, Math.max(0, Math.min(1, (rates[about.event ?? 0] - low) / (high - low || 1))));
-  }
-  const top = Math.max(...rates);
-  const even = 1 / Math.max(2, rates.length);
-  return tint(about.classes[rates.indexOf(top)].colour, (top - even) / (1 - even));
-}
-
-function classBar(rates) {
-  const [low, high] = about.range ?? [];
-  const parts = isNumber
-    ? [[Math.max(0.02, (rates[0] - low) / (high - low || 1)), RATE_COLOUR]]
-    : rates.map((rate, k) => [rate, about.classes[k].colour]);
-  const filled = parts.filter(([share]) => share > 0).map(([share, colour]) => {
-    const part = element("i");
-    Object.assign(part.style, { width: `${100 * share}%`, background: colour });
-    return part;
-  });
-  return element("div", "classes", ...filled);
-}
-
-/** The inside of a node's box. A leaf's title is its answer; the figures are those of the chosen rows. */
-export function box(node, root, { sample, colour }) {
-  const { rows, weight, sums, impurity } = node[sample];
-  const rates = (isNumber ? sums.slice(0, 1) : sums).map((sum) => sum / weight);
-  const answer = isNumber ? amount(node.answer) : classTitle(about.classes[node.answer]);
-  const followed = about.event ?? node.answer;
-  const rate = isNumber
-    ? `${gettext("mean")} ${amount(rates[0])}`
-    : rows && `${percent(rates[followed])} ${about.event === null ? "" : eventName(about.classes[followed])}`;
-  const title = node.name ? `${node.name}: ${answer}` : answer;
-  const size = fill(ngettext("{count} row", "{count} rows", rows), { count: count(rows) });
-  const [counts, figure] = isNumber ? ["", amount(impurity)] : [sums.map(count).join(" / "), fixed(impurity)];
-  const made = element(
-    "div",
-    "box",
-    pair("", element("span", "answer", title), rate || ""),
-    classBar(rates),
-    pair("", size, percent(rows / root[sample].rows)),
-    pair("detail", counts, rows ? (counts.length > 10 ? figure : `${about.measure} ${figure}`) : ""),
-  );
-  made.title = [title, ...about.classes.slice(0, 20).map(({ name }, k) => `${name}: ${count(sums[k])}`), `${about.measure}: ${figure}`].join("\n");
-  if (rows) made.style.setProperty("--tint", background(rates, colour));
+function painted(tag, className, background, more = {}) {
+  const made = element(tag, className);
+  Object.assign(made.style, { ...more, background });
   return made;
 }
 
-export function legend({ colour }) {
-  const swatch = (className, fillWith) => {
-    const made = element("span", className);
-    made.style.background = fillWith;
-    return made;
-  };
-  const classes = about.classes.slice(0, 8).map((one) => element("span", "", swatch("swatch", one.colour), one.name));
-  if (!isNumber && colour !== "rate") return [...classes, element("span", "", gettext("Deeper colour: purer node"))];
-  const [low, high] = about.range.map((value) => (isNumber ? amount(value) : percent(value, about.range[1] < 0.1 ? 1 : 0)));
-  const ramp = swatch("ramp", `linear-gradient(to right, ${tint(RATE_COLOUR, 0)}, ${tint(RATE_COLOUR, 1)})`);
-  const name = isNumber ? gettext("Mean") : gettext("Event rate");
-  return [...classes, element("span", "", `${name} ${low}`, ramp, high)];
+// A class such as 0 or 1 would read as one more figure.
+const classTitle = ({ name }) => (Number.isFinite(Number(name)) ? `${about.target} = ${name}` : name);
+const leadsWithRate = (state) => isNumber || !state.classes;
+
+function lead(node, figures, state) {
+  const { rows, weight, sums } = figures;
+  if (!leadsWithRate(state)) {
+    const share = rows > 0 && !state.counts && element("span", "share", percent(sums[node.answer] / weight, 0));
+    return element("span", "lead", element("b", "answer", classTitle(about.classes[node.answer])), share);
+  }
+  const figure = (isNumber ? amount : percent)(sums[about.event ?? 0] / weight);
+  return element("span", "lead", element("b", "rate", figure), rows > 0 && element("span", "unseen", ` ${isNumber ? gettext("mean") : gettext("event")} `));
+}
+
+function background({ sums, heat, purity }, state) {
+  return leadsWithRate(state) ? heated(heat) : tint(about.classes[sums.indexOf(Math.max(...sums))].colour, purity);
+}
+
+function classBar({ sums, weight }) {
+  const parts = sums.map((sum, k) => sum > 0 && painted("i", "", about.classes[k].colour, { width: `${(100 * sum) / weight}%` }));
+  return element("div", "classes", ...parts);
+}
+
+/** The counts of the classes, or of the commonest where there are many, and the impurity. */
+function details({ sums, impurity }) {
+  const counted = about.classes.map(({ name }, k) => ({ name, sum: sums[k] }));
+  const many = counted.length > LISTED_CLASSES;
+  const listed = many ? counted.filter(({ sum }) => sum).sort((a, b) => b.sum - a.sum) : counted;
+  const parts = listed.slice(0, LISTED_CLASSES).map(({ name, sum }) => `${name.replace(/(?<=^.{20}).{2,}/su, "…")}: ${count(sum)}`);
+  if (listed.length > LISTED_CLASSES) parts.push("…");
+  parts.push(`${about.measure} ${isNumber ? amount(impurity) : fixed(impurity)}`);
+  return element("div", "detail", ...parts.map((part) => element("span", "", part)));
+}
+
+/** The inside of a node's box, with the figures of the chosen rows. */
+export function box(node, state) {
+  const figures = node[state.sample];
+  const { rows } = figures;
+  const size = element("span", "size", fill(ngettext("{count} row", "{count} rows", rows), { count: count(rows) }));
+  const made = element(
+    "div",
+    "box",
+    node.name && element("div", "name", node.name),
+    element("div", "figures", lead(node, figures, state), size),
+    rows > 0 && !leadsWithRate(state) && !state.counts && classBar(figures),
+    rows > 0 && state.counts && details(figures),
+  );
+  if (rows) made.style.setProperty("--tint", background(figures, state));
+  return made;
+}
+
+export function legend(state) {
+  if (!leadsWithRate(state)) {
+    const classes = about.classes.slice(0, 8).map(({ name, colour }) => element("span", "", painted("span", "swatch", colour), name));
+    return [element("b", "", about.target), ...classes, element("span", "", gettext("Deeper colour: purer node"))];
+  }
+  const [low, high] = about.scale.map((value) => (isNumber ? amount : percent)(value));
+  const ramp = painted("span", "ramp", `linear-gradient(to right, ${heated(0)}, ${heated(1)})`);
+  return [element("b", "", about.rateTitle), element("span", "ends", low, ramp, high)];
 }

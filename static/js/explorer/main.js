@@ -6,12 +6,17 @@ import * as panel from "./panel.js";
 
 const root = document.querySelector(".explorer");
 const [depthField, searchForm, list] = ["depth", "search", "nodes"].map((id) => document.getElementById(id));
-const DEFAULTS = { panel: "node", sample: "training", colour: about.colour, view: "diagram", empty: "hidden" };
+const DEFAULTS = { panel: "node", sample: "training" };
+// What the View menu switches on and off. A diagram needs more width than a phone has.
+const SWITCHES = { outline: innerWidth < 600, classes: !about.leadsWithRate, counts: about.teaches, unseen: false, empty: false };
 const asked = new URLSearchParams(location.search);
-const offered = (name, value) => [...root.querySelectorAll(`[data-set=${name}]`)].some((button) => button.value === value);
+// A tab also stands for the panel that a link in its own leads to.
+const stands = (button, value) => [button.value, button.dataset.also].includes(value);
+const offered = (name, value) => [...root.querySelectorAll(`[data-set=${name}]`)].some((button) => stands(button, value));
 
-const state = { ...DEFAULTS, revision: about.revision, node: Number(asked.get("node")) || 0, matches: [], way: [], going: null };
+const state = { ...DEFAULTS, ...SWITCHES, revision: about.revision, node: Number(asked.get("node")) || 0, matches: [], way: [], going: null };
 for (const name in DEFAULTS) if (offered(name, asked.get(name))) state[name] = asked.get(name);
+for (const { name } of root.querySelectorAll("[data-switch]")) if (asked.has(name)) state[name] = asked.get(name) === "true";
 let nodes = [];
 let latest = 0;
 
@@ -24,7 +29,7 @@ const unfoldedPaths = () => unfolded().map((node) => node.path).join(" ");
 
 async function fetchNodes(fields, steady) {
   const mine = ++latest;
-  const empty = state.empty === "shown" ? { empty: 1 } : {};
+  const empty = state.empty ? { empty: 1 } : {};
   const found = await ask(`${root.dataset.url}nodes/`, { rev: state.revision, ...empty, ...fields }).catch((error) => tell(error.message));
   if (!found || mine !== latest) return;
   if (found.full) tell(gettext("That is as many nodes as can be drawn at once. Fold some to unfold others."), "warning");
@@ -37,11 +42,12 @@ function show(shown, steady) {
   // A chosen node that was folded away gives way to its nearest ancestor in view.
   const lost = !byId(state.node);
   if (lost) state.node = nodes.findLast((node) => `${chosen}.`.startsWith(`${node.path}.`))?.id ?? 0;
-  root.classList.toggle("outline", state.view === "outline");
+  root.classList.toggle("outline", state.outline);
   canvas.draw(nodes, state, steady);
   document.getElementById("legend").replaceChildren(...legend(state));
   depthField.value = Math.max(...nodes.map((node) => node.path.split(".").length - 1));
   const picture = new URLSearchParams({ rev: state.revision, unfolded: unfolded().map((node) => node.id).join(",") || 0 });
+  if (state.counts !== about.teaches) picture.set("counts", state.counts);
   if (nodes.length === 1) picture.set("depth", 0);
   for (const link of document.querySelectorAll("#pictures a")) link.search = picture;
   sessionStorage.setItem(memory, unfoldedPaths());
@@ -50,7 +56,8 @@ function show(shown, steady) {
 }
 
 function address(changes = {}) {
-  const own = Object.entries({ ...state, ...changes }).filter(([name, value]) => (name === "node" ? value : name in DEFAULTS && value !== DEFAULTS[name]));
+  const usual = { ...DEFAULTS, ...SWITCHES, node: 0 };
+  const own = Object.entries({ ...state, ...changes }).filter(([name, value]) => name in usual && (value ?? usual[name]) !== usual[name]);
   const query = new URLSearchParams([...own, ...(asked.has("rev") && !("unfold" in changes) ? [["rev", state.revision]] : [])]);
   if (changes.unfold) query.set("unfold", changes.unfold);
   return `${root.dataset.url}${query.size ? "?" : ""}${query}`;
@@ -58,8 +65,9 @@ function address(changes = {}) {
 
 function remember() {
   history.replaceState(null, "", address());
-  for (const button of root.querySelectorAll("[data-set]")) button.ariaPressed = state[button.dataset.set] === button.value;
-  for (const next of document.querySelectorAll(".heading [name=next]")) next.value = address({ node: 0, unfold: 0 });
+  for (const button of root.querySelectorAll("[data-set]")) button.ariaPressed = stands(button, state[button.dataset.set]);
+  for (const tick of root.querySelectorAll("[data-switch]")) tick.checked = state[tick.name];
+  for (const next of document.querySelectorAll(".actions [name=next]")) next.value = address({ node: 0, unfold: 0 });
 }
 
 function showPanel(query = {}) {
@@ -122,20 +130,25 @@ list.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-root.addEventListener("click", async ({ target }) => {
+root.addEventListener("click", ({ target }) => {
   const { set: name, zoom } = target.closest("button")?.dataset ?? {};
   if (zoom) return zoom === "fit" ? canvas.fit() : canvas.zoomBy(Number(zoom));
   if (!name) return;
   state[name] = target.closest("button").value;
-  target.closest(".menu")?.removeAttribute("open");
-  if (name === "empty") await fetchNodes({ open: unfoldedPaths() }, "r");
-  else if (name !== "panel") show(nodes);
-  if (name === "panel" || (name === "sample" && state.panel === "rows")) showPanel();
-  if (name === "view") canvas.fit(true);
+  if (name === "sample") show(nodes, byId(state.node).path);
+  if (name === "panel" || state.panel === "rows") showPanel();
 });
 
-// The panel changes width with its contents, and the tree follows.
-new ResizeObserver(() => nodes.length && (canvas.fit(true), canvas.bringIntoView(state.node))).observe(document.querySelector(".side"));
+root.addEventListener("change", async ({ target }) => {
+  if (!target.matches("[data-switch]")) return;
+  state[target.name] = target.checked;
+  if (target.name === "empty") await fetchNodes({ open: unfoldedPaths() }, "r");
+  else show(nodes);
+  canvas.fit(true);
+});
+
+// The panel changes width with its contents, and the tree follows in what is left.
+new ResizeObserver(() => nodes.length && !state.outline && (canvas.fit(true), canvas.bringIntoView(state.node))).observe(document.getElementById("viewport"));
 
 depthField.addEventListener("change", async () => {
   await fetchNodes({ depth: depthField.value });
@@ -166,4 +179,4 @@ await fetchNodes({ ...(earlier ? { open: earlier } : canvas.room()), reveal: sta
 const { panel: _panel, node: _node, ...query } = Object.fromEntries(asked);
 showPanel(query);
 canvas.fit(true);
-canvas.bringIntoView(state.node);
+if (state.node || !state.outline) canvas.bringIntoView(state.node);

@@ -1,30 +1,49 @@
 // The charts in the panels. Each is called with its element, its data and the explorer's state.
-import { axis, chart, line, resolved, token } from "../charts.js";
+import { axis, chart, line, rateToken, resolved, token } from "../charts.js";
 import { amount, count, fixed, percent } from "../figures.js";
 import { fill } from "../page.js";
-import { about } from "./looks.js";
+import { about, isNumber } from "./looks.js";
 
 const day = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
 const marks = (data) => ({ symbol: "none", silent: true, lineStyle: { color: token("text") }, label: { color: token("text"), formatter: ({ name }) => name }, data });
 
+const FEW_ROWS = 20; // in a bar, whose rate would be mostly chance
+
+/** Where the tree leads with a rate, bars of rows with that rate over them; else the classes, stacked. */
 export function spread(element, { sums, weights, cuts, edges, values, labels, dates }) {
   const write = dates ? day : amount;
   const names = labels ?? sums.map((_, i) => `${write(edges[i])} – ${write(edges[i + 1])}`);
-  // Where a cut stands, counted in bars from the left.
-  const place = (cut) => (edges ? (cut - edges[0]) / (edges[1] - edges[0]) : values.filter((value) => value <= cut).length);
+  // Categories and few values have no scale, so a cut's place is counted in bars from the left.
+  const place = (cut) => (edges ? cut : values.filter((value) => value <= cut).length);
+  const scale = edges
+    ? { min: edges[0], max: edges.at(-1), splitNumber: 4, axisLabel: { formatter: (value) => write(value), showMinLabel: false, showMaxLabel: false } }
+    : { min: 0, max: names.length, show: false };
+  const ticks = { interval: names.length > 16 ? "auto" : 0, rotate: names.join("").length > 30 ? 35 : 0, width: 80, overflow: "truncate" };
   const bars = (name, color, data) => ({ type: "bar", stack: "rows", name, color, data, barCategoryGap: edges ? "6%" : "25%" });
-  const ticks = edges ? { formatter: (name) => name.split(" – ")[1] } : { interval: names.length > 16 ? "auto" : 0, rotate: names.length > 4 ? 35 : 0, width: 80, overflow: "truncate" };
+  const enough = Math.min(FEW_ROWS, d3.sum(weights) / 100);
+  const rates = sums.map((sum, i) => (weights[i] >= enough ? sum[about.event ?? 0] / weights[i] : null));
+  const writeRate = (value) => (isNumber ? amount(value) : `${amount(100 * value)}%`);
+  const rateLine = () =>
+    line(isNumber ? gettext("Mean") : gettext("Event rate"), rates, rateToken(isNumber), {
+      yAxisIndex: 1, connectNulls: true, showSymbol: true, showAllSymbol: true, symbol: "circle", symbolSize: 5,
+      tooltip: { valueFormatter: (value) => (isNumber ? amount : percent)(value) },
+    });
   chart(element, () => ({
+    legend: { bottom: 0, type: "scroll", itemWidth: 14, itemHeight: 9, padding: 0, selectedMode: false },
     tooltip: { trigger: "axis", valueFormatter: (value) => (Number.isInteger(value) ? count(value) : amount(value)) },
-    grid: { top: 22 },
-    xAxis: [{ type: "category", data: names, axisLabel: ticks }, { type: "value", min: 0, max: names.length, show: false, axisPointer: { show: false } }],
-    yAxis: [{ type: "value", minInterval: 1 }, { type: "value", scale: true, show: !about.classes.length, splitLine: { show: false } }],
+    grid: { top: 22, left: 2, right: 2, bottom: 44, outerBounds: { bottom: 20 } },
+    xAxis: [
+      { type: "category", data: names, show: !edges, axisLabel: ticks },
+      { type: "value", position: "bottom", axisLine: { onZero: false }, splitLine: { show: false }, axisPointer: { show: false }, ...scale },
+    ],
+    yAxis: [
+      { type: "value", minInterval: 1, splitNumber: 3, axisLine: { show: false }, axisTick: { show: false } },
+      { type: "value", scale: isNumber, show: about.leadsWithRate, splitNumber: 3, splitLine: { show: false }, axisLabel: { formatter: writeRate, color: token(rateToken(isNumber)) } },
+    ],
     series: [
-      ...about.classes.map(({ name, colour }, k) => bars(name, resolved(colour), sums.map((sum) => sum[k]))),
-      ...(about.classes.length ? [] : [
-        bars(gettext("Rows"), token("non-event"), weights),
-        line(gettext("Mean"), sums.map(([sum], i) => sum / weights[i]), "mean", { yAxisIndex: 1, connectNulls: true, showSymbol: true }),
-      ]),
+      ...(about.leadsWithRate
+        ? [{ ...bars(gettext("Rows"), token("non-event"), weights), itemStyle: { opacity: 0.5 } }, rateLine()]
+        : about.classes.map(({ name, colour }, k) => bars(name, resolved(colour), sums.map((sum) => sum[k])))),
       { type: "line", xAxisIndex: 1, data: [], markLine: marks(cuts.map(([cut, name]) => ({ xAxis: place(cut), name }))) },
     ],
   }));
@@ -43,7 +62,7 @@ export function gains(element, { cuts, labels, gain, gain_ratio: ratio, dates, o
     yAxis: { type: "value" },
     series: [
       line(gettext("Gain"), points(gain), "accent", { ...few, markLine: marks([{ xAxis: cuts[peak], name: labels[peak] }]) }),
-      ...(about.classes.length ? [line(gettext("Gain ratio"), points(ratio), "warn", few)] : []),
+      ...(about.classes.length ? [line(gettext("Gain ratio"), points(ratio), "mean", few)] : []),
     ],
   }));
 }
@@ -52,7 +71,7 @@ export function impurities(element, share) {
   const bits = (p) => (p > 0 ? -p * Math.log2(p) : 0);
   const measures = [
     [gettext("Entropy"), "accent", (p) => bits(p) + bits(1 - p)],
-    [gettext("Gini"), "warn", (p) => 2 * p * (1 - p)],
+    [gettext("Gini"), "mean", (p) => 2 * p * (1 - p)],
     [gettext("Error"), "training", (p) => Math.min(p, 1 - p)],
   ];
   chart(element, () => ({

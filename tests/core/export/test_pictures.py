@@ -1,6 +1,7 @@
 import re
 import struct
 import subprocess
+from dataclasses import replace
 from xml.etree.ElementTree import fromstring
 
 import pygraphviz
@@ -28,14 +29,48 @@ def chinese():
 
 
 def test_nodes_and_edges_say_what_they_are():
-    assert {"Outlook", "14 rows · 100%", "entropy 0.940", "5", "9", "Sunny", "High"} <= {*texts(weather())}
+    assert {"Outlook", "14 rows · entropy 0.940", "No: 5 · Yes: 9", "Sunny", "High"} <= {*texts(weather())}
+    assert {"14 rows", "→ Yes · 100%", "4 rows · rule 1"} <= {*texts(weather(), counts=False)}
+
+
+def rare(event):
+    """Of 900 rows without a late payment 9 have the event, and of 100 with one, 20."""
+    answers = [event] * 9 + ["m"] * 891 + [event] * 20 + ["m"] * 80
+    tree = tree_of(sample_of({"late": [0] * 900 + [1] * 100, "y": answers}), [cut(0, 0.5)])
+    return replace(tree, target=replace(tree.target, event=tree.target.classes.index(event)))
+
+
+@pytest.mark.parametrize("event", ["a", "z"])
+def test_a_rare_events_rate_leads_and_the_riskiest_leaf_has_the_most_of_its_colour(event):
+    tree = rare(event)
+    found = texts(tree)
+    assert {"2.9%", "1.0%", "20.0%", "0", "1 or more"} <= {*found}
+    assert not [text for text in found if "Gini" in text or "entropy" in text or "→" in text]
+    assert f"{event}: 20" in " ".join(texts(tree, counts=True))
+    drawn = graph(tree)
+    fills = {int(node): luminance(node.attr["fillcolor"]) for node in drawn}
+    assert fills[1] > fills[0] > fills[2]
+    assert drawn.get_node(2).attr["color"] == "#D55E00"
+    assert (fills[2] + 0.05) / (luminance(drawn.node_attr["fontcolor"]) + 0.05) >= 4.5
+
+
+def test_a_leafs_name_is_never_cut_short():
+    name = "逾期风险很高的年轻租房客户" * 6
+    assert name in "".join(texts(weather().named(1, name)))
+
+
+def test_a_small_trees_png_fills_a_slide():
+    width, height = struct.unpack(">II", export(weather(), "png")[16:24])
+    assert (1.4 < width / height < 2, height >= 1080) == (True, True)
 
 
 def test_markup_stays_text():
     odd = ["<18", "18&up", "<b>x</b>", "end\\", "\\N\\l", "&lt;", 'a"]]>', "=1+1"]
     found = texts(tree_of(sample_of({"<i>\\G": odd, "y": odd}), [each_category(0, len(odd))]))
     assert "<i>\\G" in found
-    assert all(found.count(text) >= 3 for text in odd)  # on an edge, in a leaf and in the legend
+    assert all(
+        found.count(text) >= 2 and f"{text}: 1" in found for text in odd
+    )  # an edge, the legend, a leaf
 
 
 def luminance(colour):
@@ -124,4 +159,5 @@ def test_a_missing_library_is_named(tmp_path, monkeypatch):
 
 def test_regression_shows_means():
     tree = tree_of(sample_of({"x": [1, 2], "y": [0.5, 2.5]}), [cut(0, 1.5)])
-    assert {"mean 1.5", "variance 1", "→ 0.5", "→ 2.5"} <= {*texts(tree)}
+    assert {"1.5", "0.5", "2.5", "Mean of y, in training"} <= {*texts(tree)}
+    assert "2 rows · variance 1" in texts(tree, counts=True)

@@ -115,4 +115,4 @@ def test_a_tree_with_one_answer_is_coloured_by_its_rates(owner, add_table, fit_t
     rare = add_table("x,y\n" + "1,0\n" * 20 + "2,0\n" * 15 + "2,1\n" * 5)
     trees = [fit_tree(rare, {"target": "y"}, prune="none"), fit_tree(add_table("play_ball"))]
     pages = [owner.get(tree.get_absolute_url()) for tree in trees]
-    assert [page.context["about"]["colour"] for page in pages] == ["rate", "purity"]
+    assert [page.context["about"]["leadsWithRate"] for page in pages] == [True, False]

@@ -50,16 +50,18 @@ class View:
         while level and depth > 0:
             level, depth = [child for node in level for child in self.unfold(node)], depth - 1
 
-    def to_fit(self, lines: int, depth: int) -> None:
-        """Unfold the nodes with the most rows first, while the ends fit in so many lines."""
-        waiting, ends = [(0, 0, 0)], 1
+    def to_fit(self, lines: int, depth: int, towards: Iterable[int] = ()) -> None:
+        """Unfold the ways `towards` some nodes, then the nodes with the most rows, while the ends fit."""
+        first = {node for end in towards for node, _branch in self.tree.shape.way_to(end)}
+        waiting, ends = [(False, 0, 0, 0)], 1
         while waiting:
-            _, node, level = heapq.heappop(waiting)
+            *_rank, node, level = heapq.heappop(waiting)
             more = len(self._largest(node)) - 1
             if node == 0 or (level < depth and ends + more <= lines):
                 ends += max(0, more)
                 for child in self.unfold(node):
-                    heapq.heappush(waiting, (-int(self.tree.counts.rows[child]), child, level + 1))
+                    rank = child not in first, -int(self.tree.counts.rows[child])
+                    heapq.heappush(waiting, (*rank, child, level + 1))
 
     def _largest(self, node: int) -> list[int]:
         children = self.tree.shape.children(node)

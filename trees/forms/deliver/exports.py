@@ -36,6 +36,7 @@ class ExportForm(forms.Form):
     unfolded = forms.RegexField(
         r"^[0-9]{1,9}(,[0-9]{1,9})*$", label=_("Unfolded nodes"), required=False, widget=forms.HiddenInput
     )
+    counts = forms.NullBooleanField(label=_("Counts and impurity"), widget=forms.HiddenInput)
 
     def options(self) -> dict[str, Any]:
         options = {name: None if value == "" else value for name, value in checked(self).items()}

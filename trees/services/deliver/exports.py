@@ -31,7 +31,7 @@ OPTIONS = {
     "sas": ("table", "derived", "check", "part"),
     "python": ("derived",),
     "pmml": ("derived",),
-    **dict.fromkeys(PICTURES, ("depth", "unfolded")),
+    **dict.fromkeys(PICTURES, ("depth", "unfolded", "counts")),
 }
 _REPORTS = ("markdown", "csv", "xlsx")
 _SCORERS = ("sql", "sas", "python", "pmml")

@@ -45,7 +45,7 @@ def exports(request: Request, pk: UUID) -> HttpResponse:
     except RulewoodError as error:
         preview = {"error": str(error)}
     # A large model is not opened here, so it may have derived columns.
-    hidden = ["unfolded"] if computed or supplied or not _is_small(page) else ["unfolded", "derived"]
+    hidden = ["unfolded", "counts", *([] if computed or supplied or not _is_small(page) else ["derived"])]
     return page.render(
         "deliver/export.html",
         "export",

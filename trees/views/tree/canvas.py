@@ -12,6 +12,8 @@ from django.views.decorators.http import require_POST
 
 from trees.core.base.labels import label
 from trees.core.data.sample import Counts
+from trees.core.data.table import Array
+from trees.core.export.emphasis import Emphasis
 from trees.core.export.palette import page_colours
 from trees.core.models.tree.model import Tree
 from trees.core.stats.impurity import impurity
@@ -25,25 +27,26 @@ from trees.views.tree.next_steps import next_steps
 from trees.views.tree.node_page import said, whole_number
 
 _MOST_MATCHES = 500
+_NAMED = 5  # categories on a node; its panel has more
 
 
 @never_cache
 def explorer(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Tree)
     tree, report = page.content, page.revision.report
-    target, rate = tree.target, tree.counts.rate(tree.target)
-    colours = page_colours(target)
+    target, emphasis, colours = tree.target, Emphasis(tree), page_colours(tree.target)
     about = {
         "id": str(page.model.pk),
         "revision": page.revision.number,
         "classes": [{"name": name, "colour": colours[k]} for k, name in enumerate(target.classes)],
         "target": target.name,
-        "event": target.event,
+        "event": target.followed,
         "measure": label(tree.measure),
         "depth": tree.depth,
-        # With a rare event every node has the same answer, and purity would colour them all alike.
-        "colour": "rate" if target.event is not None and tree.has_one_answer else "purity",
-        "range": None if rate is None else [np.nanmin(rate), np.nanmax(rate)],
+        "teaches": emphasis.teaches,
+        "leadsWithRate": emphasis.leads_with_rate,
+        "rateTitle": emphasis.rate_title,
+        "scale": emphasis.scale,
     }
     return page.render(
         "tree/explorer.html",
@@ -80,7 +83,8 @@ def _view(tree: Tree, asked: QueryDict) -> View:
         view.reveal(node)
         view.to_depth(whole_number(asked.get("below")), node)
     if "lines" in asked:
-        view.to_fit(whole_number(asked.get("lines")), whole_number(asked.get("columns")))
+        room = whole_number(asked.get("lines")), whole_number(asked.get("columns"))
+        view.to_fit(*room, towards=Emphasis(tree).top_leaves(1))
     view.to_depth(whole_number(asked.get("depth")))
     for way in asked.get("open", "").split()[: visible_nodes.MOST_SHOWN]:
         view.unfold(view.follow(map(whole_number, way.split(".")[1:])))
@@ -89,8 +93,8 @@ def _view(tree: Tree, asked: QueryDict) -> View:
 
 def _described(view: View, samples: dict[str, Counts | None]) -> Iterator[dict[str, Any]]:
     tree, shape = view.tree, view.tree.shape
-    leaves_below, is_leaf = shape.rolled_up(shape.is_leaf.astype(int)), shape.is_leaf
-    impurities = {name: impurity(counts, tree.measure) for name, counts in samples.items() if counts}
+    leaves_below = shape.rolled_up(shape.is_leaf.astype(int))
+    figures = {name: _figures(tree, counts) for name, counts in samples.items() if counts}
     waiting: list[tuple[int, dict[str, Any]]] = [(0, {"parent": None, "path": "r"})]
     while waiting:
         node, way_in = waiting.pop()
@@ -100,26 +104,27 @@ def _described(view: View, samples: dict[str, Counts | None]) -> Iterator[dict[s
             "leaves": int(leaves_below[node]) if children else 0,
             "unshown": int(np.count_nonzero(tree.counts.rows[children])) - len(shown) if shown else 0,
             "answer": tree.answers[node].item(),
-            "fitted": tree.values[node].tolist(),
-            "rule": int(tree.rule_ids[node]) if is_leaf[node] else None,
             "name": tree.names.get(node),
-            **{name: _figures(counts, impurities[name], node) for name, counts in samples.items() if counts},
+            **{sample: {name: own[name][node].tolist() for name in own} for sample, own in figures.items()},
         }
         if shown:
             feature, edges = tree.features[shape.feature[node]], tree.branches(node)
             for child in reversed(shown):
                 branch = child - children.start
-                edge = said(edges[branch], feature) | {"column": feature.name}
+                edge = said(edges[branch], feature, most=_NAMED) | {"column": feature.name}
                 waiting.append((child, {"parent": node, "path": f"{way_in['path']}.{branch}", "edge": edge}))
 
 
-def _figures(counts: Counts, impurities: Any, node: int) -> dict[str, Any]:
-    sums, weight = counts.sums[node].tolist(), float(counts.weight[node])
+def _figures(tree: Tree, counts: Counts) -> dict[str, Array]:
+    """Of every node."""
+    emphasis = Emphasis(tree)
     return {
-        "rows": int(counts.rows[node]),
-        "weight": weight,
-        "sums": sums,
-        "impurity": float(impurities[node]),
+        "rows": counts.rows,
+        "weight": counts.weight,
+        "sums": counts.sums,
+        "impurity": impurity(counts, tree.measure),
+        "heat": emphasis.heat(counts),
+        "purity": emphasis.purity(counts),
     }
 
 

@@ -76,9 +76,11 @@ class NodePage:
         return render(page.request, f"tree/{template}.html", common | context)
 
 
-def said(edge: Condition, feature: Feature, *, named: bool = False) -> dict[str, str]:
+def said(
+    edge: Condition, feature: Feature, *, named: bool = False, most: int | None = None
+) -> dict[str, str]:
     """A condition, and apart from it what else it takes that training never saw."""
-    words = phrase(edge, feature, named=named)
+    words = phrase(edge, feature, named=named, most=most)
     extra = unsaid(edge, feature)
     return {
         "text": words if len(words) <= _LONGEST_CONDITION else f"{words[:_LONGEST_CONDITION]}…",

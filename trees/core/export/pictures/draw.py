@@ -16,6 +16,8 @@ _LIMITS = {
     "png": {"dpi": str(_DPI), "size": ",".join(str((pixels - 1) // _DPI) for pixels in PNG_PIXELS)},
     "pdf": {"size": "199,199"},  # readers refuse a page of more than 200 inches
 }
+_SLIDE_NODES = 40  # as many as can be read on a slide, which the PNG is then spread and scaled to fill
+_AS_SLIDE = {"dpi": "160", "size": "16,9!", "ratio": str(9 / 16)}
 
 
 def draw(
@@ -25,11 +27,12 @@ def draw(
     unfolded: Collection[int] | None = None,
     max_nodes: int | None = None,
     seconds: float = 30,
+    counts: bool | None = None,
 ) -> str | bytes:
     if max_nodes is None:
         max_nodes = PNG_NODES if format == "png" else MOST_NODES
-    graph = graph_of(tree, depth, unfolded, max_nodes)
-    graph.graph_attr.update(_LIMITS[format])
+    graph, nodes = graph_of(tree, depth, unfolded, max_nodes, counts)
+    graph.graph_attr.update(_AS_SLIDE if format == "png" and 1 < nodes <= _SLIDE_NODES else _LIMITS[format])
     order = f"{format}\n{graph.source}".encode()
     picture = in_child(
         "trees.core.export.pictures.render:draw", order, seconds=seconds, doing=_("Drawing the picture")
