@@ -1,6 +1,5 @@
 """From rules to production, as an analyst goes."""
 
-
 from playwright.sync_api import expect
 
 from tests.browser.steps import fit, open_tab, pick_sample, press

@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
+from itertools import repeat
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -41,27 +42,29 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], cells: in
     """
     if (threads := thread_count(cells)) == 1:
         return list(map(work, items))
-    waiting, results, failures = deque(enumerate(items)), dict[int, Result](), dict[int, BaseException]()
+    # Only these refer to the work: a cancelled `drain` stays in a busy pool's queue, with all that it holds.
+    tasks = deque(enumerate(map(partial, repeat(work), items)))
+    results, failures = dict[int, Result](), dict[int, BaseException]()
 
     def drain() -> None:
         while not failures:
             try:
-                place, item = waiting.popleft()
+                place, task = tasks.popleft()
             except IndexError:
                 return
             try:
-                results[place] = work(item)
+                results[place] = task()
             except BaseException as failure:
                 failures[place] = failure
 
     # The context holds the reader's language.
     pool = _pool(os.getpid(), threads - 1)
     others = [
-        pool.submit(contextvars.copy_context().run, drain)
-        for _thread in range(min(threads, len(waiting)) - 1)
+        pool.submit(contextvars.copy_context().run, drain) for _thread in range(min(threads, len(tasks)) - 1)
     ]
     drain()
     wait([other for other in others if not other.cancel()])
+    tasks.clear()
     if failures:
         raise failures[min(failures)]
     return [results.pop(place) for place in range(len(results))]
