@@ -135,7 +135,7 @@ EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("RULEWOOD_MAIL_FROM", "rulewood@localhost")
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]  # add at the end: stored text keeps this order
 LANGUAGE_COOKIE_NAME = "rulewood_language"
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "UTC"

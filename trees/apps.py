@@ -1,11 +1,13 @@
 from django.apps import AppConfig
-from django.utils.translation import gettext, ngettext
+from django.conf import settings
+from django.utils.translation import get_language, trans_real
 
-from trees.core.base.i18n import use_translator
+from trees.core.base.i18n import Languages, use_languages
 
 
 class TreesConfig(AppConfig):
     name = "trees"
 
     def ready(self) -> None:
-        use_translator(gettext, ngettext)
+        codes = [code for code, _name in settings.LANGUAGES]
+        use_languages(Languages(codes, trans_real.translation, get_language))

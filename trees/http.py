@@ -8,7 +8,6 @@ from io import BytesIO
 from mimetypes import add_type, guess_type
 from typing import IO, Any
 
-from django.db.models.fields.json import KT
 from django.http import FileResponse, Http404, HttpRequest
 from django.utils.translation import gettext as _
 
@@ -86,7 +85,7 @@ def job_download(job: Job) -> FileResponse:
     """A finished job's file, under the name in its result."""
     if not job.has_download:
         raise Http404
-    name = Job.objects.values_list(KT("result__filename"), flat=True).get(pk=job.pk) or "result"
+    name = Job.objects.values_list("result__filename", flat=True).get(pk=job.pk) or "result"
     return download(job.file.open("rb"), name, guess_type(name)[0] or "application/octet-stream")
 
 

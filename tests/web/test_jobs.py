@@ -7,7 +7,7 @@ import pytest
 from django.core.files.storage import FileSystemStorage
 from django.db import DatabaseError, OperationalError
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from dtsite.celery import app
 from trees.core.base.errors import RulewoodError
@@ -186,10 +186,12 @@ def test_a_failed_write_leaves_no_half_model(what, fail_writing, start, stored_f
     assert (SavedModel.objects.count(), stored_files()) == (0, files)
 
 
-def test_a_job_that_waits_for_the_compiler_says_so_in_its_own_language(start):
-    job = claimed(start(), language="zh-hans")
+def test_a_job_that_waits_for_the_compiler_says_so_in_the_readers_language(start):
+    job = claimed(start())
     jobs.say_compiling(str(job.pk), True)
-    assert "编译" in now(job).step
+    assert "Compiling" in now(job).step
+    with translation.override("zh-hans"):
+        assert "编译" in now(job).step
     jobs.say_compiling(str(job.pk), False)
     assert now(job).step == ""
     claimed(job, step="Growing")

@@ -123,10 +123,15 @@ def test_the_switch_overrules_the_browser_before_signing_in():
     assert "\\u5df2\\u590d\\u5236" in client.get(reverse("words")).text  # 已复制, for the scripts
 
 
-def test_no_page_has_english_left(chinese, world, settings):  # noqa: F811
+@pytest.mark.parametrize("author", ["zh-hans", "en"])
+def test_no_page_has_english_left(author, settings, request):
+    translation.activate(author)
+    world = request.getfixturevalue("world")  # noqa: F811
     world.people["owner"].cookies[settings.LANGUAGE_COOKIE_NAME] = "zh-hans"
     data = (Path(samples.__file__).parent / "play_ball.csv").read_text()
     allowed, left, seen = latin(f"{KEPT} {data} play"), {}, 0
+    if author == "en":  # a rule's outcome is part of its model, and of what the exports answer
+        allowed |= {"accept", "decline"}
     for route in TABLE.values():
         if "GET" in route.needs and not route.name.startswith("api:"):
             page = world.ask("owner", "GET", route)[0]

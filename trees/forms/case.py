@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.i18n import _
 from trees.core.data.conditions import Value
 from trees.core.data.table import Feature
 from trees.core.tree.hand_splits import typed_value

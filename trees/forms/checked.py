@@ -1,9 +1,9 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 
 
 def checked(form: forms.Form) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from uuid import UUID
 
 from django import forms
 from django.http import Http404
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees import access
+from trees.core.base.i18n import _
 from trees.models import Dataset, Revision
 from trees.services.tables import versions
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from django import forms
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.options import Option, options_of
 from trees.core.base.settings import ROWS_OR_SHARE, SHARE, BadSetting, Settings
 from trees.forms.shares import PercentField, RowsOrPercentField

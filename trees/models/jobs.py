@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from trees.models.fields import TranslatedJSON, TranslatedText
 from trees.models.library import Dataset, SavedModel
 from trees.models.teams import Owned
 
@@ -20,9 +21,9 @@ class Job(Owned):
     STOPPED = (State.FAILED, State.CANCELLED)
 
     kind = models.CharField(max_length=40)  # a key of services.jobs.HANDLERS
-    title = models.CharField(max_length=300)
-    arguments = models.JSONField(default=dict)
-    language = models.CharField(max_length=10)
+    title = TranslatedText(max_length=300)
+    arguments = TranslatedJSON(default=dict)
+    language = models.CharField(max_length=10)  # of the files that it writes
     queue = models.CharField(max_length=10)
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="jobs")
     model = models.ForeignKey(SavedModel, models.SET_NULL, null=True, related_name="jobs")
@@ -30,15 +31,15 @@ class Job(Owned):
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     progress = models.FloatField(default=0)
-    step = models.CharField(max_length=300, blank=True)
+    step = TranslatedText(max_length=300, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     worker = models.CharField(max_length=300, blank=True)
     touched_at = models.DateTimeField(auto_now_add=True)  # when last sent, or last heard of while running
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
-    error = models.TextField(blank=True)
-    result = models.JSONField(default=dict)
+    error = TranslatedText(max_length=100_000, blank=True)
+    result = TranslatedJSON(default=dict)
     result_url = models.CharField(max_length=500, blank=True)
     file = models.FileField(max_length=200, blank=True)  # a result to download
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from trees.core.data.provenance import Provenance
 from trees.core.models.kinds import KINDS
+from trees.models.fields import TranslatedJSON, TranslatedText
 from trees.models.teams import Owned, User
 
 NAME_LENGTH = 200
@@ -19,7 +20,7 @@ def kind_choices() -> dict[str, str]:
 
 
 class Item(Owned):
-    name = models.CharField(_("Name"), max_length=NAME_LENGTH)
+    name = TranslatedText(_("Name"), max_length=NAME_LENGTH)
     description = models.TextField(_("Description"), max_length=2000, blank=True)
     updated_at = models.DateTimeField(auto_now=True)
     trashed_at = models.DateTimeField(null=True)
@@ -45,7 +46,7 @@ class Dataset(Item):
     in_force = models.JSONField(default=dict)  # the policy in force, as a services.library.champions.Champion
     guide_answers = models.JSONField(default=dict)  # by GuideFile: its services.guides.choices.Answers
     options = models.JSONField(default=dict)  # core.ingest.ReadOptions of the latest attempt to read it
-    questions = models.JSONField(default=list)  # what that attempt needs the analyst to settle
+    questions = TranslatedJSON(default=list)  # what that attempt needs the analyst to settle
 
     def get_absolute_url(self) -> str:
         return reverse("table", args=[self.pk])
@@ -62,7 +63,7 @@ class Version(models.Model):
     options = models.JSONField()  # core.ingest.appending.AppendOptions
     rows = models.BigIntegerField()  # that it added
     skipped = models.BinaryField(default=b"")  # a bit for each of the file's rows, if repeats were left out
-    notes = models.JSONField(default=list)
+    notes = TranslatedJSON(default=list)
     batch = models.UUIDField(null=True)  # the MonitorBatch that its file was copied from, which may be gone
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -128,10 +129,10 @@ class Revision(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="revisions")
     second = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="tested")
     setup = models.JSONField(default=dict)  # "roles", "validation" and "params": enough to fit it again
-    report = models.JSONField(default=dict)  # what its rows said of it: quality, validation counts, notes
+    report = TranslatedJSON(default=dict)  # what its rows said of it: quality, validation counts, notes
     shaped_by = models.JSONField(default=dict)  # its Provenance
-    headline = models.CharField(max_length=200)  # its size and score, for lists
-    summary = models.CharField(max_length=300)  # what changed
+    headline = TranslatedText(max_length=200)  # its size and score, for lists
+    summary = TranslatedText(max_length=300)  # what changed
     undo = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # what undoing restores
     redo = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from trees.core.base.formatting import DAY
 from trees.core.monitor.periods import date_of
+from trees.models.fields import TranslatedJSON, TranslatedText
 from trees.models.library import NAME_LENGTH, Dataset, Revision, SavedModel
 from trees.models.teams import Owned
 
@@ -20,7 +21,7 @@ class MonitorBatch(Owned):
         QUERY = "query", _("Counting query")
 
     model = models.ForeignKey(SavedModel, models.CASCADE, related_name="batches")
-    name = models.CharField(max_length=NAME_LENGTH)
+    name = TranslatedText(max_length=NAME_LENGTH)
     origin = models.CharField(max_length=10, choices=Origin)
     # Where its rows still are, if anywhere, so that another revision can count them.
     file = models.FileField(max_length=200, blank=True)
@@ -29,7 +30,7 @@ class MonitorBatch(Owned):
     by = models.TextField(blank=True)  # its date column; without one its rows have the day when it came
     outcomes_until = models.DateField(null=True)  # those of later rows are not final
     adds = models.BooleanField(default=False)  # its rows are other rows than any before it
-    notes = models.JSONField(default=list)
+    notes = TranslatedJSON(default=list)
 
     class Meta:
         ordering = ["-created_at"]

@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from trees.models.fields import TranslatedText
 from trees.models.library import NAME_LENGTH, Dataset, Revision, SavedModel
 from trees.models.teams import Owned, Role, Team, User
 
@@ -92,8 +93,8 @@ class Change(models.Model):
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="changes")
     model = models.ForeignKey(SavedModel, models.SET_NULL, null=True, related_name="changes")
-    subject = models.CharField(max_length=NAME_LENGTH)  # its name then, which outlives it
-    summary = models.CharField(max_length=300)
+    subject = TranslatedText(max_length=NAME_LENGTH)  # its name then, which outlives it
+    summary = TranslatedText(max_length=300)
     published = models.PositiveIntegerField(null=True)  # the number of the revision that it published
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -5,6 +5,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from trees.models.fields import TranslatedText
+
 
 class User(AbstractUser):
     """Django's user, as a model of our own so that it can gain fields."""
@@ -20,7 +22,7 @@ class Role(models.IntegerChoices):
 
 class Team(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    name = models.CharField(_("Name"), max_length=100)
+    name = TranslatedText(_("Name"), max_length=100)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

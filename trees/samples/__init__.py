@@ -4,7 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
+from django.utils.functional import lazy
+
+from trees.core.base import i18n
+
+_ = lazy(i18n._, str)  # a sample's title becomes its table's name, in every language
 
 
 @dataclass(frozen=True)

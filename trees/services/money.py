@@ -9,10 +9,10 @@ from typing import TypeVar
 
 import numpy as np
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.conditions import first_matches
 from trees.core.data.roles import MONEY, Roles, money_for, stakes_in, stakes_in_second
 from trees.core.data.sample import Sample

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _, ngettext
 from trees.core.data.rounding import Move
 from trees.core.data.sample import Counts, Sample
 from trees.core.evaluation.metrics import headline_score

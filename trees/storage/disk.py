@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 
 _RESERVE = 16 << 20  # bytes; even deleting a row writes to the database
 _NEARLY_NONE = 2 << 20

@@ -31,7 +31,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> RulewoodError:
 def listed(names: Iterable[str], most: int = 5) -> str:
     """Names for a message, cut short when there are many."""
     names = list(names)
-    return and_more(_(", ").join(f"“{name}”" for name in names[:most]), len(names) - most)
+    return and_more(_(", ").join("“" + str(name) + "”" for name in names[:most]), len(names) - most)
 
 
 def and_more(names: str, rest: int) -> str:

@@ -1,28 +1,61 @@
-"""Translation for the core, which knows no Django. The app supplies the translator; without it, English."""
+"""Translation for the core, which knows no Django. The app supplies its languages; without them, English."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from gettext import NullTranslations
 
+from trees.core.base.translated import Translated
+
 _ENGLISH = NullTranslations()
-_translate: Callable[[str], str] = _ENGLISH.gettext
-_translate_count: Callable[[str, str, int], str] = _ENGLISH.ngettext
-_in_english = ContextVar("in_english", default=False)
+_only: ContextVar[NullTranslations | None] = ContextVar("only", default=None)
 
 
-def use_translator(translate: Callable[[str], str], translate_count: Callable[[str, str, int], str]) -> None:
-    global _translate, _translate_count
-    _translate, _translate_count = translate, translate_count
+class Languages:
+    """The app's catalogues, and which of them is the reader's."""
+
+    def __init__(
+        self,
+        codes: Sequence[str],
+        catalogue: Callable[[str], NullTranslations],
+        active: Callable[[], str | None],
+    ) -> None:
+        self._codes, self._catalogue, self._active = codes, catalogue, active
+
+    def catalogues(self) -> list[NullTranslations]:
+        return [*map(self._catalogue, self._codes)]
+
+    def reader(self) -> int:
+        return self._codes.index(code) if (code := self._active()) in self._codes else 0
+
+
+_languages: Languages | None = None
+
+
+def use_languages(languages: Languages) -> None:
+    global _languages
+    _languages = languages
 
 
 def _(text: str) -> str:
-    """The text in the reader's language."""
-    return text if _in_english.get() else _translate(text)
+    """The text in the reader's language. It remembers the others, in case it is stored."""
+    if _languages is None or not text:
+        return text
+    if only := _only.get():
+        return only.gettext(text)
+    return _translated(_languages, _languages.reader(), text)
+
+
+@lru_cache(maxsize=8192)
+def _translated(languages: Languages, reader: int, text: str) -> str:
+    return Translated.of([one.gettext(text) for one in languages.catalogues()], reader)
 
 
 def ngettext(singular: str, plural: str, number: int) -> str:
-    return (_ENGLISH.ngettext if _in_english.get() else _translate_count)(singular, plural, number)
+    if _languages is None or _only.get():
+        return (_only.get() or _ENGLISH).ngettext(singular, plural, number)
+    return for_reader([one.ngettext(singular, plural, number) for one in _languages.catalogues()])
 
 
 def gettext_noop(text: str) -> str:
@@ -30,11 +63,29 @@ def gettext_noop(text: str) -> str:
     return text
 
 
-@contextmanager
-def english() -> Iterator[None]:
+def for_reader(wordings: Sequence[str]) -> str:
+    """Text from its wording in each language. The first stands in for any that has none."""
+    if _languages is None:
+        return wordings[0]
+    lacking = len(_languages.catalogues()) - len(wordings)
+    return Translated.of([*wordings, *[wordings[0]] * lacking], _languages.reader())
+
+
+def english() -> AbstractContextManager[None]:
     """For text that programs read, which must not depend on who asked for it."""
-    earlier = _in_english.set(True)
+    return _only_in(_ENGLISH)
+
+
+def one_language() -> AbstractContextManager[None]:
+    """For much text that only this reader will see, which is made faster without the other languages."""
+    own = _languages.catalogues()[_languages.reader()] if _languages else None
+    return _only_in(_only.get() or own)
+
+
+@contextmanager
+def _only_in(catalogue: NullTranslations | None) -> Iterator[None]:
+    earlier = _only.set(catalogue)
     try:
         yield
     finally:
-        _in_english.reset(earlier)
+        _only.reset(earlier)

@@ -6,6 +6,7 @@ from typing import Any
 from trees.core.base.errors import counted
 from trees.core.base.formatting import amount_text, fixed_text, money_text, percent_text
 from trees.core.base.i18n import _
+from trees.core.base.translated import joined
 from trees.core.comparison.lineup import Line, Lineup, Measure
 from trees.core.swap.paired import Difference
 
@@ -45,7 +46,7 @@ def _lead_over(rival: Line, by: Measure) -> str:
     lead = _gap(by, abs(rival.behind.change))
     return said.format(
         lead=_("{change} percentage points").format(change=lead) if by in ("caught", "accuracy") else lead,
-        rival=_("the policy in force") if rival.entrant.in_force else f"“{rival.entrant.name}”",
+        rival=_("the policy in force") if rival.entrant.in_force else "“" + rival.entrant.name + "”",
     )
 
 
@@ -98,7 +99,7 @@ def gap_texts(by: Measure, behind: Difference) -> tuple[str, str]:
 
 def to_json(lineup: Lineup) -> dict[str, Any]:
     return {
-        "headline": " ".join(headline(lineup)),
+        "headline": joined(" ", headline(lineup)),
         "rows": len(lineup.sample),
         "events": lineup.events,
         "by": lineup.by,

@@ -59,7 +59,7 @@ def conjunction(conditions: Conjunction, features: Mapping[str, Feature], most: 
     """A rule's conditions, joined by 'and'."""
     phrases = [phrase(condition, features[condition.column], most=most) for condition in conditions]
     if len(phrases) > 1:
-        phrases = [f"({said})" if _has_alternatives(said) else said for said in phrases]
+        phrases = ["(" + said + ")" if _has_alternatives(said) else said for said in phrases]
     return _(" and ").join(phrases) or _("always")
 
 

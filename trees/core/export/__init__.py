@@ -2,13 +2,12 @@
 
 import inspect
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from trees.core.base.errors import RulewoodError, unknown
-from trees.core.base.i18n import _, english, gettext_noop
+from trees.core.base.i18n import _, english, gettext_noop, one_language
 
 if TYPE_CHECKING:
     from trees.core.models.protocol import Model
@@ -140,7 +139,7 @@ def export(model: "Model", format: str, **options: Any) -> str | bytes:
     module, function = chosen.writer.rsplit(".", 1)
     writer = getattr(import_module(f"{__name__}.{module}"), function)
     options = options_for(writer, options, _(chosen.label))
-    with english() if format in _FOR_PROGRAMS else nullcontext():
+    with english() if format in _FOR_PROGRAMS else one_language():
         return writer(model, **options)
 
 

@@ -90,7 +90,7 @@ def searched_bins(
             )
             found = found.with_term(replace(again, name=cross.name))
         except NoCross as refusal:
-            notes.append(f"{refusal} " + _("“{name}” keeps its cuts.").format(name=cross.title))
+            notes.append(str(refusal) + " " + _("“{name}” keeps its cuts.").format(name=cross.title))
     return FoundBins(found, floors | {one.title: cross_floor(one, sample) for one in found.crosses}, notes)
 
 

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.base.settings import SHARE, BadSetting, Settings
+from trees.core.base.translated import plain
 from trees.core.data.sample import Sample
 from trees.core.data.stakes import Stakes, matching, outcome_key
 from trees.core.rulesets.budget import aim_of
@@ -169,7 +170,7 @@ def _words(params: PolicyParams, stakes: Stakes, aim: Aim) -> tuple[Purpose, str
     if purpose is None:
         purpose = "targeting" if outcome_key(params.then or "") == "contact" else "declining"
     usual = (_("contact"), _("skip")) if purpose == "targeting" else (_("decline"), _("accept"))
-    return purpose, params.then or usual[0], params.otherwise or usual[1]
+    return purpose, params.then or plain(usual[0]), params.otherwise or plain(usual[1])
 
 
 def _paid(params: PolicyParams, stakes: Stakes) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.base.threads import in_parallel, one_blas_thread
+from trees.core.base.translated import joined
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Feature
 from trees.core.guide.coarse import BLANK, CoarseColumn, date_notes
@@ -43,7 +44,7 @@ def find_card(sample: Sample, params: CardParams, progress: Progress = silent) -
             "There is no scorecard to build: no column foretells “{target}” clearly better than chance."
         )
         way_on = _("Try more rows or other columns, or bin the columns and build one from those bins.")
-        raise RulewoodError(" ".join([cause.format(target=sample.target.name), *notes, way_on]))
+        raise RulewoodError(joined(" ", [cause.format(target=sample.target.name), *notes, way_on]))
     slots = [_slots(lesson.features[i], columns[i], search.homes[i]) for i in search.columns]
     binnings = in_parallel(lambda own: _counted(own, sample), slots, len(sample) * len(slots))
     names, crosses = Names(sample.table.names), []

@@ -3,10 +3,10 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.binning.edit import merge_bins, move_values, rename_bin, set_cuts, snap_cuts
 from trees.core.binning.values import movable
 from trees.core.data.cuts import typed_cuts

@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.table import Kind
 from trees.core.guide.outside.matching import Unmatched
 from trees.forms.tables.source import SourceForm

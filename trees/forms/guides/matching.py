@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
+from trees.core.base.i18n import _
 from trees.core.data.table import Kind
 from trees.core.guide.outside.inputs import Match, check_match, codes_in
 from trees.core.guide.outside.matching import Proposal

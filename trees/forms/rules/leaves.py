@@ -3,8 +3,8 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 
+from trees.core.base.i18n import _
 from trees.core.models.rules.model import MOST_RULES
 from trees.forms.rules.finding import outcome_field
 from trees.services.rules.leaf_outcomes import LeafOutcomes

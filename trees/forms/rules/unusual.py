@@ -3,8 +3,8 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 
+from trees.core.base.i18n import _
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.table import Kind, Table
 from trees.core.unusual.params import UnusualParams

@@ -6,10 +6,10 @@ from uuid import UUID
 from django import forms
 from django.http import Http404, QueryDict
 from django.utils.http import urlencode
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees import access
+from trees.core.base.i18n import _
 from trees.core.data.formula import Type
 from trees.core.data.table import Kind
 from trees.core.swap.deciders import MOST_OUTCOMES

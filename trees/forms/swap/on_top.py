@@ -3,8 +3,8 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 
+from trees.core.base.i18n import _
 from trees.forms.rules.finding import PolicyForm
 from trees.services.library.champions import Champion
 from trees.services.swap import in_force

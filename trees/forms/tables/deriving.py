@@ -5,11 +5,11 @@ from typing import Any
 
 from django import forms
 from django.utils.text import capfirst
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees import access, storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.table import Kind
 from trees.core.derive import STEPS, Step
 from trees.core.derive.formulas import DATE_PARTS

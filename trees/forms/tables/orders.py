@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 
+from trees.core.base.i18n import _
 from trees.core.data.orders import MOST_ORDERED, evident_order
 from trees.core.data.roles import Roles
 from trees.core.data.table import Column

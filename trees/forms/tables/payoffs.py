@@ -4,9 +4,9 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.formula import written
 from trees.core.data.payoffs import LONGEST_OUTCOME, MOST_OUTCOMES, Payoff, check_outcomes
 from trees.core.data.roles import Roles

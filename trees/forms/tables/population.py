@@ -4,9 +4,9 @@ from itertools import count, takewhile
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.formula import Type, quoted, written
 from trees.core.data.population import MAX_EXCLUSIONS, MAX_MAPPING, Exclusion, about_target
 from trees.core.data.role_edits import with_population

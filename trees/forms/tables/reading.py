@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from django.utils.translation import gettext as _
-
+from trees.core.base.i18n import _
 from trees.core.ingest import ReadOptions, Report
 from trees.core.ingest.options import ANSWERS, PER_COLUMN, SEPARATORS
 from trees.core.ingest.report import Format

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
+from trees.core.base.i18n import _
 from trees.core.data.cuts import typed_cuts
 from trees.core.data.role_edits import in_order, moved_first
 from trees.core.data.roles import Roles, with_orders

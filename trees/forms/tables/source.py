@@ -3,11 +3,11 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.role_choices import PER_COLUMN
 from trees.core.data.roles import MAPPING, MONEY, Roles, answers_of, checked_weights, left_out_of, money_for
 from trees.core.data.sample import Target

@@ -6,9 +6,9 @@ from functools import cached_property
 from math import isfinite
 
 import numpy as np
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.cuts import typed_cuts
 from trees.core.data.table import Array
 from trees.core.engine.tree_structure import LEAF, Split

@@ -9,8 +9,8 @@ from typing import Any
 
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
+from trees.core.base.i18n import _
 from trees.models import Action, User
 from trees.services.jobs import TooMany
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.models import Invitation, Membership, Role, ShareLink, Team, User
 from trees.models.sharing import digest_of, new_secret
 from trees.services.library import changes, trash
@@ -62,6 +62,8 @@ def set_role(member: Membership, role: Role | None, *, user: User) -> None:
 
 @transaction.atomic
 def rename(team: Team, name: str, *, user: User) -> None:
+    if name == team.name:  # a default name then still follows the reader's language
+        return
     summary = _("Renamed from {name}").format(name=team.name)
     team.name = name
     team.save(update_fields=["name"])

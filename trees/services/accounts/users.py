@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.core import signing
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
+from trees.core.base.i18n import _
 from trees.models import Membership, Role, Team, Token, User
 from trees.models.sharing import digest_of, new_secret
 from trees.storage import disk

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.binning import transform
 from trees.core.data.formula import written

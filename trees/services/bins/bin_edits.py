@@ -5,11 +5,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
-
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _, ngettext
 from trees.core.binning.chance import cross_floor, floor_of
 from trees.core.binning.choice import ChoiceParams, Drop, choose_columns
 from trees.core.binning.curve import CutCurve, cut_curve

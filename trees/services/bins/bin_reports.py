@@ -4,10 +4,8 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
-
 from trees import storage
+from trees.core.base.i18n import _, ngettext
 from trees.core.base.settings import Settings
 from trees.core.binning import BinParams, bin_table
 from trees.core.binning.choice import Drop

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.base.threads import in_parallel
 from trees.core.binning import BinParams, CrossParams, count_bins, from_tree, search_bins

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from django.utils.translation import gettext as _
-
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.binning.chance import cross_floor
 from trees.core.binning.cross import CrossParams, cross_bins, features_for, rule_bins
 from trees.core.binning.cross_pairs import Pair, promising_pairs

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Any
 
 from django.utils.translation import get_language, override
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import unknown
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
 from trees.core.derive import computed_notes, recipe_of, to_be_supplied
 from trees.core.export import DERIVED, DIALECTS, FORMATS, as_file, export

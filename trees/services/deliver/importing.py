@@ -6,10 +6,10 @@ from typing import Any
 
 from django.core.files import File
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
 from trees.core.export import load_model
 from trees.models import Job, SavedModel, Team, User

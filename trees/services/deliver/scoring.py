@@ -9,10 +9,10 @@ from django.core.files import File
 from django.db import transaction
 from django.db.models.fields.files import FieldFile
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.data.table import Feature, Kind
 from trees.core.export.reports.csv import copy_for_spreadsheet, has_formulas, write_table

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from django.core.files import File
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import counted
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.export.reports.csv import write_table
 from trees.core.rulesets.segments import Segments

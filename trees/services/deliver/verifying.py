@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
-from django.utils.translation import gettext as _
-
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
 from trees.core.export.reports.csv import write_table
 from trees.core.ingest import ReadOptions, read_for_scoring

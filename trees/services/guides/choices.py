@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Literal, Self
 from uuid import UUID
 
-from django.utils.translation import gettext as _
 from pydantic import Field, model_validator
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.outside import Scorer, Swaps
 from trees.core.data.table import Array, Table

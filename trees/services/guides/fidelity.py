@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.conditions import Conjunction
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Sample

@@ -8,10 +8,10 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.i18n import _
 from trees.core.base.libraries import START_BYTES, layout_of
 from trees.core.base.progress import Progress
 from trees.core.guide.outside.files import check_file, read_ensemble

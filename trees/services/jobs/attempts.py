@@ -9,9 +9,9 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
 from trees.models import Job, Team
 from trees.services.jobs import states
@@ -57,13 +57,11 @@ def finishing(job: Job) -> Iterator[None]:
 
 def say_compiling(job_id: str, compiling: bool) -> None:
     """Say on a job's page why it stands still, or take that back."""
-    for job in states.running(pk=job_id):
-        with translation.override(job.language):
-            step = _("Compiling the engine. This happens once, and takes up to half a minute.")
-        if compiling:
-            states.owned(job).update(step=step)
-        else:
-            states.owned(job).filter(step=step).update(step="")
+    step = _("Compiling the engine. This happens once, and takes up to half a minute.")
+    if compiling:
+        states.running(pk=job_id).update(step=step)
+    else:
+        states.running(pk=job_id, step=step).update(step="")
 
 
 def _claim(job_id: str, worker: str) -> Job | None:
@@ -86,7 +84,7 @@ def _reporter(job: Job) -> Progress:
         nonlocal last
         if time.monotonic() - last >= _REPORT_EVERY:
             last = time.monotonic()
-            if not states.owned(job).update(progress=share, step=step[:300], touched_at=timezone.now()):
+            if not states.owned(job).update(progress=share, step=step, touched_at=timezone.now()):
                 raise Lost
 
     return report

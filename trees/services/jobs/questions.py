@@ -6,10 +6,10 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from dtsite.celery import QUICK
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.ingest import Question, ReadOptions
 from trees.core.ingest.appending import AppendOptions
 from trees.core.ingest.questions import answered

@@ -6,10 +6,10 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.utils import translation
-from django.utils.translation import gettext as _
 
 from dtsite.celery import QUICK, SLOW
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.models import Job, Team, User
 from trees.services.jobs import states
 from trees.services.jobs.handlers import CLEAN_UPS
@@ -35,7 +35,7 @@ def submit(
         kind=kind,
         team=team,
         created_by=user,
-        title=title[:300],
+        title=title,
         arguments=arguments or {},
         language=translation.get_language() or settings.LANGUAGE_CODE,
         queue=QUICK if cells <= settings.QUICK_CELLS else SLOW,

@@ -1,14 +1,12 @@
 """Which workers are alive, and what becomes of the jobs of those that are not."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.conf import settings
 from django.db.models import F, QuerySet
-from django.utils import timezone, translation
-from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
+from django.utils import timezone
 
+from trees.core.base.i18n import _, gettext_noop
 from trees.models import Job, Worker
 from trees.services.jobs import states
 
@@ -47,7 +45,7 @@ def release(worker: str, *, blameless: bool = False) -> None:
 
 def stop_for_memory(worker: str, limit: int) -> bool:
     """Fail the job of a worker that has grown past `limit` bytes. Gives whether it had one."""
-    return _fail(states.running(worker=worker), TOO_BIG, limit=limit >> 20)
+    return _fail(states.running(worker=worker), _(TOO_BIG).format(limit=limit >> 20))
 
 
 def excuse(workers: list[str], asleep: datetime, awake: datetime) -> None:
@@ -67,7 +65,8 @@ def recover(now: datetime | None = None) -> None:
     if not Job.objects.filter(state__in=Job.UNFINISHED).exists():
         return
     _fail(
-        states.running(started_at__lt=_ago(settings.JOB_SECONDS, now)), TOO_SLOW, limit=settings.JOB_SECONDS
+        states.running(started_at__lt=_ago(settings.JOB_SECONDS, now)),
+        _(TOO_SLOW).format(limit=settings.JOB_SECONDS),
     )
     _take_back(states.running(touched_at__lt=long_ago))
     # While a worker is idle, a job that has waited long has no message. While none is, more would pile up.
@@ -79,17 +78,16 @@ def recover(now: datetime | None = None) -> None:
 
 
 def _take_back(running: QuerySet[Job]) -> None:
-    cause = gettext_noop("The worker stopped each time it tried this, most likely for lack of memory.")
+    cause = _("The worker stopped each time it tried this, most likely for lack of memory.")
     _fail(running.filter(attempts__gte=MAX_ATTEMPTS), cause)
     for job in running.filter(attempts__lt=MAX_ATTEMPTS):
         states.queue_again(states.owned(job), job)
 
 
-def _fail(running: QuerySet[Job], cause: str, **values: Any) -> bool:
+def _fail(running: QuerySet[Job], cause: str) -> bool:
     """Gives whether there were any."""
     for job in running:
-        with translation.override(job.language):
-            states.end(states.owned(job), Job.State.FAILED, _(cause).format(**values))
+        states.end(states.owned(job), Job.State.FAILED, cause)
         states.send_next(job)
     return bool(running)
 

@@ -3,11 +3,11 @@
 from uuid import UUID
 
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 from pydantic import Field
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.formula import names_in
 from trees.core.data.roles import with_roles
 from trees.core.data.table import Table
@@ -66,7 +66,7 @@ class Champion(Decider):
             name = _("{name}, revision {number}").format(name=revision.model.name, number=revision.number)
         if self.cut_off is not None:
             return _("{name}, up to {points} points").format(name=name, points=self.cut_off)
-        return f"{name} = {' / '.join(self.declines)}" if self.declines else name
+        return name + " = " + " / ".join(self.declines) if self.declines else name
 
     def verdicts(self, snapshot: Snapshot, home: Dataset) -> Verdicts:
         """On all the rows of a snapshot of the table `home`, or of a second table that validates for it."""

@@ -18,7 +18,7 @@ def record(
         dataset=subject if isinstance(subject, Dataset) else None,
         model=subject if isinstance(subject, SavedModel) else None,
         subject=subject.name,
-        summary=summary[:300],
+        summary=summary,
         published=published,
     )
 

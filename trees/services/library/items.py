@@ -3,10 +3,9 @@
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import Http404
-from django.utils import translation
-from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.i18n import _, english
 from trees.core.models.tree.model import Tree
 from trees.models import Comment, Dataset, Revision, SavedModel, User
 from trees.services.library import changes
@@ -30,7 +29,8 @@ def matching(items: QuerySet[Item], text: str) -> QuerySet[Item]:
 @transaction.atomic
 def describe(item: Dataset | SavedModel, *, user: User, name: str, description: str) -> None:
     earlier = item.name, item.description
-    item.name, item.description = name, description
+    # A default name that comes back as it was shown still follows the reader's language.
+    item.name, item.description = item.name if name == item.name else name, description
     item.save(update_fields=["name", "description", "updated_at"])
     if name != earlier[0]:
         changes.record(item, _("Renamed from {name}").format(name=earlier[0]), user=user)
@@ -65,5 +65,5 @@ def comment(revision: Revision, text: str, *, user: User, node: int | None = Non
 def _place(revision: Revision, node: int) -> str:
     if revision.model.kind != Tree.kind or node >= (tree := storage.content_of(revision, Tree)).shape.n_nodes:
         raise Http404
-    with translation.override(None):  # the same words for every reader
+    with english():  # the same words for every reader
         return tree.place_of(node)

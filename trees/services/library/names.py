@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from itertools import chain, count
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from trees.core.base.formatting import number_text
+from trees.core.base.i18n import _
 from trees.core.base.labels import label
 from trees.core.base.settings import ROWS_OR_SHARE, SHARE, Settings
 from trees.core.binning import BinParams

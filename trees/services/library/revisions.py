@@ -5,15 +5,14 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.provenance import Provenance
 from trees.core.export import as_file, export
 from trees.core.models.protocol import Model
 from trees.models import Revision, SavedModel, User
-from trees.models.library import NAME_LENGTH
 from trees.services.library import changes, names
 from trees.storage import bounds
 
@@ -52,7 +51,6 @@ def draft(
 @transaction.atomic
 def create(first: Draft, *, user: User | None, name: str, summary: str, **fields: Any) -> SavedModel:
     """A new model. `fields` are its team, and its snapshot, second and setup if it has rows."""
-    name = name[:NAME_LENGTH]
     if snapshot := fields.get("snapshot"):
         name = names.unique(name, first.kind, snapshot, fields["setup"])
     model = SavedModel.objects.create(kind=first.kind, name=name, created_by=user, **fields)
@@ -130,8 +128,8 @@ def _append(
         file=change.file,
         report=change.report,
         shaped_by=change.provenance.to_json(),
-        headline=change.headline[:200],
-        summary=summary[:300],
+        headline=change.headline,
+        summary=summary,
         created_by=user,
         **rows,
         **links,

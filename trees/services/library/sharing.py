@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.i18n import _
 from trees.core.export import Format, formats_for
 from trees.core.models.protocol import Model
 from trees.models import Revision, SavedModel, ShareLink, Team, User

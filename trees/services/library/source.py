@@ -5,10 +5,10 @@ from functools import cache
 from typing import Any
 
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.roles import Roles
 from trees.core.fidelity.guiding import with_guide

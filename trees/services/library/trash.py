@@ -8,9 +8,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.i18n import _
 from trees.models import Dataset, Job, Revision, SavedModel, Team, User
 from trees.services import jobs
 from trees.services.library import changes, source

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.core.files import File
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import DAY
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.ingest import ReadOptions
 from trees.core.ingest.reading import DEFAULT_OPTIONS

@@ -8,11 +8,11 @@ from hashlib import sha256
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.formatting import DAY
+from trees.core.base.i18n import _
 from trees.core.data.table import Column, Feature, Kind, Table
 from trees.core.derive import to_be_read
 from trees.core.ingest import ReadOptions, ScoringInput
@@ -23,7 +23,6 @@ from trees.core.monitor.overlap import span_of
 from trees.core.monitor.periods import day_of
 from trees.core.monitor.tally import KNOWN, ROWS
 from trees.models import Job, MonitorBatch, MonitorCount, Revision, SavedModel, User
-from trees.models.library import NAME_LENGTH
 from trees.services.library import changes
 from trees.services.library.trash import removing_files
 from trees.services.monitor import baselines
@@ -65,7 +64,7 @@ def draft(job: Job, revision: Revision, origin: Origin) -> MonitorBatch:
         created_by=job.created_by,
         created_at=timezone.now(),
         model=revision.model,
-        name=asked["name"][:NAME_LENGTH],
+        name=asked["name"],
         origin=origin,
         dataset=job.dataset,
         options=asked["options"],

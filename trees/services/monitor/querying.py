@@ -1,8 +1,7 @@
 """A revision's counting query, with its weight and its exclusions."""
 
-from django.utils.translation import gettext as _
-
 from trees import storage
+from trees.core.base.i18n import _
 from trees.core.data.roles import with_roles
 from trees.core.monitor.query import Counting, counting_query
 from trees.models import Revision

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from trees import storage
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.binning import BinParams, CrossParams, tally_of
 from trees.core.binning.chance import cross_floor, floor_of

@@ -6,9 +6,9 @@ from datetime import date
 from uuid import UUID
 
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.models import Job, MonitorBatch, Revision, Snapshot, User
 from trees.services.library.source import Source
 from trees.services.tables import appending, versions

@@ -4,10 +4,10 @@ from dataclasses import asdict, replace
 from typing import Literal
 
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.base.settings import Settings
 from trees.core.data.provenance import Use

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from django.utils.translation import gettext as _
-
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.roles import Roles, feature_names, money_columns
 from trees.core.data.sample import Sample
 from trees.core.data.stacking import first_files

@@ -4,9 +4,9 @@ from hashlib import sha256
 from typing import Literal
 
 from django.utils import timezone, translation
-from django.utils.translation import gettext as _
 from pydantic import Field
 
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
 from trees.core.base.settings import Settings
 from trees.core.export.disclosure import TINY
@@ -51,12 +51,13 @@ def _state(revision: Revision) -> str:
 
 
 def run_report(job: Job, progress: Progress) -> None:
-    revision, options = revision_jobs.revision_of(job), ReportOptions.of(**job.arguments["options"])
+    options = ReportOptions.of(**job.arguments["options"])
     progress(0.1, _("Running the SQL and the Python"))
-    language, writing = options.language or job.language, _("Writing the file")
+    language = options.language or job.language
     with translation.override(language):
+        revision = revision_jobs.revision_of(job)  # here, so that its notes are read in that language
         dossier = dossier_of(revision, options.cut_off, 0 if options.show_tiny else TINY, options.period)
-        progress(0.8, writing)
+        progress(0.8, _("Writing the file"))
         content = WRITERS[options.format](document_of(dossier, language))
         name = _("{name}, revision {number}, report").format(name=revision.model.name, number=revision.number)
     results.finish(job, lambda file: file.write(content), f"{name}.{options.format}")

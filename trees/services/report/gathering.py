@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from django.utils import timezone
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.i18n import _
 from trees.core.evaluation.metrics import Quality
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.models.tree.model import Tree

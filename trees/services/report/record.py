@@ -1,7 +1,6 @@
 """Who made a revision, and who published which."""
 
-from django.utils.translation import gettext as _
-
+from trees.core.base.i18n import _
 from trees.core.report.dossier import Act, Record
 from trees.models import Revision, User
 

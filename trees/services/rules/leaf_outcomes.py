@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.utils.translation import gettext as _
-
 from trees import storage
+from trees.core.base.i18n import _
 from trees.core.data.provenance import Use
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.leaves import rules_for, with_given

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.provenance import Provenance, Use
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree

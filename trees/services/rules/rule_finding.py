@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Sample

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.i18n import _, ngettext
 from trees.core.base.settings import Settings
 from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.flags import is_flag

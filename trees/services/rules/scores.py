@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from django.utils.translation import gettext as _
-
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Feature, Table
 from trees.core.derive import SUPPLY, Points, recipe_of, to_be_supplied, with_derived

@@ -7,10 +7,10 @@ import numpy as np
 from django.core.files.base import ContentFile
 from django.http import Http404
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.data.provenance import Provenance
 from trees.core.data.roles import MONEY

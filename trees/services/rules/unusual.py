@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from django.urls import reverse
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.table import Array, Table

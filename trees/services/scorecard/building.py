@@ -3,10 +3,10 @@
 from dataclasses import asdict, replace
 
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.base.settings import Settings
 from trees.core.models.bins.figures import strength_of

@@ -7,10 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
-
 from trees import storage
+from trees.core.base.i18n import _, ngettext
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts
 from trees.core.models.scorecard.model import Scorecard

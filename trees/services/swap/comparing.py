@@ -6,9 +6,9 @@ from io import BytesIO
 from typing import IO, Any
 
 import pyarrow as pa
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
 from trees.core.data.table import Array, Column, Table
 from trees.core.export.reports.csv import write_table

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.roles import Roles
 from trees.core.data.sample import Target
 from trees.core.data.table import Array

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from django.utils.translation import gettext as _
 
 from trees import access, storage
 from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.i18n import _
 from trees.core.comparison import wording
 from trees.core.comparison.entrants import Entrant, is_comparable, predicts
 from trees.core.comparison.lineup import MOST_MODELS, Lineup, Terms

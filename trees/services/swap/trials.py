@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.i18n import _
 from trees.core.data.provenance import Provenance
 from trees.core.data.role_edits import for_other_table
 from trees.core.data.table import Table

@@ -7,10 +7,10 @@ import numpy as np
 from django.core.files import File
 from django.db.models import Max
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.data.roles import Roles, answers_of
 from trees.core.data.stacking import first_files

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.urls import reverse
 from django.utils.http import urlencode
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.data.provenance import Lineage
 from trees.core.data.roles import Roles, money_columns, with_roles

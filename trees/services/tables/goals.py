@@ -3,9 +3,8 @@
 import re
 from typing import Literal
 
-from django.utils.translation import gettext as _
-
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.binning import BinParams
 from trees.core.data.roles import Roles, check_features, feature_names
 from trees.core.data.sample import Sample

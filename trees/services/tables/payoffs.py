@@ -3,9 +3,9 @@
 from typing import Any
 
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.roles import Roles
 from trees.core.stats.money import overview
 from trees.core.validation import Validation

@@ -3,10 +3,10 @@
 import numpy as np
 from django.db import transaction
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.i18n import _
 from trees.core.data.population import first_holding
 from trees.core.data.role_edits import for_other_table, with_exact_population
 from trees.core.data.roles import Roles, with_roles

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.data.roles import Roles, with_codes
 from trees.core.data.sample import Sample, Target

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.utils.translation import gettext as _
 
+from trees.core.base.i18n import _
 from trees.core.data import role_choices
 from trees.core.data.roles import Roles, likely_target
 from trees.core.data.table import Table

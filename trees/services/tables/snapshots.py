@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core import parquet
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.table import Column, Table
 from trees.core.ingest import ColumnReport, Report
 from trees.models import Dataset, Job, Snapshot, Version

@@ -8,9 +8,9 @@ from typing import Any
 from django.conf import settings
 from django.core.files import File
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.data.roles import Roles
 from trees.core.data.table import Table
@@ -72,7 +72,7 @@ def _stored(team: Team, user: User, file: "File[Any]", name: str) -> Iterator[Da
         dataset = Dataset.objects.create(
             team=team,
             created_by=user,
-            name=(name or PurePath(filename.removesuffix(".gz")).stem or filename)[:NAME_LENGTH],
+            name=name or PurePath(filename.removesuffix(".gz")).stem or filename,
             original=batch.save("originals", file),
             filename=filename[-255:],
             size=file.size,
@@ -86,7 +86,6 @@ def _stored(team: Team, user: User, file: "File[Any]", name: str) -> Iterator[Da
 
 def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None = None) -> Dataset:
     """End a job by storing a table that it made as a new Dataset, in place of `jobs.finishing`."""
-    name = name[:NAME_LENGTH]
     with storage.Batch() as batch:
         snapshot = snapshots.draft(batch, table, Report(format="parquet", rows=table.n_rows), {})
         with snapshot.file.open("rb") as stored:
@@ -97,7 +96,7 @@ def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None 
                 created_by=job.created_by,
                 name=name,
                 original=original,
-                filename=f"{name}.parquet",
+                filename=f"{name[:NAME_LENGTH]}.parquet",
                 size=snapshot.file.size,
                 roles=roles.model_dump(mode="json") if roles else {},
             )

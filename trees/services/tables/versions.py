@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.data.stacking import stacked
 from trees.core.data.table import Array, Feature, Table

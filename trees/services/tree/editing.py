@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
+from trees.core.base.translated import joined
 from trees.core.data.phrases import phrase
 from trees.core.data.provenance import Act
 from trees.core.data.table import Array, Table
@@ -101,7 +102,7 @@ def choose_size(base: Revision, leaves: int, *, user: User) -> None:
 def split(base: Revision, node: int, proposal: Proposal, *, keep_below: bool, user: User) -> None:
     editor = editor_of(base).split(node, proposal.split, keep_below=keep_below)
     edges, feature = editor.tree.branches(node), editor.tree.features[proposal.split.feature]
-    how = " | ".join(phrase(edge, feature, named=False) for edge in edges[:5])[:120]
+    how = joined(" | ", (phrase(edge, feature, named=False, most=4) for edge in edges[:5]))
     summary = _("Split by {column} ({branches}) at {place}")
     _save(
         base,

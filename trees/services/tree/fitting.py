@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from django.urls import reverse
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from trees import storage
+from trees.core.base.i18n import _, ngettext
 from trees.core.base.progress import Progress, part
 from trees.core.data.sample import Counts
 from trees.core.models.tree.model import Leaves, Tree
@@ -79,7 +78,9 @@ def draft_of(batch: storage.Batch, found: TreeReport, **more: Any) -> revisions.
     figures = (found.validation or found.training).figures
     name, score = ("R²", figures["r2"]) if "r2" in figures else ("AUC", figures["auc"])
     if score is not None:
-        headline += f" · {name} {score:.3f} ({found.provenance.sample})"
+        headline += _(" · {figure} {score:.3f} ({sample})").format(
+            figure=name, score=score, sample=found.provenance.sample
+        )
     return revisions.draft(
         batch, found.tree, headline=headline, report=found.report() | more, provenance=found.provenance
     )

@@ -5,8 +5,8 @@ from io import BytesIO
 from typing import IO
 
 import pyarrow as pa
-from django.utils.translation import gettext as _
 
+from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
 from trees.core.export.reports.csv import write_table
 from trees.models import Job, Revision, User

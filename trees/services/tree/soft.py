@@ -1,9 +1,8 @@
 """A tree's soft cuts, worked out from its rows when they are asked for. They are never stored."""
 
-from django.utils.translation import gettext as _
-
 from trees import storage
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.data.table import Array
 from trees.core.models.tree.model import Tree
 from trees.core.tree.soft_cuts import SoftCuts

@@ -6,10 +6,10 @@ from uuid import UUID
 
 from django.http import HttpResponse, JsonResponse
 from django.urls import path
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.i18n import _
 from trees.core.base.labels import label
 from trees.core.models.tree.model import Tree, conditions_of
 from trees.core.tree.hand_splits import OWN, Proposal

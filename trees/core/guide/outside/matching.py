@@ -10,6 +10,7 @@ import numpy as np
 
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
+from trees.core.base.translated import joined
 from trees.core.data.roles import Roles
 from trees.core.data.table import Column, Kind, Table
 from trees.core.guide.outside.ensemble import Ensemble, Input
@@ -30,8 +31,8 @@ class Proposal:
 
 class Unmatched(RulewoodError):
     def __init__(self, questions: Mapping[str, Proposal]) -> None:
-        lines = [f"{name}: {one.question}" for name, one in questions.items()]
-        super().__init__(" ".join([_("Some of the model’s features need an answer."), *lines[:5]]))
+        lines = [f"{name}: " + one.question for name, one in questions.items()]
+        super().__init__(joined(" ", [_("Some of the model’s features need an answer."), *lines[:5]]))
         self.questions = questions
 
 
@@ -140,7 +141,7 @@ def _with_codes(one: Input, own: Proposal, column: Column, lists: list[list[str]
     def coded(names: Sequence[str], question: str = "") -> Proposal:
         codes = {name: float(code) for code, name in enumerate(names)}
         return Proposal(
-            Match(column=column.name, codes=codes), " ".join(filter(None, [own.question, question]))
+            Match(column=column.name, codes=codes), joined(" ", filter(None, [own.question, question]))
         )
 
     names = one.categories

@@ -19,10 +19,10 @@ def check_file(start: bytes, size: int) -> None:
     how = _("Use the library’s own save_model: as text in LightGBM, or as .json or .ubj in XGBoost.")
     if start.startswith(_PICKLES):
         what = _("This is a pickle, which is never opened, because opening one can run any code.")
-        raise RulewoodError(f"{what} {how}")
+        raise RulewoodError(what + " " + how)
     if not layout_of(start):
         what = _("This is not a model file of LightGBM or XGBoost.")
-        raise RulewoodError(f"{what} {how}")
+        raise RulewoodError(what + " " + how)
     if size > MOST_MEGABYTES << 20:
         raise RulewoodError(_("A model file can be at most {size} MB.").format(size=MOST_MEGABYTES))
 
