@@ -29,17 +29,23 @@ def unique(name: str, kind: str, snapshot: Snapshot, setup: dict[str, Any]) -> s
     """A name that is taken gains what differs from its namesake, or else a number. Needs a transaction."""
     Dataset.objects.select_for_update(no_key=True).filter(pk=snapshot.dataset_id).first()  # one at a time
     siblings = SavedModel.objects.filter(snapshot__dataset=snapshot.dataset_id)
-    if (namesake := siblings.filter(name=name).first()) is None:
+    taken = dict(siblings.values_list("name", "pk"))  # as this user reads them
+    if (name := _within(name, NAME_LENGTH)) not in taken:
         return name
+    namesake = siblings.get(pk=taken[name])
     said = [*_differences(kind, snapshot, setup, namesake)][:_MOST_SAID]
-    taken = {*siblings.values_list("name", flat=True)}
     endings = filter(None, chain([said], ([*said, str(number)] for number in count(2))))
     return next(one for words in endings if (one := _ending_in(name, words)) not in taken)
 
 
 def _ending_in(name: str, words: list[str]) -> str:
     end = _(" ({differences})").format(differences=_(", ").join(words))
-    return name[: NAME_LENGTH - len(end)] + end
+    return _within(name, NAME_LENGTH - len(end)) + end
+
+
+def _within(text: str, length: int) -> str:
+    """Cut only if it must be, since a slice forgets the other languages."""
+    return text if len(text) <= length else text[:length]
 
 
 def _differences(kind: str, snapshot: Snapshot, setup: dict[str, Any], other: SavedModel) -> Iterator[str]:
@@ -61,7 +67,7 @@ def _changed(settings: type[Settings], own: dict[str, Any], others: dict[str, An
         value = own.get(name)
         if isinstance(value, str | int | float) and name in others and value != others[name]:
             shown = _shown(value, settings, field.metadata)
-            yield _("{setting}: {value}").format(setting=_(field.title or name), value=shown[:40])
+            yield _("{setting}: {value}").format(setting=_(field.title or name), value=_within(shown, 40))
 
 
 def _shown(value: str | float, settings: type[Settings], marks: list[Any]) -> str:
