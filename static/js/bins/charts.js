@@ -14,6 +14,7 @@ function twoPanels(labels, lineAxes, barAxis, axisLabel = {}) {
   const sides = { left: 56, right: 44, outerBoundsMode: "none" };
   return {
     legend: {
+      selected: { [gettext("WoE")]: false }, // it has the shape of the rate, so it waits to be asked for
       top: 0, type: "scroll", itemWidth: 18, itemHeight: 9, pageTextStyle: { color: token("quiet") },
       pageIconColor: token("accent"), pageIconInactiveColor: token("line"), formatter: (name) => shortened(name).replace(/(?<=^.{36}).{2,}/s, "…"),
     },
@@ -57,7 +58,7 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
       labels,
       [
         { name: rateTitle, scale: numeric, splitNumber: 5, max: ({ max }) => (!numeric && max > 0.8 ? 1 : null), axisLabel: { formatter: tick(numeric) } },
-        { name: gettext("WoE"), show: Boolean(woe), scale: true, splitLine: { show: false }, axisLabel: { color: token("woe") } },
+        { show: Boolean(woe), axisLine: { show: false }, scale: true, splitLine: { show: false }, axisLabel: { color: token("woe") } },
       ],
       { name: gettext("Rows"), minInterval: 1 },
       { formatter: shortened, width, overflow: "break", height: 39, lineHeight: 13, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },

@@ -87,6 +87,7 @@ def test_a_count_is_found_by_its_words_and_by_its_cut():
         ([1000, 2500, 4000] * 5, False),
         ([23, 29, 35, 38, 40, 44, 47, 52, 56, 61], False),
         ([64, 65, 68, 69, 70, 71, 72, 72, 75, 75, 80, 81, 83, 85], False),
+        ([*range(18, 80)] * 5, False),
         ([3] * 9, False),
         ([nan] * 9, False),
         ([], False),

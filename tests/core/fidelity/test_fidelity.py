@@ -54,7 +54,7 @@ def test_a_trees_figures_are_scikit_learns(halves):
 
 def test_the_corner_that_a_tree_leaves_out_is_where_they_disagree(halves):
     first = BesideGuide(tree_of(halves[0], 4), *halves).fidelity().disagreements[0]
-    assert first.rule.startswith("c is 91 or more")
+    assert first.rule.startswith("c > 90")
     assert first.guide[1] - first.model[1] == pytest.approx(0.25 * 0.9, abs=0.02)
 
 

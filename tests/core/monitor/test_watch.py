@@ -96,7 +96,7 @@ def test_at_most_one_run_in_twenty_raises_an_alert_on_unchanged_rows(rows, perio
 @pytest.mark.parametrize(
     ("change", "column", "said"),
     [
-        (lambda rows: rows.assign(income=rows.income - 8), "income", "Rows where income is at most"),
+        (lambda rows: rows.assign(income=rows.income - 8), "income", "Rows where income ≤"),
         (lambda rows: rows.assign(debt=rows.debt.mask(rows.index % 4 == 0)), "debt", "to 29.7%"),
         (
             lambda rows: rows.assign(region=rows.region.mask(rows.index % 10 == 0, "Mars")),

@@ -14,7 +14,7 @@ def phrase(condition: Condition, feature: Feature, *, named: bool = True, most: 
     """'30 < pay ≤ 45 or missing'. Without the name, as on an edge: '(30, 45] or missing'.
 
     Blanks are mentioned where training had some; `unsaid` gives what is left out. A list names
-    the first `most` categories, and counts the rest. Whole numbers read 'age is 31 to 45'.
+    the first `most` categories, and counts the rest. A count reads 'loans is 2 to 4'.
     """
     name = f"{feature.name} " if named else ""
     said = (

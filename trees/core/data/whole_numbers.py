@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+_SMALL = 12
 _GLANCE = 4096  # rows, which rule out most columns
 _BLOCK = 1 << 15  # rows, which stay in the processor's cache
 
@@ -12,9 +13,9 @@ Numbers = NDArray[np.float64]
 
 
 def are_counts(values: Numbers, special: Sequence[float]) -> bool:
-    """Whole and not negative, with values that repeat and mostly follow one another.
+    """Whole, not negative and mostly small, with values that repeat and follow one another.
 
-    Sums of money and a textbook's ten ages are whole too, but a cut says more of those.
+    Ages, percentages and sums of money may be whole too, but of those “> 35” says more than “36 or more”.
     """
     glance = values[:: 1 + len(values) // _GLANCE]
     if count_not_whole(glance, special):
@@ -23,7 +24,7 @@ def are_counts(values: Numbers, special: Sequence[float]) -> bool:
     steps = np.diff(np.unique(glance))
     if not 0 < len(steps) < len(glance) // 2 or 2 * np.count_nonzero(steps == 1) < len(steps):
         return False
-    return not count_not_whole(values, special)
+    return bool(np.median(glance) <= _SMALL) and not count_not_whole(values, special)
 
 
 def count_not_whole(values: Numbers, special: Sequence[float]) -> int:

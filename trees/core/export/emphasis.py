@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from trees.core.base.i18n import _
+from trees.core.data.population import event_text
 from trees.core.data.sample import Counts
 from trees.core.data.table import Array
 from trees.core.models.tree.model import Tree
@@ -38,7 +39,7 @@ class Emphasis:
         target = self.tree.target
         if target.is_numeric:
             return _("Mean of {target}").format(target=target.name)
-        return _("Rate of {target} = {event}").format(target=target.name, event=target.followed_class)
+        return _("Rate of {event}").format(event=event_text(target))
 
     @cached_property
     def scale(self) -> tuple[float, float]:

@@ -25,7 +25,7 @@ from trees.models import Role
 from trees.services.bins import bin_edits
 from trees.services.bins.bin_edits import BinEditor, TermEditor
 from trees.services.money import Ledger, padded
-from trees.views.bins import bin_table, values
+from trees.views.bins import bin_table, headlines, values
 from trees.views.money.columns import MoneyColumns
 from trees.views.pages import ModelPage
 from trees.views.scorecard.figures import on_the_bench
@@ -135,6 +135,7 @@ def term_figures(
         "editor": editor,
         "judged": judged,
         "column": bin_table.overview(judged),
+        "headline": headlines.of_column(judged),
         "table": bin_table.table_of(judged, breaches, points),
         "breaches": breaches,
         "target": target,

@@ -20,7 +20,7 @@ from trees.http import Request
 from trees.models import Role
 from trees.services.bins import bin_applying, bin_edits
 from trees.services.bins.bin_reports import BinReport
-from trees.views.bins import bin_table
+from trees.views.bins import bin_table, headlines
 from trees.views.bins.column import column_url
 from trees.views.pages import ModelPage
 
@@ -70,6 +70,8 @@ def _listed(
         "bins",
         report=report,
         pages=pages,
+        headline=headlines.of_binning(ranked),
+        strongest=ranked[0].training.strength[1],
         locked=not (page.may_edit and page.is_latest),
         choice=choice,
         refused=refused,

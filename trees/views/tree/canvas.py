@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.core.base.labels import label
+from trees.core.data.population import class_text
 from trees.core.data.sample import Counts
 from trees.core.data.table import Array
 from trees.core.export.emphasis import Emphasis
@@ -38,7 +39,9 @@ def explorer(request: Request, pk: UUID) -> HttpResponse:
     about = {
         "id": str(page.model.pk),
         "revision": page.revision.number,
-        "classes": [{"name": name, "colour": colours[k]} for k, name in enumerate(target.classes)],
+        "classes": [
+            {"name": class_text(name), "colour": colours[k]} for k, name in enumerate(target.classes)
+        ],
         "target": target.name,
         "event": target.followed,
         "measure": label(tree.measure),
@@ -53,6 +56,7 @@ def explorer(request: Request, pk: UUID) -> HttpResponse:
         "tree",
         about=about,
         target=target,
+        has_cuts=any(feature.kind.ordered for feature in tree.used_features),
         validated=bool(report.get("validation_counts")),
         notes=[] if report.get("edited") else report.get("notes"),
         next_steps=[*next_steps(page)],

@@ -85,7 +85,7 @@ def gain_curve(request: Request, pk: UUID, node: int, column: int) -> HttpRespon
 def _row(at: NodePage, i: int, rival: Rival, actual: int) -> dict[str, Any]:
     verdict, learner = _VERDICTS[rival.verdict], at.editor.learner
     if rival.feature.name in learner.winnowed:
-        verdict = _("Left out by winnowing")
+        verdict = _("Left out beforehand as unhelpful (winnowing)")
     elif rival.verdict == "below_average" and learner.plan.splitting.by_bits:
         verdict = _("Ruled out: it gains too little")
     figures = {} if rival.branches.sums.shape[1] == 1 else {"entropy": rival.after("entropy")}
@@ -101,10 +101,11 @@ def _row(at: NodePage, i: int, rival: Rival, actual: int) -> dict[str, Any]:
 def _remarks(at: NodePage, found: SplitSearch | ChaidSearch, actual: int) -> Iterator[str]:
     learner = at.editor.learner
     if at.editor.marks.get(at.node) == "split":
-        yield _("This node’s split was set by hand. Below is what the learner would find here.")
+        yield _("This node’s split was set by hand. Below is what the algorithm would find here.")
     elif learner.plan.guided:
         yield _(
-            "A guided tree splits on its guide’s scores. Below, the columns are judged on the real answers."
+            "A guided tree follows the scores of a stronger model, its guide. "
+            "Below, the columns are judged on the real answers."
         )
     elif learner.plan.splitting.seed >= 0:
         yield _("This tree tried one random cut in each column. Below are the best cuts.")

@@ -5,6 +5,7 @@ import numpy as np
 from trees.core.base.errors import counted
 from trees.core.base.formatting import amount_text, percent_text
 from trees.core.base.i18n import _, gettext_noop
+from trees.core.data.population import class_text
 from trees.core.export.emphasis import Emphasis
 from trees.core.export.palette import EVENT, PALETTE, class_colours, rate_colour, tint
 from trees.core.export.pictures.markup import escaped, large, lines, swatch, table
@@ -25,7 +26,7 @@ _PALEST, _DEEPEST, _DEEPEST_EVENT = 0.04, 0.6, 0.8  # dark text stays legible on
 class Painter:
     def __init__(self, tree: Tree, counts: bool | None) -> None:
         """`counts` asks for class counts and impurity, which otherwise only a textbook's table gets."""
-        self.tree, self.classes, self.emphasis = tree, tree.target.classes, Emphasis(tree)
+        self.tree, self.classes, self.emphasis = tree, [*map(class_text, tree.target.classes)], Emphasis(tree)
         self.counts = self.emphasis.teaches if counts is None else counts
         self.is_leaf, self.colours = tree.shape.is_leaf, class_colours(tree.target)
         self.leaves_below = tree.shape.rolled_up(self.is_leaf.astype(int))
