@@ -24,10 +24,15 @@ from tests.browser import binning_steps, steps
 from tests.browser.steps import press
 from tests.remote import Person
 from tests.server import COMMAND, Server
-from trees.estimators import Binner, TreeClassifier
+from trees.estimators import Binner, RulePolicy, Scorecard, TreeClassifier
 
 SIZES = ["1000x20", "100000x20", "1000000x20", "5000x2000"]
 PATIENCE = 1000 * int(os.environ.get("TEST_PATIENCE", 600))  # milliseconds
+GOALS = {  # the second and the third find the first one's guide
+    "guided tree": ("Grow a tree", "tree"),
+    "policy": ("Build a policy", "rules"),
+    "scorecard": ("Build a scorecard", "card"),
+}
 seconds = defaultdict(dict)
 
 
@@ -46,8 +51,19 @@ def in_the_browser(page, path, size):
         steps.upload(page, path)
     table = page.url
     with timing("Browser: screen the columns", size):
-        steps.open_tab(page, "Overview")
+        steps.predict(page, "bad")
         shown("#screening:not(:has(#waiting))")
+    for work, (goal, address) in GOALS.items():
+        with timing(f"Browser: {work}", size):
+            page.get_by_role("button", name=goal).first.click()
+            page.wait_for_url(f"**/models/*/{address}/")
+        model = page.url
+        page.goto(table)
+    page.goto(model)
+    with timing("Browser: those three side by side", size):
+        steps.open_tab(page, "Side by side")
+        page.wait_for_load_state()
+    page.goto(table)
     steps.open_settings(page, "Grow a tree")
     page.check("[name=algorithm][value=cart]")
     with timing("Browser: from Fit to CART's tree", size):
@@ -102,8 +118,13 @@ def in_the_browser(page, path, size):
 def through_the_api(person, path, size):
     with timing("API: upload", size):
         table = person.upload(path.read_bytes())
-    with timing("API: default fit", size):
+    with timing("API: default CART", size):
         model = person.fitted(table, "bad")
+    for work, verb in zip(GOALS, ("fit", "policy", "scorecard"), strict=True):
+        params = {"algorithm": "guided"} if verb == "fit" else {}
+        with timing(f"API: {work}", size):
+            job = person.post(f"/tables/{table}/{verb}", roles={"target": "bad"}, params=params)
+            assert person.ended(job["id"])["state"] == "done"
     with timing("API: score the file", size):
         person.scored(model, path.read_bytes())
     return table
@@ -135,8 +156,11 @@ def explorer_against_a_fit(person, table, frame, size):
 
 def in_python(frame, size):
     X, y = frame.drop(columns="bad"), frame["bad"]
-    with timing("Estimator: default fit", size):
+    with timing("Estimator: default CART", size):
         tree = TreeClassifier().fit(X, y)
+    for work, estimator in zip(GOALS, (TreeClassifier("guided"), RulePolicy(), Scorecard()), strict=True):
+        with timing(f"Estimator: {work}", size):
+            estimator.fit(X, y)
     with timing("Estimator: predict", size):
         tree.predict_proba(X)
     with timing("Estimator: bin and transform", size):
@@ -145,10 +169,12 @@ def in_python(frame, size):
 
 def at_the_command_line(path, size):
     model, target = path.with_suffix(".json"), ("--target", "bad")
-    for arguments in (("describe", path), ("fit", path, *target, "--out", model), ("bin", path, *target)):
-        run(arguments, size)
-    for arguments in (("export", model, "--format", "sql"), ("score", model, path)):
-        run(arguments, size)
+    run(("describe", path), size)
+    run(("fit", path, *target, "--out", model), size)
+    for command in ("policy", "scorecard", "bin"):
+        run((command, path, *target), size)
+    run(("export", model, "--format", "sql"), size)
+    run(("score", model, path), size)
 
 
 def run(arguments, size):
