@@ -18,7 +18,6 @@ def follow(page, name):
 
 def pick_sample(page, title):
     page.goto("/")
-    page.locator("#samples").evaluate_all("folded => folded.forEach(one => one.open = true)")
     page.get_by_role("button", name=title).click()
     expect(page.locator(".goals")).to_be_visible()
 

@@ -171,7 +171,7 @@ def test_ticked_categories_outlast_a_search(page, tmp_path):
 
 def test_ticked_columns_outlast_a_search(page):
     pick_sample(page, "German credit")
-    expect(page.get_by_role("link", name="IV", exact=True)).to_be_visible()
+    expect(page.get_by_role("link", name="Strength (IV)", exact=True)).to_be_visible()
     for name in ("purpose", "housing"):
         page.get_by_label("Find a column").fill(name)
         expect(page.locator(".screening tbody th a")).to_have_text([name])

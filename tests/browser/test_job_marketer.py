@@ -66,7 +66,7 @@ def test_from_a_table_to_segments_and_lists(page, tmp_path):
 @pytest.mark.usefixtures("at_the_goals")
 def test_a_policy_says_whom_to_contact(page):
     press(page, "Build a policy")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Contact rules for responded within 10%")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Contact policy for responded within 10%")
     follow(page, "See the segments and get a list")
     expect(page.locator("main")).not_to_contain_text(CREDIT_WORDS)
     found = listed(page, "List them from this table")

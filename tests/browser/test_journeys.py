@@ -26,7 +26,7 @@ def test_a_risk_analyst_goes_from_a_file_to_a_shared_and_verified_policy(page, o
     loans = datasets.frame("hmeq")
     steps.upload(page, datasets.path_of("hmeq.csv"))
     steps.predict(page)
-    follow(page, "IV")
+    follow(page, "Strength (IV)")
     expect(page.locator(".screening tbody tr").first).to_contain_text("DEBTINC")
 
     binning_steps.bin_columns(page, "DEBTINC", monotonic="auto")

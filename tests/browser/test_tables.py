@@ -70,7 +70,7 @@ def test_a_file_is_refused_before_sending_or_cancelled_while_sending(page):
 def test_columns_are_sorted_found_left_out_and_reordered(page):
     pick_sample(page, "German credit")
     names = page.locator(".screening tbody th a")
-    page.get_by_role("link", name="IV", exact=True).click()
+    page.get_by_role("link", name="Strength (IV)", exact=True).click()
     expect(names.first).to_have_text("checking_status")
     page.get_by_label("Find a column").fill("other")
     expect(names).to_have_text(["other_payment_plans", "other_parties"])

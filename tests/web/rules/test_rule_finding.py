@@ -96,7 +96,7 @@ def test_a_policy_stands_between_one_cut_off_and_its_guide(editor, add_table, wo
 def test_a_table_with_a_target_gets_a_policy_in_one_click(editor, add_table, work):
     editor.post(reverse("start_goal", args=[add_table("credit-g").pk]), {"goal": "policy"})
     model = work().model
-    assert model.name == "Rules for class within 10%"
+    assert model.name == "Policy for class within 10%"
     assert 0.05 < declined(editor, model)[0]["coverage"] <= 0.1
 
 

@@ -69,7 +69,7 @@ def agrees(figures, taken):
 def test_one_click_follows_the_payoff_table(editor, table, work):
     editor.post(reverse("start_goal", args=[table.pk]), {"goal": "policy"})
     model = work().model
-    assert model.name == "Contact rules for churn by profit"
+    assert model.name == "Contact policy for churn by profit"
     assert "contacted" in model.current.headline
     assert storage.content_of(model.current).outcomes[-2:] == ("contact", "skip")
     assert "Every row gets “contact”" in editor.get(reverse("rules_quality", args=[model.pk])).text

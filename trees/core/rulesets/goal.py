@@ -116,9 +116,9 @@ class Goal:
     def name(self, target: str) -> str:
         """For its rule set."""
         names = {
-            "events": _("Contact rules for {target}")
+            "events": _("Contact policy for {target}")
             if self.purpose == "targeting"
-            else _("Rules for {target}"),
+            else _("Policy for {target}"),
             "amount": _("{name} by amount"),
             "profit": _("{name} by profit"),
         }

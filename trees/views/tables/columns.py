@@ -66,6 +66,7 @@ _FIGURES = {
         gettext_lazy("How far the validation rows are from the training rows. Over 0.25 is a large shift."),
     ),
 }
+_STRENGTHS = ("iv", "variance_explained", "gain")  # the first that the target has
 _SORTS = ("name", "blank_share", "distinct", *_FIGURES)
 
 
@@ -81,15 +82,10 @@ def columns(request: Request, profile: TableProfile) -> HttpResponse:
     rows = _sorted(_matching(every, asked.get("q", "")), asked.get("sort", ""))
     if request.method == "POST":
         return _change_roles(request, profile, [row["name"] for row in rows])
-    figures = {
-        key: about for key, about in _FIGURES.items() if any(row.get(key) is not None for row in every)
-    }
+    figures = _figures_in(every)
     pages = Paginator(rows, _PAGE).get_page(asked.get("page"))
     for row in pages:
         row["figures"] = [row.get(key) for key in figures]
-    headings = {"blank_share": _("Blanks"), "distinct": _("Distinct")} | {
-        k: about[0] for k, about in figures.items()
-    }
     response = table_page(
         request,
         dataset,
@@ -100,7 +96,7 @@ def columns(request: Request, profile: TableProfile) -> HttpResponse:
         screening=screening,
         job=found if isinstance(found, Job) else None,
         figures=figures,
-        headings=headings,
+        **_headings(figures, every),
         pages=pages,
         leaks=[row["name"] for row in every if row.get("likely_leak") and not row["left_out"]],
         models=access.models(dataset.team).filter(snapshot__dataset=dataset),
@@ -158,6 +154,22 @@ def _rows(profile: TableProfile, screening: dict[str, Any]) -> list[Row]:
         }
         for name in in_order(roles.order, outline)
     ]
+
+
+def _figures_in(rows: list[Row]) -> dict[str, Any]:
+    """The one that stands for a column's strength comes first."""
+    keys = dict.fromkeys([*_STRENGTHS, *_FIGURES])
+    return {key: _FIGURES[key] for key in keys if any(row.get(key) is not None for row in rows)}
+
+
+def _headings(figures: dict[str, Any], rows: list[Row]) -> dict[str, Any]:
+    headings = {"blank_share": _("Blanks"), "distinct": _("Distinct")}
+    if not figures:
+        return {"headings": headings}
+    first, *further = figures
+    headings |= {key: title for key, (title, _about) in figures.items()}
+    headings[first] = _("Strength ({figure})").format(figure=headings[first])
+    return {"headings": headings, "further": further, "strongest": max(row.get(first) or 0 for row in rows)}
 
 
 def _matching(rows: list[Row], query: str) -> list[Row]:
