@@ -19,7 +19,7 @@ function theme() {
   };
   return {
     textStyle: { fontFamily: getComputedStyle(document.body).fontFamily, color: quiet },
-    legend: { textStyle: { color: quiet } },
+    legend: { inactiveColor: token("line-strong"), textStyle: { color: quiet } },
     tooltip: { backgroundColor: token("card"), borderColor: line, textStyle: { color: token("text"), fontSize: 12 } },
     ...Object.fromEntries(["value", "category", "log", "time"].map((kind) => [`${kind}Axis`, axis])),
   };

@@ -120,7 +120,7 @@ def test_the_watermelon_tree_is_pruned_as_in_the_book(page):
     press(page, "划分详情")
     page.get_by_role("link", name="并列时").click()
     page.get_by_role("row", name="脐部").locator("[data-move=top]").click()
-    page.locator("main button.primary").click()
+    press(page, "保存列角色")
 
     for link, settings, right in (
         ("生成决策树：设置", {"second": "watermelon_2_validation"}, 3),

@@ -121,7 +121,7 @@ export function fit(legible) {
   const tight = arrange(spots, TIGHT);
   const whole = Math.min(LARGEST, width / tight.width, height / tight.height);
   // A tree that nearly fits is better a little small than cut off.
-  const k = legible && whole < 0.8 * LEGIBLE ? LEGIBLE : whole;
+  const k = legible && whole < 0.75 * LEGIBLE ? LEGIBLE : whole;
   spacing = spreadOver(width / k, height / k, tight, spots);
   place();
   const middle = k * bounds.height <= height + 1 ? bounds.top + bounds.height / 2 : 0;

@@ -8,7 +8,7 @@ const LISTED_CLASSES = 4;
 
 // The style sheet says how deep a tint may be, with text still legible on it.
 const tint = (colour, strength, deepest = "--deepest") => `color-mix(in srgb, ${colour} calc(var(${deepest}) * ${strength.toFixed(3)}), var(--card))`;
-const heated = (heat) => (isNumber ? tint("var(--mean)", heat) : tint("var(--event)", heat, "--deepest-event"));
+const heated = (heat) => (isNumber ? tint("var(--mean)", heat) : tint("var(--heat)", heat, "--deepest-event"));
 
 export function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), className && { className });

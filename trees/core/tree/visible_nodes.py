@@ -51,13 +51,18 @@ class View:
             level, depth = [child for node in level for child in self.unfold(node)], depth - 1
 
     def to_fit(self, lines: int, depth: int, towards: Iterable[int] = ()) -> None:
-        """Unfold the ways `towards` some nodes, then the nodes with the most rows, while the ends fit."""
-        first = {node for end in towards for node, _branch in self.tree.shape.way_to(end)}
+        """Unfold the ways `towards` some nodes, then the nodes with the most rows, while the ends fit.
+
+        A way may take one level more than `depth`, if that shows its end.
+        """
+        ways = [[node for node, _branch in self.tree.shape.way_to(end)] for end in towards]
+        first = {node for way in ways for node in way}
+        whole = {node for way in ways if len(way) == depth + 1 for node in way}
         waiting, ends = [(False, 0, 0, 0)], 1
         while waiting:
             *_rank, node, level = heapq.heappop(waiting)
             more = len(self._largest(node)) - 1
-            if node == 0 or (level < depth and ends + more <= lines):
+            if node == 0 or ((level < depth or node in whole) and ends + more <= lines):
                 ends += max(0, more)
                 for child in self.unfold(node):
                     rank = child not in first, -int(self.tree.counts.rows[child])

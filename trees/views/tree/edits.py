@@ -39,7 +39,7 @@ def edit_panel(request: Request, pk: UUID, node: int) -> HttpResponse:
         used = {int(one.place) for one in form.listed.values() if one.place.isdecimal()}
         numbers = sorted({*range(min(width + 1, _MOST_PREVIEWED)), *used})
         places = [(str(n), _("Branch {number}").format(number=n + 1)) for n in numbers]
-        places += [(str(OWN), _("Own branch")), ("", _("Heaviest"))]
+        places += [(str(OWN), _("Own branch")), ("", _("Largest branch"))]
         context |= {"form": form, "features": at.tree.features, "places": places}
     return at.render("edit", **context)
 
