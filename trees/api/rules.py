@@ -19,7 +19,7 @@ from trees.core.models.tree.model import Tree
 from trees.core.rulesets.mine import MineParams
 from trees.http import Request
 from trees.models import Job, Role, SavedModel
-from trees.services.rules import rule_finding, rule_sets
+from trees.services.rules import rule_finding, rule_sets, set_rows
 from trees.services.rules.origins import Origin, Picked
 
 router = Router(tags=["Rule sets"])
@@ -145,7 +145,7 @@ def _picked(request: Request, origin: Origin, asked: Picking) -> SavedModel:
         into = picked.add_to(rules_in(origin.team, asked.into), user=user)
         return access.model(user, into.pk)
     dataset = table_in(origin.team, asked.table) if asked.table else None
-    source = rule_sets.source_on(dataset, origin.listing.target) if dataset else origin.source
+    source = set_rows.source_on(dataset, origin.listing.target) if dataset else origin.source
     return picked.start(source, user=user)
 
 

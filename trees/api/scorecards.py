@@ -21,7 +21,7 @@ from trees.http import Request
 from trees.models import Role
 from trees.services.library.source import Source
 from trees.services.money import Ledger
-from trees.services.rules import rule_sets
+from trees.services.rules import set_rows
 from trees.services.scorecard import building
 from trees.services.scorecard.card_reports import CardReport
 from trees.services.scorecard.cut_offs import CutOff
@@ -135,7 +135,7 @@ def use_card(request: Request, model: UUID, revision: Named, asked: CutOffIn) ->
         into = rule.add_to(rules_in(card.model.team, asked.into), user=user)
         return Status(201, access.model(user, into.pk))
     dataset = table_in(card.model.team, asked.table) if asked.table else None
-    source = rule_sets.source_on(dataset, storage.content_of(card).target) if dataset else Source.of(card)
+    source = set_rows.source_on(dataset, storage.content_of(card).target) if dataset else Source.of(card)
     return Status(201, rule.start(source, user=user, default=asked.default))
 
 

@@ -13,7 +13,7 @@ from trees.services.bins.bin_edits import BinEditor, bins_of
 from trees.services.bins.crosses import CrossEditor
 from trees.services.library import revisions
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import set_edits
 from trees.services.scorecard import card_edits
 from trees.services.tree import editing
 
@@ -58,15 +58,15 @@ def _of_rules(base: Revision, action: Action, user: User) -> None:
     own = storage.content_of(base, RuleSet)
     match action:
         case rules.AddRule():
-            rule_sets.add(base, [action.entry(own)], user=user)
+            set_edits.add(base, [action.entry(own)], user=user)
         case rules.ChangeRule(when=""):
-            rule_sets.set_outcome(base, action.rule, action.outcome, user=user)
+            set_edits.set_outcome(base, action.rule, action.outcome, user=user)
         case rules.ChangeRule():
-            rule_sets.rewrite(base, action.rule, action.entry(own), user=user)
+            set_edits.rewrite(base, action.rule, action.entry(own), user=user)
         case rules.MoveRule():
-            rule_sets.move(base, action.rule, action.to, user=user)
+            set_edits.move(base, action.rule, action.to, user=user)
         case rules.RemoveRule():
-            rule_sets.remove(base, action.rule, user=user)
+            set_edits.remove(base, action.rule, user=user)
 
 
 def _of_card(base: Revision, action: Action, user: User) -> None:

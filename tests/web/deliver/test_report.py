@@ -29,7 +29,7 @@ from trees.models import Job
 from trees.services.library import items, sharing
 from trees.services.library.champions import Champion
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import rule_sets, set_edits
 from trees.services.scorecard import building
 from trees.services.swap import in_force
 from trees.services.tables.roles import set_roles
@@ -85,7 +85,7 @@ def test_a_published_policy_against_the_one_in_force(owner, editor, source, rule
 
 def test_an_edit_is_compared_with_the_published_revision_and_is_no_untouched_test(owner, rules, report):
     items.publish(rules, rules.current, user=owner.user)
-    rule_sets.add(rules.current, [((Condition.of("region", include=["n"]),), "decline")], user=owner.user)
+    set_edits.add(rules.current, [((Condition.of("region", include=["n"]),), "decline")], user=owner.user)
     text = Page(report(rules)).text
     assert "Revision 2 is not published. Revision 1 was published by owner" in text
     assert "edits were made by hand with them in view" in text

@@ -15,7 +15,7 @@ from trees.models import GuideFile, Job
 from trees.services.accounts import users
 from trees.services.library import trash
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import set_edits
 
 X, ODDS = applicants(900)
 Y = answers(ODDS)
@@ -169,7 +169,7 @@ def test_a_refit_on_other_rows_keeps_the_guide(owner, add_table, add_guide, draw
 
 def test_a_rule_on_the_score_can_still_be_added_by_hand(owner, draw):
     policy = draw("policy", "column:points")
-    rule_sets.add(policy.current, [((Condition.of("points", (-np.inf, 590)),), "decline")], user=owner.user)
+    set_edits.add(policy.current, [((Condition.of("points", (-np.inf, 590)),), "decline")], user=owner.user)
     assert "points" in used(policy)
     assert owner.get(reverse("fidelity", args=[policy.pk])).context["report"].fidelity.own.explained[0] > 0.5
 

@@ -22,7 +22,7 @@ from trees.services.bins import bin_applying, bin_edits, binning
 from trees.services.deliver import exports, importing
 from trees.services.library import revisions
 from trees.services.library.source import Source
-from trees.services.rules import rule_finding, rule_sets
+from trees.services.rules import rule_finding, rule_sets, set_edits
 from trees.services.rules.origins import Origin, Picked
 from trees.services.tables import deriving, uploads
 from trees.services.tables.profiles import TableProfile
@@ -200,7 +200,7 @@ def test_rules_learned_on_other_rows_are_marked(table, fit_tree, owner):
     own, other = (fit_tree(table, Y, {"split_seed": seed}, prune="none", max_depth=2) for seed in (0, 7))
     rules = Picked(Origin(own.current), [1]).start(Source.of(own), user=owner.user)
     assert touches(rules) == ["choosing"]
-    rule_sets.move(rules.current, 1, 1, user=owner.user)
+    set_edits.move(rules.current, 1, 1, user=owner.user)
     assert touches(rules) == ["choosing", "editing"]
     Picked(Origin(other.current), [2]).add_to(rules, user=owner.user)
     assert touches(rules) == ["borrowing", "choosing", "editing"]

@@ -22,7 +22,7 @@ from trees.services.bins import binning
 from trees.services.guides.choices import GuideChoice
 from trees.services.library import revisions, sharing, trash
 from trees.services.library.source import Source
-from trees.services.rules import rule_finding, rule_sets
+from trees.services.rules import rule_finding, rule_sets, set_edits
 from trees.services.scorecard import building, card_edits
 from trees.services.tables import deriving, uploads
 from trees.services.tree import editing, fitting
@@ -136,10 +136,10 @@ def test_undo_and_history_cross_versions(make, table, append, refit, owner):
     append(table, FEBRUARY)
     refit(model, table)
     undone = revisions.undo(model.current, user=owner.user)
-    edited = rule_sets.remove(undone, 2, user=owner.user)
+    edited = set_edits.remove(undone, 2, user=owner.user)
     assert storage.content_of(edited).counts.rows.sum() == 420
     restored = revisions.restore(edited, model.revisions.get(number=2), user=owner.user)
-    assert storage.content_of(rule_sets.remove(restored, 2, user=owner.user)).counts.rows.sum() == 1260
+    assert storage.content_of(set_edits.remove(restored, 2, user=owner.user)).counts.rows.sum() == 1260
     assert [one.snapshot.version_number for one in model.revisions.order_by("number")] == [1, 2, 1, 1, 2, 2]
 
 

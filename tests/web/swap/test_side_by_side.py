@@ -14,7 +14,7 @@ from trees import storage
 from trees.core.scorecard.params import CardParams
 from trees.services.library.champions import Champion
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import rule_sets, set_edits
 from trees.services.scorecard import building
 from trees.services.swap import in_force
 
@@ -73,7 +73,7 @@ def test_a_model_that_saw_every_row_is_marked_and_cannot_win(viewer, make_rules)
 
 def test_edits_made_with_the_rows_in_view_are_told(owner, rules, make_rules):
     edited = make_rules("y", 0.8)
-    rule_sets.set_outcome(edited.latest, 1, "review", user=owner.user)
+    set_edits.set_outcome(edited.latest, 1, "review", user=owner.user)
     edited.refresh_from_db()
     assert (
         "edits were made by hand" in line_of(answer := beside(owner, rules, edited), edited).entrant.caution

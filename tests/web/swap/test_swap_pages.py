@@ -18,7 +18,7 @@ from trees.services.accounts import users
 from trees.services.library import trash
 from trees.services.library.champions import Champion
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import set_edits
 from trees.services.scorecard import building
 from trees.services.swap import in_force
 from trees.storage import bounds
@@ -95,7 +95,7 @@ def test_a_mistaken_formula_is_kept_and_explained(viewer, rules):
 
 def test_a_revision_stays_in_force_whatever_edits_follow(owner, table, rules):
     owner.post(reverse("in_force", args=[table.pk]), {"against": f"rules:{rules.pk}"})
-    rule_sets.add(rules.current, [((Condition.of("y", (0.9, np.inf)),), "decline")], user=owner.user)
+    set_edits.add(rules.current, [((Condition.of("y", (0.9, np.inf)),), "decline")], user=owner.user)
     sets = page(owner, rules, rows="all").context["swap"].sets
     assert (sets["swapped_in"].rows, sets["swapped_out"].rows) == (0, ((IN.y > 0.9) & (IN.x <= 0.8)).sum())
     assert page(owner, rules).context["warnings"][0].startswith("Challenger: ")

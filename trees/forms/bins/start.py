@@ -15,7 +15,7 @@ from trees.core.data.sample import Target
 from trees.core.data.table import Feature, Kind
 from trees.forms.settings import SettingsForm
 from trees.forms.tables.choice import TableChoice
-from trees.forms.tables.source import SourceForm
+from trees.forms.tables.source import VALIDATION, SourceForm
 from trees.models import SavedModel
 from trees.models.library import NAME_LENGTH
 
@@ -28,8 +28,11 @@ METHODS = {
     "width": (_("Equal width"), _("Intervals of the same width. A baseline.")),
 }
 _FOLDED = (
-    (_("More settings"), "criterion many_values min_category_rows woe_sign weight"),
-    (_("Validation"), "validation holdout split_by training_label second split_seed"),
+    (
+        _("More settings"),
+        "significance min_events enough_events criterion many_values min_category_rows woe_sign weight",
+    ),
+    VALIDATION,
 )
 
 

@@ -15,14 +15,11 @@ from trees.core.rulesets.mine import MineParams
 from trees.core.rulesets.policy import PolicyParams
 from trees.forms.guides.choosing import GuidedForm
 from trees.forms.shares import PercentField
+from trees.forms.tables.source import COLUMNS, VALIDATION
 from trees.models import SavedModel, Team
 from trees.services.rules.origins import Origin
 
 _Params = TypeVar("_Params", bound=Settings)
-_FOLDED = (
-    (_("Columns and weights"), "columns weight"),
-    (_("Validation"), "validation holdout split_by training_label second split_seed"),
-)
 
 
 def _named(title: Any, **more: str) -> dict[str, Any]:
@@ -141,10 +138,8 @@ class _SearchForm(GuidedForm, Generic[_Params]):
 
 
 class MineForm(_SearchForm[MineParams]):
-    kind, sections = (
-        MineParams,
-        (*_FOLDED, (_("Mining in detail"), "trees max_rules max_overlap random_state")),
-    )
+    kind = MineParams
+    sections = (COLUMNS, VALIDATION, (_("Mining in detail"), "trees max_rules max_overlap random_state"))
     takes_columns = False
 
     def guide_words(self) -> tuple[str, str, str]:
@@ -156,7 +151,8 @@ class PolicyForm(_SearchForm[PolicyParams]):
     kind = PolicyParams
     sections = (
         (_("Outcomes"), "then otherwise"),
-        *_FOLDED,
+        COLUMNS,
+        VALIDATION,
         (_("The search in detail"), "max_rules max_conditions spend_all random_state"),
     )
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy
 
 from trees.core.base.i18n import _
 from trees.core.data.roles import Roles, feature_names
@@ -13,6 +14,8 @@ from trees.forms.settings import SettingsForm
 
 class UnusualForm(SettingsForm):
     """Once valid, it has `params`, and `roles` to lay over the table's."""
+
+    sections = ((gettext_lazy("The search in detail"), "max_rules random_state"),)
 
     def __init__(self, data: Any, outline: Table, roles: dict[str, Any], earlier: dict[str, Any]) -> None:
         own = Roles.of(**{"target": ""} | roles)

@@ -10,16 +10,13 @@ from trees.core.scorecard.params import CardParams, ClassicParams
 from trees.core.scorecard.points import target_fault
 from trees.forms.guides.choosing import GuidedForm
 from trees.forms.settings import SettingsForm, initial_from
+from trees.forms.tables.source import COLUMNS, VALIDATION
 from trees.models.library import NAME_LENGTH
 
 
 class CardForm(GuidedForm):
     params: CardParams
-    sections = (
-        (_("Columns and weights"), "columns weight"),
-        (_("Validation"), "validation holdout split_by training_label second split_seed"),
-        (_("The search in detail"), "random_state"),
-    )
+    sections = (COLUMNS, VALIDATION, (_("The search in detail"), "random_state"))
 
     name = forms.CharField(label=_("Name"), required=False, max_length=NAME_LENGTH)
 

@@ -20,6 +20,10 @@ from trees.models import Dataset, Snapshot
 from trees.services.library.source import Source
 from trees.services.tables.roles import guessed_target
 
+# Sections that are folded away. That of validation is for a form `without_folds`.
+COLUMNS = gettext_lazy("Columns and weights"), "columns weight"
+VALIDATION = gettext_lazy("Validation"), "validation holdout split_by training_label second split_seed"
+
 _TICKED = ("ignore", "include")
 _UNSEEN = tuple(role for role in PER_COLUMN if role not in _TICKED)
 

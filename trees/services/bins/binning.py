@@ -21,7 +21,7 @@ from trees.core.validation import Parts
 from trees.models import Job, Revision, User
 from trees.services import jobs
 from trees.services.bins.bin_reports import BinReport
-from trees.services.library import provenance, revision_jobs, revisions
+from trees.services.library import provenance, revision_jobs
 from trees.services.library.source import Source
 
 
@@ -101,7 +101,4 @@ def _store(
 ) -> None:
     with storage.Batch() as batch:
         first, name = report.draft(batch, bins), job.arguments["name"]
-        with jobs.finishing(job):
-            fields = source.fields(params)
-            job.model = revisions.create(first, user=job.created_by, name=name, summary=summary, **fields)
-            job.result_url = job.model.get_absolute_url()
+        revision_jobs.finish_with_model(job, first, name=name, summary=summary, **source.fields(params))

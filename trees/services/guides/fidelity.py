@@ -22,7 +22,7 @@ from trees.core.tree.params import TreeParams
 from trees.core.validation import Parts
 from trees.models import Revision, Snapshot
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import set_rows
 from trees.storage import bounds
 
 _KINDS = ("tree", "rules", "scorecard")
@@ -67,7 +67,7 @@ def rows_of(revision: Revision, number: int, *, validation: bool) -> tuple[Table
     """A table, and the positions in it of a segment's rows."""
     report = report_of(revision)
     features, source = report.segments.features, Source.of(revision)
-    return rule_sets.rows_under(report.segment(number), (), features, source, validation=validation)
+    return set_rows.rows_under(report.segment(number), (), features, source, validation=validation)
 
 
 def _report(revision: Revision, source: Source) -> Report:

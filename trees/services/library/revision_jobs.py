@@ -1,4 +1,4 @@
-"""Jobs that work on one revision of a model, whatever becomes of the model meanwhile."""
+"""Jobs that work on one revision of a model, whatever becomes of the model meanwhile, or make the first."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from trees.models import Job, Revision
 from trees.services import jobs
+from trees.services.library import revisions
 
 
 def submit(
@@ -18,6 +19,13 @@ def submit(
     return jobs.submit(
         kind, team=model.team, title=title, arguments=arguments, model=model, back_url=back_url, **more
     )
+
+
+def finish_with_model(job: Job, first: revisions.Draft, **fields: Any) -> None:
+    """In place of `jobs.finishing`. `fields` are as for `revisions.create`."""
+    with jobs.finishing(job):
+        job.model = revisions.create(first, user=job.created_by, **fields)
+        job.result_url = job.model.get_absolute_url()
 
 
 def revision_of(job: Job) -> Revision:

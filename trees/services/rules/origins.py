@@ -20,7 +20,7 @@ from trees.models import Job, Revision, SavedModel, Team, User
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
 from trees.services.money import Ledger, Sums, padded
-from trees.services.rules import rule_sets
+from trees.services.rules import rule_sets, set_edits, set_rows
 from trees.services.rules.rule_sets import Policy
 from trees.services.tree.fitting import validation_counts
 
@@ -125,7 +125,7 @@ class Picked:
         if not self.outcome and _has_own_words(into):
             words = (self._word_for(i, into) for i in self.positions)
             entries = tuple((rule, word) for (rule, _own), word in zip(entries, words, strict=True))
-        rule_sets.add(model.current, entries, user=user, uses=self._uses(source))
+        set_edits.add(model.current, entries, user=user, uses=self._uses(source))
         return model
 
     def _word_for(self, position: int, into: RuleSet) -> str:
@@ -147,7 +147,7 @@ class Picked:
 
     def _entries(self, source: Source) -> tuple[Entry, ...]:
         listing = self.listing
-        rule_sets.check_applies((listing.rules[i] for i in self.positions), listing.features, source)
+        set_rows.check_applies((listing.rules[i] for i in self.positions), listing.features, source)
         return tuple(
             (listing.rules[i], self.outcome or outcome_text(listing.outcome(i))) for i in self.positions
         )

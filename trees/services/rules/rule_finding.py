@@ -9,6 +9,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
+from trees.core.base.settings import Settings
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Sample
 from trees.core.evaluation.metrics import Outcomes, quality
@@ -189,11 +190,8 @@ def _finish(
 ) -> None:
     with storage.Batch() as batch:
         first = rule_sets.measured(batch, policy, source, notes, **more)
-        with jobs.finishing(job):
-            job.model = rule_sets.store(
-                first, source, user=job.created_by, name=name, summary=summary, params=params
-            )
-            job.result_url = job.model.get_absolute_url()
+        fields = source.fields(params or Settings())
+        revision_jobs.finish_with_model(job, first, name=name, summary=summary, **fields)
 
 
 def _compared(tree: Tree, rules: RuleSet, sample: Sample, shaped_by: Provenance) -> list[str]:

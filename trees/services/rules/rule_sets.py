@@ -1,35 +1,28 @@
-"""Making and changing rule sets. Every change is counted again on the set's rows."""
+"""Counting rules on their rows, and storing them as a set."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from trees import storage
-from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.i18n import _, ngettext
 from trees.core.base.settings import Settings
-from trees.core.data.conditions import Conjunction, first_matches
 from trees.core.data.flags import is_flag
-from trees.core.data.population import mapping_in
 from trees.core.data.provenance import Act, Provenance, Use
-from trees.core.data.roles import Roles, feature_names
-from trees.core.data.sample import Counts, Target
+from trees.core.data.sample import Counts
 from trees.core.data.stakes import outcome_key
-from trees.core.data.table import Array, Feature, Table
-from trees.core.derive import SUPPLY, to_be_supplied, with_derived
+from trees.core.data.table import Feature
 from trees.core.explore.proposals import with_proposed_orders
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally
-from trees.core.rulesets.written import Entry, Written
-from trees.core.scoring import check_columns
-from trees.core.validation import Parts, Validation
+from trees.core.rulesets.written import Written
+from trees.core.validation import Parts
 from trees.models import Dataset, Revision, SavedModel, User
 from trees.services.library import revisions
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
-from trees.services.rules.scores import points_of, scores_in, with_scores
+from trees.services.rules.scores import scores_in
+from trees.services.rules.set_rows import check_applies, parts_with, source_on
 
 
 @dataclass(frozen=True)
@@ -46,7 +39,7 @@ class Policy(Written):
         return cls(own.entries, own.default, frozenset(uses), scores=scores_in(rules.features))
 
     def counted(self, source: Source) -> tuple[RuleSet, Parts]:
-        parts = _parts(source.without_folds(), [rule for rule, _outcome in self.entries], self.scores)
+        parts = parts_with(source.without_folds(), [rule for rule, _outcome in self.entries], self.scores)
         return self.on(with_proposed_orders(parts.training)), parts
 
     def waterfalls(self, source: Source) -> list[Waterfall]:
@@ -137,131 +130,3 @@ def copy_on(revision: Revision, dataset: Dataset, *, user: User) -> SavedModel:
 def by_hand(source: Source, *, user: User, name: str = "") -> SavedModel:
     """A set that has no rules yet."""
     return create(Policy((), _("accept")), source, user=user, name=name, summary=_("Started by hand"))
-
-
-def source_on(dataset: Dataset, target: Target) -> Source:
-    """A table's rows, for rules that came without any."""
-    if dataset.current is None or target.name not in storage.table_of(dataset.current):
-        message = _("“{table}” has no column “{target}” to measure the rules by.")
-        raise RulewoodError(message.format(table=dataset.name, target=target.name))
-    event = target.followed_class
-    task = "regression" if target.is_numeric else "classification"
-    roles = Roles.of(
-        **dataset.roles | {"target": target.name, "task": task, "event": event} | mapping_in(target.notation)
-    )
-    roles = roles.replace(payoff={})  # they are for the table's event, which a Ledger compares with this one
-    return Source(dataset.current, roles, Validation.of())
-
-
-def check_applies(rules: Iterable[Conjunction], features: Iterable[Feature], source: Source) -> None:
-    """Rules from elsewhere need their columns here, and of the same kinds."""
-    names = _tested(rules)
-    own, table = [f for f in features if f.name in names], storage.table_of(source.snapshot)
-    needed = to_be_supplied(own, SUPPLY)
-    check_columns(needed, with_derived(table, needed) if scores_in(own) else table)
-
-
-def parts_for(rules: RuleSet, source: Source) -> Parts:
-    """With every column that the rules test."""
-    return _parts(source, rules.rules, scores_in(rules.features))
-
-
-def rows_under(
-    rule: Conjunction,
-    earlier: Sequence[Conjunction],
-    features: Sequence[Feature],
-    source: Source,
-    *,
-    validation: bool,
-) -> tuple[Table, Array]:
-    """A table, and the positions in it of the rows that pass a rule and none of the earlier ones."""
-    rules = [*earlier, rule]
-    parts = _parts(source, rules, scores_in(features))
-    sample, rows = (
-        (parts.validation, parts.validation_rows) if validation else (parts.training, parts.training_rows)
-    )
-    if sample is None or rows is None:
-        raise RulewoodError(_("No rows were held out to validate these rules."))
-    snapshot = source.second if validation and source.second else source.snapshot
-    tested = [score for score in scores_in(features) if score.name in _tested(rules)]
-    table = Table.of([*(points_of(snapshot, score) for score in tested), *storage.table_of(snapshot)])
-    return table, rows[first_matches(rules, features, sample.table) == len(earlier)]
-
-
-def add(
-    base: Revision,
-    entries: Iterable[Entry],
-    *,
-    user: User,
-    uses: Iterable[Use] = (),
-    scores: Iterable[Feature] = (),
-) -> Revision:
-    """At the end, passing over those that the set has."""
-    policy = _policy(base)
-    policy = replace(policy, scores=(*policy.scores, *(one for one in scores if one not in policy.scores)))
-    longer = replace(policy.plus(entries), uses=policy.uses.union(uses))
-    count = len(longer.entries) - len(policy.entries)
-    summary = ngettext("Added {count} rule", "Added {count} rules", count).format(count=count)
-    return _revise(base, longer, user, summary)
-
-
-def rewrite(base: Revision, number: int, entry: Entry, *, user: User) -> Revision:
-    summary = _("Edited rule {number}").format(number=number)
-    return _revise(base, _policy(base).replacing(number, entry), user, summary)
-
-
-def remove(base: Revision, number: int, *, user: User) -> Revision:
-    summary = _("Removed rule {number}").format(number=number)
-    return _revise(base, _policy(base).replacing(number), user, summary)
-
-
-def move(base: Revision, number: int, place: int, *, user: User) -> Revision:
-    summary = _("Moved rule {number} to place {place}").format(number=number, place=place)
-    return _revise(base, _policy(base).moved(number, place), user, summary)
-
-
-def set_outcome(base: Revision, number: int, outcome: str, *, user: User) -> Revision:
-    policy, summary = _policy(base), _("Set rule {number} to “{outcome}”")
-    if number > len(policy.entries):
-        summary = _("Set the default to “{outcome}”")
-    summary = summary.format(number=number, outcome=outcome)
-    return _revise(base, policy.with_outcome(number, outcome), user, summary)
-
-
-def _policy(base: Revision) -> Policy:
-    return replace(Policy.of(storage.content_of(base, RuleSet), base.provenance.uses), by_hand="editing")
-
-
-def _revise(base: Revision, policy: Policy, user: User, summary: str) -> Revision:
-    with storage.Batch() as batch:
-        return revisions.revise(base, measured(batch, policy, Source.of(base)), user=user, summary=summary)
-
-
-def _tested(rules: Iterable[Conjunction]) -> set[str]:
-    return {condition.column for rule in rules for condition in rule}
-
-
-def _parts(source: Source, rules: Iterable[Conjunction], scores: Sequence[Feature]) -> Parts:
-    """A card that no rule tests any more is left behind."""
-    names = _tested(rules)
-    wider = _with_columns(source, names - {score.name for score in scores})
-    return with_scores(wider, [score for score in scores if score.name in names])
-
-
-def _with_columns(source: Source, names: set[str]) -> Source:
-    """The same rows, with columns that their roles had left out."""
-    if source.guide and not names <= {*source.parts().training.table.names}:
-        source = replace(source, guide=None)  # which would hide its own score column
-    roles = source.roles
-    offered = feature_names(storage.table_of(source.snapshot), roles)
-    if not (wanted := sorted(names - {*offered})):
-        return source
-    if barred := {roles.target, roles.weight, roles.split_by}.intersection(wanted):
-        message = _("A rule cannot test {columns}, which is this set’s target, weight or sample column.")
-        raise RulewoodError(message.format(columns=listed(map(str, barred))))
-    ignore = [name for name in roles.ignore if name not in wanted]
-    wider = replace(source, roles=roles.replace(ignore=ignore, include=[*roles.include, *wanted]))
-    if not np.array_equal(wider.parts().tested_rows, source.parts().tested_rows):
-        message = _("A rule cannot test {columns}, whose bins were learned on this set’s validation rows.")
-        raise RulewoodError(message.format(columns=listed(wanted)))
-    return wider

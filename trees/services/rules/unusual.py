@@ -25,7 +25,7 @@ from trees.core.validation import Parts, Validation
 from trees.models import Dataset, Job, Revision, Snapshot, User
 from trees.services import jobs
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import rule_sets, set_rows
 from trees.services.tables import snapshots, versions
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def summary(revision: Revision) -> Summary:
 def fidelity(revision: Revision) -> Fidelity:
     def make() -> Fidelity:
         rules = _rules(revision)
-        return fidelity_of(rules, rule_sets.parts_for(rules, Source.of(revision)))
+        return fidelity_of(rules, set_rows.parts_for(rules, Source.of(revision)))
 
     return storage.kept(("to the forest", revision.file.name, get_language()), make, lambda _made: _BYTES)
 
@@ -147,7 +147,7 @@ def rows_of(revision: Revision, which: str) -> tuple[Table, Array]:
 
 
 def _all_rows(rules: RuleSet, revision: Revision) -> Parts:
-    return rule_sets.parts_for(
+    return set_rows.parts_for(
         rules, replace(Source.of(revision), validation=Validation.of(validation="none"))
     )
 

@@ -18,7 +18,7 @@ from trees.core.scorecard.params import CardParams, ClassicParams
 from trees.models import Job, Revision, User
 from trees.services import jobs
 from trees.services.bins.bin_reports import BinReport
-from trees.services.library import provenance, revision_jobs, revisions
+from trees.services.library import provenance, revision_jobs
 from trees.services.library.source import Source
 from trees.services.scorecard import card_reports
 from trees.services.scorecard.card_reports import CardReport
@@ -122,6 +122,4 @@ def _store(
 ) -> None:
     with storage.Batch() as batch:
         first = card_reports.draft(batch, card, source.parts(), bins, own)
-        with jobs.finishing(job):
-            job.model = revisions.create(first, user=job.created_by, **words, **source.fields(params))
-            job.result_url = job.model.get_absolute_url()
+        revision_jobs.finish_with_model(job, first, **words, **source.fields(params))

@@ -16,7 +16,7 @@ from trees.core.rulesets.written import Entry
 from trees.models import Revision, SavedModel, User
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import rule_sets, set_edits
 from trees.services.rules.rule_sets import Policy
 from trees.services.rules.scores import scores_in
 from trees.services.scorecard.card_reports import CardReport
@@ -50,7 +50,7 @@ class CutOff:
         assert model.current
         source = Source.of(model.current)
         score = self._score(source, scores_in(storage.content_of(model.current, RuleSet).features))
-        rule_sets.add(model.current, [self._entry(score)], user=user, uses=self._uses(source), scores=[score])
+        set_edits.add(model.current, [self._entry(score)], user=user, uses=self._uses(source), scores=[score])
         return model
 
     def _entry(self, score: Feature) -> Entry:

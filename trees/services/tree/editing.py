@@ -24,7 +24,7 @@ from trees.core.tree.prune.by_steps import PruningSteps
 from trees.core.tree.report import learner_of, report_on_edit
 from trees.models import Job, Revision, User
 from trees.services import jobs
-from trees.services.library import revisions
+from trees.services.library import revision_jobs, revisions
 from trees.services.library.source import Source
 from trees.services.tree import fitting
 from trees.storage import memory_cache
@@ -143,9 +143,7 @@ def start_regrow(base: Revision, node: int, depth: int | None, *, user: User) ->
 
 
 def run_regrow(job: Job, progress: Progress) -> None:
-    if job.model is None:
-        raise jobs.Lost
-    base, node = job.model.revisions.get(number=job.arguments["revision"]), job.arguments["node"]
+    base, node = revision_jobs.revision_of(job), job.arguments["node"]
     editor = editor_of(base).regrown(node, job.arguments["depth"], progress)
     summary = _("Regrew the branch at {place}").format(place=editor.tree.place_of(node))
     with storage.Batch() as batch:

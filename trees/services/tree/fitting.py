@@ -18,7 +18,7 @@ from trees.core.tree.readability import compare
 from trees.core.tree.report import TreeReport, fit_and_report
 from trees.models import Job, SavedModel, Snapshot, User
 from trees.services import jobs
-from trees.services.library import provenance, revisions
+from trees.services.library import provenance, revision_jobs, revisions
 from trees.services.library.source import Source
 
 
@@ -62,15 +62,8 @@ def run_fit(job: Job, progress: Progress) -> None:
         first = draft_of(
             batch, replace(found, provenance=found.provenance.plus(*provenance.of_fit(source).uses))
         )
-        with jobs.finishing(job):
-            job.model = revisions.create(
-                first,
-                user=job.created_by,
-                name=job.arguments["name"],
-                summary=_("Fitted"),
-                **source.fields(params),
-            )
-            job.result_url = job.model.get_absolute_url()
+        name = job.arguments["name"]
+        revision_jobs.finish_with_model(job, first, name=name, summary=_("Fitted"), **source.fields(params))
 
 
 def draft_of(batch: storage.Batch, found: TreeReport, **more: Any) -> revisions.Draft:

@@ -18,7 +18,7 @@ from trees.forms.rules.writing import RuleForm
 from trees.http import Request
 from trees.models import Role, SavedModel
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import rule_sets, set_edits
 from trees.services.rules.rule_sets import Policy
 from trees.views.pages import ModelPage
 from trees.views.rules.listing import terms
@@ -30,12 +30,12 @@ def change(request: Request, pk: UUID) -> HttpResponse:
     page, asked = ModelPage.of(request, pk, RuleSet, Role.EDITOR), checked(ChangeForm(request.POST))
     base, number, place = page.revision, asked["number"], asked["place"]
     if asked["remove"]:
-        rule_sets.remove(base, number, user=request.user)
+        set_edits.remove(base, number, user=request.user)
     elif place is not None:
-        rule_sets.move(base, number, place, user=request.user)
+        set_edits.move(base, number, place, user=request.user)
         return _at(page.model, place)
     elif asked["outcome"]:
-        rule_sets.set_outcome(base, number, asked["outcome"], user=request.user)
+        set_edits.set_outcome(base, number, asked["outcome"], user=request.user)
     else:
         raise RulewoodError(_("An outcome cannot be empty."))
     return _at(page.model, number)
@@ -93,9 +93,9 @@ def _saved(page: ModelPage[RuleSet], form: RuleForm, number: int | None) -> bool
             return False
         entry = form.rule, form.cleaned_data["outcome"]
         if number:
-            rule_sets.rewrite(page.revision, number, entry, user=page.request.user)
+            set_edits.rewrite(page.revision, number, entry, user=page.request.user)
         else:
-            rule_sets.add(page.revision, [entry], user=page.request.user)
+            set_edits.add(page.revision, [entry], user=page.request.user)
     except RulewoodError as error:
         form.add_error(None, str(error))
         return False

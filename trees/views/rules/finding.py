@@ -14,7 +14,7 @@ from trees.forms.rules.finding import BudgetForm, MineForm, PickForm
 from trees.forms.swap.on_top import OnTopForm
 from trees.http import Request
 from trees.models import Job, Role
-from trees.services.rules import rule_finding, rule_sets, trade_offs
+from trees.services.rules import rule_finding, rule_sets, set_rows, trade_offs
 from trees.services.rules.origins import Origin, Picked
 from trees.views.pages import ModelPage, table_page
 from trees.views.rules.listing import rule_table
@@ -90,7 +90,7 @@ def pick(request: Request, pk: UUID, is_job: bool = False) -> HttpResponse:
     picked = Picked(origin, form.positions(), outcome)
     if kind == "set":
         return redirect(picked.add_to(access.model(user, chosen, Role.EDITOR, "rules"), user=user))
-    source = rule_sets.source_on(access.dataset(user, chosen), listing.target) if chosen else origin.source
+    source = set_rows.source_on(access.dataset(user, chosen), listing.target) if chosen else origin.source
     return redirect(picked.start(source, user=user))
 
 

@@ -12,7 +12,7 @@ from trees.core.models.rules.model import RuleSet
 from trees.http import Request
 from trees.models import Role
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import set_rows
 from trees.services.rules.origins import Origin
 from trees.views.pages import ModelPage, page_of, table_page
 from trees.views.rules.finding import mining_run
@@ -38,7 +38,7 @@ def _rows(request: Request, rules: RuleSet, source: Source, number: int, *, alon
         raise Http404
     validation, rule = request.GET.get("sample") == "validation", rules.conjunctions[number - 1]
     earlier = () if alone else rules.rules[: number - 1]
-    table, positions = rule_sets.rows_under(rule, earlier, rules.features, source, validation=validation)
+    table, positions = set_rows.rows_under(rule, earlier, rules.features, source, validation=validation)
     return {
         "number": number,
         "validation": validation,

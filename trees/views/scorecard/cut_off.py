@@ -15,7 +15,7 @@ from trees.forms.rules.finding import CutOffForm
 from trees.http import Request
 from trees.models import Role, SavedModel
 from trees.services.library.source import Source
-from trees.services.rules import rule_sets
+from trees.services.rules import set_rows
 from trees.services.scorecard.card_reports import CardReport
 from trees.services.scorecard.cut_offs import CutOff, usual_cut_off
 from trees.views.money import card_money
@@ -51,7 +51,7 @@ def _used(page: ModelPage[Scorecard], cut_off: int, outcome: str, into: str) -> 
     if kind == "set":
         return rule.add_to(access.model(user, chosen, Role.EDITOR, "rules"), user=user)
     target = page.content.target
-    source = rule_sets.source_on(access.dataset(user, chosen), target) if chosen else Source.of(page.revision)
+    source = set_rows.source_on(access.dataset(user, chosen), target) if chosen else Source.of(page.revision)
     return rule.start(source, user=user, by_hand="choosing")
 
 
