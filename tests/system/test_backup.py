@@ -2,11 +2,15 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
+from django.apps import apps
 
-from tests.fixtures import FOLDERS, answers
+from tests.datasets import ROOT
+from tests.fixtures import FOLDERS, SCHEMAS, answers
 from tests.remote import Person, noise
 from tests.server import PASSWORD, Server, environment, rulewood
 from tests.services import new_database, s3
@@ -60,16 +64,41 @@ def check_everything_opens(server, folder):
             assert person.session.get(server.url + tab).status_code == 200, tab
     assert person.session.get(f"{server.url}/tables/{models[0]['table']}/").status_code == 200
     assert person.submit(f"{server.url}/teams/new/", name="Later").ok  # new rows find free ids
+    if folder in SCHEMAS:
+        check_the_rest_opens(person, team, next(model for model in models if model["kind"] == "tree"))
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def check_the_rest_opens(person, team, tree):
+    """What `make.add_the_rest` added, and words in the reader's language."""
+    assert [one["rows"] for one in person.get(f"/tables/{tree['table']}/versions")] == [300, 600]
+    [batch] = person.get(f"/models/{tree['id']}/revisions/published/monitor/batches")
+    assert batch["name"] == "2025.csv"
+    assert "2025.csv" in person.session.get(f"{person.url}/models/{tree['id']}/monitor/").text
+    [guide] = person.get(f"/teams/{team}/guides")
+    assert person.get(f"/tables/{tree['table']}/guides/{guide['id']}")
+    assert tree["name"] == "CART tree for outcome"
+    about = person.session.get(f"{person.url}/library/{tree['id']}/", headers={"Accept-Language": "zh"}).text
+    assert "outcome 的 CART 决策树" in about
+
+
+def test_the_latest_schema_has_a_row_in_every_table(tmp_path):
+    assert SCHEMAS[-1].name == "schema-" + max(ROOT.glob("trees/migrations/0*.py")).name[:4]
+    with zipfile.ZipFile(SCHEMAS[-1] / "home.zip") as archive:
+        path = archive.extract("rulewood.sqlite3", tmp_path)
+    with closing(sqlite3.connect(path)) as database:
+        tables = [kind._meta.db_table for kind in apps.get_app_config("trees").get_models()]
+        empty = [name for name in tables if not database.execute(f"SELECT 1 FROM {name}").fetchone()]
+    assert empty == ["trees_worker"]  # which no backup holds
+
+
+@pytest.mark.parametrize("folder", [*FOLDERS, *SCHEMAS], ids=lambda folder: folder.name)
 def test_an_old_data_folder_opens(tmp_path, folder):
     shutil.unpack_archive(folder / "home.zip", tmp_path / "home")
     with Server(tmp_path, workers=0) as server:
         check_everything_opens(server, folder)
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [*FOLDERS, *SCHEMAS], ids=lambda folder: folder.name)
 def test_an_old_backup_restores_to_postgresql_and_s3(tmp_path, folder, postgresql):
     with s3() as (variables, _):
         database = new_database(postgresql, folder.name.replace("-", "_"))
