@@ -17,6 +17,7 @@ from tests.server import Server
 LANGUAGES = [("en", "en", ROOT / "docs/images"), ("zh-CN", "zh_Hans", ROOT / "docs/zh/images")]
 WIDTH = 1200
 
+
 def tour(page: Page, words: gettext.NullTranslations) -> Iterator[tuple[str, int]]:
     """The tutorial's steps. It stops at each picture, and gives its name and height."""
 
@@ -47,6 +48,7 @@ def tour(page: Page, words: gettext.NullTranslations) -> Iterator[tuple[str, int
     page.wait_for_url("**period=quarter")
     yield "monitor", 730
 
+
 def save(page: Page, path: Path, height: int) -> None:
     page.set_viewport_size({"width": WIDTH, "height": height})
     page.reload(wait_until="networkidle")
@@ -57,12 +59,14 @@ def save(page: Page, path: Path, height: int) -> None:
         path, optimize=True
     )
 
+
 def take(page: Page, catalogue: str, folder: Path) -> None:
     words = gettext.translation("django", ROOT / "trees/locale", [catalogue], fallback=True)
     folder.mkdir(parents=True, exist_ok=True)
     page.set_default_timeout(240_000)  # the engine may have to be compiled
     for name, height in tour(page, words):
         save(page, folder / f"{name}.png", height)
+
 
 def main() -> None:
     for locale, catalogue, folder in LANGUAGES:
@@ -76,6 +80,7 @@ def main() -> None:
             window = browser.new_context(base_url=server.url, locale=locale, reduced_motion="reduce")
             window.add_cookies([{"name": one.name, "value": one.value, "url": server.url} for one in cookies])
             take(window.new_page(), catalogue, folder)
+
 
 if __name__ == "__main__":
     main()

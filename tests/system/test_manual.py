@@ -31,11 +31,14 @@ NOT_RUN = {
     'echo "POSTGRES_PASSWORD=$(openssl rand -hex 24)" > .env': "CI has no Docker, as the page says",
 }
 
+
 def each(pages):
     return pytest.mark.parametrize("document", pages, ids=manual.name_of)
 
+
 def examples(document):
     return [block for block in manual.blocks(document) if block.opening not in NOT_RUN]
+
 
 class Reader:
     """Follows a page's examples in order, in an empty folder. There is a method for each language."""
@@ -71,6 +74,7 @@ class Reader:
         else:
             select(self.table, Roles.of(**{"target": "bad"} | given))
 
+
 @each([document for document in manual.PAGES if examples(document)])
 def test_the_examples_run(document, tmp_path, monkeypatch):
     (folder := tmp_path / "reader").mkdir()
@@ -87,8 +91,10 @@ def test_the_examples_run(document, tmp_path, monkeypatch):
             assert hasattr(reader, block.language), f"Run it, or explain it in NOT_RUN:\n{block.code}"
             getattr(reader, block.language)(block.code)
 
+
 def test_what_is_not_run_is_still_in_the_manual():
     assert NOT_RUN.keys() <= {block.opening for document in manual.PAGES for block in manual.blocks(document)}
+
 
 @each(manual.PAGES)
 def test_links_lead_to_a_file_and_a_heading(document):
@@ -99,6 +105,7 @@ def test_links_lead_to_a_file_and_a_heading(document):
     ]
     assert broken == []
 
+
 def test_every_page_can_be_reached_from_the_readme():
     reached, waiting = set(), [ROOT / "README.md"]
     while waiting:
@@ -106,6 +113,7 @@ def test_every_page_can_be_reached_from_the_readme():
             reached.add(path)
             waiting += [target for target, _ in manual.links(path)] if path in manual.PAGES else []
     assert set(manual.PAGES) - reached == set()
+
 
 @pytest.fixture(scope="module")
 def on_screen():
@@ -116,9 +124,11 @@ def on_screen():
             messages += [message for message in read_po(file) if not message.pluralizable]
     return {message.id for message in messages}, {message.string for message in messages}
 
+
 @each(manual.PAGES)
 def test_a_name_in_bold_is_on_the_screen(document, on_screen):
     assert manual.names(document) - on_screen[manual.is_chinese(document)] == set()
+
 
 def test_every_setting_is_documented_and_no_other():
     sources = [path.read_text() for folder in ("dtsite", "trees") for path in (ROOT / folder).rglob("*.py")]

@@ -28,9 +28,11 @@ from trees.storage import bounds
 
 READ_AT_ONCE = 1 << 20  # bytes when unpacked; a file that may be larger goes to a worker
 
+
 class _TooWide(Exception):
     def __init__(self, cost: int) -> None:
         self.cost = cost
+
 
 class _AtOnce(Limits):
     """How wide a file is shows only once its reading has begun."""
@@ -40,13 +42,16 @@ class _AtOnce(Limits):
         if not bounds.is_small(cost := bounds.of_columns(sizes.get("columns", 0))):
             raise _TooWide(cost)
 
+
 def limits() -> Limits:
     return Limits.of(**settings.TABLE_LIMITS)
+
 
 def upload(*, team: Team, user: User, file: "File[Any]", name: str = "") -> Dataset | Job:
     """Store a file and read it, or give the job that will. A file that cannot be read is not kept."""
     with _stored(team, user, file, name) as dataset:
         return read(dataset, user=user, options=ReadOptions.of())
+
 
 def add_sample(*, team: Team, user: User, sample: SampleTable) -> Dataset:
     """Ready to model. A bundled file's size is known, so it needs no job."""
@@ -58,6 +63,7 @@ def add_sample(*, team: Team, user: User, sample: SampleTable) -> Dataset:
         dataset.in_force = Champion.of(formula=sample.in_force).model_dump(mode="json")
         dataset.save(update_fields=["in_force"])
     return dataset
+
 
 @contextmanager
 def _stored(team: Team, user: User, file: "File[Any]", name: str) -> Iterator[Dataset]:
@@ -77,6 +83,7 @@ def _stored(team: Team, user: User, file: "File[Any]", name: str) -> Iterator[Da
     except Exception:
         discard(dataset)
         raise
+
 
 def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None = None) -> Dataset:
     """End a job by storing a table that it made as a new Dataset, in place of `jobs.finishing`."""
@@ -98,6 +105,7 @@ def finish_with_table(job: Job, table: Table, *, name: str, roles: Roles | None 
             dataset.save()
             job.dataset, job.result_url = dataset, dataset.get_absolute_url()
     return dataset
+
 
 def read(dataset: Dataset, *, user: User, options: ReadOptions) -> Dataset | Job:
     """Read the original file again, and derive the same columns. Models keep their own reading."""
@@ -122,16 +130,19 @@ def read(dataset: Dataset, *, user: User, options: ReadOptions) -> Dataset | Job
         back_url="" if _is_new(dataset) else reverse("reading", args=[dataset.pk]),
     )
 
+
 def run_read(job: Job, progress: Progress) -> None:
     if (dataset := job.dataset) is None:
         raise jobs.Lost
     job.result_url = reverse("reading" if dataset.current else "first_read", args=[dataset.pk])
     _read(dataset, ReadOptions.of(**job.arguments), job.created_by, progress, job)
 
+
 def clean_up_read(job: Job) -> None:
     """After a reading that failed or was cancelled."""
     if job.dataset and _is_new(job.dataset):
         discard(job.dataset)
+
 
 def give_up_reading(dataset: Dataset) -> bool:
     """Leave the open questions unanswered. Gives whether the table stays, with its earlier reading."""
@@ -144,13 +155,16 @@ def give_up_reading(dataset: Dataset) -> bool:
     dataset.save(update_fields=["options", "questions"])
     return True
 
+
 def discard(dataset: Dataset) -> None:
     """Remove an upload that was never read."""
     storage.remove([str(dataset.original.name)])
     dataset.delete()
 
+
 def _is_new(dataset: Dataset) -> bool:
     return dataset.current_id is None and not dataset.questions
+
 
 def _read(
     dataset: Dataset, options: ReadOptions, user: User | None, progress: Progress, job: Job | None
