@@ -6,56 +6,57 @@ import sys
 
 from dtsite import home
 
+_SERVER_COMMANDS = {
+    "serve": "start the web app and its workers",
+    "worker": "start one more worker",
+    "backup": "write the database and the files to one archive",
+    "restore": "fill an empty installation from a backup",
+}
 # These need no server, account or database, and leave nothing behind.
-FILE_COMMANDS = (
-    "sample",
-    "describe",
-    "fit",
-    "extract",
-    "policy",
-    "unusual",
-    "bin",
-    "scorecard",
-    "money",
-    "outcomes",
-    "export",
-    "score",
-    "compare",
-    "append",
-    "refit",
-    "verify",
-    "report",
-    "monitor",
-)
+_FILE_COMMANDS = {
+    "Tables": {
+        "sample": "write a bundled table as CSV",
+        "describe": "list a file's columns",
+        "append": "put later files' rows below a table's",
+    },
+    "Build": {
+        "fit": "grow a tree",
+        "bin": "bin columns",
+        "policy": "find a few rules that catch or earn the most",
+        "scorecard": "build a scorecard",
+        "mine": "list single strong rules",
+        "extract": "draw a tree from a LightGBM or XGBoost file",
+        "unusual": "describe the rows that stand apart, without a target",
+    },
+    "Change": {
+        "edit": "change a model by hand",
+        "rules": "make a rule set of a tree, mined rules or a scorecard's cut-off",
+        "outcomes": "give a tree's leaves outcomes, which makes a rule set",
+        "refit": "fit a model again on other rows",
+    },
+    "Compare": {
+        "rank": "set models side by side on the same held-out rows",
+        "compare": "show the rows that one policy swaps in and out of another",
+        "money": "sum amounts and profit in a model's rules or bins",
+    },
+    "Deliver": {
+        "report": "write a report for a committee",
+        "export": "write a model as SQL, Python, a picture and more",
+        "verify": "run a model's exports and compare every row",
+        "score": "apply a model to a file",
+        "segments": "list the rows in a model's best segments",
+        "monitor": "watch a model on dated rows",
+    },
+}
+FILE_COMMANDS = tuple(name for group in _FILE_COMMANDS.values() for name in group)
 
-_USAGE = """\
-usage: rulewood COMMAND [options]
 
-  serve     start the web app and its workers
-  worker    start one more worker
-  backup    write the database and the files to one archive
-  restore   fill an empty installation from a backup
-  sample    write a bundled table to a file
-  describe  list a file's columns
-  fit       fit a tree to a file and print its rules
-  extract   draw a tree from a LightGBM or XGBoost file
-  policy    find a few rules that catch the most within a budget
-  unusual   describe the rows that stand apart, without a target
-  bin       bin a file's columns and print the bin tables
-  scorecard build a scorecard and print its points
-  money     sum amounts and profit in a model's rules or bins
-  outcomes  give a tree's leaves outcomes, which makes a rule set
-  export    write a model as SQL, Python, a picture and more
-  score     apply a model to a file
-  compare   show the rows that one policy swaps in and out of another
-  append    put later files' rows below a table's
-  refit     fit a model again on other rows, keeping or searching its cuts
-  verify    run a model's exports and compare every row
-  report    write a report on a model for a committee, as a page or a workbook
-  monitor   watch a model on dated rows, and trace what has changed
-
-`rulewood COMMAND --help` lists a command's options, and `rulewood help` all commands.\
-"""
+def _usage() -> str:
+    lines = ["usage: rulewood COMMAND [options]"]
+    for title, group in {"The app": _SERVER_COMMANDS, **_FILE_COMMANDS}.items():
+        lines += "", title, *(f"  {name:<10} {about}" for name, about in group.items())
+    ending = "`rulewood COMMAND --help` lists a command's options, and `rulewood help` all commands."
+    return "\n".join([*lines, "", ending])
 
 
 def main() -> None:
@@ -64,7 +65,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
-        print(_USAGE)
+        print(_usage())
         return
     # Assigned, so that another Django project's settings in the shell cannot be picked up.
     os.environ["DJANGO_SETTINGS_MODULE"] = "dtsite.settings"

@@ -28,7 +28,11 @@ def is_chinese(page):
 
 
 def blocks(page):
-    return [Block(*found) for found in _FENCED.findall(page.read_text("utf-8"))]
+    return blocks_in(page.read_text("utf-8"))
+
+
+def blocks_in(text):
+    return [Block(*found) for found in _FENCED.findall(text)]
 
 
 def prose(page):

@@ -1,8 +1,10 @@
 """`rulewood compare`, beside a pandas recount."""
 
+import io
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.core.swap.test_swap import Case, applications
@@ -40,7 +42,7 @@ def test_a_formula_with_a_population_and_payoffs(rulewood, frame):  # noqa: F811
     asked = (
         "b.json",
         "rows.csv",
-        "--formula",
+        "--champion-formula",
         "y > 0.7",
         "--exclude",
         "age < 30",
@@ -58,11 +60,19 @@ def test_a_formula_with_a_population_and_payoffs(rulewood, frame):  # noqa: F811
 
 def test_a_column_is_asked_about_and_no_target_is_needed(rulewood, frame, tmp_path):  # noqa: F811
     frame.drop(columns="bad").to_csv(tmp_path / "new.csv", index=False)
-    asked = "compare", "b.json", "new.csv", "--column", "past", "--json"
+    asked = "compare", "b.json", "new.csv", "--champion-column", "past", "--json"
     done = rulewood(*asked)
-    assert "Say which of “A”, “R” mean decline. Use --a-declines." in done.stderr
+    assert "Say which of “A”, “R” mean decline. Use --champion-declines." in done.stderr
     assert json.loads(done.stdout)["sets"] == {}
-    into = json.loads(rulewood(*asked, "--a-declines", "R").stdout)["sets"]["swapped_in"]
+    into = json.loads(rulewood(*asked, "--champion-declines", "R").stdout)["sets"]["swapped_in"]
     rows = ((frame.y > 0.7) & (frame.x <= 0.8)).sum()
     assert (into["rows"], into["unknown"], into["events"]) == (rows, rows, None)
     assert "Did you mean “loan”" in rulewood(*asked, "--amount", "lone", status=1).stderr
+
+
+def test_a_swap_sets_rows_are_listed(rulewood, frame):  # noqa: F811
+    done = rulewood("compare", "a.json", "b.json", "rows.csv", "--cell", "swapped_out")
+    assert (
+        pd.read_csv(io.StringIO(done.stdout)).x.tolist()
+        == frame[(frame.y <= 0.7) & (frame.x > 0.8)].x.tolist()
+    )

@@ -9,11 +9,12 @@ from mimetypes import add_type, guess_type
 from typing import IO, Any
 
 from django.http import FileResponse, Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
 from trees.core.export import FORMATS
-from trees.models import Job, User
+from trees.models import Dataset, Job, User
 from trees.services import results
 from trees.services.jobs import TooMany
 from trees.services.library.revisions import Outdated
@@ -79,6 +80,14 @@ def download(content: bytes | IO[bytes], name: str, media_type: str) -> FileResp
 
 def status_of(error: RulewoodError) -> int:
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+
+
+def version_download(dataset: Dataset, number: int) -> FileResponse:
+    """Version 1 is the table's first file."""
+    if number == 1:
+        return download(dataset.original.open("rb"), dataset.filename, "application/octet-stream")
+    version = get_object_or_404(dataset.versions, number=number)
+    return download(version.file.open("rb"), version.filename, "application/octet-stream")
 
 
 def job_download(job: Job) -> FileResponse:

@@ -223,6 +223,7 @@ api:get_card            GET:viewer card
 api:use_card            POST:editor card
 api:get_card_quality    GET:viewer card
 api:suggest_crosses     GET:viewer bins
+api:side_by_side        POST:viewer rules
 api:swap_sets           POST:viewer rules
 api:swap_rows           POST:viewer rules
 api:retiring            GET:viewer rules
@@ -270,6 +271,10 @@ api:pick_mined          POST:editor mining
 api:budget_mined        POST:editor mining
 api:list_nodes          GET:viewer
 api:pick_nodes          POST:editor
+api:list_segments       GET:viewer
+api:make_list           POST:editor
+api:node_rows           GET:viewer node=0
+api:version_file        GET:viewer
 api:budget_nodes        POST:editor
 api:simplify            POST:editor
 api:measure_rules       POST:editor rules table=@table

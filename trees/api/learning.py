@@ -16,6 +16,7 @@ from trees.core.binning import BinParams, CrossParams
 from trees.core.data.roles import MAPPING, Roles
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.policy import PolicyParams
+from trees.core.rulesets.purposes import likely_purpose
 from trees.core.scorecard.params import CardParams
 from trees.core.tree.params import TreeParams
 from trees.core.tree.plan import check_follows, recommended_for
@@ -34,12 +35,10 @@ from trees.services.tree import fitting
 router = Router(tags=["Learning"])
 
 _MOST_CROSSES = 100
-_RECOMMENDED = "Start from the settings that the page starts from, and lay `params` over them."
 
 
 class Fitting(Guided):
     params: TreeParams = Field(default_factory=TreeParams.of)
-    recommended: bool = Field(False, description=_RECOMMENDED)
 
 
 class Crossing(Body):
@@ -50,7 +49,6 @@ class Crossing(Body):
 
 class Binning(Learning):
     params: BinParams = Field(default_factory=BinParams.of)
-    recommended: bool = Field(False, description=_RECOMMENDED)
     columns: list[str] = Field([], description="Those to bin. By default, all that the roles leave in.")
     crosses: list[Crossing] = Field(
         [], max_length=_MOST_CROSSES, description="Pairs of them to bin together."
@@ -60,6 +58,10 @@ class Binning(Learning):
 class PolicyBuilding(Guided):
     on_top: bool = Field(False, description="Search only the rows that the policy in force lets through.")
     params: PolicyParams = Field(default_factory=PolicyParams.of)
+
+    def params_for(self, roles: Roles) -> PolicyParams:
+        usual = PolicyParams.of(purpose=likely_purpose(roles))
+        return self.params.over(usual) if self.recommended else self.params
 
 
 class CardBuilding(Guided):
@@ -98,13 +100,15 @@ def bin_columns(request: Request, table: UUID, asked: Binning) -> Any:
 def build_policy(request: Request, table: UUID, asked: PolicyBuilding) -> Any:
     """When the job is done, its `model` is the rule set."""
     source = source_of(request, table, asked)
-    return Status(202, rule_finding.start_policy(source, asked.params, user=request.user, name=asked.name))
+    params = asked.params_for(source.roles)
+    return Status(202, rule_finding.start_policy(source, params, user=request.user, name=asked.name))
 
 
 @router.post("/tables/{uuid:table}/trade-off", response={202: JobOut}, auth=writer)
 def start_trade_off(request: Request, table: UUID, asked: PolicyBuilding) -> Any:
     """Builds a policy for each of several budgets. When the job is done, ask for its `trade-off`."""
-    return Status(202, trade_offs.start(source_of(request, table, asked), asked.params, user=request.user))
+    source = source_of(request, table, asked)
+    return Status(202, trade_offs.start(source, asked.params_for(source.roles), user=request.user))
 
 
 @router.post("/tables/{uuid:table}/scorecard", response={202: JobOut}, auth=writer)

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
+from django.http.response import HttpResponseBase
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from trees import access
@@ -11,7 +12,7 @@ from trees.api.auth import writer
 from trees.api.lookups import REVISION, Named, asked_revision, read_options, table_in
 from trees.api.schemas import Body, JobOut
 from trees.core.ingest.appending import AppendOptions
-from trees.http import Request
+from trees.http import Request, version_download
 from trees.models import Role
 from trees.services.refit import refitting
 from trees.services.tables import appending, snapshots, versions
@@ -40,6 +41,12 @@ class Refitting(Body):
 def list_versions(request: Request, table: UUID) -> Any:
     """Version 1 is the table's first file."""
     return versions.lines_of(snapshots.current_of(access.dataset(request.user, table)))
+
+
+@router.get("/tables/{uuid:table}/versions/{int:number}/file")
+def version_file(request: Request, table: UUID, number: int) -> HttpResponseBase:
+    """As it was uploaded."""
+    return version_download(access.dataset(request.user, table), number)
 
 
 @router.post("/tables/{uuid:table}/append", response={202: JobOut}, auth=writer)

@@ -5,22 +5,25 @@ from typing import Any
 from uuid import UUID
 
 from django.http import Http404
+from django.http.response import HttpResponseBase
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
-from trees import access
+from trees import access, storage
 from trees.api.auth import writer
 from trees.api.learning import source_of
 from trees.api.lookups import REVISION, Named, asked_revision, rules_in, table_in
 from trees.api.schemas import Body, Guided, JobOut, Learning, ModelOut, OnTable, Outcome
 from trees.core.data.phrases import conjunction
+from trees.core.edits.trees import node_of
 from trees.core.models.rules.model import MOST_RULES, RuleSet
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.mine import MineParams
-from trees.http import Request
+from trees.http import Request, export_download
 from trees.models import Job, Role, SavedModel
 from trees.services.rules import rule_finding, rule_sets, set_rows
 from trees.services.rules.origins import Origin, Picked
+from trees.services.tree import row_files
 
 router = Router(tags=["Rule sets"])
 
@@ -77,6 +80,18 @@ def list_mined(request: Request, job: UUID) -> Any:
 def list_nodes(request: Request, model: UUID, revision: Named) -> Any:
     """Every node of a tree, in reading order."""
     return [*_candidates(_tree(request, model, revision, Role.VIEWER))]
+
+
+@router.get(f"{REVISION}/rows")
+def node_rows(
+    request: Request, model: UUID, revision: Named, node: int, validation: bool = False
+) -> HttpResponseBase:
+    """The training or validation rows at a tree's node, as CSV."""
+    tree = asked_revision(request, model, revision, kinds=[Tree.kind])
+    made = row_files.asked(
+        tree, node_of(storage.content_of(tree, Tree), node), validation=validation, user=request.user
+    )
+    return export_download(request, made, row_files.filename(tree, node).removesuffix(".csv"), "csv")
 
 
 @router.post("/jobs/{uuid:job}/pick", response={201: ModelOut}, auth=writer)

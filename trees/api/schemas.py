@@ -49,6 +49,9 @@ class OnTable(Body):
 
 
 class Learning(Making):
+    recommended: bool = Field(
+        False, description="Start from the pages' settings, and lay `params` over them."
+    )
     roles: Roles | None = Field(None, description="Laid over the roles that the table has.")
     validation: Validation = Field(default_factory=Validation.of)
     second: UUID | None = Field(None, description="Another of the team's tables, to validate on.")

@@ -1,8 +1,9 @@
-"""Swap sets, retiring rules, and a table's policy in force."""
+"""Models side by side, swap sets, retiring rules, and a table's policy in force."""
 
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
+from django.http import Http404
 from django.http.response import HttpResponseBase
 from ninja import Field, Router
 
@@ -10,15 +11,31 @@ from trees import access
 from trees.api.auth import writer
 from trees.api.lookups import REVISION, Named, asked_revision
 from trees.api.schemas import Body
+from trees.core.comparison.lineup import MOST_MODELS, Measure, Terms
 from trees.core.swap.deciders import MOST_OUTCOMES
 from trees.http import Request, export_download
 from trees.models import Dataset, Role
 from trees.services.library.champions import Champion
 from trees.services.swap import in_force
 from trees.services.swap.comparing import Comparison, usual_champion
+from trees.services.swap.side_by_side import SideBySide, companions, usual_among
 from trees.services.swap.trials import Rows
 
-router = Router(tags=["Swap sets"])
+router = Router(tags=["Comparing"])
+
+
+class Other(Body):
+    model: UUID
+    revision: int | Literal["latest", "published"] = "latest"
+
+
+class LiningUp(Body):
+    others: list[Other] | None = Field(
+        None, max_length=MOST_MODELS - 1, description="By default, the table's latest few models."
+    )
+    in_force: bool = Field(True, description="Add the table's policy in force.")
+    by: Measure | None = Field(None, description=Terms.model_fields["by"].description)
+    share: float | None = Field(None, description=Terms.model_fields["share"].description)
 
 
 class Comparing(Body):
@@ -39,6 +56,20 @@ class Listing(Comparing):
 
 class Putting(Body):
     policy: Champion | None = Field(None, description="Null takes the present one out of force.")
+
+
+@router.post(f"{REVISION}/side-by-side")
+def side_by_side(request: Request, model: UUID, revision: Named, asked: LiningUp) -> dict[str, Any]:
+    """This revision and `others` on the same held-out rows, best first. A read-only token is enough."""
+    first = asked_revision(request, model, revision)
+    if asked.others is None:
+        others = [one.latest for one in usual_among(companions(first), first)]
+    else:
+        others = [asked_revision(request, one.model, str(one.revision)) for one in asked.others]
+    if any(one.model.team_id != first.model.team_id for one in others):
+        raise Http404
+    revisions = [*dict.fromkeys([first, *others])]
+    return SideBySide(revisions, Terms.of(by=asked.by, share=asked.share), asked.in_force).to_json()
 
 
 @router.post(f"{REVISION}/swap")

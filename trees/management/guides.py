@@ -20,7 +20,9 @@ from trees.core.models.protocol import Model
 from trees.core.models.tree.model import Tree
 from trees.core.tree.boosted_guide import BoostedGuide
 from trees.core.validation import Parts, Validation, divide
-from trees.management.files import FileCommand, Options, spelt_as
+from trees.management.files import FileCommand
+from trees.management.flags import Options
+from trees.management.roles import spelt_as
 
 _MOST_QUESTIONS = 30
 
@@ -59,7 +61,6 @@ class GuidedCommand(FileCommand):
 
     ensemble: Ensemble
     matches: dict[str, Match]
-    table: Table
 
     def divided(self, table: Table, roles: Roles, how: Validation, options: Options) -> Parts:
         guide = self._guide(table, roles, options)
@@ -86,7 +87,7 @@ class GuidedCommand(FileCommand):
             column = options.get("guide_column")
             return OutsideModel.of_column(spelt_as(table.names, column), unseen=unseen) if column else None
         with path.open("rb") as file:
-            self.ensemble, self.table = read_ensemble(file.read((MOST_MEGABYTES << 20) + 1)), table
+            self.ensemble = read_ensemble(file.read((MOST_MEGABYTES << 20) + 1))
         given = dict(_match(typed, table) for typed in options["match"])
         first = proposed(self.ensemble, table, roles, given)
         given |= dict(_coded(typed, first) for typed in options["codes"])

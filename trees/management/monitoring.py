@@ -14,7 +14,8 @@ from trees.core.models.protocol import Model
 from trees.core.monitor import Tally, tally_of
 from trees.core.monitor.dating import dates_in
 from trees.core.monitor.results import read_result
-from trees.management.files import FileCommand, Options, chosen
+from trees.management.files import FileCommand
+from trees.management.flags import Options, chosen
 
 
 def tally_in(command: FileCommand, model: Model, options: Options) -> Tally:

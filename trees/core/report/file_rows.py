@@ -108,13 +108,19 @@ def with_second(
     return FileRows(training, others, provenance, paragraph(basis.format(how=how), unknown))
 
 
+def likely_holdout(model: Model, sample: Sample) -> Validation | None:
+    """The one that would leave as many of these rows as the model was fitted on."""
+    share = float(1 - model.decisions()[0].counts.rows.sum() / len(sample))
+    return Validation.of(validation="holdout", holdout=share) if 0 < share < 1 else None
+
+
 def _own(model: Model, table: Table, roles: Roles, chosen: Selection) -> FileRows | None:
     """If the model was fitted on all the rows, or on what a holdout with the usual seed leaves."""
     if made_by(model, chosen.sample):
         return with_second(model, chosen.sample, None, "")
-    share = 1 - model.decisions()[0].counts.rows.sum() / len(chosen.sample)
     try:
-        return divided(model, table, roles, chosen, Validation.of(validation="holdout", holdout=float(share)))
+        how = likely_holdout(model, chosen.sample)
+        return divided(model, table, roles, chosen, how) if how else None
     except RulewoodError:
         return None
 

@@ -17,7 +17,7 @@ from trees.core.data.table import Array, Column, Table
 from trees.core.engine.grow import grow
 from trees.core.engine.sorting import SortedTable
 from trees.core.guide.columns import judged
-from trees.core.models.rules.model import MOST_RULES
+from trees.core.models.rules.model import MOST_RULES, RuleSet
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.cover import Cover, at_most, others
 from trees.core.stats.groups import GroupFigures, Z
@@ -87,6 +87,13 @@ def mine(sample: Sample, params: MineParams, progress: Progress = silent) -> lis
     strongest = sorted(found.values(), key=lambda rule: -rule.strength)[:_MOST_CANDIDATES]
     cover = Cover(rows, (column.feature for column in rows.table))
     return distinct((_without_idle_conditions(rule, cover) for rule in strongest), cover, params)
+
+
+def as_candidates(mined: list[Mined], sample: Sample) -> RuleSet:
+    """Each with the class that it points to. Their order and the default mean nothing."""
+    classes = sample.target.classes
+    outcomes = (*(classes[rule.focus] for rule in mined), "") if classes else None
+    return RuleSet.of(sample, [rule.conditions for rule in mined], outcomes)
 
 
 def _from_one_tree(

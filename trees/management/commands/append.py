@@ -9,14 +9,15 @@ from trees.core.base.formatting import DAY
 from trees.core.data.table import Column, Kind
 from trees.core.export.reports.csv import write_table
 from trees.core.ingest.appending import AppendOptions
-from trees.management.files import FileCommand, Options, add_flags, check_out
+from trees.management.files import FileCommand
+from trees.management.flags import Options, add_flags
 
 
 class Command(FileCommand):
     help = "Put the rows of later files below a table's, reading each the way that the first is read."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="The table's first file.")
+        parser.add_argument("file", type=Path, metavar="FILE", help="The table's first file.")
         parser.add_argument("append", type=Path, nargs="+", metavar="MORE", help="The later files, in order.")
         about = (
             "Write here, as Parquet if the name ends in .parquet. By default, CSV goes to standard output."
@@ -25,8 +26,6 @@ class Command(FileCommand):
         add_flags(parser, "reading", AppendOptions)
 
     def run(self, options: Options) -> None:
-        for later in options["append"]:
-            check_out({**options, "append": later}, "file", "append")
         table, out = self.read(options["file"], options), options["out"]
         rows, file = pa.table([*map(_cells, table)], names=table.names), BytesIO()
         if out and out.suffix.lower() == ".parquet":

@@ -13,7 +13,9 @@ class Command(BaseCommand):
     help = "Write the database and the stored files to one zip archive. The server can keep running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="The archive to write. It must not exist.")
+        parser.add_argument(
+            "file", type=Path, metavar="FILE", help="The archive to write. It must not exist."
+        )
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         if file.exists():

@@ -1,16 +1,18 @@
-import json
 from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from trees.core.base.errors import RulewoodError, counted, listed
-from trees.core.base.formatting import number_text, one_line, padded
+from trees.core.base.formatting import number_text, one_line
 from trees.core.data.roles import with_codes
 from trees.core.explore.screening import Strength, screen, summary_of
 from trees.core.ingest import ReadOptions
 from trees.core.validation import Validation
-from trees.management.files import FileCommand, Options, add_flags, add_role_flags, roles_in
+from trees.management.files import FileCommand
+from trees.management.flags import Options, add_flags, add_role_flags
+from trees.management.output import aligned
+from trees.management.roles import roles_in
 
 Row = dict[str, Any]
 
@@ -39,7 +41,10 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "file", type=Path, help="The table: text, a workbook, Parquet, SAS, SPSS or Stata."
+            "file",
+            type=Path,
+            metavar="FILE",
+            help="The table: text, a workbook, Parquet, SAS, SPSS or Stata.",
         )
         parser.add_argument("--target", metavar="NAME", help="Screen the other columns against this one.")
         parser.add_argument("--json", action="store_true", help="Print JSON, with every digit.")
@@ -67,20 +72,15 @@ class Command(FileCommand):
         if by := options["sort"]:
             rows.sort(key=lambda row: 1 if row[by] is None else -row[by])
         if options["json"]:
-            self.emit(
-                json.dumps({"rows": table.n_rows, "columns": rows}, ensure_ascii=False, indent=2) + "\n"
-            )
+            self.emit_json({"rows": table.n_rows, "columns": rows})
         else:
             self.emit(f"{counted(table.n_rows, 'row')}, {counted(len(rows), 'column')}\n\n{_text(rows)}")
 
 
 def _text(rows: list[Row]) -> str:
-    columns = []
-    for key, heading in _HEADINGS.items():
-        cells = [heading, *(_cell(key, row.get(key)) for row in rows)]
-        if any(cells[1:]):
-            columns.append(padded(cells, left=key in ("name", "type")))
-    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
+    shown = [key for key in _HEADINGS if any(_cell(key, row.get(key)) for row in rows)]
+    cells = ([_cell(key, row.get(key)) for key in shown] for row in rows)
+    return aligned([[_HEADINGS[key] for key in shown], *cells], words=(0, 1))
 
 
 def _cell(key: str, value: Any) -> str:

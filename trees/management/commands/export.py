@@ -5,7 +5,8 @@ from pathlib import Path
 from trees.core.base.errors import RulewoodError
 from trees.core.export import DERIVED, DIALECTS, FORMATS, as_file, export
 from trees.core.verify import self_check
-from trees.management.files import FileCommand, Options, check_out, model_at
+from trees.management.files import FileCommand, model_at
+from trees.management.flags import Options
 
 
 class Command(FileCommand):
@@ -33,7 +34,6 @@ class Command(FileCommand):
         )
 
     def run(self, options: Options) -> None:
-        check_out(options, "model")
         format, out = options["format"], options["out"]
         if FORMATS[format].binary and not out and sys.stdout.isatty():
             raise RulewoodError(f"{FORMATS[format].label} is not text. Name a file with --out.")

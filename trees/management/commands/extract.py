@@ -1,13 +1,12 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from trees.core.export import export
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.mine import MineParams
 from trees.core.rulesets.paths import PathRules, paths_of
 from trees.core.tree.params import TreeParams
 from trees.management.commands import fit
-from trees.management.files import Options, add_flags, add_learning_flags, check_out, chosen
+from trees.management.flags import Options, add_flags, add_learning_flags, chosen
 from trees.management.guides import add_guide_flags
 
 
@@ -15,7 +14,7 @@ class Command(fit.Command):
     help = "Draw a guided tree from a LightGBM or XGBoost file and a table, and print its rules."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("guide", type=Path, metavar="modelfile", help="As text, JSON or UBJSON.")
+        parser.add_argument("guide", type=Path, metavar="MODELFILE", help="As text, JSON or UBJSON.")
         add_learning_flags(parser, "tree", TreeParams)
         add_guide_flags(parser, with_source=False)
         about = "List the strongest of the model's own paths instead, as a rule set."
@@ -24,11 +23,8 @@ class Command(fit.Command):
 
     def run(self, options: Options) -> None:
         if options["paths"]:
-            check_out(options, "file", "validation_file", "guide")
             rules = self._paths(options)
-            if options["out"]:
-                self.emit(export(rules, "json"), options["out"])
-            self.emit(export(rules, "text"))
+            self.give(rules, options)
         else:
             super().run(options)
 

@@ -1,12 +1,16 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from typing import Any
 
 from trees.core.evaluation.metrics import FIGURES, Quality
 from trees.core.export import export
 from trees.core.tree.params import TreeParams
+from trees.core.tree.plan import recommended_for
+from trees.core.tree.readability import compare
 from trees.core.tree.report import TreeReport, fit_and_report
-from trees.management.files import Options, add_learning_flags, check_out, chosen
+from trees.management.flags import Options, add_learning_flags, chosen
 from trees.management.guides import GuidedCommand, add_guide_flags
+from trees.management.output import aligned
 
 
 class Command(GuidedCommand):
@@ -15,19 +19,35 @@ class Command(GuidedCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_learning_flags(parser, "tree", TreeParams)
         add_guide_flags(parser)
+        about = "Instead, compare every algorithm, a forest and boosting on these rows."
+        parser.add_argument("--learners", action="store_true", help=about)
 
     def run(self, options: Options) -> None:
-        check_out(options, "file", "validation_file", "guide")
-        usual = (
-            {"algorithm": "guided"} if any(map(options.get, ("guide", "guide_column", "guide_c50"))) else {}
-        )
-        params, parts = chosen(TreeParams, {**usual, **options}), self.read_parts(options)
-        found = fit_and_report(parts, params)
-        if options["out"]:
-            self.emit(export(found.tree, "json"), options["out"])
+        parts = self.read_parts(options)
+        if options.get("learners"):
+            self.emit(_learners(compare(parts)))
+            return
+        found = fit_and_report(parts, self._params(options))
+        self.save(found.tree, options)
         self.note([*found.notes, *_summary(found)])
         self.note_fidelity(found.tree, parts)
         self.emit(export(found.tree, "text"))
+
+    def _params(self, options: Options) -> TreeParams:
+        is_guided = any(map(options.get, ("guide", "guide_column", "guide_c50")))
+        params = chosen(TreeParams, {"algorithm": "guided", **options} if is_guided else options)
+        params = params.over(recommended_for(self.table.n_rows)) if options["recommended"] else params
+        params.check_used()
+        return params
+
+
+def _learners(found: dict[str, Any]) -> str:
+    names = [name for name in FIGURES if found["models"][0]["figures"].get(name) is not None]
+    rows = [["", "Leaves", *(FIGURES[name][0] for name in names)]]
+    for one in found["models"]:
+        figures = ("–" if (value := one["figures"][name]) is None else f"{value:.4f}" for name in names)
+        rows.append([one["name"], str(one["leaves"] or "–"), *figures])
+    return f"On {found['validated_on']}:\n\n{aligned(rows)}"
 
 
 def _summary(found: TreeReport) -> Iterator[str]:

@@ -1,5 +1,6 @@
 import sys
 from argparse import ArgumentParser
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -7,19 +8,21 @@ from trees.core.base.errors import RulewoodError
 from trees.core.export.reports.csv import write_table
 from trees.core.models.sheets import money_columns
 from trees.core.stats.money import Money
-from trees.management.files import FileCommand, Options, model_at
-from trees.management.money import add_money_flags, sample_for
+from trees.management.files import FileCommand, model_at
+from trees.management.flags import Options
+from trees.management.model_rows import add_rows_flags, rows_for
 
 
 class Command(FileCommand):
     help = "Sum a file's amounts and profit in each of a model's rules or bins. Prints CSV."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_money_flags(parser)
+        parser.add_argument("model", type=Path, metavar="MODEL.json")
+        add_rows_flags(parser)
 
     def run(self, options: Options) -> None:
         model = model_at(options["model"])
-        sample, parts = sample_for(self, model, options), []
+        sample, parts = rows_for(self, model, options).chosen.sample, []
         if (money := Money.of_rows(sample)) is None:
             raise RulewoodError("Give --amount, --payoff or both.")
         for decision in model.decisions():

@@ -2,20 +2,22 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from trees.core.base.errors import RulewoodError
-from trees.core.export import export
-from trees.core.models.rules.model import MOST_RULES, RuleSet
+from trees.core.explore.proposals import with_proposed_orders
 from trees.core.models.tree.model import Leaves, Tree
 from trees.core.rulesets.leaves import rules_for, with_given
+from trees.core.rulesets.written import Written
 from trees.core.stats.money import Money
-from trees.management.files import FileCommand, Options, check_out, model_at
-from trees.management.money import add_money_flags, sample_for
+from trees.management.files import FileCommand, model_at
+from trees.management.flags import Options
+from trees.management.model_rows import add_rows_flags, rows_for
 
 
 class Command(FileCommand):
     help = "Give a tree's leaves outcomes, by hand or by their best payoff on a file, and print the rule set."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_money_flags(parser)
+        parser.add_argument("model", type=Path, metavar="MODEL.json")
+        add_rows_flags(parser)
         parser.add_argument(
             "--give", action="extend", nargs="+", default=[], metavar="RULE=OUTCOME", help="As in 3=decline."
         )
@@ -25,24 +27,19 @@ class Command(FileCommand):
         parser.add_argument("--out", type=Path, metavar="RULES.json", help="Save the rule set here.")
 
     def run(self, options: Options) -> None:
-        check_out(options, "model", "file")
         if not isinstance(tree := model_at(options["model"]), Tree):
             raise RulewoodError("Only a tree has leaves to give outcomes to.")
-        sample, outcomes = sample_for(self, tree, options), [options["rest"] or ""] * tree.n_leaves
+        sample, outcomes = (
+            rows_for(self, tree, options).chosen.sample,
+            [options["rest"] or ""] * tree.n_leaves,
+        )
         money = Money.of(sample, Leaves(tree).assign(sample.table), tree.n_leaves)
         if money and money.profits and not options["rest"]:
             outcomes = money.best()
         extremes = sample.stakes and sample.stakes.extremes
         outcomes = with_given(outcomes, dict(map(_given, options["give"])))
         entries, default = rules_for(tree, outcomes, extremes[1] if extremes else "accept")
-        if len(entries) > MOST_RULES:
-            raise RulewoodError(f"A rule set can have at most {MOST_RULES} rules.")
-        rules = RuleSet.of(
-            sample, (rule for rule, _own in entries), (*(own for _rule, own in entries), default)
-        )
-        if options["out"]:
-            self.emit(export(rules, "json"), options["out"])
-        self.emit(export(rules, "text"))
+        self.give(Written(tuple(entries), default).on(with_proposed_orders(sample)), options)
 
 
 def _given(word: str) -> tuple[int, str]:

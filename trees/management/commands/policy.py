@@ -3,16 +3,22 @@ from argparse import ArgumentParser
 from io import StringIO
 
 from trees.core.base.errors import RulewoodError
+from trees.core.data.roles import Roles
+from trees.core.data.table import Table
+from trees.core.explore.proposals import with_proposed_orders
 from trees.core.export import export
-from trees.core.grades import graded
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.goal import Goal, PolicyParams
 from trees.core.rulesets.policy import find_policy
+from trees.core.rulesets.purposes import likely_purpose
 from trees.core.rulesets.trade_off import trade_off
 from trees.core.rulesets.yardsticks import Figures, labelled, left_rate_of, text_of
-from trees.core.validation import Parts
-from trees.management.files import Options, add_learning_flags, check_out, chosen
+from trees.core.swap.choosing import let_through
+from trees.core.validation import Parts, Validation
+from trees.management.champions import add_champion_flags, champion_on, has_champion
+from trees.management.flags import Options, add_learning_flags, chosen
 from trees.management.guides import GuidedCommand, add_guide_flags
+from trees.management.roles import roles_in
 
 
 class Command(GuidedCommand):
@@ -21,15 +27,31 @@ class Command(GuidedCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_learning_flags(parser, "policy", PolicyParams)
         add_guide_flags(parser)
+        add_champion_flags(parser)
+        about = "Search only the rows that the champion lets through."
+        parser.add_argument("--on-top", action="store_true", help=about)
         parser.add_argument(
             "--curve",
             action="store_true",
             help="Print a policy's figures for each of several budgets, as CSV.",
         )
 
+    def divided(self, table: Table, roles: Roles, how: Validation, options: Options) -> Parts:
+        if has_champion(options) != options["on_top"]:
+            raise RulewoodError("--on-top and a champion go together. To compare, use `rulewood compare`.")
+        parts = super().divided(table, roles, how, options)
+        if not options["on_top"] or parts.folds:
+            return parts
+        passes = tested = champion_on(self, options["file"], table, roles, options).let_through()
+        if (path := options["validation_file"]) and how.takes_second:
+            second = self.with_derived(self.read(path, options), options)
+            tested = champion_on(self, path, second, roles, options).let_through()
+        return let_through(parts, passes, tested)
+
     def run(self, options: Options) -> None:
-        check_out(options, "file", "validation_file", "guide")
         params, parts = chosen(PolicyParams, options), self.read_parts(options)
+        if options["recommended"]:
+            params = params.over(PolicyParams.of(purpose=likely_purpose(roles_in(self.table, options))))
         if parts.folds:
             raise RulewoodError("A policy is validated on a holdout, a column or a file, not on folds.")
         if options["curve"]:
@@ -37,9 +59,8 @@ class Command(GuidedCommand):
             self.emit(_curve(parts, params), options["out"])
             return
         found = find_policy(parts.training, params)
-        rules = RuleSet.of(graded(found.training), found.rules, found.outcomes)
-        if options["out"]:
-            self.emit(export(rules, "json"), options["out"])
+        rules = RuleSet.of(with_proposed_orders(parts.training), found.rules, found.outcomes)
+        self.save(rules, options)
         self.note([*parts.notes, *found.remarks(parts.validation)])
         for label, samples in labelled(found.report(parts.validation)):
             figures = (

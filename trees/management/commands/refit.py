@@ -1,14 +1,11 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Table
-from trees.core.derive import to_be_read, with_derived
 from trees.core.export import export
 from trees.core.ingest.appending import AppendOptions
-from trees.core.ingest.header import name_key
 from trees.core.models.protocol import Model
 from trees.core.refit.changes import changes
 from trees.core.refit.models import refitted
@@ -17,17 +14,18 @@ from trees.core.swap import plain_text
 from trees.core.swap.choosing import cohort_of
 from trees.core.swap.deciders import Decider, decide
 from trees.core.swap.sets import Swap
-from trees.core.validation import Parts, Validation, divide
-from trees.management.files import (
-    FileCommand,
+from trees.core.validation import Parts, divide
+from trees.management.files import FileCommand, model_at
+from trees.management.flags import (
     Options,
     add_flags,
     add_role_flags,
-    check_out,
-    model_at,
-    roles_in,
+    add_validation_flags,
+    pairs_in,
     validation_in,
 )
+from trees.management.model_rows import table_for
+from trees.management.roles import roles_in
 
 _OF_THE_MODEL = ("target", "task", "event", "event_when", "non_event_when", "ignore", "include")
 
@@ -38,7 +36,7 @@ class Command(FileCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("model", type=Path, metavar="MODEL.json")
-        add("file", type=Path, help="The rows to refit on.")
+        add("file", type=Path, metavar="FILE", help="The rows to refit on.")
         add("append", type=Path, nargs="*", metavar="MORE", help="Later files, whose rows are appended.")
         add("--cuts", choices=("keep", "search"), default="keep", help="Default: keep.")
         about = "A setting of the search, as in max_depth=3. By default, a model of the same size is sought."
@@ -47,21 +45,18 @@ class Command(FileCommand):
         add("--cut-off", type=int, metavar="POINTS", help=about)
         add("--out", type=Path, metavar="NEW.json", help="Save the refitted model here.")
         add_role_flags(parser, leave_out=_OF_THE_MODEL)
-        add_flags(parser, "validation (all rows train unless one of these is given)", Validation)
+        add_validation_flags(parser, "all rows train unless one of these is given")
         add_flags(parser, "reading", AppendOptions)
 
     def run(self, options: Options) -> None:
-        for later in (None, *options["append"]):
-            check_out({**options, "append": later}, "model", "file", "append")
         old = model_at(options["model"])
-        table = self._table(old, options)
+        table = table_for(self, old.used_features, old, options)
         given = roles_in(table, {**options, "target": old.target.name})
         offered = [feature.name for feature in old.features]
         roles, notes = roles_on(table, old, roles_of(old, given), offered)
         parts = divide(table, roles, validation_in(options, roles))
         new, said = refitted(old, parts, search=options["cuts"] == "search", settings=_settings(options))
-        if options["out"]:
-            self.emit(export(new, "json"), options["out"])
+        self.save(new, options)
         self.note([*notes, *parts.notes, *said, *_figures(old, new, table, parts, options["cuts"])])
         self.emit(export(new, "text"))
         if (cut_off := options["cut_off"]) is not None or _gives_outcomes(new):
@@ -69,32 +64,11 @@ class Command(FileCommand):
             sides = (decide(Decider.of(cut_off=cut_off), rows, model) for model in (old, new))
             self.emit("\n" + plain_text.report(Swap.of(cohort_of(rows, roles, new.target), *sides), []))
 
-    def _table(self, model: Model, options: Options) -> Table:
-        """The model's own columns are read as it reads them, and its derived ones are computed."""
-        first = self.read(options["file"], {**options, "append": ()})
-        sources = to_be_read(model.used_features, first.__contains__)
-        own = self.read_as(options["file"], sources, options).table
-        if own.n_rows != first.n_rows:
-            raise RulewoodError(
-                "The model finds other rows in the file. Say where they start with --header-row."
-            )
-        spelt = {name_key(feature.name): feature.name for feature in (*model.features, model.target.feature)}
-        others = (replace(c, name=spelt.get(name_key(c.name), c.name)) for c in first)
-        columns = {column.name: column for column in others} | {column.name: column for column in own}
-        table = self.with_appended(Table.of(columns.values()), options)
-        derived = self.with_derived(
-            with_derived(table, (*model.features, model.target.feature)), {**options, "target": ""}
-        )
-        return replace(derived, added=table.added)
-
 
 def _settings(options: Options) -> dict[str, str]:
-    pairs = [given.partition("=") for given in options["set"]]
-    if pairs and options["cuts"] == "keep":
+    if options["set"] and options["cuts"] == "keep":
         raise RulewoodError("--set is for the search: give --cuts search too.")
-    if odd := [name for name, sign, _value in pairs if not sign]:
-        raise RulewoodError(f"Write --set “{odd[0]}” as NAME=VALUE.")
-    return {name.strip().replace("-", "_"): value.strip() for name, _sign, value in pairs}
+    return pairs_in(options["set"])
 
 
 def _gives_outcomes(model: Model) -> bool:

@@ -14,7 +14,7 @@ class Command(BaseCommand):
     help = "Fill an installation that has no accounts from a backup."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="An archive that `backup` wrote.")
+        parser.add_argument("file", type=Path, metavar="FILE", help="An archive that `backup` wrote.")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:

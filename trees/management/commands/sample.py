@@ -1,7 +1,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from trees.management.files import FileCommand, Options
+from trees.management.files import FileCommand
+from trees.management.flags import Options
 from trees.samples import SAMPLES
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from trees.core.ingest import ReadOptions
 from trees.core.scoring import score, write_csv
-from trees.management.files import FileCommand, Options, add_flags, check_out, model_at
+from trees.management.files import FileCommand, model_at
+from trees.management.flags import Options, add_flags
 
 
 class Command(FileCommand):
@@ -12,7 +13,7 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("model", type=Path, metavar="MODEL.json")
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument(
             "--out",
             type=Path,
@@ -22,7 +23,6 @@ class Command(FileCommand):
         add_flags(parser, "reading", ReadOptions, leave_out=("types", "case"))
 
     def run(self, options: Options) -> None:
-        check_out(options, "model", "file")
         model = model_at(options["model"])
         rows = self.read_as(options["file"], model.used_features, options)
         scored = score(model, rows.table, rows.cells.column_names)

@@ -11,16 +11,10 @@ from trees.core.scorecard.classic import FoundCard, classic_card
 from trees.core.scorecard.fit import find_card
 from trees.core.scorecard.params import CardParams, ClassicParams
 from trees.core.scoring import check_columns
-from trees.management.files import (
-    Options,
-    add_flags,
-    add_learning_flags,
-    check_out,
-    chosen,
-    model_at,
-    spelt_as,
-)
+from trees.management.files import model_at
+from trees.management.flags import Options, add_flags, add_learning_flags, chosen
 from trees.management.guides import GuidedCommand, add_guide_flags
+from trees.management.roles import spelt_as
 
 
 class Command(GuidedCommand):
@@ -34,14 +28,12 @@ class Command(GuidedCommand):
         add_flags(parser, "the classic way (with --bins)", ClassicParams, leave_out=CardParams.model_fields)
 
     def run(self, options: Options) -> None:
-        check_out(options, "file", "validation_file", "guide", "bins")
         if "folds" in options or options.get("validation") == "kfold":
             raise RulewoodError("A scorecard is not validated by folds. Use --holdout.")
         parts = self.read_parts(options)
         found = self._found(parts.training, options)
         card = found.card
-        if options["out"]:
-            self.emit(export(card, "json"), options["out"])
+        self.save(card, options)
         self.note([*parts.notes, *found.notes])
         for step in found.steps:
             self.note(

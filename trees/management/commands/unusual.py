@@ -1,4 +1,3 @@
-import json
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -6,19 +5,12 @@ from pathlib import Path
 
 from trees.core.base.errors import counted
 from trees.core.base.formatting import one_line, percent_text
-from trees.core.export import export
 from trees.core.ingest import ReadOptions
 from trees.core.unusual.groups import Summary, fidelity_of
 from trees.core.unusual.params import UnusualParams
-from trees.management.files import (
-    FileCommand,
-    Options,
-    add_flags,
-    add_role_flags,
-    check_out,
-    chosen,
-    roles_in,
-)
+from trees.management.files import FileCommand
+from trees.management.flags import Options, add_flags, add_role_flags, chosen
+from trees.management.roles import roles_in
 
 _NO_PART = "target task event event_when non_event_when weight amount payoff split_by direction order"
 
@@ -28,7 +20,10 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "file", type=Path, help="The table: text, a workbook, Parquet, SAS, SPSS or Stata."
+            "file",
+            type=Path,
+            metavar="FILE",
+            help="The table: text, a workbook, Parquet, SAS, SPSS or Stata.",
         )
         parser.add_argument("--out", type=Path, metavar="MODEL.json", help="Save the rules here.")
         parser.add_argument(
@@ -41,20 +36,18 @@ class Command(FileCommand):
     def run(self, options: Options) -> None:
         from trees.core.unusual.finding import find_unusual
 
-        check_out(options, "file")
         params, options = chosen(UnusualParams, options), {**options, "target": ""}
         table = self.with_derived(self.read(options["file"], options), options)
         found = find_unusual(table, roles_in(table, options), params)
         self.note([*found.notes, *found.parts.notes])
-        if options["out"]:
-            self.emit(export(found.rule_set, "json"), options["out"])
+        self.save(found.rule_set, options)
         summary = found.summary()
         if options["json"]:
             more = {
                 "fidelity": asdict(fidelity_of(found.rule_set, found.parts)) if found.rules else None,
                 "flagged_rows": found.flagged_rows(),
             }
-            self.emit(json.dumps(asdict(summary) | more, ensure_ascii=False, indent=2) + "\n")
+            self.emit_json(asdict(summary) | more)
         elif summary.flagged:
             self.emit("".join(f"{one_line(line)}\n" for line in _lines(summary)))
         else:

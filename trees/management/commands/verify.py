@@ -5,7 +5,8 @@ from trees.core.base.errors import RulewoodError
 from trees.core.export import DERIVED
 from trees.core.ingest import ReadOptions
 from trees.core.verify import Original, verify
-from trees.management.files import FileCommand, Options, add_flags, model_at
+from trees.management.files import FileCommand, model_at
+from trees.management.flags import Options, add_flags
 
 
 class Command(FileCommand):
@@ -13,7 +14,7 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("model", type=Path, metavar="MODEL.json")
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--derived", choices=DERIVED, default="compute", help="As for export.")
         add_flags(parser, "reading", ReadOptions, leave_out=("types", "case"))
 

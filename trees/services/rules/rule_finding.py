@@ -18,7 +18,7 @@ from trees.core.export import as_file, export
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.budget import aim_of, shortlist, within_budget
-from trees.core.rulesets.mine import Mined, MineParams, mine
+from trees.core.rulesets.mine import Mined, MineParams, as_candidates, mine
 from trees.core.rulesets.paths import PathRules, paths_of
 from trees.core.rulesets.policy import PolicyParams, find_policy
 from trees.core.rulesets.simplify import check_simplifiable, simplify
@@ -87,9 +87,7 @@ def run_mining(job: Job, progress: Progress) -> None:
     source = Source.from_arguments(job.arguments)
     parts = source.parts()
     mined = _mined(source, MineParams.of(**job.arguments["params"]), part(progress, 0.05, 0.9))
-    classes = parts.training.target.classes
-    outcomes = (*(classes[rule.focus] for rule in mined), "") if classes else None
-    rules = RuleSet.of(with_proposed_orders(parts.training), [rule.conditions for rule in mined], outcomes)
+    rules = as_candidates(mined, with_proposed_orders(parts.training))
     job.result = rule_sets.report_of(rules, parts) | {
         "rules": len(mined),
         "provenance": provenance.of_fit(source).to_json(),

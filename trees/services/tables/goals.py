@@ -1,15 +1,15 @@
 """The four things to make of a table in one click, and why one of them may not suit its target."""
 
-import re
 from typing import Literal
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.binning import BinParams
-from trees.core.data.roles import Roles, check_features, feature_names
+from trees.core.data.roles import check_features, feature_names
 from trees.core.data.sample import Sample
 from trees.core.guide.columns import can_guide
 from trees.core.rulesets.goal import PolicyParams, Purpose
+from trees.core.rulesets.purposes import likely_purpose
 from trees.core.scorecard.params import CardParams
 from trees.core.tree.params import TreeParams
 from trees.core.tree.plan import check_fits_target
@@ -24,8 +24,6 @@ from trees.services.tree import fitting
 
 Goal = Literal["tree", "bins", "policy", "scorecard"]
 Textbook = Literal["id3", "c45"]
-
-_WISHED_FOR = re.compile(r"respon|conver[ts]|purchas|bought|(?<!un)subscri|click|响应|回应|转化|购买", re.I)
 
 
 def answers_of(profile: TableProfile) -> Sample:
@@ -45,13 +43,6 @@ def faults(answers: Sample) -> dict[Goal, str]:
     if not target.is_binary:
         found["scorecard"] = _("This needs a target with just two answers, such as yes and no.")
     return found
-
-
-def likely_purpose(roles: Roles) -> Purpose | None:
-    """Nobody wants to decline those who respond. A payoff table says for itself what it is for."""
-    if roles.payoff:
-        return None
-    return "targeting" if _WISHED_FOR.search(roles.target) else "declining"
 
 
 def start(

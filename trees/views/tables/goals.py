@@ -12,6 +12,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.role_edits import with_target
 from trees.core.data.table import Kind
 from trees.core.ingest import Report
+from trees.core.rulesets.purposes import likely_purpose
 from trees.forms.checked import checked
 from trees.forms.tables.goals import GoalForm
 from trees.http import Request
@@ -31,7 +32,7 @@ def offered(profile: TableProfile) -> dict[str, Any]:
     targets = [
         c.name for c in profile.outline if c.kind not in (Kind.DATE, Kind.TEXT) or c.name == roles.target
     ]
-    shown: dict[str, Any] = {"targets": targets, "purpose": goals.likely_purpose(roles)}
+    shown: dict[str, Any] = {"targets": targets, "purpose": likely_purpose(roles)}
     if not profile.dataset.roles:
         return shown | {"reading_notes": Report.model_validate(profile.snapshot.report).notes}
     if not bounds.is_small(bounds.of_table(profile.snapshot)):

@@ -5,14 +5,14 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.base.errors import RulewoodError
 from trees.forms.refit import AppendForm
-from trees.http import Request, download
+from trees.http import Request, version_download
 from trees.models import Role
 from trees.services.tables import appending, versions
 from trees.services.tables.profiles import TableProfile
@@ -47,11 +47,7 @@ def undo(request: Request, pk: UUID, number: int) -> HttpResponse:
 
 
 def file(request: Request, pk: UUID, number: int) -> HttpResponseBase:
-    dataset = access.dataset(request.user, pk)
-    if number == 1:
-        return download(dataset.original.open("rb"), dataset.filename, "application/octet-stream")
-    version = get_object_or_404(dataset.versions, number=number)
-    return download(version.file.open("rb"), version.filename, "application/octet-stream")
+    return version_download(access.dataset(request.user, pk), number)
 
 
 urlpatterns = [
