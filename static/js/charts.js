@@ -55,3 +55,6 @@ export const axis = (name, more = {}) => ({ type: "value", name, nameLocation: "
 export const line = (name, data, colour, more = {}) => ({
   type: "line", name, data, color: token(colour), showSymbol: false, ...more,
 });
+
+/** For an axis of shares. */
+export const inPercent = { axisLabel: { formatter: (value) => `${Number((100 * value).toPrecision(3))}%` } };

@@ -1,9 +1,8 @@
 // The share of the rows against the share of the events caught: curves, marked points, and the line of chance.
-import { axis, chart, line, token } from "./charts.js";
+import { axis, chart, inPercent, line, token } from "./charts.js";
 import { percent } from "./figures.js";
 import { given } from "./page.js";
 
-const inPercent = { axisLabel: { formatter: (value) => `${Number((100 * value).toPrecision(3))}%` } };
 const SIZES = { circle: 12, rect: 14, triangle: 15, diamond: 20 }; // a diamond still shows around a circle
 
 /** An axis from 0 to a round share that is at least this one. */

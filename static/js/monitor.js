@@ -81,7 +81,7 @@ const bandColour = (i, count) => echarts.color.lerp(i / Math.max(1, count - 1), 
 /** One line or layer for each group. A baseline comes first, and no line joins it to the periods. */
 function drawGroups(id, { periods, groups, has_base: hasBase, are_bands: areBands }, stacked, write, tick) {
   const paint = (i) => (areBands ? bandColour(i, groups.length) : colour(i));
-  const layer = ([name, data], i) => [{ type: "bar", stack: "all", barMaxWidth: 56, name, data, color: paint(i) }];
+  const layer = ([name, data], i) => [{ type: "bar", stack: "all", barMaxWidth: 56, name, data, color: paint(i), itemStyle: { borderColor: token("card"), borderWidth: 1 } }];
   const trace = ([name, data], i) => [
     { type: "line", name, data: data.map((value, at) => (hasBase && !at ? null : value)), color: paint(i), ...dots, symbolSize: 5 },
     { type: "scatter", name, data: hasBase ? data.slice(0, 1) : [], color: paint(i), symbol: "diamond" },

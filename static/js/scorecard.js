@@ -1,11 +1,10 @@
 // A scorecard's Quality tab. The ROC curve is the one that trees have.
 import "./quality.js";
-import { axis, chart, line, token } from "./charts.js";
+import { axis, chart, inPercent, line, token } from "./charts.js";
 import { count, percent } from "./figures.js";
 import { given } from "./page.js";
 
 const { bands, samples } = given("charts");
-const inPercent = { axisLabel: { formatter: (value) => `${Number((100 * value).toPrecision(3))}%` } };
 
 /** The last sample is the bars, and training a line beside them if it is another. */
 function shares(key, name, colour) {
@@ -42,7 +41,7 @@ chart(document.getElementById("calibration"), () => ({
   series: [
     line("", [[0, 0], [highest, highest]], "line-strong", { lineStyle: { type: "dashed", width: 1 }, silent: true }),
     ...samples.map(({ title, calibration }, i) =>
-      line(title, calibration.map((band) => ({ value: [band.expected, band.rate], band })), i ? "validation" : "training", {
+      line(title, calibration.map((band) => ({ value: [band.expected, band.rate], band })), i === samples.length - 1 ? "event" : "training", {
         showSymbol: true,
         symbol: "circle",
         symbolSize: 8,

@@ -1,11 +1,10 @@
 // The trade-off curve. Clicking a point presses its button in the table.
-import { axis, chart, line, token } from "./charts.js";
+import { axis, chart, inPercent, line, token } from "./charts.js";
 import { amount } from "./figures.js";
 import { given } from "./page.js";
 
 const { lines, samples, share, names, titles } = given("curve");
 const last = samples.length - 1;
-const inPercent = { axisLabel: { formatter: (value) => `${Number((100 * value).toPrecision(3))}%` } };
 const buttonOf = (one) => document.querySelector(`#points [name=point][value="${one.number}"]`);
 
 const describe = ({ data: { one, sample } }) =>

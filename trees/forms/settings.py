@@ -1,7 +1,7 @@
 """Forms whose fields, labels and checks come from the core's Settings."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from django import forms
@@ -32,11 +32,16 @@ class SettingsForm(forms.Form):
                 self.fields[option.name] = _field(option)
 
     def add_choice(
-        self, kind: type[Settings], name: str, values: Iterable[str], empty: str | None = None
+        self,
+        kind: type[Settings],
+        name: str,
+        values: Iterable[str],
+        empty: str | None = None,
+        shown: Callable[[str], str] = str,
     ) -> None:
         """Add a setting's field as a choice among names, such as a table's columns."""
         option = next(option for option in options_of(kind) if option.name == name)
-        choices = [(value, value) for value in values]
+        choices = [(value, shown(value)) for value in values]
         self.fields[name] = forms.ChoiceField(
             choices=choices if empty is None else [("", empty), *choices], **_wording(option)
         )

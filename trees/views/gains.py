@@ -18,9 +18,10 @@ def chart(series: list[Series], target: Target, reach: float = 1) -> dict[str, A
     return {"series": series, "reach": reach, "titles": [_("Share of the rows"), caught]}
 
 
-def leading(name: str, curve: list[Point], marks: list[dict[str, Any]]) -> Series:
+def leading(name: str, curve: list[Point], marks: list[dict[str, Any]], target: Target) -> Series:
     """The page's own model."""
-    return {"name": name, "colour": "event", "strong": True, "curve": curve, "marks": marks}
+    colour = "mean" if target.is_numeric else "event"
+    return {"name": name, "colour": colour, "strong": True, "curve": curve, "marks": marks}
 
 
 def marked(name: str, point: Point, colour: str, symbol: str) -> Series:

@@ -149,5 +149,7 @@ def test_what_cannot_be_compared_is_refused(case):
         Entrant.of_model("r", rules, case.sample.table, replace(case.sample.target, event=0))
     with pytest.raises(RulewoodError, match="cannot be judged by “R²”"):
         lineup(case, entered(case, "r", rules), by="r2")
+    with pytest.raises(RulewoodError, match="r: The model needs columns"):
+        Entrant.of_model("r", rules, case.sample.table.select(["y"]), case.sample.target)
     with pytest.raises(RulewoodError, match="all of one class"):
         Lineup.of(case.sample.take(np.flatnonzero(case.sample.y == 0)), [], Terms.of())

@@ -122,7 +122,8 @@ def test_each_kind_follows_a_file_or_a_column_and_shows_its_fidelity(viewer, add
             roc_auc_score(Y[rows], scores[rows])
         )
         assert ("Nothing says which rows" in page.text) == (model is by_file)
-        assert reverse("fidelity", args=[model.pk]) in viewer.get(model.get_absolute_url()).text
+        tabs = viewer.get(model.get_absolute_url()).context["tabs"]
+        assert reverse("fidelity", args=[model.pk]) in [link.url for tab in tabs for link in tab.pages]
 
 
 def test_fidelity_and_the_rows_of_a_disagreement(viewer, add_guide, draw, api):

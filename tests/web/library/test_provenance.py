@@ -244,15 +244,3 @@ def test_rules_of_a_cross_validated_tree_do_not_call_training_rows_a_test(add_ta
     assert any("Accuracy (training)" in note for note in simplified.current.report["notes"])
     with pytest.raises(RulewoodError, match="not on folds"):
         rule_finding.start_policy(Source.of(tree), PolicyParams(), user=owner.user)
-
-
-@pytest.mark.parametrize(
-    ("roles", "warned"), [({}, False), ({"split_by": "day"}, True), ({"weight": "w"}, True)]
-)
-def test_trees_tested_on_other_rows_or_weights_are_not_set_level(add_table, fit_tree, owner, roles, warned):
-    frame = noise().assign(day=pd.date_range("2020-01-01", periods=1000), w=np.arange(1000) % 5 + 1)
-    table = add_table(frame.to_csv(index=False))
-    one, other = fit_tree(table, Y, max_depth=2), fit_tree(table, Y | roles, algorithm="id3", max_depth=1)
-    assert (
-        owner.get(reverse("tree_compare", args=[one.pk]), {"with": other.pk}).context["other_rows"] == warned
-    )

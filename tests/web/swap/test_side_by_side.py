@@ -50,7 +50,7 @@ def test_every_kind_and_the_policy_in_force_are_counted_on_the_same_rows(
     assert len(answer.context["lines"]) == 5
     assert "over the policy in force is more than chance" in answer.text
     assert f"{len(rows):,} rows, which had no part in making any of them" in answer.text
-    assert page(owner, rules, "side_by_side").context["chosen"] == [tree, card]
+    assert page(owner, rules, "side_by_side").context["chosen"] == [tree.latest, card.latest]
 
 
 def test_rows_that_another_model_learned_from_are_left_out(viewer, rules, make_rules):
@@ -79,6 +79,22 @@ def test_edits_made_with_the_rows_in_view_are_told(owner, rules, make_rules):
         "edits were made by hand" in line_of(answer := beside(owner, rules, edited), edited).entrant.caution
     )
     assert not line_of(answer, rules).entrant.caution
+
+
+def test_an_earlier_revision_can_stand_beside_the_latest(owner, rules):
+    rule_sets.remove(rules.latest, 1, user=owner.user)
+    lines = page(owner, rules, "side_by_side", **{"with": f"{rules.pk}:1"}).context["lines"]
+    assert [(line["revision"].number, line["entrant"].size[:6]) for line in lines] == [
+        (1, "1 rule"),
+        (2, "0 rule"),
+    ]
+
+
+def test_too_many_are_refused(viewer, rules):
+    assert (
+        "At most 50 models"
+        in viewer.get(reverse("side_by_side", args=[rules.pk]), {"with": [rules.pk] * 51}).text
+    )
 
 
 def test_few_events_are_told(viewer, make_rules):

@@ -39,7 +39,10 @@ class Entrant:
                 "“{name}” has another target or event, so it cannot be set beside models of “{target}”."
             )
             raise RulewoodError(message.format(name=name, target=target.name))
-        scored, entrant = score(model, table), cls(name, _size(model))
+        try:
+            scored, entrant = score(model, table), cls(name, _size(model))
+        except RulewoodError as error:
+            raise RulewoodError(_("{field}: {mistake}").format(field=name, mistake=error)) from None
         if target.followed_class is None:
             return replace(entrant, answers=_answers(model, scored, target))
         if not (chances := _results(model, scored, "probability")):

@@ -191,7 +191,8 @@ def _measures(lines: list[Line]) -> list[Measure]:
     )
     wanted: list[Measure] = ["profit", *ranks, "r2", "accuracy"]
     counts = {name: sum(name in line.estimates for line in lines) for name in wanted}
-    return sorted(filter(counts.get, wanted), key=lambda name: counts[name] < len(lines))
+    known = (name for name in wanted if counts[name] >= min(2, len(lines)))
+    return sorted(known, key=lambda name: counts[name] < len(lines))
 
 
 def _ranked(lines: list[Line], by: Measure) -> list[Line]:

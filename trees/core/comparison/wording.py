@@ -65,7 +65,7 @@ def cautions(lineup: Lineup) -> list[str]:
 
 
 def titles(lineup: Lineup) -> dict[str, str]:
-    """Of the figures that any line has."""
+    """Of the figures that any line has. The one that they are judged by comes first."""
     every = {
         "auc": "AUC",
         "ks": "KS",
@@ -79,9 +79,11 @@ def titles(lineup: Lineup) -> dict[str, str]:
         "event_amount": _("Amount of flagged events"),
         "profit": _("Profit"),
     }
-    if lineup.by == "caught":
-        every["caught_at_share"] = _("Caught in {share} of the rows").format(share=percent_text(lineup.share))
-    return {name: title for name, title in every.items() if any(name in one.figures for one in lineup.lines)}
+    at_share = _("Caught in {share} of the rows").format(share=percent_text(lineup.share))
+    first = {"caught_at_share": at_share} if lineup.by == "caught" else {lineup.by: every[lineup.by]}
+    return first | {
+        name: title for name, title in every.items() if any(name in one.figures for one in lineup.lines)
+    }
 
 
 def cells(lineup: Lineup, line: Line) -> dict[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from trees.core.base.errors import and_more
 from trees.core.base.formatting import clipped, number_text
 from trees.core.base.i18n import _
+from trees.core.data.population import class_text
 from trees.core.data.roles import Roles, answers_of, usable_rows
 from trees.core.data.table import Feature, Table
 from trees.core.derive import recipe_of
@@ -54,7 +55,7 @@ def _facts(dossier: Dossier) -> Iterator[tuple[str, str]]:
     if recipe := recipe_of(target.feature):
         yield _("Defined as"), recipe.describe()
     elif target.followed_class is not None:
-        yield _("Event class"), target.followed_class
+        yield _("Event class"), class_text(target.followed_class)
     if len(target.classes) > 2:
         yield _("Classes"), _names(target.classes)
     if data and data.roles.weight:

@@ -7,6 +7,7 @@ import numpy as np
 
 from trees.core.base.formatting import amount_text, clipped
 from trees.core.base.i18n import _
+from trees.core.data.population import class_text
 from trees.core.data.sample import Target
 from trees.core.evaluation.metrics import FIGURES, Quality
 from trees.core.export.palette import EVENT
@@ -146,7 +147,7 @@ def _by_class(title: str, quality: Quality, target: Target, least: int) -> Grid:
     actual = confusion.sum(axis=1)
     shown = np.sort(np.argsort(-actual, kind="stable")[:_MOST_CLASSES])
     rows = np.ceil(actual[shown] * quality.rows / quality.weight - 1e-9)
-    fields = [Field(_("Actual class"), "text", [target.classes[k] for k in shown])]
+    fields = [Field(_("Actual class"), "text", [class_text(target.classes[k]) for k in shown])]
     fields.append(
         Field(_("Rows") if quality.rows == quality.weight else _("Weight"), "count", actual[shown].tolist())
     )

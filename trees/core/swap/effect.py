@@ -12,6 +12,7 @@ from trees.core.base.errors import counted, listed
 from trees.core.base.formatting import amount_text, money_text, percent_text
 from trees.core.base.i18n import _
 from trees.core.data.flags import is_flag
+from trees.core.data.population import class_text
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts, Target
 from trees.core.data.table import Array
@@ -75,7 +76,7 @@ class Effect:
             rate=rate,
             rest=rest_rate,
             overall=overall,
-            outcomes=listed(self._words),
+            outcomes=listed(map(class_text, self._words)),
             target=self.target.name,
         )
 

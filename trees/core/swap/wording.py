@@ -3,6 +3,7 @@
 from trees.core.base.errors import counted, listed
 from trees.core.base.formatting import count_text, money_text, percent_text
 from trees.core.base.i18n import _
+from trees.core.data.population import class_text
 from trees.core.swap.deciders import Verdicts
 from trees.core.swap.paired import Difference
 from trees.core.swap.sets import Swap
@@ -95,5 +96,7 @@ def reading(side: Verdicts, purpose: Purpose) -> str:
         return ""
     flagged = [word for word, meaning in meanings.items() if meaning is purpose.flagged]
     return _("Taken as “{flagged}”: {words}. The rest are taken as “{passed}”.").format(
-        words=listed(flagged), flagged=word_for(purpose.flagged), passed=word_for(purpose.passed)
+        words=listed(map(class_text, flagged)),
+        flagged=word_for(purpose.flagged),
+        passed=word_for(purpose.passed),
     )

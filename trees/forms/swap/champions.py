@@ -55,9 +55,7 @@ class ChampionForm(forms.Form):
             Type.TRUTH,
             required=False,
             label=_("Formula"),
-            help_text=_(
-                "True for the rows that are declined, or contacted, such as grade >= 'E' OR age < 21."
-            ),
+            help_text=_("True for the rows that are declined, or contacted."),
         )
         names = [c.name for c in outline(latest) if c.kind in (Kind.CATEGORY, Kind.NUMBER)]
         self.fields["column"].widget.choices = [(name, name) for name in names]

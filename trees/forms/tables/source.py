@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.population import class_text
 from trees.core.data.role_choices import PER_COLUMN
 from trees.core.data.roles import MAPPING, MONEY, Roles, answers_of, checked_weights, left_out_of, money_for
 from trees.core.data.sample import Target
@@ -103,7 +104,11 @@ class SourceForm(SettingsForm):
         self.outcome = target = self._outcome()
         own = (target and target.followed_class) or _("None")
         self.add_choice(
-            Roles, "event", target.classes if target else (), _("Automatic: {name}").format(name=own)
+            Roles,
+            "event",
+            target.classes if target else (),
+            _("Automatic: {name}").format(name=class_text(own)),
+            class_text,
         )
         self.fields["columns"] = forms.MultipleChoiceField(
             choices=[(name, name) for name in self.table.names],

@@ -50,19 +50,6 @@ def learned_by(learner: Source, tested: Source) -> Array:
     return np.isin(places, learner.parts().training_rows)
 
 
-def same_test(one: Revision, other: Revision) -> bool:
-    """Whether two revisions' validation figures are of the same rows, answers and weights."""
-    if one.snapshot is None or other.snapshot is None:
-        return False
-    mine, theirs = Source.of(one), Source.of(other)
-    return (
-        (mine.roles.target, mine.roles.weight) == (theirs.roles.target, theirs.roles.weight)
-        and mine.roles.mapping == theirs.roles.mapping
-        and _tested_table(mine).has_rows_of(_tested_table(theirs))
-        and np.array_equal(mine.parts().tested_rows, theirs.parts().tested_rows)
-    )
-
-
 def lineage_on(table: Table, binning: Revision | None) -> Lineage:
     """Of the columns that a binning makes of a table's."""
     seen = np.zeros(table.n_rows, bool)

@@ -36,8 +36,7 @@ class SideBySide:
     with_in_force: bool = True
 
     def __post_init__(self) -> None:
-        if len(self.revisions) > MOST_MODELS:
-            raise RulewoodError(_("At most {most} models can be set side by side.").format(most=MOST_MODELS))
+        check_count(len(self.revisions))
 
     @cached_property
     def lineup(self) -> Lineup:
@@ -169,6 +168,11 @@ class SideBySide:
         yield revision
         if (base := self._under(revision)) and (under := base.revision_in(self.dataset)):
             yield from self._stack(under)
+
+
+def check_count(models: int) -> None:
+    if models > MOST_MODELS:
+        raise RulewoodError(_("At most {most} models can be set side by side.").format(most=MOST_MODELS))
 
 
 def companions(revision: Revision) -> list[SavedModel]:

@@ -121,7 +121,10 @@ def _gains(page: ModelPage[RuleSet], own: effect.Effect) -> dict[str, Any]:
         }
         for i, point in zip(numbers, own.curve[1:], strict=False)
     ]
-    series = [gains.leading(_("Rule by rule"), own.curve, marks), *gains.in_force(page.revision)]
+    series = [
+        gains.leading(_("Rule by rule"), own.curve, marks, rules.target),
+        *gains.in_force(page.revision),
+    ]
     for key, title, colour, symbol in (
         ("single", _("Best single cut-off"), "series-2", "rect"),
         ("guide", _("Ceiling (a black box)"), "series-3", "triangle"),

@@ -25,7 +25,10 @@ def opening(page: ModelPage[Scorecard]) -> dict[str, Any]:
     sums = padded(ledger.by_points(page.revision), len(samples))[-1] if ledger else None
     curve = [point[:2] for point in samples[-1].curve]
     mark = {"at": effect.point, "text": _("Cut-off {points}").format(points=cut_off)}
-    series = [gains.leading(_("From the fewest points up"), curve, [mark]), *gains.in_force(page.revision)]
+    series = [
+        gains.leading(_("From the fewest points up"), curve, [mark], target),
+        *gains.in_force(page.revision),
+    ]
     return {
         "target": target,
         "headline": effect.headline(cut_off),

@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.urls import path
-from django.utils.translation import gettext as _
 
 from trees import access
 from trees.core.base.errors import RulewoodError
@@ -14,8 +13,8 @@ from trees.core.comparison.lineup import Line, Lineup, Terms
 from trees.core.models.protocol import Model
 from trees.forms.swap.side_by_side import TermsForm
 from trees.http import Request
-from trees.models import Revision, SavedModel
-from trees.services.swap.side_by_side import SideBySide, companions, usual_among
+from trees.models import Revision
+from trees.services.swap.side_by_side import SideBySide, check_count, companions, usual_among
 from trees.views import gains
 from trees.views.pages import ModelPage
 
@@ -23,16 +22,22 @@ _COLOURS = 6  # in opening.css; any further lines are grey
 
 
 def show(request: Request, pk: UUID) -> HttpResponse:
-    """Each `with` is another model's id. Without any, the table's latest models are shown."""
+    """Each `with` is a model's id, and may end in `:` and a revision. Without any, the latest are shown."""
     page = ModelPage.of(request, pk, Model)
     if page.revision.snapshot is None:
         return page.render("swap/side_by_side.html", "side_by_side")
     offered, form = companions(page.revision), TermsForm(request.GET)
-    chosen = _asked(request, page.model) if "with" in request.GET else usual_among(offered, page.revision)
-    shown: dict[str, Any] = {"form": form, "chosen": chosen, "offered": [*dict.fromkeys([*offered, *chosen])]}
-    terms = form.terms if form.is_valid() and form.terms else Terms.of()
+    if "with" in request.GET:
+        chosen = [one for one in _asked(request) if one != page.revision]
+    else:
+        chosen = [model.latest for model in usual_among(offered, page.revision)]
+    shown: dict[str, Any] = {
+        "form": form,
+        "chosen": chosen,
+        "offered": [*dict.fromkeys([*(m.latest for m in offered), *chosen])],
+    }
     try:
-        compared = SideBySide([page.revision, *(one.latest for one in chosen)], terms)
+        compared = SideBySide([page.revision, *chosen], (form.is_valid() and form.terms) or Terms.of())
         form.offer([*compared.lineup.measures])
         shown |= _figures(compared)
     except RulewoodError as error:
@@ -40,9 +45,11 @@ def show(request: Request, pk: UUID) -> HttpResponse:
     return page.render("swap/side_by_side.html", "side_by_side", **shown)
 
 
-def _asked(request: Request, own: SavedModel) -> list[SavedModel]:
-    named = (access.model(request.user, pk) for pk in dict.fromkeys(request.GET.getlist("with")) if pk)
-    return [model for model in named if model != own]
+def _asked(request: Request) -> list[Revision]:
+    named = [one.partition(":") for one in request.GET.getlist("with") if one]
+    check_count(len(named))
+    found = (access.revision(access.model(request.user, pk), number) for pk, _colon, number in named)
+    return [*dict.fromkeys(found)]
 
 
 def _figures(compared: SideBySide) -> dict[str, Any]:
@@ -59,7 +66,6 @@ def _figures(compared: SideBySide) -> dict[str, Any]:
         "headline": wording.headline(lineup),
         "cautions": wording.cautions(lineup),
         "titles": wording.titles(lineup),
-        "measure": _(Terms.choice_titles[lineup.by]),
         "lines": lines,
         "gains": lineup.events and _gains(lineup, lines),
     }

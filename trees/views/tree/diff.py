@@ -1,4 +1,4 @@
-"""Two revisions, or two trees, side by side."""
+"""Where two revisions, or two trees, differ."""
 
 from itertools import islice
 from typing import Any
@@ -17,10 +17,8 @@ from trees.core.models.tree.model import Tree
 from trees.core.tree import diff
 from trees.http import Request
 from trees.models import Revision
-from trees.services.library.provenance import same_test
 from trees.views.pages import ModelPage, page_of
 from trees.views.tree.node_page import said, whole_number
-from trees.views.tree.quality import figure_rows
 
 _MOST_CHANGES = 100
 _MOST_OFFERED = 100
@@ -44,20 +42,11 @@ def compare(request: Request, pk: UUID) -> HttpResponse:
 
 
 def _compared(page: ModelPage[Tree], other: Revision) -> dict[str, Any]:
-    tree, theirs, pair = page.content, storage.content_of(other, Tree), (page.revision, other)
+    tree, theirs = page.content, storage.content_of(other, Tree)
     changes = list(islice(diff.changes(tree, theirs), _MOST_CHANGES + 1))
-    title = max((revision.provenance for revision in pair), key=lambda one: bool(one.warning)).title
-    scores = {
-        heading: figure_rows([(revision.report.get(name) or {}).get("figures", {}) for revision in pair])
-        for name, heading in (("training", _("Training")), ("validation", title))
-    }
     return {
         "other": other,
         "sizes": {_("Leaves"): (tree.n_leaves, theirs.n_leaves), _("Depth"): (tree.depth, theirs.depth)},
-        "scores": scores,
-        "other_rows": (other.model != page.model or other.snapshot_id != page.revision.snapshot_id)
-        and not same_test(page.revision, other),
-        "other_warning": other.provenance.warning,
         "changes": [
             {
                 "node": c.node,

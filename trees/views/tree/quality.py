@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from trees import storage
 from trees.core.base.labels import label
+from trees.core.data.population import class_text
 from trees.core.evaluation.metrics import FIGURES, headline_name
 from trees.core.models.tree.model import Tree
 from trees.core.tree.prune.by_size import Sizes
@@ -40,7 +41,10 @@ def quality(request: Request, pk: UUID) -> HttpResponse:
         one_answer=tree.has_one_answer,
         samples=samples,
         figures=figure_rows([sample["figures"] for sample in samples]),
-        classes=[(name, [s["by_class"][k] for s in samples]) for k, name in enumerate(tree.target.classes)],
+        classes=[
+            (class_text(name), [s["by_class"][k] for s in samples])
+            for k, name in enumerate(tree.target.classes)
+        ],
         matrices=[
             _matrix(tree, sample) for sample in samples if 0 < len(sample["confusion"]) <= _MOST_CLASSES
         ],
@@ -107,7 +111,7 @@ def _sizes(page: ModelPage[Tree]) -> dict[str, Any] | None:
 def _matrix(tree: Tree, sample: dict[str, Any]) -> dict[str, Any]:
     rows = [
         (name, [(cell, round(45 * cell / (sum(cells) or 1))) for cell in cells])
-        for name, cells in zip(tree.target.classes, sample["confusion"], strict=True)
+        for name, cells in zip(map(class_text, tree.target.classes), sample["confusion"], strict=True)
     ]
     return {"title": sample["title"], "rows": rows}
 

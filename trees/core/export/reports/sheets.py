@@ -6,6 +6,7 @@ from itertools import islice, zip_longest
 
 from trees.core.base.i18n import _
 from trees.core.data.flags import flag_cautions
+from trees.core.data.population import class_text
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Counts
 from trees.core.derive.recipes import derived_inputs
@@ -93,7 +94,9 @@ def notes_of(model: Model, validation: Validated = UNTESTED) -> list[str]:
     """What a reader needs in order to understand the figures."""
     target, notes = model.target, [validation.note] if validation.note else []
     if (event := target.followed_class) is not None:
-        notes.append(_("The event is {target} = {event}.").format(target=target.name, event=event))
+        notes.append(
+            _("The event is {target} = {event}.").format(target=target.name, event=class_text(event))
+        )
     notes += flag_cautions(target)
     if any(decision.ends_in_default for decision in model.decisions()):
         notes.append(_("The first rule that matches decides, and each row is counted there."))
