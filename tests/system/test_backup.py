@@ -71,10 +71,10 @@ def check_everything_opens(server, folder):
 def check_the_rest_opens(person, team, tree):
     """What `make.add_the_rest` added, and words in the reader's language."""
     assert [one["rows"] for one in person.get(f"/tables/{tree['table']}/versions")] == [300, 600]
-    [batch] = person.get(f"/models/{tree['id']}/revisions/published/monitor/batches")
+    [batch] = person.get(f"/models/{tree['id']}/revisions/published/monitor/batches")["items"]
     assert batch["name"] == "2025.csv"
     assert "2025.csv" in person.session.get(f"{person.url}/models/{tree['id']}/monitor/").text
-    [guide] = person.get(f"/teams/{team}/guides")
+    [guide] = person.get(f"/teams/{team}/guides")["items"]
     assert person.get(f"/tables/{tree['table']}/guides/{guide['id']}")
     assert tree["name"] == "CART tree for outcome"
     about = person.session.get(f"{person.url}/library/{tree['id']}/", headers={"Accept-Language": "zh"}).text

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import floor, inf
 
 from trees.core.base.errors import and_more
-from trees.core.base.i18n import _
+from trees.core.base.i18n import _, one_language
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Span, Value
 from trees.core.data.table import Feature
 
@@ -70,7 +70,9 @@ def worded(rule: Conjunction, features: Mapping[str, Feature]) -> list[tuple[str
 
 def search_text(condition: Condition, feature: Feature, *, named: bool = True) -> str:
     """What a search looks through: a condition is found by its words and by its cuts."""
-    return searchable("\n".join({phrase(condition, one, named=named) for one in (feature, feature.exact)}))
+    with one_language():
+        said = {phrase(condition, one, named=named) for one in (feature, feature.exact)}
+    return searchable("\n".join(said))
 
 
 def _has_alternatives(said: str) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 
-from trees.core.base.i18n import _
+from trees.core.base.i18n import _, one_language
 from trees.core.data.conditions import Condition, Conjunction, first_matches, merged
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Counts, Target
@@ -67,11 +67,12 @@ class Decision:
         return self.ends_in_default and group == len(self.counts.rows) - 1
 
     def wordings(self) -> list[str]:
-        """Each group's conditions in words."""
+        """Each group's conditions in words, for this reader alone: a tree may have very many."""
         rules = enumerate(self.conjunctions)
-        return [
-            _("otherwise") if self.is_default(i) else conjunction(rule, self.by_name) for i, rule in rules
-        ]
+        with one_language():
+            return [
+                _("otherwise") if self.is_default(i) else conjunction(rule, self.by_name) for i, rule in rules
+            ]
 
     def classes(self, target: Target) -> Array:
         """The position of the class that each group is given, or else of its likeliest."""
