@@ -127,6 +127,8 @@ def test_the_watermelon_tree_is_pruned_as_in_the_book(page):
         ("重新训练", {"validate_splits": True}, 5),
         ("重新训练", {"validate_splits": False, "prune": "reduced_error"}, 5),
     ):
+        if link == "重新训练":
+            open_tab(page, "模型")
         train(page, link, **settings)
         open_tab(page, "模型评估")
         accuracy = page.get_by_role("row", name="准确率").first

@@ -53,7 +53,7 @@ def test_the_job_from_upload_to_sql_that_agrees_on_every_row(page, name, target,
     expect(page.get_by_role("treeitem").first).to_contain_text(f"{len(frame):,} rows")
     for format, signature in SIGNATURES.items():
         page.get_by_text("Download picture").click()
-        assert signature in download(page, format)[:600]
+        assert signature in steps.downloaded(page, page.get_by_role("link", name=format))[:600]
     steps.open_tab(page, "Rules")
     assert b" THEN " in download(page, "Download text")
     by_sql = run_sql(download(page, "Download SQL").decode(), frame)
