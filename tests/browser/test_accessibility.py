@@ -18,8 +18,9 @@ def check():
         expect(page.locator(".htmx-request, .htmx-settling, [aria-busy=true], #waiting")).to_have_count(0)
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            # To preload, axe would look for an imported style sheet beside the page.
+            options = {"resultTypes": ["violations"], "preload": False}
             # Only the colours differ in the dark.
-            options = {"resultTypes": ["violations"]}
             if scheme == "dark":
                 options["runOnly"] = ["color-contrast", "link-in-text-block"]
             faults.extend(

@@ -44,6 +44,8 @@ def test_a_dropped_file_is_asked_about_and_then_changed_in_the_preview(page):
     drop(page, "visits.csv", "day,city\n03/04/2024,Paris\n05/06/2024,paris\n01/02/2024,Paris\n")
     page.get_by_label("Day first").check()
     page.get_by_role("button", name="Read the file").click()
+    expect(page.locator(".question")).to_be_visible()
+    open_tab(page, "File")
     expect(row(page, "day")).to_contain_text("2024-04-03")
     page.get_by_role("button", name="Undo the merging").click()
     expect(page.get_by_role("button", name="Merge all that look alike")).to_be_visible()
