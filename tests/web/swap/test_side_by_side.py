@@ -82,7 +82,7 @@ def test_edits_made_with_the_rows_in_view_are_told(owner, rules, make_rules):
 
 
 def test_an_earlier_revision_can_stand_beside_the_latest(owner, rules):
-    rule_sets.remove(rules.latest, 1, user=owner.user)
+    set_edits.remove(rules.latest, 1, user=owner.user)
     lines = page(owner, rules, "side_by_side", **{"with": f"{rules.pk}:1"}).context["lines"]
     assert [(line["revision"].number, line["entrant"].size[:6]) for line in lines] == [
         (1, "1 rule"),
