@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.http import Http404
 from django.http.response import HttpResponseBase
+from django.utils.translation import gettext as _
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
@@ -14,6 +15,7 @@ from trees.api.auth import writer
 from trees.api.learning import source_of
 from trees.api.lookups import REVISION, Named, asked_revision, rules_in, table_in
 from trees.api.schemas import Body, Guided, JobOut, Learning, ModelOut, OnTable, Outcome
+from trees.core.base.errors import RulewoodError
 from trees.core.data.phrases import conjunction
 from trees.core.edits.trees import node_of
 from trees.core.models.rules.model import MOST_RULES, RuleSet
@@ -65,6 +67,8 @@ def start_rules(request: Request, table: UUID, asked: Learning) -> Any:
 def mine(request: Request, table: UUID, asked: Mining) -> Any:
     """Mines rules, or lists the paths of `guide.file`. When the job is done, ask for its `candidates`."""
     source = source_of(request, table, asked).without_folds()
+    if source.guide and not source.guide.file:
+        raise RulewoodError(_("Only a model file has paths. Name one in guide.file."))
     return Status(202, rule_finding.start_mining(source, asked.params, user=request.user))
 
 

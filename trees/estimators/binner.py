@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, TransformerTags
 from sklearn.utils.validation import check_is_fitted
 
@@ -22,20 +22,22 @@ from trees.core.binning import (
     transform,
 )
 from trees.core.data.table import Column, Kind
-from trees.core.export import export
 from trees.core.models.bins.apply import check_output
 from trees.core.models.bins.model import Binning, Term
 from trees.estimators import inputs
+from trees.estimators.base import Exportable
 
 _FIGURES = ("share", "events", "rate", "lift", "woe", "iv")
 
 
-class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class Binner(OneToOneFeatureMixin, TransformerMixin, Exportable):
     """Bins every column against the target, and each pair in `crosses` together.
 
     Fitting sets `bins_` (the BinSet), `cuts_` (of numbers and dates), `iv_` (for two classes) and
     `scores_` (the IV, the gain or the variance explained, whichever the target has).
     """
+
+    _model_name = "bins_"
 
     def __init__(
         self,
@@ -152,14 +154,9 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         frame = pd.DataFrame(rows, index=[*self.scores_], columns=["score", "floor", "chosen", "reason"])
         return frame.sort_values("score", ascending=False, kind="stable")
 
-    def export(self, format: str = "text", **options: Any) -> Any:
-        """The bins as text, SQL, Python and so on; bytes for a workbook."""
-        check_is_fitted(self, "bins_")
-        return export(self.bins_, format, **options)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        tags.target_tags.required = True
         tags.transformer_tags = TransformerTags(preserves_dtype=[])  # `output` decides the type
         return tags
 

@@ -3,8 +3,7 @@
 from numbers import Integral
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
@@ -12,11 +11,12 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Array
 from trees.core.tree.boosting import TRIALS, Committee, boosted
 from trees.estimators import inputs
+from trees.estimators.base import Estimator
 
 _MOST_TRIALS = 100
 
 
-class BoostedC50(ClassifierMixin, BaseEstimator):
+class BoostedC50(ClassifierMixin, Estimator):
     """Up to `trials` C5.0 trees that vote."""
 
     classes_: Array
@@ -45,8 +45,3 @@ class BoostedC50(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags

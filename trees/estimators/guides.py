@@ -21,13 +21,13 @@ from trees.core.fidelity.report import BesideGuide, Fidelity
 from trees.core.guide.outside.files import read_ensemble
 from trees.core.guide.outside.matching import proposed, settled
 from trees.core.guide.outside.model import OutsideModel
-from trees.core.models.protocol import Model
 from trees.estimators import inputs
+from trees.estimators.base import Exportable
 
 _METHODS = "predict_proba", "decision_function", "inplace_predict", "predict"
 
 
-class Guided:
+class Guided(Exportable):
     """For an estimator that has a `guide`."""
 
     guide: Any
@@ -35,18 +35,15 @@ class Guided:
 
     def fidelity(self, X: Any, y: Any, guide: Any = None) -> Fidelity:
         """How closely it follows its guide on these rows. A guide of scores must be given again."""
-        check_is_fitted(self)
+        model = self._model()
         guide = getattr(self, "guide_", None) if guide is None else guide
         if guide is None:
             raise RulewoodError("Fidelity needs a `guide`.")
-        model, scratch = self._model(), clone(self)
+        scratch = clone(self)
         table = inputs.for_fitting(scratch, X)
         chosen = inputs.selection_of(table, y, like=model.target, **inputs.column_roles(self))
         scratch.guide = guide
         return BesideGuide(model, scratch._guided(chosen, table, X, y).sample).fidelity()
-
-    def _model(self) -> Model:
-        raise NotImplementedError
 
     def _guided(self, chosen: Selection, table: Table, X: Any, y: Any) -> Selection:
         """Sets `guide_`. Cloning unfits a guide, so one that is not fitted learns from the same rows."""

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from trees.core.data.payoffs import Payoff
 from trees.core.data.table import Array
-from trees.core.export import export
 from trees.core.grades import graded
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.policy import FoundPolicy, PolicyParams, find_policy
@@ -17,14 +15,18 @@ from trees.estimators import inputs
 from trees.estimators.guides import Guided
 
 
-class RulePolicy(Guided, BaseEstimator):
+class RulePolicy(Guided):
     """The few rules that catch the most events or amount, or earn most, within a budget.
 
     `amount` names a column of X. `payoff` maps each outcome to what it earns on an event and on a non-event:
     two numbers or formulas. Without a `budget` or a `max_rate`, the budget is 10%, or for profit none.
 
     Fitting sets `rules_` (each a tuple of Conditions), `rule_set_`, `notes_`, and `figures_` on its rows.
+    An export predicts in the words of its outcomes, if it was given any, a purpose or a payoff table. Or
+    else, with two classes, it gives the event where a rule fires and the other class elsewhere.
     """
+
+    _model_name = "rule_set_"
 
     def __init__(
         self,
@@ -86,17 +88,9 @@ class RulePolicy(Guided, BaseEstimator):
             int
         )
 
-    def export(self, format: str = "text", **options: Any) -> Any:
-        """Its prediction is in the words of its outcomes, if it was given any, a purpose or a payoff table.
-
-        Or else, with two classes, it is the event where a rule fires and the other class elsewhere.
-        """
-        check_is_fitted(self, "rule_set_")
-        return export(self.rule_set_, format, **options)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        tags.target_tags.required = True
         return tags
 
     def _roles(self) -> dict[str, Any]:
@@ -115,9 +109,6 @@ class RulePolicy(Guided, BaseEstimator):
         if target.is_binary:
             flagged, other = target.classes if target.followed == 0 else target.classes[::-1]
         return *[flagged] * len(found.rules), other
-
-    def _model(self) -> RuleSet:
-        return self.rule_set_
 
 
 def _is_pair(sides: Any) -> bool:

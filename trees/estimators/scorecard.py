@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import Any, Self
 
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from trees.core.base.errors import RulewoodError
 from trees.core.data.conditions import Condition
 from trees.core.data.table import Array, Table
-from trees.core.export import export
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard import model
 from trees.core.rulesets.cut_off import points_column, up_to
@@ -26,12 +25,14 @@ from trees.estimators.binner import Binner
 from trees.estimators.guides import Guided
 
 
-class Scorecard(Guided, ClassifierMixin, BaseEstimator):
+class Scorecard(ClassifierMixin, Guided):
     """Whole points for each bin of a few columns. Higher is safer.
 
     With a `binner` it is made the classic way, by logistic regression on WoE. Fitting sets `table_`,
     `scorecard_` and `notes_`, and then also `coefficients_` and `steps_`.
     """
+
+    _model_name = "scorecard_"
 
     def __init__(
         self,
@@ -137,19 +138,10 @@ class Scorecard(Guided, ClassifierMixin, BaseEstimator):
         declining = [*rules, [up_to(points.name, cut_off)]]
         return RuleSet.of(sample, declining, (*["decline"] * len(declining), "accept"))
 
-    def export(self, format: str = "text", **options: Any) -> Any:
-        """The card as text, SQL, Python and so on; bytes for a workbook."""
-        check_is_fitted(self, "scorecard_")
-        return export(self.scorecard_, format, **options)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
         tags.classifier_tags.multi_class = False
         return tags
-
-    def _model(self) -> model.Scorecard:
-        return self.scorecard_
 
     def _rows(self, X: Any) -> Table:
         check_is_fitted(self, "scorecard_")

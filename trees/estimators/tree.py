@@ -5,9 +5,9 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
+from sklearn.base import ClassifierMixin, RegressorMixin, clone, is_classifier
 from sklearn.model_selection import check_cv
-from sklearn.utils import Bunch, Tags, check_random_state
+from sklearn.utils import Bunch, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,8 +15,6 @@ from trees.core.data.folds import Fold
 from trees.core.data.frames import category_name
 from trees.core.data.roles import Selection
 from trees.core.data.table import Array, Table
-from trees.core.export import export
-from trees.core.models.tree.model import Tree
 from trees.core.tree.fit import folds_within, learn, pruning_path
 from trees.core.tree.params import TreeParams
 from trees.core.tree.soft_cuts import SoftCuts
@@ -24,7 +22,8 @@ from trees.estimators import inputs
 from trees.estimators.guides import Guided
 
 
-class _Tree(Guided, BaseEstimator):
+class _Tree(Guided):
+    _model_name = "tree_"
     cv: Any
     random_state: Any
     soft_cuts: bool
@@ -80,16 +79,6 @@ class _Tree(Guided, BaseEstimator):
         path = pruning_path(sample, self._params())
         return Bunch(ccp_alphas=path.alphas, impurities=path.impurities, n_leaves=path.leaves)
 
-    def export(self, format: str = "text", **options: Any) -> Any:
-        """The tree as text, SQL, Python and so on; bytes for a workbook or picture."""
-        check_is_fitted(self, "tree_")
-        return export(self.tree_, format, **options)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
-
     def _select(self, table: Table, y: Any, sample_weight: Any) -> Selection:
         return inputs.selection_of(table, y, sample_weight, task="regression", **inputs.column_roles(self))
 
@@ -98,9 +87,6 @@ class _Tree(Guided, BaseEstimator):
         if self.soft_cuts_:
             return self.soft_cuts_.blend(inputs.for_predicting(self, X, self.tree_.used_features))
         return self.tree_.values[self.apply(X)]
-
-    def _model(self) -> Tree:
-        return self.tree_
 
     def _params(self) -> TreeParams:
         values = {

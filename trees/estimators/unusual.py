@@ -3,25 +3,25 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from trees.core.data.frames import category_name
 from trees.core.data.roles import Roles
 from trees.core.data.table import Array
-from trees.core.export import export
 from trees.core.unusual.groups import fidelity_of
 from trees.core.unusual.params import UnusualParams
 from trees.estimators import inputs
+from trees.estimators.base import Exportable
 
 
-class UnusualRules(BaseEstimator):
+class UnusualRules(Exportable):
     """A few short rules for the rows that an isolation forest flags. It needs no target.
 
     Fitting sets `rules_`, `rule_set_`, `summary_` (whose `groups` have each rule's size and differences),
     `fidelity_` and `notes_`, and for the fitted rows the forest's `scores_` and `flags_`.
     """
+
+    _model_name = "rule_set_"
 
     def __init__(
         self,
@@ -61,12 +61,3 @@ class UnusualRules(BaseEstimator):
         """Each row's rule, from 1. Those in no rule get the number after the last."""
         check_is_fitted(self, "rule_set_")
         return self.rule_set_.assign(inputs.for_predicting(self, X, self.rule_set_.used_features)) + 1
-
-    def export(self, format: str = "text", **options: Any) -> Any:
-        check_is_fitted(self, "rule_set_")
-        return export(self.rule_set_, format, **options)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags

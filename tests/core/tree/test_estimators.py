@@ -127,3 +127,8 @@ def test_guided_trees_for_many_classes_and_for_numbers(name, model):
 def test_a_boolean_column_may_come_back_as_zeros_and_ones():
     model = TreeClassifier().fit(pd.DataFrame({"flag": [True, False, False]}), ["yes", "no", "no"])
     assert model.predict(pd.DataFrame({"flag": [1.0, 0.0, np.nan]})).tolist() == ["yes", "no", "no"]
+
+
+def test_a_setting_of_another_algorithm_is_refused():
+    with pytest.raises(ValueError, match="alpha_split is a setting of the algorithm chaid"):
+        TreeClassifier(alpha_split=0.01).fit([[0], [1]], [0, 1])

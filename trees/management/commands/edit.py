@@ -30,7 +30,7 @@ class Command(FileCommand):
         add = parser.add_argument
         add("action", metavar="ACTION", help="One of those below.")
         about = "The action's fields. A list is written as a,b,c or as JSON."
-        add("fields", nargs="*", metavar="NAME=VALUE", help=about)
+        add("fields", nargs="*", default=[], metavar="NAME=VALUE", help=about)
         add("--out", type=Path, metavar="NEW.json", help="Save the changed model here.")
         about = "A setting that the tree was grown with, as in algorithm=cart. By default, the recommended."
         add("--set", action="append", default=[], metavar="NAME=VALUE", help=about)
