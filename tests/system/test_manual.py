@@ -48,7 +48,10 @@ class Reader:
         self.table = read_table(SAMPLES["applications"].path).table
 
     def sh(self, code):
-        script = f'rulewood() {{ {shlex.join(COMMAND)} "$@"; }}\n{code}'
+        """A block has the functions and variables of those before it, as in one terminal."""
+        kept = "{ declare -f; declare -p shell $(compgen -v | grep '^[a-z]'); } > $shell"
+        script = f"""rulewood() {{ {shlex.join(COMMAND)} "$@"; }}
+            shell=$PWD/.shell; touch $shell; . $shell\n{code}\n{kept}"""
         command = ["bash", "-eo", "pipefail", "-c", script]
         ran = subprocess.run(
             command, cwd=self.folder, env=self.variables, capture_output=True, text=True, timeout=900
