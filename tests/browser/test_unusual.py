@@ -2,16 +2,17 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import press, upload
+from tests.browser.steps import open_tab, press, upload
 from tests.core.unusual.payments import ordinary, planted
 
 
-def test_one_click_finds_a_planted_group(page, tmp_path):
+def test_the_usual_settings_find_a_planted_group(page, tmp_path):
     frame = ordinary(2000, 0)
     planted(frame, ["rich students"])
     frame.to_csv(tmp_path / "payments.csv", index=False)
     upload(page, tmp_path / "payments.csv")
-    press(page, "Find unusual rows")
+    open_tab(page, "Find unusual rows")
+    press(page, "Search")
     page.wait_for_url("**/models/*/unusual/")
     line = page.locator("table.unusual tbody tr")
     expect(line).to_contain_text("for the other rows with job = student")
