@@ -37,7 +37,7 @@ ALGORITHMS = {
     ),
     "c45": Algorithm(
         gettext_noop("C4.5"),
-        gettext_noop("A branch for each category, chosen by gain ratio. The same tree as Weka’s J48."),
+        gettext_noop("A branch for each category, chosen by gain ratio. It follows Weka’s J48."),
         criterion="gain_ratio",
         pruning="pessimistic",
         multiway=True,
