@@ -12,7 +12,8 @@ from lightgbm import LGBMClassifier
 from benchmarks.tables import loans
 from benchmarks.trees import timed
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.rulesets.policy import PolicyParams, find_policy
 from trees.core.scorecard.fit import find_card
 from trees.core.scorecard.params import CardParams

@@ -22,7 +22,7 @@ from trees.core.base.errors import count_forms
 from trees.core.base.labels import LABELS, label
 from trees.core.base.options import options_of
 from trees.core.base.settings import Settings
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.models.bins.figures import Trend
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -16,7 +16,8 @@ from tests.remote import Person
 from tests.server import COMMAND, Server, environment
 from tools.messages import CATALOGUES
 from trees.core.data.formula import parse
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.export import load_model
 from trees.core.ingest import read_table
 from trees.samples import SAMPLES

@@ -14,8 +14,9 @@ import pyarrow.parquet as pq
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
+from trees.core.data.features import Kind, Notation
 from trees.core.data.provenance import Lineage
-from trees.core.data.table import Column, Kind, Notation, Table
+from trees.core.data.table import Column, Table
 
 File = str | Path | IO[bytes]
 

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError, counted, listed
 from trees.core.base.i18n import _
-from trees.core.data.table import NEW_CATEGORY, Array, Feature, Table
+from trees.core.data.features import Feature
+from trees.core.data.table import NEW_CATEGORY, Array, Table
 from trees.core.data.whole_numbers import count_not_whole
 from trees.core.derive import with_derived
 from trees.core.export.reports.csv import write_table

@@ -21,7 +21,8 @@ from trees.core.binning import (
     search_bins,
     transform,
 )
-from trees.core.data.table import Column, Kind
+from trees.core.data.features import Kind
+from trees.core.data.table import Column
 from trees.core.models.bins.apply import check_output
 from trees.core.models.bins.model import Binning, Term
 from trees.estimators import inputs

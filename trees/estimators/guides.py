@@ -14,8 +14,9 @@ from sklearn.utils.validation import check_is_fitted
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.data.frames import category_name
 from trees.core.data.outside import Outside, Scorer, Swaps
-from trees.core.data.roles import Roles, Selection, with_codes
+from trees.core.data.roles import Roles, with_codes
 from trees.core.data.sample import Target
+from trees.core.data.selection import Selection
 from trees.core.data.table import Array, Table
 from trees.core.fidelity.report import BesideGuide, Fidelity
 from trees.core.guide.outside.files import read_ensemble

@@ -9,10 +9,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from trees.core.base.errors import RulewoodError, listed
+from trees.core.data.features import Feature, Kind
 from trees.core.data.frames import category_name, column_of, table_like, table_of, unmixed
-from trees.core.data.roles import Roles, Selection, select
+from trees.core.data.roles import Roles
 from trees.core.data.sample import Target
-from trees.core.data.table import Array, Column, Feature, Kind, Table
+from trees.core.data.selection import Selection, select
+from trees.core.data.table import Array, Column, Table
 
 
 def for_fitting(estimator: BaseEstimator, X: Any) -> Table:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from trees.core.data.folds import Fold
 from trees.core.data.frames import category_name
-from trees.core.data.roles import Selection
+from trees.core.data.selection import Selection
 from trees.core.data.table import Array, Table
 from trees.core.tree.fit import folds_within, learn, pruning_path
 from trees.core.tree.params import TreeParams

@@ -9,7 +9,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Value
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.tree.hand_splits import typed_value
 from trees.models import Revision
 from trees.services.library.source import Source

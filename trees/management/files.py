@@ -7,16 +7,19 @@ from django.conf import settings
 
 from trees.core.base.errors import RulewoodError, counted
 from trees.core.base.formatting import width
+from trees.core.data.features import Feature
 from trees.core.data.formula import FormulaError
-from trees.core.data.roles import Roles, feature_names, money_columns, with_roles
-from trees.core.data.table import Feature, Table
+from trees.core.data.role_money import money_columns
+from trees.core.data.roles import Roles, feature_names, with_roles
+from trees.core.data.table import Table
 from trees.core.derive import Calculated, derive
+from trees.core.dividing import divide
 from trees.core.export import load_model
 from trees.core.ingest import Limits, ReadOptions, ScoringInput, read_for_scoring, read_table
 from trees.core.ingest.appending import LAYOUT, AppendOptions, append
 from trees.core.ingest.header import check_name
 from trees.core.models.protocol import Model
-from trees.core.validation import Parts, Validation, divide
+from trees.core.validation import Parts, Validation
 from trees.management.flags import Options, chosen, validation_in
 from trees.management.output import PlainCommand
 from trees.management.roles import roles_in, spelt_roles

@@ -6,9 +6,10 @@ import numpy as np
 from django.conf import settings
 
 from trees.core.base.errors import RulewoodError, counted, unknown
+from trees.core.data.features import Feature, Kind
 from trees.core.data.formula import Formula
 from trees.core.data.population import Exclusion, first_holding
-from trees.core.data.table import Column, Feature, Kind, Table
+from trees.core.data.table import Column, Table
 from trees.core.ingest import Limits, ReadOptions
 from trees.core.models.protocol import Model
 from trees.core.monitor import Tally, tally_of

@@ -14,10 +14,12 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.conditions import first_matches
-from trees.core.data.roles import MONEY, Roles, money_for, stakes_in, stakes_in_second
+from trees.core.data.features import Feature
+from trees.core.data.role_money import money_for, stakes_in, stakes_in_second
+from trees.core.data.roles import MONEY, Roles
 from trees.core.data.sample import Sample
 from trees.core.data.stakes import Stakes
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Table
 from trees.core.derive import with_derived
 from trees.core.models.protocol import Decision
 from trees.core.models.rules.model import RuleSet

@@ -8,7 +8,8 @@ import pandas as pd
 
 from trees.core.binning import BinParams, bin_table, fit_bins, tally_of, transform
 from trees.core.data.frames import table_like, table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 
 
 def sample_of(x, y, weight=None, special=(), **roles):

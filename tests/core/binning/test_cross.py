@@ -23,7 +23,8 @@ from trees.core.binning.chance import cross_floor
 from trees.core.binning.cross import NoCross
 from trees.core.data.conditions import hits
 from trees.core.data.frames import table_like, table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.export import export
 from trees.core.models.bins.grid import grid_of
 from trees.estimators import Binner

@@ -18,7 +18,8 @@ from tests.datasets import ROOT, frame
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, bin_indexes, count_bins, cuts_of, fit_bins, from_tree, transform
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.engine.tree_structure import Shape, Split
 from trees.core.models.tree.model import Tree
 

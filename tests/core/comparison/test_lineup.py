@@ -14,7 +14,8 @@ from trees.core.comparison.entrants import Entrant
 from trees.core.comparison.lineup import Lineup, Terms
 from trees.core.comparison.ranking import Ranking
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.swap.deciders import Decider, decide
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trees.core.data.cuts import roundest_between, typed_cut, typed_number
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 
 
 @pytest.mark.parametrize(

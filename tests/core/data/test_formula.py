@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from trees.core.data.features import Kind
 from trees.core.data.formula import FormulaError, Type, names_in, parse, quoted, written
-from trees.core.data.table import Column, Kind, Table
+from trees.core.data.table import Column, Table
 from trees.core.derive import Calculated, derive, with_derived
 from trees.core.derive.formulas import Arithmetic, Missing
 

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from trees.core.data.conditions import EVERYTHING, Condition
+from trees.core.data.features import Feature, Kind
 from trees.core.data.phrases import conjunction, phrase, search_text, unsaid
-from trees.core.data.table import Column, Feature, Kind
+from trees.core.data.table import Column
 
 AGE = Feature("age", Kind.NUMBER, special=(-9.0,), had_blanks=True)
 LOANS = Feature("loans", Kind.NUMBER, whole=True)

@@ -11,10 +11,11 @@ from sklearn.tree import DecisionTreeRegressor
 
 from tests.datasets import expected, frame, path_of
 from tests.server import COMMAND
+from trees.core.data.features import Kind
 from trees.core.data.frames import table_of
 from trees.core.data.role_edits import in_order, moved_first
 from trees.core.data.roles import Roles
-from trees.core.data.table import Column, Kind, Table
+from trees.core.data.table import Column, Table
 from trees.core.explore.groups import figures_of, groups_of, outcome_of
 from trees.core.explore.pairs import correlations, cross_table
 from trees.core.explore.screening import screen, summary_of

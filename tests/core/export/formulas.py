@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tests.core.export.models import sample_of
 from trees.core.data.conditions import Condition
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.models.bins.model import Binning, BinSet
 
 POOLS = {

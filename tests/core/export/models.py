@@ -7,7 +7,8 @@ import pandas as pd
 
 from tests import datasets
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.engine.route import ends
 from trees.core.engine.tree_structure import Shape, Split, counted_up
 from trees.core.models.tree.model import Tree

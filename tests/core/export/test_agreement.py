@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from tests.core.export.models import balanced, sample_of, staircase, tree_of
 from trees.core.binning import BinParams, fit_bins
-from trees.core.data.table import Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import Table
 from trees.core.derive import to_be_supplied
 from trees.core.export import export, load_model
 from trees.core.models.protocol import Logistic, named_outputs

@@ -15,7 +15,8 @@ from tests.core.export.models import cut, each_category, sample_of, tree_of, wea
 from tests.core.export.runs import DATABASES, in_jpmml, in_python, module_of
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.frames import table_like
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.data.table import Table
 from trees.core.export import as_file, export
 from trees.core.ingest import ReadOptions, read_for_scoring, read_table

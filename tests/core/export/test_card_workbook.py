@@ -22,7 +22,8 @@ from tests.core.models.examples import scorecard
 from tests.databases import program
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.conditions import Condition
-from trees.core.data.table import Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import Table
 from trees.core.derive import Calculated, derive
 from trees.core.export import export
 from trees.core.models.bins.cross import Cross

@@ -19,7 +19,8 @@ from trees.core.binning.cross import rule_bins
 from trees.core.data.conditions import Condition
 from trees.core.data.formula import FormulaError
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.data.table import Table
 from trees.core.derive import Calculated, derive, recipe_of, to_be_supplied
 from trees.core.derive.steps import Arithmetic, Binned, DatePart, Extract, Group, Missing

@@ -11,7 +11,8 @@ import pytest
 from tests.core.export.models import cut, each_category, sample_of, tree_of
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.export import DIALECTS, FORMATS, export, load_model
 from trees.core.ingest import ReadOptions, read_table
 from trees.core.scoring import score

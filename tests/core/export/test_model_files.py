@@ -11,7 +11,7 @@ from tests.core.export.models import sample_of, weather
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.conditions import Condition
-from trees.core.data.table import Feature, Notation
+from trees.core.data.features import Feature, Notation
 from trees.core.export import export, load_model, schema
 from trees.core.models.files import parts
 from trees.core.models.rules.model import RuleSet

@@ -14,7 +14,8 @@ import pytest
 
 from tests.core.export.runs import in_jpmml, in_pmml, module_of
 from trees.core.binning import BinParams, fit_bins
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.export import export
 from trees.core.ingest import ReadOptions, read_table
 from trees.core.scoring import score

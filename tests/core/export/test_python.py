@@ -13,7 +13,8 @@ from tests import datasets
 from tests.core.export.models import cut, each_category, sample_of, tree_of, weather
 from tests.core.export.runs import module_of
 from trees.core.binning import BinParams, fit_bins
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.export import export
 from trees.core.ingest import read_table
 

@@ -16,7 +16,8 @@ from tests.core.models.examples import CELLS, IN_LYON, SAMPLE, scorecard
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.conditions import Condition
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.data.table import Table
 from trees.core.derive import Points, derive
 from trees.core.derive.steps import Arithmetic

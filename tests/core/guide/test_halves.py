@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeRegressor
 
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.engine.coarse.arrays import BLANK, WIDTH
 from trees.core.engine.coarse.boosting import MOST_LEAVES, Boost, add_leaves, add_tree
 from trees.core.guide import linear

@@ -7,7 +7,8 @@ import pytest
 
 from tests.core.ingest.files import contents, values
 from trees.core.base.errors import RulewoodError
-from trees.core.data.table import Column, Kind, Notation, Table
+from trees.core.data.features import Kind, Notation
+from trees.core.data.table import Column, Table
 from trees.core.parquet import load_page, load_table, save_table
 
 ROWS = 140_000

@@ -4,7 +4,7 @@ import pytest
 
 from tests.core.ingest.files import contents, values, workbook
 from trees.core.base.errors import RulewoodError
-from trees.core.data.table import Feature, Kind, Notation
+from trees.core.data.features import Feature, Kind, Notation
 from trees.core.ingest import Question, ReadOptions, read_for_scoring
 
 TRAINING = "amount;day;town;code\n1,5;13/04/2024;Paris;007\n2;14/04/2024;PARIS;007\n3;1/5/2024;Paris;7\n"

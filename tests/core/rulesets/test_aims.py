@@ -10,7 +10,8 @@ from tests.customers import COST, PAYOFF, SAVED, chance, customers, profit
 from trees.core.base.errors import RulewoodError
 from trees.core.data.frames import table_of
 from trees.core.data.outside import Outside
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.guide import blend, rows
 from trees.core.rulesets.goal import Goal, PolicyParams
 from trees.core.rulesets.policy import Steering, find_policy

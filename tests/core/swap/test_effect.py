@@ -8,7 +8,8 @@ from scipy import stats
 from trees.core.data.conditions import Condition
 from trees.core.data.frames import table_of
 from trees.core.data.provenance import Provenance
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.models.rules.model import RuleSet
 from trees.core.stats.money import Money
 from trees.core.swap.effect import Effect, of_classes

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from tests import datasets, naive
 from trees.core.base.errors import RulewoodError
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.tree.boosting import boosted, reweighted
 from trees.core.tree.edit import TreeEditor
 from trees.core.tree.explain_leaf import search_at

@@ -14,7 +14,8 @@ from tests.datasets import counted
 from trees.core.base.formatting import power_text
 from trees.core.base.stirling import log_groupings
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.stats.significance import chi_squared, f_test
 from trees.core.tree.chaid.merging import log_multiplier
 from trees.core.tree.edit import TreeEditor

@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from tests import datasets
 from trees.core.base.errors import RulewoodError
 from trees.core.data.cuts import typed_cuts
+from trees.core.data.features import Kind
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
-from trees.core.data.table import Kind
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.export import export, load_model
 from trees.core.tree import diff, visible_nodes
 from trees.core.tree.edit import TreeEditor

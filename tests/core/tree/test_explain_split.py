@@ -5,7 +5,8 @@ import pytest
 
 from tests import datasets
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.tree.explain_split import SplitSearch, rivals
 from trees.core.tree.learner import Learner
 from trees.core.tree.params import TreeParams

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from tests import naive
 from trees.core.data.cuts import cuts_between
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.tree.explain_split import SplitSearch
 from trees.core.tree.fit import learn
 from trees.core.tree.learner import Learner

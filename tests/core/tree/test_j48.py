@@ -8,7 +8,8 @@ import pytest
 
 from tests import datasets
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
 from trees.core.tree.prune.pessimistic import estimated_errors

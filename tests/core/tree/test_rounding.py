@@ -10,9 +10,11 @@ import pytest
 from trees.core.base.errors import RulewoodError
 from trees.core.data.conditions import Condition
 from trees.core.data.cuts import typed_cut
+from trees.core.data.features import Kind
 from trees.core.data.frames import column_of
-from trees.core.data.roles import Roles, select
-from trees.core.data.table import Kind, Table
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
+from trees.core.data.table import Table
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.rounding import rounded_rules
 from trees.core.tree.edit import TreeEditor

@@ -11,7 +11,8 @@ from trees.core.base.child import in_child
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, fit_bins
 from trees.core.data.frames import table_of
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.export import export
 from trees.core.ingest import read_for_scoring, read_table
 from trees.core.scoring import score

@@ -9,7 +9,8 @@ from tests.core.data.test_population import accounts, inside
 from tests.web.tables.test_table_pages import cells, get, post
 from tests.web.test_api import Program
 from trees import storage
-from trees.core.data.roles import Roles, select
+from trees.core.data.roles import Roles
+from trees.core.data.selection import select
 from trees.core.ingest import ReadOptions
 from trees.core.models.bins.apply import transform
 from trees.models import SavedModel

@@ -16,8 +16,9 @@ from trees.core.binning.groups import by_rate, pools_of
 from trees.core.binning.params import MAX_BINS, BinParams
 from trees.core.binning.search import best_edges, quantile_edges
 from trees.core.binning.tally import Tally, added_up, worth_of
+from trees.core.data.features import Direction, Feature, Kind
 from trees.core.data.sample import Sample, Target
-from trees.core.data.table import Array, Direction, Feature, Kind
+from trees.core.data.table import Array
 from trees.core.engine.binning.arrays import EVENTS, ROWS, SUMS, WEIGHT
 from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.figures import bin_table, strength_of

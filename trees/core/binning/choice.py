@@ -15,8 +15,9 @@ from trees.core.base.formatting import percent_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import SHARE, Settings
 from trees.core.binning.groups import positions
+from trees.core.data.features import Kind
 from trees.core.data.sample import Target
-from trees.core.data.table import NEW_CATEGORY, Array, Kind, Table
+from trees.core.data.table import NEW_CATEGORY, Array, Table
 from trees.core.evaluation.drift import stability
 from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.figures import bin_table

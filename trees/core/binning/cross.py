@@ -14,8 +14,9 @@ from trees.core.base.settings import SHARE, Settings
 from trees.core.binning.cross_tree import Answers, Limits, grow_cross
 from trees.core.binning.params import BinParams
 from trees.core.data.conditions import Conjunction
+from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Column, Feature, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.guide.coarse import CoarseColumn, coarse_columns, coded
 from trees.core.guide.columns import judged
 from trees.core.models.bins.cross import Cross

@@ -21,8 +21,9 @@ from trees.core.binning.search import as_marked, best_edges, quantile_edges
 from trees.core.binning.splits import cuts_in_tree
 from trees.core.binning.tally import Tally, tally_of
 from trees.core.data.cuts import cuts_between, end_of_day
+from trees.core.data.features import Kind
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Kind, Table
+from trees.core.data.table import Array, Table
 from trees.core.grades import graded
 from trees.core.guide.columns import judged
 from trees.core.models.bins.model import Binning, BinSet

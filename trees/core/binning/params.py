@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from trees.core.base.settings import SHARE, Settings
 from trees.core.data.cuts import typed_cut
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 
 MAX_BINS = 100
 USUAL_SIGNIFICANCE = 0.05

@@ -9,8 +9,9 @@ from trees.core.binning.merging import merged
 from trees.core.binning.params import USUAL_SIGNIFICANCE, BinParams
 from trees.core.binning.tally import Tally
 from trees.core.binning.turns import PEAK, VALLEY, clearly_better, turned
+from trees.core.data.features import Feature
 from trees.core.data.sample import Target
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.engine.binning import arrays
 from trees.core.engine.binning.arrays import EVENTS, ROWS, SUMS, TIE, WEIGHT, Goal
 from trees.core.stats.woe import CORRECTION

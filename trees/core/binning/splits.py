@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.engine.tree_structure import Split
 from trees.core.models.bins.slots import Slots
 from trees.core.models.tree.model import Tree

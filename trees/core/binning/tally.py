@@ -7,8 +7,9 @@ import numpy as np
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.features import Feature
 from trees.core.data.sample import Counts, Sample, Target
-from trees.core.data.table import Array, Column, Feature
+from trees.core.data.table import Array, Column
 from trees.core.engine.arrays import KEY_SHIFT, MEMBER
 from trees.core.engine.binning.arrays import EVENTS, ROWS, SUMS, WEIGHT
 from trees.core.models.bins.model import Binning

@@ -6,7 +6,8 @@ from enum import Enum
 import numpy as np
 
 from trees.core.binning.tally import Tally
-from trees.core.data.table import Array, Feature
+from trees.core.data.features import Feature
+from trees.core.data.table import Array
 from trees.core.models.bins.model import Binning
 from trees.core.models.bins.slots import places_in_order
 

@@ -6,7 +6,8 @@ from math import inf
 
 import numpy as np
 
-from trees.core.data.table import Array, Column, Feature, Table
+from trees.core.data.features import Feature
+from trees.core.data.table import Array, Column, Table
 
 Value = float | str
 Span = tuple[float, float]

@@ -11,7 +11,8 @@ import numpy as np
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import DAY, EPOCH
 from trees.core.base.i18n import _
-from trees.core.data.table import Array, Kind
+from trees.core.data.features import Kind
+from trees.core.data.table import Array
 
 _DIGITS = 15  # float64 keeps every decimal of this many digits
 _FEW = 30  # cuts

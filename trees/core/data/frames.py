@@ -15,8 +15,9 @@ from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.formatting import number_text
 from trees.core.base.threads import in_parallel
 from trees.core.data import aliases
+from trees.core.data.features import Feature, Kind, Notation
 from trees.core.data.floats import as_meant, unwidened
-from trees.core.data.table import BLANK_CODE, Array, Column, Feature, Kind, Notation, Table
+from trees.core.data.table import BLANK_CODE, Array, Column, Table
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}

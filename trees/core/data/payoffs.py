@@ -10,9 +10,10 @@ from pydantic import ConfigDict, Field, model_validator
 from trees.core.base.errors import RulewoodError, counted
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.data.features import Kind
 from trees.core.data.formula import Formula, FormulaError, parse
 from trees.core.data.stakes import Stakes, matching
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.table import Array, Column, Table
 
 MOST_OUTCOMES = 8
 LONGEST_OUTCOME = 200

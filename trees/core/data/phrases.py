@@ -7,7 +7,7 @@ from math import floor, inf
 from trees.core.base.errors import and_more
 from trees.core.base.i18n import _, one_language
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Span, Value
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 
 
 def phrase(condition: Condition, feature: Feature, *, named: bool = True, most: int | None = None) -> str:

@@ -10,9 +10,10 @@ from pydantic import Field, TypeAdapter
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.data.features import Feature, Notation
 from trees.core.data.formula import Formula, FormulaError, Type, parse
 from trees.core.data.sample import Target
-from trees.core.data.table import Array, Column, Feature, Notation, Table
+from trees.core.data.table import Array, Column, Table
 
 EVENT, NON_EVENT = "event", "non_event"  # the classes of a mapped target
 MAX_EXCLUSIONS = 30

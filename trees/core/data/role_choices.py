@@ -12,8 +12,10 @@ from typing import Any
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.roles import MAPPING, MONEY, Roles, likely_target, money_for, with_orders
-from trees.core.data.table import Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.role_money import money_for
+from trees.core.data.roles import MAPPING, MONEY, Roles, likely_target, with_orders
+from trees.core.data.table import Table
 from trees.core.data.targets import target_of
 
 Choice = dict[str, Any]

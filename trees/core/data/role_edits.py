@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from trees.core.base.errors import listed
 from trees.core.base.i18n import _
+from trees.core.data.features import Kind
 from trees.core.data.population import Exclusion, about_target
 from trees.core.data.roles import MAPPING, Roles, left_out_of, with_roles
-from trees.core.data.table import Kind, Table
+from trees.core.data.table import Table
 
 
 def with_use(roles: Roles, table: Table, names: Iterable[str], *, used: bool) -> Roles:

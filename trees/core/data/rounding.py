@@ -11,7 +11,8 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Conjunction, Span
 from trees.core.data.cuts import roundest_between
-from trees.core.data.table import Array, Feature, Kind, Table
+from trees.core.data.features import Feature, Kind
+from trees.core.data.table import Array, Table
 
 USUAL_SHARE, MOST_SHARE = 0.05, 0.25
 NewCuts = Mapping[tuple[str, float], float]  # by column and old cut

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from trees.core.data.features import Feature, Kind, Notation
 from trees.core.data.outside import Outside
 from trees.core.data.stakes import Stakes
-from trees.core.data.table import Array, Feature, Kind, Notation, Table
+from trees.core.data.table import Array, Table
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 from trees.core.base.errors import RulewoodError, listed, unknown
 from trees.core.base.i18n import _
 from trees.core.data import population
+from trees.core.data.features import Feature, Kind, Notation
 from trees.core.data.population import EVENT
 from trees.core.data.sample import Target
-from trees.core.data.table import NEW_CATEGORY, Array, Column, Feature, Kind, Notation
+from trees.core.data.table import NEW_CATEGORY, Array, Column
 
 FEW_NUMBERS = 10  # a target with at most this many whole numbers holds classes
 MAX_CLASSES = 1_000

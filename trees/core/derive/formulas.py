@@ -8,9 +8,10 @@ from pydantic import Field
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, gettext_noop
+from trees.core.data.features import Feature, Kind
 from trees.core.data.formula import Formula, FormulaError, names_in, parse, written
 from trees.core.data.population import mapping
-from trees.core.data.table import Column, Feature, Kind
+from trees.core.data.table import Column
 from trees.core.derive.step import ColumnStep, Step
 
 DATE_PARTS = {

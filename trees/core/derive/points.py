@@ -7,7 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import TypeAdapter
 
 from trees.core.base.i18n import _
-from trees.core.data.table import Column, Feature, Kind, Table
+from trees.core.data.features import Feature, Kind
+from trees.core.data.table import Column, Table
 from trees.core.derive.step import Step
 from trees.core.models.files.reading import validated
 from trees.core.models.files.writing import file_text

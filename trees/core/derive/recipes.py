@@ -13,9 +13,10 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.data.features import Feature, Kind, Notation
 from trees.core.data.formula import Formula
 from trees.core.data.formula.scope import source_of
-from trees.core.data.table import Column, Feature, Kind, Notation, Table
+from trees.core.data.table import Column, Table
 from trees.core.derive.step import Computation, Step
 from trees.core.derive.steps import AnyStep, relabelled
 

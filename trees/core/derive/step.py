@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 from pydantic import Field
 
 from trees.core.base.settings import Settings
+from trees.core.data.features import Feature
 from trees.core.data.formula import Formula
 from trees.core.data.formula.nodes import Node
-from trees.core.data.table import Column, Feature, Table
+from trees.core.data.table import Column, Table
 from trees.core.models.protocol import Lookup, Sum
 
 SUPPLY = "supply"  # in place of an engine: an export that is given the table's derived columns

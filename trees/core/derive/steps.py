@@ -11,8 +11,9 @@ from pydantic import Field
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, gettext_noop
+from trees.core.data.features import Feature, Kind
 from trees.core.data.formula.nodes import Call, Case, Constant, In, Node, Op, Ref, Type
-from trees.core.data.table import BLANK_CODE, Array, Column, Feature, Kind, Table
+from trees.core.data.table import BLANK_CODE, Array, Column, Table
 from trees.core.derive.formulas import Arithmetic, Calculated, DatePart, Mapped, Missing
 from trees.core.derive.patterns import NUMBER, portable
 from trees.core.derive.points import Points

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
 from trees.core.data.cuts import typed_cut
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.edits.action import Action, Cell, Fitted, Words
 from trees.core.models.tree.model import Leaves, Tree
 from trees.core.tree import hand_edits, hand_splits

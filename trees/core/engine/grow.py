@@ -9,8 +9,9 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.data.cuts import cuts_between
+from trees.core.data.features import Feature, Kind
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Feature, Kind, Table
+from trees.core.data.table import Array, Table
 from trees.core.engine import decide, levels
 from trees.core.engine.arrays import ERROR, GINI, MARGIN, NOISE, ROWS, SUMS, WEIGHT, Level, Splitting
 from trees.core.engine.decide import BRANCHES, GAIN, Splits

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from trees.core.base.threads import in_parallel
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.features import Feature
+from trees.core.data.table import Array, Table
 from trees.core.engine.jit import inlined, kernel
 from trees.core.engine.tree_structure import LEAF, Shape
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.features import Kind
 from trees.core.data.sample import Sample
-from trees.core.data.table import NEW_CATEGORY, Array, Column, Kind, Table
+from trees.core.data.table import NEW_CATEGORY, Array, Column, Table
 from trees.core.models.protocol import Decision
 from trees.core.stats.psi import psi_parts
 

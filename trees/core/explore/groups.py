@@ -7,9 +7,11 @@ from math import ceil
 import numpy as np
 
 from trees.core.base.i18n import _
-from trees.core.data.roles import Roles, answers_of, usable_rows
+from trees.core.data.answers import answers_of, usable_rows
+from trees.core.data.features import Kind
+from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample, Target
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.data.targets import target_of
 from trees.core.stats.groups import GroupFigures
 from trees.core.stats.histogram import bars_between, bars_of, few_values, known_values, quantiles, round_edges

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from trees.core.base.errors import RulewoodError
+from trees.core.data.features import Direction
 from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Column, Direction, Table
+from trees.core.data.table import Array, Column, Table
+from trees.core.dividing import divide
 from trees.core.grades import graded
 from trees.core.guide.columns import proposed_direction, proposed_order
 from trees.core.stats.evidence import deviations
-from trees.core.validation import Validation, divide
+from trees.core.validation import Validation
 
 
 @dataclass(frozen=True)

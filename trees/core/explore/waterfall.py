@@ -6,16 +6,10 @@ import numpy as np
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.answers import Answers, answers_of, check_mapped, population_doubts, usable_rows
 from trees.core.data.population import EVENT, NON_EVENT
-from trees.core.data.roles import (
-    Answers,
-    Roles,
-    answers_of,
-    check_mapped,
-    population_doubts,
-    stakes_in,
-    usable_rows,
-)
+from trees.core.data.role_money import stakes_in
+from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample, Target
 from trees.core.data.stakes import Stakes
 from trees.core.data.table import Array, Table

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.derive import Points, recipe_of
 from trees.core.derive.steps import Binned, Group
 from trees.core.models.protocol import Decision, Model

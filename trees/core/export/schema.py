@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.derive.recipes import recipe_of
 from trees.core.models.files.reading import damaged, validated
 from trees.core.models.files.writing import file_text

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from trees.core.data.conditions import Conjunction
+from trees.core.data.features import Feature
 from trees.core.data.outside import Outside
 from trees.core.data.sample import Sample, Target
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
 

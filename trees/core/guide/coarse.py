@@ -16,7 +16,8 @@ from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
 from trees.core.data.conditions import EVERYTHING, Condition
 from trees.core.data.cuts import roundest_between
-from trees.core.data.table import Array, Column, Kind, Pools, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import Array, Column, Pools, Table
 from trees.core.engine.coarse.arrays import BLANK, EXTRAS, ORDINARY, WIDTH
 from trees.core.engine.coarse.sums import places_among
 from trees.core.engine.tree_structure import Split

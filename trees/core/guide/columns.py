@@ -7,9 +7,10 @@ import numpy as np
 
 from trees.core.base.errors import listed
 from trees.core.base.i18n import _
+from trees.core.data.features import Direction
 from trees.core.data.orders import evident_order
 from trees.core.data.sample import Sample
-from trees.core.data.table import BLANK_CODE, Array, Column, Direction, Pools, Table
+from trees.core.data.table import BLANK_CODE, Array, Column, Pools, Table
 from trees.core.guide.kept import kept_with
 from trees.core.stats.evidence import CLEAR, agreement, deviations, shared_variance, shrunk_means, slope
 from trees.core.stats.histogram import bars_between, few_values, known_values

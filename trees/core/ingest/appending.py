@@ -13,9 +13,10 @@ from pydantic import Field
 from trees.core.base.errors import RulewoodError, counted, listed, unknown
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
+from trees.core.data.features import Feature, Kind
 from trees.core.data.overlap import NOWHERE, Overlap
 from trees.core.data.stacking import stacked
-from trees.core.data.table import Array, Column, Feature, Kind, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.derive import to_be_read
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.formats import read_grid

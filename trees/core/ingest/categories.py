@@ -4,7 +4,8 @@ from itertools import islice
 
 import pyarrow.compute as pc
 
-from trees.core.data.table import Array, Column, Feature, Kind, Notation
+from trees.core.data.features import Feature, Kind, Notation
+from trees.core.data.table import Array, Column
 from trees.core.ingest.cells import BLANK_WORDS, Cells, among
 from trees.core.ingest.grid import Declared, unpadded
 from trees.core.ingest.report import EXAMPLES, ColumnReport

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.core.data.table import Array, Column, Kind, Notation
+from trees.core.data.features import Kind, Notation
+from trees.core.data.table import Array, Column
 from trees.core.ingest.grid import Texts, flags, matching, unpadded
 
 # Blanks among numbers and dates. Among categories, most of these are ordinary words.

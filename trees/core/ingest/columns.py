@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from trees.core.base.errors import counted, listed, sentence
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _, gettext_noop
-from trees.core.data.table import Array, Column, Kind, Notation
+from trees.core.data.features import Kind, Notation
+from trees.core.data.table import Array, Column
 from trees.core.ingest import identifiers, numbers
 from trees.core.ingest.categories import categories_of
 from trees.core.ingest.cells import BLANK_WORDS, Cells, among

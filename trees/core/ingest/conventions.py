@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from trees.core.base.formatting import date_text, number_text
 from trees.core.base.i18n import _
-from trees.core.data.table import Array, Feature, Notation
+from trees.core.data.features import Feature, Notation
+from trees.core.data.table import Array
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.dates import Dates

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from trees.core.base.errors import counted, listed
 from trees.core.base.i18n import _, gettext_noop, ngettext
-from trees.core.data.table import Array, Kind
+from trees.core.data.features import Kind
+from trees.core.data.table import Array
 from trees.core.ingest.options import DateOrder, Decimal
 
 EXAMPLES = 20  # how many lines, cells or spellings a report names; its counts are always complete

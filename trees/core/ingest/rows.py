@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.derive import to_be_read
 from trees.core.ingest.grid import Grid
 from trees.core.ingest.options import ReadOptions

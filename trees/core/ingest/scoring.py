@@ -16,8 +16,9 @@ from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.base.threads import in_parallel
 from trees.core.data.aliases import FORMS
+from trees.core.data.features import Feature, Kind, Notation
 from trees.core.data.floats import unwidened
-from trees.core.data.table import Array, Column, Feature, Kind, Notation, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.derive import to_be_read, with_derived
 from trees.core.ingest import numbers
 from trees.core.ingest.categories import as_known

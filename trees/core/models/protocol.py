@@ -12,9 +12,10 @@ import numpy as np
 
 from trees.core.base.i18n import _, one_language
 from trees.core.data.conditions import Condition, Conjunction, first_matches, merged
+from trees.core.data.features import Feature
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Table
 
 Cell = str | int | float | bool
 # Steps are tried in order. The last has no conditions. Each leads to a group or to further steps.

@@ -10,8 +10,9 @@ import numpy as np
 
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition
+from trees.core.data.features import Feature
 from trees.core.data.phrases import conjunction
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.evaluation.score_bands import band_label
 from trees.core.monitor import maturity
 from trees.core.monitor.baseline import Baseline

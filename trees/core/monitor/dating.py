@@ -7,7 +7,8 @@ import numpy as np
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
-from trees.core.data.table import Array, Column, Kind, Notation
+from trees.core.data.features import Kind, Notation
+from trees.core.data.table import Array, Column
 from trees.core.ingest import ReadOptions, ScoringInput
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.conventions import Context, order_of

@@ -17,7 +17,8 @@ from typing import Any, Literal
 import numpy as np
 
 from trees.core.data.conditions import Condition
-from trees.core.data.table import Array, Feature, Kind, Table
+from trees.core.data.features import Feature, Kind
+from trees.core.data.table import Array, Table
 from trees.core.evaluation.score_bands import points_of
 from trees.core.models.protocol import Decision, Model, Sum
 from trees.core.monitor.slices import Slices, gaps_of, slices_of

@@ -16,9 +16,9 @@ from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.conditions import EVERYTHING, Condition
+from trees.core.data.features import Feature, Kind, Notation
 from trees.core.data.formula import Formula, parse, written
 from trees.core.data.sample import Target
-from trees.core.data.table import Feature, Kind, Notation
 from trees.core.derive import Calculated, Recipe
 from trees.core.export.code import sql
 from trees.core.export.code.dialects import SYNTAX

@@ -8,7 +8,8 @@ import numpy as np
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
-from trees.core.data.table import Array, Feature, Kind, Table
+from trees.core.data.features import Feature, Kind
+from trees.core.data.table import Array, Table
 from trees.core.ingest import Limits, ReadOptions, read_for_scoring
 from trees.core.ingest.formats import first_lines, format_at, read_grid
 from trees.core.models.protocol import Model

@@ -10,7 +10,8 @@ from math import inf, isfinite
 import numpy as np
 
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.features import Feature
+from trees.core.data.table import Array, Table
 from trees.core.models.protocol import Decision
 
 MOST_SLICES = 12  # of a column's values; blanks, codes and new categories come on top

@@ -14,7 +14,8 @@ import numpy as np
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
-from trees.core.data.table import NEW_CATEGORY, Array, Column, Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import NEW_CATEGORY, Array, Column, Table
 from trees.core.derive import with_derived
 from trees.core.models.protocol import Model
 from trees.core.monitor.layout import Layout, layout_of

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from trees.core.base.i18n import _
+from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import BLANK_CODE, Column, Feature, Pools, Table
+from trees.core.data.table import BLANK_CODE, Column, Pools, Table
 from trees.core.engine.grow import inherited
 from trees.core.engine.route import ends
 from trees.core.engine.tree_structure import Shape, Split, counted_up

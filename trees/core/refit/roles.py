@@ -6,7 +6,8 @@ from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.i18n import _
 from trees.core.data.population import mapping_in
 from trees.core.data.role_edits import with_use
-from trees.core.data.roles import Roles, money_for
+from trees.core.data.role_money import money_for
+from trees.core.data.roles import Roles
 from trees.core.data.table import Table
 from trees.core.derive import with_derived
 from trees.core.models.protocol import Model

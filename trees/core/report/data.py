@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from trees.core.base.errors import and_more
 from trees.core.base.formatting import clipped, number_text
 from trees.core.base.i18n import _
+from trees.core.data.answers import answers_of, usable_rows
+from trees.core.data.features import Feature
 from trees.core.data.population import class_text
-from trees.core.data.roles import Roles, answers_of, usable_rows
-from trees.core.data.table import Feature, Table
+from trees.core.data.roles import Roles
+from trees.core.data.table import Table
 from trees.core.derive import recipe_of
 from trees.core.explore.waterfall import Line, waterfall
 from trees.core.export.reports.document import Block, Facts, Field, Grid, Text

@@ -6,11 +6,12 @@ from trees.core.base.errors import counted
 from trees.core.base.formatting import clipped, percent_text
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.features import Feature, Kind
 from trees.core.data.formula import names_in
 from trees.core.data.phrases import conjunction
 from trees.core.data.population import event_text
 from trees.core.data.sample import Target
-from trees.core.data.table import Feature, Kind, Table
+from trees.core.data.table import Table
 from trees.core.export.reports.document import Field, Style
 
 _MOST_CATEGORIES = 20

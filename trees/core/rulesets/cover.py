@@ -7,9 +7,10 @@ import numpy as np
 from cachetools import LRUCache
 
 from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.features import Feature
 from trees.core.data.folds import shuffled
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.stats.groups import GroupFigures
 
 _KEPT_BYTES = 2**27

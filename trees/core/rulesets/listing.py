@@ -11,9 +11,10 @@ import numpy as np
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.features import Feature
 from trees.core.data.phrases import search_text, searchable, worded
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Tree
 from trees.core.rulesets.waterfall import Tallies

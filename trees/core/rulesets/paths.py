@@ -9,8 +9,9 @@ import numpy as np
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Value, merged
+from trees.core.data.features import Kind
 from trees.core.data.sample import Sample
-from trees.core.data.table import BLANK_CODE, Array, Column, Kind, Table
+from trees.core.data.table import BLANK_CODE, Array, Column, Table
 from trees.core.guide.outside.ensemble import Ensemble
 from trees.core.guide.outside.inputs import Match, encoded, other_code
 from trees.core.rulesets.cover import Cover, at_most

@@ -6,8 +6,9 @@ from math import isfinite
 import numpy as np
 
 from trees.core.data.conditions import Condition, Conjunction, first_matches, hits
+from trees.core.data.features import Feature
 from trees.core.data.rounding import Move, NewCuts, Place, moves_of, new_cuts
-from trees.core.data.table import Feature, Table
+from trees.core.data.table import Table
 from trees.core.models.rules.model import RuleSet
 
 

@@ -11,8 +11,9 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.data.conditions import Condition, Conjunction, merged
+from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.models.rules.model import MOST_RULES, RuleSet
 from trees.core.models.tree.model import Tree, rules_of
 from trees.core.rulesets.cover import Cover, at_most, before, others

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from trees.core.data.conditions import Value
-from trees.core.data.table import Column, Feature, Table
+from trees.core.data.features import Feature
+from trees.core.data.table import Column, Table
 from trees.core.models.protocol import Reason
 from trees.core.models.scorecard.model import Scorecard, Term
 from trees.core.scoring import score

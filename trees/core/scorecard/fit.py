@@ -7,8 +7,9 @@ from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.base.threads import in_parallel, one_blas_thread
 from trees.core.base.translated import joined
+from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.guide.coarse import BLANK, CoarseColumn, date_notes
 from trees.core.guide.columns import judged
 from trees.core.models.bins.cross import Cross

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trees.core.base.progress import Progress, silent
+from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.guide.coarse import CoarseColumn
 from trees.core.guide.columns import can_guide, judged
 from trees.core.guide.kept import kept_with

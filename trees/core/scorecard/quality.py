@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from trees.core.data.features import Kind
 from trees.core.data.sample import Counts, Sample, Target
-from trees.core.data.table import Array, Kind
+from trees.core.data.table import Array
 from trees.core.evaluation.metrics import Outcomes, quality
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.stats.groups import GroupFigures, pooled, running, united

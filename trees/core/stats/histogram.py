@@ -9,8 +9,9 @@ from math import floor, log10
 import numpy as np
 
 from trees.core.base.formatting import DAY
+from trees.core.data.features import Kind
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Column, Kind
+from trees.core.data.table import Array, Column
 
 _BARS = 30
 _PROBE = 20_000  # rows that settle the range of a histogram

@@ -7,9 +7,12 @@ import numpy as np
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
-from trees.core.data.roles import Roles, answers_of, money_for, stakes_in, without_codes
+from trees.core.data.answers import answers_of
+from trees.core.data.features import Kind
+from trees.core.data.role_money import money_for, stakes_in
+from trees.core.data.roles import Roles, without_codes
 from trees.core.data.sample import Sample, Target
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.data.targets import answers_as
 from trees.core.stats.money import Money
 from trees.core.swap.cohort import Cohort

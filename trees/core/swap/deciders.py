@@ -10,10 +10,11 @@ from trees.core.base.errors import RulewoodError, counted, listed, unknown
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.data.features import Kind
 from trees.core.data.formula import Type, parse
 from trees.core.data.sample import Target
 from trees.core.data.stakes import matching
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.derive import with_derived
 from trees.core.models.protocol import Model
 from trees.core.models.scorecard.model import Scorecard

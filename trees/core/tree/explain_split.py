@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 
 from trees.core.base.threads import in_parallel
+from trees.core.data.features import Feature
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.engine import decide, levels
 from trees.core.engine.arrays import ENTROPY, MARGIN, ROWS, SUMS, VARIANCE, WEIGHT, Level, Splitting
 from trees.core.engine.decide import BRANCHES, GAIN, INFORMATION, NEAR_AVERAGE

@@ -10,9 +10,9 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Value
 from trees.core.data.cuts import typed_number
+from trees.core.data.features import Feature
 from trees.core.data.phrases import phrase
 from trees.core.data.sample import Counts
-from trees.core.data.table import Feature
 from trees.core.engine.tree_structure import Split
 from trees.core.models.tree.model import Tree, conditions_of
 from trees.core.tree.edit import TreeEditor

@@ -6,8 +6,9 @@ from itertools import permutations
 import numpy as np
 
 from trees.core.data.conditions import Condition, Conjunction, merged, reach_of
+from trees.core.data.features import Feature
 from trees.core.data.sample import Target
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.engine.tree_structure import Shape
 from trees.core.models.tree.model import conditions_of
 from trees.core.tree.reach import is_possible

@@ -7,7 +7,8 @@ from math import inf
 import numpy as np
 
 from trees.core.data.conditions import EVERYTHING, Condition
-from trees.core.data.table import Array, Feature
+from trees.core.data.features import Feature
+from trees.core.data.table import Array
 from trees.core.engine.tree_structure import Shape, Split
 from trees.core.models.tree.model import conditions_of
 

@@ -15,8 +15,9 @@ import numpy as np
 import pyarrow as pa
 
 from trees.core.data.conditions import Value
+from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Column, Feature, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.engine.route import tested_columns, walk
 from trees.core.engine.tree_structure import LEAF, Shape, Split, spans
 from trees.core.models.tree.model import Tree

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from trees.core.data.table import Array, Column, Kind
+from trees.core.data.features import Kind
+from trees.core.data.table import Array, Column
 from trees.core.stats.histogram import few_values
 from trees.core.unusual.tails import RARE, beyond_chance, logarithms, rare_among, z_scores
 

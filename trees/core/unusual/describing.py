@@ -13,7 +13,8 @@ import numpy as np
 
 from trees.core.data.conditions import Conjunction
 from trees.core.data.cuts import roundest_between
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import Array, Column, Table
 from trees.core.guide.coarse import ORDINARY, WIDTH, CoarseColumn
 from trees.core.unusual.clues import Clue, strongest
 

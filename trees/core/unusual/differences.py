@@ -8,8 +8,9 @@ import numpy as np
 from trees.core.base.formatting import DAY, amount_text, date_text, number_text, percent_text
 from trees.core.base.i18n import _
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, hits
+from trees.core.data.features import Kind
 from trees.core.data.phrases import conjunction, phrase
-from trees.core.data.table import Column, Kind, Table
+from trees.core.data.table import Column, Table
 from trees.core.models.rules.model import RuleSet
 from trees.core.stats.histogram import known_values
 

@@ -13,10 +13,13 @@ from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.base.threads import one_blas_thread
 from trees.core.data.conditions import Conjunction
+from trees.core.data.features import Kind
 from trees.core.data.flags import CLASSES, FLAGGED
 from trees.core.data.orders import evident_order
-from trees.core.data.roles import Roles, left_out_of, select
-from trees.core.data.table import BLANK_CODE, Array, Column, Kind, Table
+from trees.core.data.roles import Roles, left_out_of
+from trees.core.data.selection import select
+from trees.core.data.table import BLANK_CODE, Array, Column, Table
+from trees.core.dividing import divide
 from trees.core.ingest.identifiers import number_is_key, text_is_key
 from trees.core.models.protocol import Names
 from trees.core.models.rules.model import RuleSet
@@ -29,7 +32,7 @@ from trees.core.unusual.describing import describe
 from trees.core.unusual.forest import forest_scores
 from trees.core.unusual.groups import Summary, by_score, listed_rows, summary_of
 from trees.core.unusual.params import ADDED, UnusualParams
-from trees.core.validation import Parts, Validation, divide
+from trees.core.validation import Parts, Validation
 
 LEAST_ROWS = 100
 MOST_COMBINED = 200  # columns

@@ -12,7 +12,8 @@ import numpy as np
 import scipy
 
 from trees.core.base.progress import Progress, silent
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import Array, Column, Table
 from trees.core.engine.route import ends
 from trees.core.engine.tree_structure import Shape, Split
 from trees.core.unusual.clues import Clue

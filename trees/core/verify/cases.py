@@ -8,7 +8,8 @@ import pyarrow as pa
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition
-from trees.core.data.table import Feature, Kind, Table
+from trees.core.data.features import Feature, Kind
+from trees.core.data.table import Table
 from trees.core.derive import to_be_supplied, with_derived
 from trees.core.export.code.inputs import Input, engine_for, inputs_of, supplied
 from trees.core.models.protocol import Decision, Lookup, Model, Sum, alike

@@ -18,7 +18,8 @@ from trees.core.base.errors import RulewoodError, counted, listed
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
 from trees.core.base.threads import in_parallel
-from trees.core.data.table import Feature, Table
+from trees.core.data.features import Feature
+from trees.core.data.table import Table
 from trees.core.derive import SUPPLY, to_be_supplied
 from trees.core.derive.recipes import recipes_in
 from trees.core.export import export

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from trees.core.data.table import Feature, Kind
+from trees.core.data.features import Feature, Kind
 from trees.core.ingest import ScoringInput
 
 

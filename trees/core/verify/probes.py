@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from trees.core.base.formatting import number_text
 from trees.core.data.conditions import Condition, Value
+from trees.core.data.features import Kind
 from trees.core.data.floats import unwidened
-from trees.core.data.table import Column, Kind, Table
+from trees.core.data.table import Column, Table
 from trees.core.export.code.inputs import Input, supplied
 
 Cells = list[Value | None]

@@ -7,8 +7,9 @@ import numpy as np
 
 from trees.core.base.formatting import DAY, number_text
 from trees.core.data.conditions import Condition, Value
+from trees.core.data.features import Kind
 from trees.core.data.formula.nodes import Call, Constant, In, Node, Op, Type, walk
-from trees.core.data.table import Array, Column, Kind
+from trees.core.data.table import Array, Column
 from trees.core.derive import with_derived
 from trees.core.derive.patterns import example
 from trees.core.derive.step import Match

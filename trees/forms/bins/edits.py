@@ -10,7 +10,7 @@ from trees.core.base.i18n import _
 from trees.core.binning.edit import merge_bins, move_values, rename_bin, set_cuts, snap_cuts
 from trees.core.binning.values import movable
 from trees.core.data.cuts import typed_cuts
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.models.bins.model import Binning
 from trees.forms.bins.start import BinSettingsForm
 from trees.forms.checked import checked

@@ -9,10 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from trees.core.base.errors import RulewoodError
 from trees.core.binning import BinParams, ChoiceParams
 from trees.core.binning.limits import check_target
+from trees.core.data.features import Feature, Kind
 from trees.core.data.role_choices import PER_COLUMN
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Target
-from trees.core.data.table import Feature, Kind
 from trees.forms.settings import SettingsForm
 from trees.forms.tables.choice import TableChoice
 from trees.forms.tables.source import VALIDATION, SourceForm

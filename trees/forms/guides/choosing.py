@@ -8,7 +8,7 @@ from django.utils.html import format_html
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.guide.outside.matching import Unmatched
 from trees.forms.tables.source import SourceForm
 from trees.services.guides import matching

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.guide.outside.inputs import Match, check_match, codes_in
 from trees.core.guide.outside.matching import Proposal
 from trees.services.guides.choices import Answers

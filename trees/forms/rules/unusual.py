@@ -6,8 +6,9 @@ from django import forms
 from django.utils.translation import gettext_lazy
 
 from trees.core.base.i18n import _
+from trees.core.data.features import Kind
 from trees.core.data.roles import Roles, feature_names
-from trees.core.data.table import Kind, Table
+from trees.core.data.table import Table
 from trees.core.unusual.params import UnusualParams
 from trees.forms.settings import SettingsForm
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction
 from trees.core.data.cuts import typed_cut
-from trees.core.data.table import Feature, Kind
+from trees.core.data.features import Feature, Kind
 from trees.forms.rules.finding import outcome_field
 
 _MOST_TICKS = 300  # with more categories, they are typed

@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy
 
 from trees import access
 from trees.core.base.i18n import _
+from trees.core.data.features import Kind
 from trees.core.data.formula import Type
-from trees.core.data.table import Kind
 from trees.core.swap.deciders import MOST_OUTCOMES
 from trees.forms.formula import FormulaField
 from trees.models import Dataset, Revision, SavedModel, Snapshot

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from trees import access, storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.derive import STEPS, Step
 from trees.core.derive.formulas import DATE_PARTS
 from trees.core.derive.steps import BIN_OUTPUTS

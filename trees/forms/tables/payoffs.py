@@ -7,10 +7,10 @@ from django.http import QueryDict
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.features import Kind
 from trees.core.data.formula import written
 from trees.core.data.payoffs import LONGEST_OUTCOME, MOST_OUTCOMES, Payoff, check_outcomes
 from trees.core.data.roles import Roles
-from trees.core.data.table import Kind
 from trees.forms.formula import FormulaField
 from trees.forms.settings import SettingsForm
 from trees.services.tables.profiles import TableProfile

@@ -10,9 +10,9 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.data.cuts import typed_cuts
+from trees.core.data.features import Kind
 from trees.core.data.role_edits import in_order, moved_first
 from trees.core.data.roles import Roles, with_orders
-from trees.core.data.table import Kind
 from trees.core.explore.proposals import Proposal, orders_of
 from trees.forms.tables.orders import OrderForm
 from trees.forms.tables.source import SourceForm

@@ -8,11 +8,13 @@ from django.utils.translation import gettext_lazy
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.answers import answers_of, checked_weights
+from trees.core.data.features import Kind
 from trees.core.data.population import class_text
 from trees.core.data.role_choices import PER_COLUMN
-from trees.core.data.roles import MAPPING, MONEY, Roles, answers_of, checked_weights, left_out_of, money_for
+from trees.core.data.role_money import money_for
+from trees.core.data.roles import MAPPING, MONEY, Roles, left_out_of
 from trees.core.data.sample import Target
-from trees.core.data.table import Kind
 from trees.core.data.targets import target_of
 from trees.core.validation import Validation
 from trees.forms.settings import SettingsForm, initial_from

@@ -6,7 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from trees.core.base.formatting import DAY
-from trees.core.data.table import Column, Kind
+from trees.core.data.features import Kind
+from trees.core.data.table import Column
 from trees.core.export.reports.csv import write_table
 from trees.core.ingest.appending import AppendOptions
 from trees.management.files import FileCommand

@@ -11,9 +11,11 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
 from trees.core.binning import transform
+from trees.core.data.features import Kind
 from trees.core.data.formula import written
-from trees.core.data.roles import Roles, money_for, with_roles
-from trees.core.data.table import BLANK_CODE, Column, Kind, Table
+from trees.core.data.role_money import money_for
+from trees.core.data.roles import Roles, with_roles
+from trees.core.data.table import BLANK_CODE, Column, Table
 from trees.core.ingest import ReadOptions, ScoringInput, read_for_scoring
 from trees.core.models.bins.apply import BinOutput
 from trees.core.models.bins.model import BinSet

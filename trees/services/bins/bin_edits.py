@@ -16,9 +16,9 @@ from trees.core.binning.judged import Judged
 from trees.core.binning.limits import Breach, broken_limits
 from trees.core.binning.params import BinParams
 from trees.core.binning.tally import Tally, tally_of
+from trees.core.data.features import Feature
 from trees.core.data.role_edits import for_testing
-from trees.core.data.roles import select
-from trees.core.data.table import Feature
+from trees.core.data.selection import select
 from trees.core.evaluation.drift import Months, by_month
 from trees.core.models.bins.model import Binning, BinSet, Term
 from trees.core.models.scorecard.model import Scorecard

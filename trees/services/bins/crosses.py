@@ -10,8 +10,8 @@ from trees.core.binning.cross import CrossParams, cross_bins, features_for, rule
 from trees.core.binning.cross_pairs import Pair, promising_pairs
 from trees.core.binning.judged import Judged
 from trees.core.data.conditions import Conjunction
+from trees.core.data.features import Feature
 from trees.core.data.provenance import Act
-from trees.core.data.table import Feature
 from trees.core.models.bins.apply import count_bins
 from trees.core.models.bins.cross import Cross
 from trees.models import Revision, User

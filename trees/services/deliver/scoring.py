@@ -14,7 +14,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
-from trees.core.data.table import Feature, Kind
+from trees.core.data.features import Feature, Kind
 from trees.core.export.reports.csv import copy_for_spreadsheet, has_formulas, write_table
 from trees.core.ingest import Question, ReadOptions, ScoringInput, read_for_scoring
 from trees.core.ingest.reading import DEFAULT_OPTIONS

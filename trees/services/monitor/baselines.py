@@ -1,7 +1,7 @@
 """What a revision's new rows are compared with."""
 
 from trees import storage
-from trees.core.data.roles import answers_of
+from trees.core.data.answers import answers_of
 from trees.core.data.table import Table
 from trees.core.monitor import Baseline
 from trees.core.monitor.layout import layout_of

@@ -13,7 +13,8 @@ from trees import storage
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
-from trees.core.data.table import Column, Feature, Kind, Table
+from trees.core.data.features import Feature, Kind
+from trees.core.data.table import Column, Table
 from trees.core.derive import to_be_read
 from trees.core.ingest import ReadOptions, ScoringInput
 from trees.core.monitor import Baseline, Tally, tally_of

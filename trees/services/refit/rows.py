@@ -5,10 +5,12 @@ from dataclasses import replace
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.data.roles import Roles, feature_names, money_columns
+from trees.core.data.features import Feature
+from trees.core.data.role_money import money_columns
+from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Sample
 from trees.core.data.stacking import first_files
-from trees.core.data.table import Feature, Table
+from trees.core.data.table import Table
 from trees.core.derive import recipe_of, with_derived
 from trees.core.models.protocol import Model
 from trees.core.refit.roles import roles_of, roles_on

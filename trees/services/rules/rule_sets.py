@@ -7,11 +7,11 @@ from typing import Any
 from trees import storage
 from trees.core.base.i18n import _, ngettext
 from trees.core.base.settings import Settings
+from trees.core.data.features import Feature
 from trees.core.data.flags import is_flag
 from trees.core.data.provenance import Act, Provenance, Use
 from trees.core.data.sample import Counts
 from trees.core.data.stakes import outcome_key
-from trees.core.data.table import Feature
 from trees.core.explore.proposals import with_proposed_orders
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.waterfall import Tallies, Waterfall, tallies_from_json, tallies_to_json, tally

@@ -8,8 +8,9 @@ from hashlib import sha256
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Column, Feature, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.derive import SUPPLY, Points, recipe_of, to_be_supplied, with_derived
 from trees.core.scoring import check_columns
 from trees.core.validation import Parts

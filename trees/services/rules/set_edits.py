@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from trees import storage
 from trees.core.base.i18n import _, ngettext
+from trees.core.data.features import Feature
 from trees.core.data.provenance import Use
-from trees.core.data.table import Feature
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.written import Entry
 from trees.models import Revision, User

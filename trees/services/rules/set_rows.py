@@ -9,10 +9,11 @@ from trees import storage
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Conjunction, first_matches
+from trees.core.data.features import Feature
 from trees.core.data.population import mapping_in
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Target
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Table
 from trees.core.derive import SUPPLY, to_be_supplied, with_derived
 from trees.core.models.rules.model import RuleSet
 from trees.core.scoring import check_columns

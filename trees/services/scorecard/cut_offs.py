@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.features import Feature
 from trees.core.data.provenance import Act, Use
-from trees.core.data.table import Feature
 from trees.core.derive import recipe_of
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard.model import Scorecard

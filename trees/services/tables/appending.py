@@ -12,7 +12,8 @@ from trees import storage
 from trees.core.base.errors import RulewoodError, counted
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part
-from trees.core.data.roles import Roles, answers_of
+from trees.core.data.answers import answers_of
+from trees.core.data.roles import Roles
 from trees.core.data.stacking import first_files
 from trees.core.data.table import Table
 from trees.core.ingest import ReadOptions

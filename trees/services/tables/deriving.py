@@ -11,10 +11,12 @@ from trees import storage
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
+from trees.core.data.features import Feature
 from trees.core.data.provenance import Lineage
-from trees.core.data.roles import Roles, money_columns, with_roles
+from trees.core.data.role_money import money_columns
+from trees.core.data.roles import Roles, with_roles
 from trees.core.data.stacking import resized
-from trees.core.data.table import Column, Feature, Table
+from trees.core.data.table import Column, Table
 from trees.core.derive import STEPS, Calculated, Step, derive, recipe_of
 from trees.core.derive.recipes import BLANK_AT_CODES
 from trees.core.derive.steps import Binned

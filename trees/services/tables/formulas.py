@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from trees import storage
+from trees.core.data.features import Kind
 from trees.core.data.formula import Formula, Type, parse
 from trees.core.data.formula.summary import summary_of
 from trees.core.data.roles import with_roles
-from trees.core.data.table import Kind, Table
+from trees.core.data.table import Table
 from trees.models import Snapshot
 from trees.services.tables import snapshots
 

@@ -7,10 +7,11 @@ from django.utils.translation import get_language
 from trees import storage
 from trees.core.base.errors import RulewoodError, counted
 from trees.core.base.i18n import _
+from trees.core.data.features import Feature
 from trees.core.data.population import first_holding
 from trees.core.data.role_edits import for_other_table, with_exact_population
 from trees.core.data.roles import Roles, with_roles
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Table
 from trees.core.explore.waterfall import Waterfall, waterfall
 from trees.models import Dataset, Revision, Snapshot, User
 from trees.services.library import changes

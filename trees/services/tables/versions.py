@@ -10,8 +10,9 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
+from trees.core.data.features import Feature
 from trees.core.data.stacking import stacked
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Table
 from trees.core.ingest import Limits, ReadOptions, Report, ScoringInput
 from trees.core.ingest.appending import AppendOptions, append, read_appended
 from trees.core.ingest.header import name_key

@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.core.binning.choice import Drop
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.models.bins.model import BinSet
 from trees.forms.bins.start import ApplyForm, ChoiceForm
 from trees.http import Request

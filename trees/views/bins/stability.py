@@ -10,7 +10,7 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from trees import storage
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.evaluation import drift
 from trees.core.evaluation.drift import Months
 from trees.core.export.palette import series_colour

@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 
 from trees import access
 from trees.core.base.errors import RulewoodError
-from trees.core.data.roles import select
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
+from trees.core.data.selection import select
 from trees.core.guide.outside.files import MOST_MEGABYTES, building
 from trees.forms.guides.matching import GuideFileForm, MatchingForm
 from trees.http import Request

@@ -9,9 +9,9 @@ from django.http import HttpResponse
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
+from trees.core.data.features import Kind
 from trees.core.data.role_edits import in_order
 from trees.core.data.roles import left_out_of
-from trees.core.data.table import Kind
 from trees.core.derive import recipe_of
 from trees.core.explore.pairs import MOST_ROWS
 from trees.http import Request

@@ -9,8 +9,8 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from trees.core.base.errors import RulewoodError
+from trees.core.data.features import Kind
 from trees.core.data.role_edits import with_target
-from trees.core.data.table import Kind
 from trees.core.ingest import Report
 from trees.core.rulesets.purposes import likely_purpose
 from trees.forms.checked import checked

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from trees import access, storage
 from trees.core.base.errors import RulewoodError
-from trees.core.data.table import Kind
+from trees.core.data.features import Kind
 from trees.core.ingest import ReadOptions, Report
 from trees.core.ingest.formats import first_lines, format_at
 from trees.core.ingest.options import ANSWERS

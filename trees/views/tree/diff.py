@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 
 from trees import access, storage
 from trees.core.base.errors import RulewoodError
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import Array, Column, Table
 from trees.core.models.tree.model import Tree
 from trees.core.tree import diff
 from trees.http import Request

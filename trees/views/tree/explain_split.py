@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from trees.core.binning import cut_curve, tally_of
-from trees.core.data.table import Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import Table
 from trees.core.engine.tree_structure import LEAF
 from trees.core.models.tree.model import conditions_of
 from trees.core.stats.impurity import impurity

@@ -9,8 +9,8 @@ import numpy as np
 from django.http import HttpResponse
 
 from trees.core.base.labels import label
+from trees.core.data.features import Kind
 from trees.core.data.phrases import conjunction
-from trees.core.data.table import Kind
 from trees.core.export.emphasis import Emphasis
 from trees.core.export.palette import page_colours
 from trees.core.stats.histogram import histogram

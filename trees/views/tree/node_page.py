@@ -10,9 +10,9 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from trees.core.data.conditions import Condition
+from trees.core.data.features import Feature
 from trees.core.data.phrases import phrase, unsaid
 from trees.core.data.sample import Counts
-from trees.core.data.table import Feature
 from trees.core.engine.tree_structure import Split
 from trees.core.models.tree.model import Tree, conditions_of
 from trees.core.tree.edit import TreeEditor

@@ -9,10 +9,11 @@ import pyarrow as pa
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, merged
+from trees.core.data.features import Feature, Kind
 from trees.core.data.formula.evaluation import values_of
 from trees.core.data.formula.nodes import Call, Constant, In, Node, Op, Ref, Type, walk
 from trees.core.data.formula.parsing import parse
-from trees.core.data.table import Column, Feature, Kind, Table
+from trees.core.data.table import Column, Table
 
 _TESTS = {Op.EQUAL, Op.LESS, Op.AT_MOST, Op.MORE, Op.AT_LEAST, Op.AND, Op.OR, Op.NOT, Op.IS_NULL}
 

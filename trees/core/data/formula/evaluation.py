@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import DAY
 from trees.core.base.i18n import _
+from trees.core.data.features import Kind
 from trees.core.data.formula.nodes import Call, Case, Constant, In, Node, Op, Ref, Type
-from trees.core.data.table import BLANK_CODE, FIRST_SECOND, LAST_SECOND, Array, Column, Kind, Table
+from trees.core.data.table import BLANK_CODE, FIRST_SECOND, LAST_SECOND, Array, Column, Table
 
 _TEXT = pa.large_string()
 _KINDS = {Type.NUMBER: Kind.NUMBER, Type.DATE: Kind.DATE}

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from trees.core.base.i18n import _
+from trees.core.data.features import Feature
 from trees.core.data.formula import evaluation
 from trees.core.data.formula.checking import Checker
 from trees.core.data.formula.nodes import FormulaError, Node, Type, walk
 from trees.core.data.formula.scope import Scope
 from trees.core.data.formula.words import Word, quoted, words_of, written
-from trees.core.data.table import Array, Column, Feature, Table
+from trees.core.data.table import Array, Column, Table
 
 MAX_OPERATIONS = 2_000  # once BETWEEN, NULLIF and the like, which repeat their arguments, are written out
 

@@ -9,10 +9,11 @@ import numpy as np
 from trees.core.base.errors import listed, unknown
 from trees.core.base.i18n import _
 from trees.core.data import aliases
+from trees.core.data.features import Feature, Kind
 from trees.core.data.formula.nodes import FormulaError, Ref, Type
 from trees.core.data.formula.words import Word
 from trees.core.data.orders import evident_order
-from trees.core.data.table import Column, Feature, Kind
+from trees.core.data.table import Column
 
 _MOST_CODES = 1_000
 _TYPES = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATE}

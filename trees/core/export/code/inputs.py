@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple
 from trees.core.base.errors import unknown
 from trees.core.base.formatting import EPOCH
 from trees.core.data.conditions import Condition, Value
+from trees.core.data.features import Feature, Kind
 from trees.core.data.floats import widened
 from trees.core.data.formula.nodes import Node, Ref, Type
-from trees.core.data.table import Feature, Kind
 from trees.core.derive import SUPPLY, recipe_of
 from trees.core.export import DERIVED
 from trees.core.export.code.formulas import folded

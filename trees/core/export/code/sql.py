@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from trees.core.base.errors import RulewoodError, listed, unknown
 from trees.core.base.formatting import one_line
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.derive import to_be_supplied
 from trees.core.export import DIALECTS
 from trees.core.export.code.dialects import SYNTAX, Dialect

@@ -8,9 +8,9 @@ from operator import itemgetter
 
 from trees.core.base.formatting import EPOCH
 from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.features import Feature
 from trees.core.data.floats import narrow_cut, narrow_twin
 from trees.core.data.formula.nodes import Node, Ref, Type
-from trees.core.data.table import Feature
 from trees.core.derive.step import Match
 from trees.core.export.code.inputs import Input, Test, flattened, joined
 from trees.core.export.code.sql_checks import comment, mention

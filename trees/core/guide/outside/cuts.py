@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from trees.core.data.cuts import roundest_between
+from trees.core.data.features import Kind
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Kind
+from trees.core.data.table import Array
 from trees.core.guide.coarse import ORDINARY, WIDTH, CoarseColumn
 
 _PROBE = 20_000  # rows

@@ -12,8 +12,9 @@ from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data import aliases
+from trees.core.data.features import Kind
 from trees.core.data.outside import Scorer, Swaps
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.guide.outside.ensemble import Ensemble
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
 from trees.core.base.translated import joined
+from trees.core.data.features import Kind
 from trees.core.data.roles import Roles
-from trees.core.data.table import Column, Kind, Table
+from trees.core.data.table import Column, Table
 from trees.core.guide.outside.ensemble import Ensemble, Input
 from trees.core.guide.outside.inputs import Match, check_match, meant, number_in, own_numbers
 from trees.core.ingest.header import name_key

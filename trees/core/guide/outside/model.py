@@ -6,10 +6,11 @@ from functools import cache
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.features import Kind
 from trees.core.data.outside import Outside, Scorer
 from trees.core.data.provenance import Use
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.derive import recipe_of
 from trees.core.guide.outside.ensemble import Ensemble
 from trees.core.guide.outside.inputs import Match, check_match, scorer_of

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from trees.core.base.errors import unknown
 from trees.core.base.threads import in_parallel
+from trees.core.data.features import Kind
 from trees.core.data.sample import Counts, Sample, Target
-from trees.core.data.table import Array, Column, Kind, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.models.bins.figures import bin_table
 from trees.core.models.bins.model import BinSet, Term
 from trees.core.models.protocol import Cell

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from trees.core.base.i18n import _, english
 from trees.core.data.conditions import Conjunction, first_matches
+from trees.core.data.features import Feature
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.models.bins.slots import unique_label
 from trees.core.models.protocol import Decision
 from trees.core.stats.woe import evidence

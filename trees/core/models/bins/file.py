@@ -11,8 +11,9 @@ from pydantic import TypeAdapter
 
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition
+from trees.core.data.features import Feature
 from trees.core.data.sample import Counts
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.model import Binning, BinSet, Term
 from trees.core.models.files.parts import ConditionPart, Counted, Heading, Part

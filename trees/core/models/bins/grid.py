@@ -6,8 +6,9 @@ from math import isfinite
 import numpy as np
 
 from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.features import Feature
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.slots import Slots
 

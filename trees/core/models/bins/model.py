@@ -6,8 +6,9 @@ from functools import cached_property, reduce
 
 from trees.core.base.i18n import english
 from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.features import Feature
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Table
 from trees.core.models.bins.cross import LISTED_CATEGORIES, Cross, described
 from trees.core.models.bins.slots import NAMED_CATEGORIES, Slots, is_automatic
 from trees.core.models.protocol import Decision, Fork, Lookup, Model, Steps

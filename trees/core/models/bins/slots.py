@@ -15,8 +15,9 @@ from trees.core.base.errors import RulewoodError, and_more
 from trees.core.base.i18n import _, english
 from trees.core.data.conditions import EVERYTHING, Condition, Value
 from trees.core.data.cuts import cuts_below
+from trees.core.data.features import Feature, Kind
 from trees.core.data.phrases import either, phrase, run_of
-from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array, Column, Feature, Kind
+from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array, Column
 
 MOST_BINS = 1_000  # that typed cuts or a tree may give a column
 NAMED_CATEGORIES = 6  # a label names this many and counts the rest

@@ -17,8 +17,9 @@ from trees.core.base.i18n import _
 from trees.core.base.libraries import refuse_ensemble
 from trees.core.base.settings import fault_of
 from trees.core.data.conditions import EVERYTHING, Condition, Value
+from trees.core.data.features import Direction, Feature, Kind, Notation
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array, Direction, Feature, Kind, Notation
+from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array
 from trees.core.models.files.parts import (
     FORMAT,
     ColumnPart,

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic_core import to_json
 
 from trees.core.data.conditions import Condition
+from trees.core.data.features import Feature, Notation
 from trees.core.data.sample import Counts, Target
-from trees.core.data.table import Feature, Notation
 from trees.core.models.files.parts import FORMAT
 from trees.core.models.protocol import Model
 

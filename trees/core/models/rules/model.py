@@ -9,8 +9,9 @@ import numpy as np
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Conjunction, first_matches, merged
+from trees.core.data.features import Feature
 from trees.core.data.sample import Counts, Sample, Target
-from trees.core.data.table import Array, Column, Feature
+from trees.core.data.table import Array, Column
 from trees.core.models.protocol import Decision, Lookup, Model, rule_outputs
 from trees.core.stats.groups import focus_of
 

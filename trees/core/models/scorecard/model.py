@@ -12,8 +12,9 @@ from pydantic import Field
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.data.features import Feature
 from trees.core.data.sample import Target
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Table
 from trees.core.models.bins.cross import Cross
 from trees.core.models.bins.model import Binning, BinSet
 from trees.core.models.protocol import Logistic, Lookup, Model, Output, Reason, Sum

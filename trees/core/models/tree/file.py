@@ -10,7 +10,7 @@ from pydantic import Field
 
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Value
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.engine.tree_structure import LEAF, Shape, Split, spans
 from trees.core.models.files.parts import Fitted, Heading, Part, Position
 from trees.core.models.files.reading import Reader, damaged, require

@@ -9,9 +9,10 @@ import numpy as np
 
 from trees.core.base.i18n import _
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Value, merged
+from trees.core.data.features import Feature
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Counts, Sample, Target
-from trees.core.data.table import Array, Feature, Table
+from trees.core.data.table import Array, Table
 from trees.core.engine.tree_structure import LEAF, Shape, Split, counted_up, spans
 from trees.core.models.protocol import Decision, Fork, Lookup, Model, Steps, rule_outputs
 from trees.core.stats.impurity import Measure, impurity

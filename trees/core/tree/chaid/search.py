@@ -9,8 +9,9 @@ from typing import Literal
 import numpy as np
 
 from trees.core.base.threads import in_parallel
+from trees.core.data.features import Feature
 from trees.core.data.sample import Counts, Sample
-from trees.core.data.table import Array, Feature
+from trees.core.data.table import Array
 from trees.core.engine.tree_structure import LEAF, Split
 from trees.core.stats.significance import Tests, chi_squared, f_test
 from trees.core.tree.chaid.merging import Merge, Merger, log_multiplier

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError
-from trees.core.data.table import Column, Kind, Table
+from trees.core.data.features import Kind
+from trees.core.data.table import Column, Table
 from trees.core.derive import to_be_supplied
 from trees.core.export.code.inputs import Input, engine_for, inputs_of
 from trees.core.models.protocol import Cell, Model

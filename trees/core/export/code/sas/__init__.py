@@ -6,7 +6,7 @@ from functools import partial
 
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.formatting import one_line
-from trees.core.data.table import Feature
+from trees.core.data.features import Feature
 from trees.core.derive import to_be_supplied
 from trees.core.export.code.inputs import Input, engine_for, inputs_of
 from trees.core.export.code.sas import words
