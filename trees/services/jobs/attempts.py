@@ -32,6 +32,7 @@ def run(job_id: str, worker: str) -> None:
         return
     with translation.override(job.language):
         try:
+            job.refresh_from_db(fields=["arguments"])  # its words were read in the worker's own language
             import_string(HANDLERS[job.kind])(job, _reporter(job))
         except Lost:
             states.end(states.owned(job), Job.State.CANCELLED)  # still ours if its table or model was deleted
