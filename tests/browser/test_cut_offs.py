@@ -19,7 +19,7 @@ def test_a_cut_off_becomes_a_rule_that_is_combined_and_verified(page):
     expect(effect).to_have_text("100.0%")
     page.get_by_label("If the points are at most").fill(cut_off.removeprefix("≤ "))
     press(page, "Add the rule")
-    expect(page.locator("#rule-1")).to_contain_text(f"points is at most {cut_off.removeprefix('≤ ')}")
+    expect(page.locator("#rule-1")).to_contain_text(f"points {cut_off}")
 
     page.locator("#rule-1").get_by_role("link", name="Edit").click()
     page.get_by_label("Column").select_option(label="housing")
