@@ -25,7 +25,7 @@ from trees.core.data.conditions import Condition
 from trees.core.data.roles import Roles
 from trees.core.scorecard.params import CardParams
 from trees.core.validation import Validation
-from trees.models import Job
+from trees.models import Job, SavedModel
 from trees.services.library import items, sharing
 from trees.services.library.champions import Champion
 from trees.services.library.source import Source
@@ -163,3 +163,12 @@ def test_who_published_is_read_from_a_log_of_before_it_was_stored(owner, editor,
     migration = import_module("trees.migrations.0014_publishing")
     migration._read_summaries(apps, SimpleNamespace(connection=connection))
     assert [(one.published, one.user) for one in rules.changes.exclude(published=None)] == [(1, editor.user)]
+
+
+def test_the_settings_that_are_not_the_defaults_are_listed(owner, work, source, rules, report):
+    building.start_card(source, CardParams.of(max_columns=3, pdo=40), user=owner.user)
+    work()
+    card = SavedModel.objects.get(kind="scorecard")
+    text = " ".join(Page(report(card)).text.split())
+    assert "except for these. Points to double the odds (PDO) 40 Maximum columns 3" in text
+    assert "default settings" not in Page(report(rules)).text

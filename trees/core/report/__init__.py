@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
-from trees.core.export.reports.document import Block, Document, Grid, Section, Text
+from trees.core.export.reports.document import Block, Document, Facts, Grid, Section, Text
 from trees.core.export.reports.html import page_of
 from trees.core.export.reports.xlsx.flow import workbook_of
 from trees.core.models.kinds import KINDS
@@ -34,7 +34,7 @@ def document_of(dossier: Dossier, language: str = "en") -> Document:
     contents: dict[str, Iterable[Block]] = {
         _("Summary"): summary.blocks(dossier, account),
         _("Data"): data.blocks(dossier),
-        _("The model"): account.model,
+        _("The model"): [*account.model, *_settings(dossier)],
         _("Performance"): [*basis, *account.performance],
         _("Money"): [*data.money_terms(dossier), *account.money] if account.money else [],
         _("Swap sets"): swap.blocks(dossier),
@@ -44,6 +44,19 @@ def document_of(dossier: Dossier, language: str = "en") -> Document:
     }
     sections = [Section(title, [_explained(one, dossier) for one in own]) for title, own in contents.items()]
     return Document(dossier.name, _subtitle(dossier), language, [one for one in sections if one.blocks])
+
+
+def _settings(dossier: Dossier) -> list[Block]:
+    if dossier.settings is None:
+        return []
+    heading = Text(_("Settings"), "heading")
+    if not dossier.settings:
+        return [heading, Text(_("It was made with the default settings."))]
+    return [
+        heading,
+        Text(_("It was made with the default settings, except for these.")),
+        Facts(dossier.settings),
+    ]
 
 
 def _explained(block: Block, dossier: Dossier) -> Block:

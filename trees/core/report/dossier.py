@@ -90,6 +90,7 @@ class Dossier:
     proof: Proof
     description: str = ""
     method: str = ""  # a tree's algorithm
+    settings: list[tuple[str, str]] | None = None  # those that are not the defaults; None if it has none
     validated: Validated = UNTESTED
     basis: str = ""  # what is known of its rows, where provenance does not say it all
     doubts: Sequence[str] = ()  # of the figures, besides those of provenance

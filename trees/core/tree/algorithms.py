@@ -77,7 +77,7 @@ ALGORITHMS = {
         max_depth=3,
         why_bare=gettext_noop(
             "CHAID found no significant split. With few rows even a large difference can be chance. "
-            "Split details has each column’s p-value; raise “Significance to split” to see more."
+            "Split details has each column’s p-value; raise “Significance level for splitting” to see more."
         ),
         instead="cart",
     ),

@@ -4,24 +4,13 @@ from collections.abc import Iterator
 from itertools import chain, count
 from typing import Any
 
-from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
-from trees.core.base.labels import label
-from trees.core.base.settings import ROWS_OR_SHARE, SHARE, Settings
-from trees.core.binning import BinParams
-from trees.core.rulesets.goal import PolicyParams
-from trees.core.scorecard.params import CardParams, ClassicParams
-from trees.core.tree.params import TreeParams
+from trees.core.base.settings import Settings
 from trees.core.validation import Validation
 from trees.models import Dataset, SavedModel, Snapshot
 from trees.models.library import NAME_LENGTH
+from trees.services.library.made_with import differences, settings_class
 
-_SETTINGS: dict[str, tuple[type[Settings], ...]] = {
-    "tree": (TreeParams,),
-    "bins": (BinParams,),
-    "rules": (PolicyParams,),
-    "scorecard": (CardParams, ClassicParams),
-}
 _MOST_SAID = 2  # differences
 
 
@@ -49,8 +38,8 @@ def _within(text: str, length: int) -> str:
 
 
 def _differences(kind: str, snapshot: Snapshot, setup: dict[str, Any], other: SavedModel) -> Iterator[str]:
-    for settings in _SETTINGS[kind]:
-        yield from _changed(settings, setup.get("params", {}), other.setup.get("params", {}))
+    params = setup.get("params", {})
+    yield from _changed(settings_class(kind, params), params, other.setup.get("params", {}))
     if other.snapshot and other.snapshot.version_number != snapshot.version_number:
         yield _("table version {number}").format(number=snapshot.version_number)
     roles, others = setup.get("roles", {}), other.setup.get("roles", {})
@@ -63,17 +52,6 @@ def _differences(kind: str, snapshot: Snapshot, setup: dict[str, Any], other: Sa
 
 
 def _changed(settings: type[Settings], own: dict[str, Any], others: dict[str, Any]) -> Iterator[str]:
-    for name, field in settings.model_fields.items():
-        value = own.get(name)
-        if isinstance(value, str | int | float) and name in others and value != others[name]:
-            shown = _shown(value, settings, field.metadata)
-            yield _("{setting}: {value}").format(setting=_(field.title or name), value=_within(shown, 40))
-
-
-def _shown(value: str | float, settings: type[Settings], marks: list[Any]) -> str:
-    if isinstance(value, bool):
-        return _("Yes") if value else _("No")
-    if isinstance(value, str):
-        return _(settings.choice_titles[value]) if value in settings.choice_titles else label(value)
-    is_share = SHARE in marks or (ROWS_OR_SHARE in marks and value < 1)
-    return f"{100 * value:g}%" if is_share else number_text(float(value))
+    short = {name: value for name, value in own.items() if isinstance(value, str | int | float)}
+    for title, value in differences(settings, short, others):
+        yield _("{setting}: {value}").format(setting=title, value=_within(value, 40))

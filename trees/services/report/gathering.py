@@ -23,6 +23,7 @@ from trees.models import Revision
 from trees.services.deliver import verifying
 from trees.services.deliver.exports import validation_of
 from trees.services.library.champions import Champion
+from trees.services.library.made_with import changed_settings
 from trees.services.library.source import Source
 from trees.services.money import Ledger
 from trees.services.monitor import History, history
@@ -48,6 +49,7 @@ def dossier_of(revision: Revision, cut_off: int | None, least: int, period: Peri
         cut_off=cut_off,
         extremes=ledger.extremes if ledger else None,
         method=_method(revision),
+        settings=changed_settings(revision),
         floors=report.get("floors", {}),
         watch=past.watch(period) if past else None,
         watch_notes=[*_uncounted(past)],

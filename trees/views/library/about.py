@@ -17,6 +17,7 @@ from trees.forms.library.sharing import CommentForm, DescriptionForm
 from trees.http import Request
 from trees.models import Dataset, Role
 from trees.services.library import items
+from trees.services.library.made_with import changed_settings
 from trees.services.tables import populations
 from trees.views.pages import ModelPage, page_asked_for, table_page
 
@@ -34,6 +35,7 @@ def about(request: Request, pk: UUID) -> HttpResponse:
         return table_page(request, item, "library/about.html", "about", frame="tables/base.html", **context)
     page = ModelPage.of(request, pk, Model)
     context |= {"waterfall": populations.of_model(page.revision), "roles": page.revision.setup.get("roles")}
+    context["changed_settings"] = changed_settings(page.revision)
     return page.render("library/about.html", "about", frame="library/model.html", **context)
 
 
