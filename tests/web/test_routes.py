@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 from django.core.files.base import ContentFile
-from django.db import connection, transaction
+from django.db import connection, reset_queries, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
@@ -173,6 +173,7 @@ class World:
         elif route.name.startswith("api:") and method == "POST":
             data, more = data | JSON.get(route.name, {}), {"content_type": "application/json"}
         headers = {"Authorization": f"Bearer {self.tokens[who]}"} if who in self.tokens else {}
+        reset_queries()  # the log is bounded, and once full it would seem to get no more
         with transaction.atomic(), CaptureQueriesContext(connection) as queries:
             answer = getattr(client, method.lower())(url, data, headers=headers, **more)
             transaction.set_rollback(True)
@@ -294,6 +295,7 @@ def test_no_route_loads_a_large_table_or_model_in_the_web_process(world, monkeyp
     monkeypatch.setattr(parquet.pq, "ParquetFile", loaded.append)
     for route in TABLE.values():
         for method in route.needs:
+            reset_queries()
             try:
                 with bounds.only_small(), CaptureQueriesContext(connection) as queries:
                     world.ask("owner", method, route)
