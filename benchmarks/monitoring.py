@@ -13,7 +13,6 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample
-from trees.core.dividing import divide
 from trees.core.models.protocol import Model
 from trees.core.models.rules.model import RuleSet
 from trees.core.monitor import Baseline, PeriodKind, Watch, tally_of, watch
@@ -23,7 +22,7 @@ from trees.core.scorecard.fit import find_card
 from trees.core.scorecard.params import CardParams
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 OWN_ROWS = 4_000
 SHIFT = 0.5  # standard deviations

@@ -11,14 +11,13 @@ import numpy as np
 import pandas as pd
 
 from trees.core.data.roles import Roles
-from trees.core.dividing import divide
 from trees.core.evaluation.metrics import Outcomes, quality
 from trees.core.ingest import read_table
 from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.simplify import simplify
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 TARGETS = {
     "adult": "income",

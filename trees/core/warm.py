@@ -14,7 +14,6 @@ from trees.core.binning import BinParams, fit_bins, transform
 from trees.core.data.features import Kind
 from trees.core.data.roles import Roles
 from trees.core.data.table import Column, Table
-from trees.core.dividing import divide
 from trees.core.engine.jit import cache_mark
 from trees.core.rulesets.goal import PolicyParams
 from trees.core.rulesets.policy import find_policy
@@ -23,7 +22,7 @@ from trees.core.scorecard.params import CardParams
 from trees.core.tree.algorithms import ALGORITHMS
 from trees.core.tree.params import TreeParams
 from trees.core.tree.report import fit_and_report
-from trees.core.validation import Parts, Validation
+from trees.core.validation import Parts, Validation, divide
 
 
 def warm_up() -> None:

@@ -13,13 +13,12 @@ from trees.core.data.role_money import money_columns
 from trees.core.data.roles import Roles, feature_names, with_roles
 from trees.core.data.table import Table
 from trees.core.derive import Calculated, derive
-from trees.core.dividing import divide
 from trees.core.export import load_model
 from trees.core.ingest import Limits, ReadOptions, ScoringInput, read_for_scoring, read_table
 from trees.core.ingest.appending import LAYOUT, AppendOptions, append
 from trees.core.ingest.header import check_name
 from trees.core.models.protocol import Model
-from trees.core.validation import Parts, Validation
+from trees.core.validation import Parts, Validation, divide
 from trees.management.flags import Options, chosen, validation_in
 from trees.management.output import PlainCommand
 from trees.management.roles import roles_in, spelt_roles

@@ -9,7 +9,6 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import amount_text, number_text, percent_text
 from trees.core.data.roles import Roles
 from trees.core.data.table import Table
-from trees.core.dividing import divide
 from trees.core.fidelity.guiding import AnyGuide, with_guide
 from trees.core.fidelity.report import BesideGuide
 from trees.core.guide.outside.ensemble import Ensemble
@@ -20,7 +19,7 @@ from trees.core.guide.outside.model import OutsideModel
 from trees.core.models.protocol import Model
 from trees.core.models.tree.model import Tree
 from trees.core.tree.boosted_guide import BoostedGuide
-from trees.core.validation import Parts, Validation
+from trees.core.validation import Parts, Validation, divide
 from trees.management.files import FileCommand
 from trees.management.flags import Options
 from trees.management.roles import spelt_as

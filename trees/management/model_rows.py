@@ -13,7 +13,6 @@ from trees.core.data.roles import Roles, feature_names
 from trees.core.data.selection import Selection, select
 from trees.core.data.table import Table
 from trees.core.derive import to_be_read, with_derived
-from trees.core.dividing import divide
 from trees.core.ingest import ReadOptions, ScoringInput
 from trees.core.ingest.header import name_key
 from trees.core.models.protocol import Model
@@ -21,7 +20,7 @@ from trees.core.models.tree.model import Tree
 from trees.core.refit.roles import roles_of, roles_on
 from trees.core.report import file_rows
 from trees.core.report.file_rows import FileRows
-from trees.core.validation import Parts, Validation
+from trees.core.validation import Parts, Validation, divide
 from trees.management.files import FileCommand
 from trees.management.flags import (
     Options,

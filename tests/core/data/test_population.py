@@ -9,11 +9,10 @@ from trees.core.data import role_choices
 from trees.core.data.roles import Roles
 from trees.core.data.selection import select
 from trees.core.derive import with_derived
-from trees.core.dividing import divide
 from trees.core.explore.groups import outcome_of, total_of
 from trees.core.explore.waterfall import waterfall
 from trees.core.ingest import read_table
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 EXCLUSIONS = [{"name": "Staff", "formula": "staff"}, {"name": "Young", "formula": "age < 21"}]
 ROLES = Roles.of(target="dpd", exclusions=EXCLUSIONS, event_when="dpd > 30", non_event_when="dpd = 0")

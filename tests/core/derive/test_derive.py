@@ -17,14 +17,13 @@ from trees.core.data.selection import select
 from trees.core.data.table import Table
 from trees.core.derive import derive, with_derived
 from trees.core.derive.steps import Arithmetic, Binned, DatePart, Extract, Group, Missing
-from trees.core.dividing import divide
 from trees.core.export import export, load_model
 from trees.core.ingest import read_for_scoring, read_table
 from trees.core.parquet import load_table, save_table
 from trees.core.scoring import score
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 from trees.core.verify import verify
 
 PEOPLE = 'name,y\n"Lee, Mr. A",0\n"Wu, Mr. B",0\n"Lee, Mrs. C",1\n"Wu, Miss. D",1\n'

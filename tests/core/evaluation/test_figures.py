@@ -14,7 +14,6 @@ from trees.core.data.features import Kind
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
 from trees.core.data.selection import select
-from trees.core.dividing import divide
 from trees.core.explore.groups import outcome_of, total_of
 from trees.core.explore.pairs import correlations
 from trees.core.export import export, load_model
@@ -26,7 +25,7 @@ from trees.core.tree.fit import learn
 from trees.core.tree.hand_splits import proposal
 from trees.core.tree.learner import Learner
 from trees.core.tree.params import TreeParams
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 HOURS = pd.DataFrame(
     {"at": pd.date_range("2024-03-29 00:30", periods=120, freq="h"), "y": np.arange(120) // 72}

@@ -9,10 +9,9 @@ from trees.core.base.errors import RulewoodError
 from trees.core.data.overlap import NOWHERE, places_in
 from trees.core.data.roles import Roles
 from trees.core.data.stacking import first_files
-from trees.core.dividing import divide
 from trees.core.ingest import Limits, Question, ReadOptions, read_table
 from trees.core.ingest.appending import AppendOptions, append
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 JANUARY, FEBRUARY = month(1, 200), month(2, 80, homes=("Own", "Rent", "Boat"))
 

@@ -14,13 +14,12 @@ import pytest
 from tests.core.ingest.files import contents, values
 from trees.core.base.errors import RulewoodError
 from trees.core.data.roles import Roles
-from trees.core.dividing import divide
 from trees.core.export import export, load_model
 from trees.core.ingest.stored_numbers import dates_text, meant
 from trees.core.parquet import load_table, save_table
 from trees.core.tree.params import TreeParams
 from trees.core.tree.report import fit_and_report
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 LOANS = pd.DataFrame(
     {

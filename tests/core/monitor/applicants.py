@@ -10,13 +10,12 @@ from trees.core.binning import BinParams, fit_bins
 from trees.core.data.conditions import Condition
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
-from trees.core.dividing import divide
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard.model import Scale, Scorecard
 from trees.core.monitor import Baseline, tally_of, watch
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 KINDS = ("tree", "rules", "bins", "scorecard")
 

@@ -17,14 +17,13 @@ from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
 from trees.core.data.table import Table
 from trees.core.derive import Calculated, derive, with_derived
-from trees.core.dividing import divide
 from trees.core.export import DIALECTS
 from trees.core.ingest import Limits
 from trees.core.monitor import tally_of, watch
 from trees.core.monitor.output import as_json
 from trees.core.monitor.query import Counting, counting_query
 from trees.core.monitor.results import read_result
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 
 def untidy():

@@ -15,7 +15,6 @@ from trees.core.data.conditions import Condition
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
 from trees.core.data.selection import select
-from trees.core.dividing import divide
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard.model import Scale, Scorecard
 from trees.core.monitor import tally_of, watch
@@ -23,7 +22,7 @@ from trees.core.report import WRITERS, document_of, file_rows
 from trees.core.scoring import score
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 OLD, NEW = (month(number).drop(columns=["id", "day"]) for number in (1, 2))
 MONEY = {"amount": "income", "payoff": {"accept": "-income; 0.2 * income", "decline": "0; 0"}}

@@ -10,7 +10,6 @@ from trees.core.data.conditions import Condition
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
 from trees.core.data.selection import select
-from trees.core.dividing import divide
 from trees.core.models.rules.model import RuleSet
 from trees.core.swap import paired, wording
 from trees.core.swap.choosing import cohort_of, held_out
@@ -19,7 +18,7 @@ from trees.core.swap.retiring import Retiring
 from trees.core.swap.sets import Swap
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 PAYOFF = {"accept": "-loan; 0.1 * loan", "decline": "0; 0", "review": "-5; -3"}
 ROLES = Roles.of(

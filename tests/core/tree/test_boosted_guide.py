@@ -12,12 +12,11 @@ from tests import datasets
 from trees.core.base.errors import RulewoodError
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
-from trees.core.dividing import divide
 from trees.core.fidelity.guiding import with_guide
 from trees.core.tree.boosted_guide import BoostedGuide
 from trees.core.tree.params import TreeParams
 from trees.core.tree.report import fit_and_report
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 from trees.estimators import BoostedC50, RulePolicy, Scorecard, TreeClassifier
 
 GUIDED = TreeParams.of(algorithm="guided")

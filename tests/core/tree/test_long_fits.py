@@ -9,12 +9,11 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
-from trees.core.dividing import divide
 from trees.core.guide import blend, boosted, ensembles
 from trees.core.tree.fit import learn
 from trees.core.tree.params import TreeParams
 from trees.core.tree.readability import compare
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 GUIDED = TreeParams.of(algorithm="guided")
 

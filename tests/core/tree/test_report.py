@@ -10,11 +10,10 @@ from tests import datasets
 from trees.core.base.errors import RulewoodError
 from trees.core.data.frames import table_of
 from trees.core.data.roles import Roles
-from trees.core.dividing import divide
 from trees.core.tree.params import TreeParams
 from trees.core.tree.readability import compare
 from trees.core.tree.report import fit_and_report
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 
 def parts_of(frame, target="class", second=None, validation=None, **roles):

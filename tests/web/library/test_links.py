@@ -11,13 +11,12 @@ from trees.core.data.roles import Roles
 from trees.core.data.table import Table
 from trees.core.derive import derive
 from trees.core.derive.steps import Group
-from trees.core.dividing import divide
 from trees.core.export import export, load_model
 from trees.core.export.disclosure import disclosure
 from trees.core.scoring import score
 from trees.core.tree.params import TreeParams
 from trees.core.tree.report import fit_and_report
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 from trees.models import Membership, Role, SavedModel, ShareLink
 from trees.services.library import items, revisions, trash
 from trees.services.tables import deriving, uploads

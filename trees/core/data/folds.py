@@ -51,6 +51,18 @@ def held_out(order: Array, share: float, allowed: Array | None = None) -> Fold:
     return _fold(len(order), among[((np.arange(count) + 0.5) * len(among) / max(count, 1)).astype(np.intp)])
 
 
+def held_out_of_each(orders: list[Array], share: float, allowed: Array | None) -> Fold:
+    """File by file, so a row that validated before an append still does, and one that trained never does."""
+    starts = np.cumsum([0, *map(len, orders)])
+    trains = [
+        held_out(order - start, share, None if allowed is None else allowed[start:])[0]
+        for order, start in zip(orders, starts, strict=False)
+    ]
+    if (train := np.concatenate(trains)).all():  # each file has one row
+        return held_out(np.concatenate(orders), share, allowed)
+    return train, np.flatnonzero(~train)
+
+
 def _fold(n_rows: int, test: Array) -> Fold:
     train = np.ones(n_rows, bool)
     train[test] = False

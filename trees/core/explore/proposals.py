@@ -8,11 +8,10 @@ from trees.core.data.features import Direction
 from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Column, Table
-from trees.core.dividing import divide
 from trees.core.grades import graded
 from trees.core.guide.columns import proposed_direction, proposed_order
 from trees.core.stats.evidence import deviations
-from trees.core.validation import Validation
+from trees.core.validation import Validation, divide
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from trees.core.data.roles import Roles
 from trees.core.data.sample import Sample
 from trees.core.data.table import Column, Table
 from trees.core.derive import recipe_of
-from trees.core.dividing import divide
 from trees.core.evaluation.drift import stability
 from trees.core.explore.groups import groups_of
 from trees.core.models.bins.figures import bin_table
@@ -23,7 +22,7 @@ from trees.core.models.bins.model import Binning
 from trees.core.stats.histogram import known_values
 from trees.core.stats.impurity import Measure, mean_impurity
 from trees.core.stats.psi import psi_parts
-from trees.core.validation import TOO_FEW_TO_HOLD_OUT, Parts, Validation
+from trees.core.validation import TOO_FEW_TO_HOLD_OUT, Parts, Validation, divide
 
 if TYPE_CHECKING:
     from trees.core.binning.fit import Searched

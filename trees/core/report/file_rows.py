@@ -11,7 +11,6 @@ from trees.core.data.roles import Roles
 from trees.core.data.sample import Counts, Sample
 from trees.core.data.selection import Selection
 from trees.core.data.table import Table
-from trees.core.dividing import divide
 from trees.core.export.reports.sheets import Validated
 from trees.core.models.protocol import Decision, Model
 from trees.core.models.scorecard.model import Scorecard
@@ -21,7 +20,7 @@ from trees.core.report.words import paragraph
 from trees.core.scorecard.money import MoneyByPoints
 from trees.core.scorecard.quality import Totals
 from trees.core.stats.money import Money
-from trees.core.validation import Parts, Validation
+from trees.core.validation import Parts, Validation, divide
 
 
 @dataclass(frozen=True, eq=False)

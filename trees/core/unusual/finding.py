@@ -19,7 +19,6 @@ from trees.core.data.orders import evident_order
 from trees.core.data.roles import Roles, left_out_of
 from trees.core.data.selection import select
 from trees.core.data.table import BLANK_CODE, Array, Column, Table
-from trees.core.dividing import divide
 from trees.core.ingest.identifiers import number_is_key, text_is_key
 from trees.core.models.protocol import Names
 from trees.core.models.rules.model import RuleSet
@@ -32,7 +31,7 @@ from trees.core.unusual.describing import describe
 from trees.core.unusual.forest import forest_scores
 from trees.core.unusual.groups import Summary, by_score, listed_rows, summary_of
 from trees.core.unusual.params import ADDED, UnusualParams
-from trees.core.validation import Parts, Validation
+from trees.core.validation import Parts, Validation, divide
 
 LEAST_ROWS = 100
 MOST_COMBINED = 200  # columns

@@ -12,7 +12,6 @@ from trees.core.data.roles import Roles
 from trees.core.data.sample import Target
 from trees.core.data.table import Table
 from trees.core.data.targets import target_of
-from trees.core.dividing import divide
 from trees.core.export.reports.csv import write_table
 from trees.core.ingest import ReadOptions
 from trees.core.models.protocol import Names
@@ -23,6 +22,7 @@ from trees.core.swap.cohort import Cohort
 from trees.core.swap.deciders import Decider, decide
 from trees.core.swap.retiring import Retiring
 from trees.core.swap.sets import Swap
+from trees.core.validation import divide
 from trees.management.champions import add_champion_flags, champion_on, has_champion
 from trees.management.files import FileCommand, model_at
 from trees.management.flags import (

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from trees.core.base.errors import RulewoodError
 from trees.core.data.table import Table
-from trees.core.dividing import divide
 from trees.core.export import export
 from trees.core.ingest.appending import AppendOptions
 from trees.core.models.protocol import Model
@@ -15,7 +14,7 @@ from trees.core.swap import plain_text
 from trees.core.swap.choosing import cohort_of
 from trees.core.swap.deciders import Decider, decide
 from trees.core.swap.sets import Swap
-from trees.core.validation import Parts
+from trees.core.validation import Parts, divide
 from trees.management.files import FileCommand, model_at
 from trees.management.flags import (
     Options,

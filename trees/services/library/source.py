@@ -11,10 +11,9 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data.roles import Roles
-from trees.core.dividing import divide
 from trees.core.fidelity.guiding import with_guide
 from trees.core.swap.choosing import let_through
-from trees.core.validation import Parts, Validation
+from trees.core.validation import Parts, Validation, divide
 from trees.models import Revision, SavedModel, Snapshot
 from trees.services.guides.choices import GuideChoice, GuideGone
 from trees.services.library.champions import Champion, Gone
