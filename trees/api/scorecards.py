@@ -9,10 +9,10 @@ from trees import access, storage
 from trees.api.auth import writer
 from trees.api.lookups import REVISION, Named, asked_revision, rules_in, table_in
 from trees.api.schemas import Body, JobOut, Making, ModelOut, MoneyOut, Outcome, ProvenanceOut
-from trees.core.models.bins.model import BinSet, shown_labels
+from trees.core.models.bins.model import BinSet, Term, shown_labels
 from trees.core.models.files.parts import ConditionPart
 from trees.core.models.files.writing import condition_part
-from trees.core.models.scorecard.model import Scale, Scorecard, Term
+from trees.core.models.scorecard.model import Scale, Scorecard
 from trees.core.scorecard.classic import Action
 from trees.core.scorecard.money import MoneyByPoints
 from trees.core.scorecard.params import ClassicParams

@@ -148,7 +148,7 @@ def check(run, model, table):
     rows = pa.concat_tables(
         [answered(model, table), answered(model, made_up_rows(model))], promote_options="permissive"
     )
-    features = to_be_supplied(model.used_features)
+    features = to_be_supplied(model.used_features, "sqlite")
     inputs = rows.select([feature.name for feature in features])
     for position, feature in enumerate(features):
         if feature.kind is Kind.DATE:

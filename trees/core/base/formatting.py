@@ -7,7 +7,7 @@ from math import ceil, log10
 
 import numpy as np
 
-EPOCH = datetime(1970, 1, 1)
+_EPOCH = datetime(1970, 1, 1)
 DAY = 86_400
 
 
@@ -20,8 +20,17 @@ def number_text(value: float) -> str:
     return repr(float(value))
 
 
+def moment_at(seconds: float) -> datetime:
+    """A date as a table holds it, in seconds since 1970, as a datetime."""
+    return _EPOCH + timedelta(seconds=float(seconds))
+
+
+def seconds_at(moment: datetime) -> float:
+    return (moment - _EPOCH).total_seconds()
+
+
 def date_text(seconds: float) -> str:
-    moment = EPOCH + timedelta(seconds=float(seconds))
+    moment = moment_at(seconds)
     return moment.date().isoformat() if seconds % DAY == 0 else moment.isoformat(sep=" ")
 
 

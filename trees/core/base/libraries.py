@@ -1,6 +1,7 @@
 """Telling another library's model file from its first bytes, wherever it turns up."""
 
 import re
+from codecs import BOM_UTF8
 from typing import Literal
 
 from trees.core.base.errors import RulewoodError
@@ -9,7 +10,6 @@ from trees.core.base.i18n import _
 Layout = Literal["lightgbm_text", "lightgbm_json", "xgboost_json", "xgboost_ubjson"]
 
 START_BYTES = 256
-_BOM = b"\xef\xbb\xbf"
 _STARTS: dict[Layout, bytes] = {
     "lightgbm_text": rb"\s*tree\r?\nversion=v",
     "lightgbm_json": rb'\s*\{\s*"name"\s*:\s*"tree"\s*,\s*"version"',
@@ -19,7 +19,7 @@ _STARTS: dict[Layout, bytes] = {
 
 
 def layout_of(start: bytes) -> Layout | None:
-    start = start[:START_BYTES].removeprefix(_BOM)
+    start = start[:START_BYTES].removeprefix(BOM_UTF8)
     return next((layout for layout, pattern in _STARTS.items() if re.match(pattern, start)), None)
 
 

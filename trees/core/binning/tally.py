@@ -15,7 +15,7 @@ from trees.core.engine.binning.arrays import EVENTS, ROWS, SUMS, WEIGHT
 from trees.core.models.bins.model import Binning
 from trees.core.models.bins.slots import Slots
 from trees.core.stats.groups import pooled
-from trees.core.stats.woe import evidence
+from trees.core.stats.woe import woe_of
 
 _MOST_CELLS = 2**28  # 2 GB
 _CACHED_ROWS = 200_000
@@ -68,7 +68,7 @@ class Tally:
 
     def binning(self, slots: Slots, woe_sign: int = 1) -> Binning:
         counts = self.count(slots)
-        woe = evidence(counts, self.target, woe_sign)[0] if self.target.is_binary else None
+        woe = woe_of(counts, self.target, woe_sign)
         return Binning(slots.feature, slots.conditions, slots.labels, counts, woe, woe_sign)
 
     def as_counts(self, spans: Array) -> Counts:

@@ -6,6 +6,7 @@ All of it follows from the categories alone, so it holds for stored models too.
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from unicodedata import normalize
 
 from trees.core.base.formatting import number_text
 
@@ -28,7 +29,12 @@ def folded(text: str) -> str:
     return text.strip(" ").lower()
 
 
-def answers_of(words: Iterable[str]) -> dict[str, bool]:
+def loose(text: str) -> str:
+    """The same for texts that differ only in case, in spacing or in the width of their letters."""
+    return " ".join(normalize("NFKC", text).casefold().split())
+
+
+def yes_or_no(words: Iterable[str]) -> dict[str, bool]:
     """Whether each means yes, if all are words for yes or no. A lone F or N is more likely something else."""
     found = {word: folded(word) for word in words}
     if {*found.values()} in ({"t"}, {"f"}, {"n"}):
@@ -41,7 +47,7 @@ def answers_of(words: Iterable[str]) -> dict[str, bool]:
 
 def yes_no_aliases(categories: Sequence[str]) -> dict[str, str]:
     """Each form with its category, if there is at most one for yes, one for no, and no other."""
-    answers = answers_of(categories) if len(categories) <= 2 else {}
+    answers = yes_or_no(categories) if len(categories) <= 2 else {}
     if len({*answers.values()}) < len(answers):
         return {}
     return {form: category for category, answer in answers.items() for form in FORMS[answer]}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, isfinite
 
 import numpy as np
 
@@ -69,6 +69,11 @@ class Condition:
     @property
     def is_empty(self) -> bool:
         return not (self.span or self.include or self.blank)
+
+    @property
+    def cuts(self) -> list[float]:
+        """The ends of its span, where it has any."""
+        return [end for end in self.span or () if isfinite(end)]
 
     def matches(self, column: Column, feature: Feature) -> Array:
         """Which rows of a column pass, read as the model's `feature` says."""

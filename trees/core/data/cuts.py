@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from trees.core.base.errors import RulewoodError
-from trees.core.base.formatting import DAY, EPOCH
+from trees.core.base.formatting import DAY, seconds_at
 from trees.core.base.i18n import _
 from trees.core.data.features import Kind
 from trees.core.data.table import Array
@@ -87,7 +87,7 @@ def typed_number(text: str, kind: Kind = Kind.NUMBER) -> float:
     plain = normalize("NFKC", text).replace("−", "-").strip()
     try:
         if kind is Kind.DATE:
-            return (datetime.fromisoformat(plain).replace(tzinfo=None, microsecond=0) - EPOCH).total_seconds()
+            return seconds_at(datetime.fromisoformat(plain).replace(tzinfo=None, microsecond=0))
         if isfinite(number := float(f"{plain[:-1]}e-2" if plain.endswith("%") else plain)):
             return number + 0.0
     except ValueError:

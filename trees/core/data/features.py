@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
 
-from trees.core.base.formatting import EPOCH, date_text, number_text
+from trees.core.base.formatting import date_text, moment_at, number_text
 from trees.core.data import aliases
 
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["ymd", "dmy", "mdy"]
 Direction = Literal["rises", "falls", "none"]  # of the rate, as a number or an ordered category goes up
 
 
@@ -28,8 +29,8 @@ class Kind(StrEnum):
 class Notation:
     """How a column's cells are written, kept so that scoring never has to guess again."""
 
-    decimal: Literal[".", ","] = "."
-    date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
+    decimal: DecimalMark = "."
+    date_order: DateOrder = "ymd"
     short_year_first: bool = False  # dates such as 24/03/04 were seen, so "ymd" is more than a default
     first_year: int = 1969  # two-digit years are in the hundred years from this one
     # Times with a zone are moved to this one, such as "UTC", "+08:00" or "Asia/Shanghai". None moves none.
@@ -42,9 +43,8 @@ class Notation:
     literal: Literal["text", "number", "boolean"] = "text"
     # Whether the numbers were written with %, and so divided by 100. None where that was not recorded.
     percent: bool | None = None
-    narrow: bool = (
-        False  # the numbers were 32-bit floats, which some programs widen: 0.10000000149 is then 0.1
-    )
+    # The numbers were 32-bit floats, which some programs widen: 0.10000000149 is then 0.1.
+    narrow: bool = False
     # A derived column is not read but computed, by this `derive.Recipe`.
     recipe: dict[str, Any] | None = None
     # The categories from first to last, where the file declared an order. Some may have had no rows.
@@ -96,7 +96,7 @@ class Feature:
         """A day alone stands for its last second, so that “≤ 2024-03-31” holds the whole of it."""
         if self.kind is not Kind.DATE:
             return number_text(cut)
-        return str(EPOCH + timedelta(seconds=float(cut))).removesuffix(" 23:59:59")
+        return str(moment_at(cut)).removesuffix(" 23:59:59")
 
     @property
     def listing(self) -> list[int]:

@@ -4,7 +4,8 @@ from trees.core.base.i18n import _
 from trees.core.data.sample import Target
 
 # Exports name a probability after a class, so the class itself says what it is.
-FLAGGED, NOT_FLAGGED = CLASSES = "flagged_by_forest", "not_flagged"
+FLAGGED = "flagged_by_forest"
+CLASSES = FLAGGED, "not_flagged"
 
 
 def is_flag(target: Target) -> bool:

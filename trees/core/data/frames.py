@@ -17,7 +17,7 @@ from trees.core.base.threads import in_parallel
 from trees.core.data import aliases
 from trees.core.data.features import Feature, Kind, Notation
 from trees.core.data.floats import as_meant, unwidened
-from trees.core.data.table import BLANK_CODE, Array, Column, Table
+from trees.core.data.table import Array, Column, Table
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}
@@ -126,7 +126,7 @@ def _one_yes_one_no(column: Column) -> Column:
     """Yes, yes and TRUE become the commonest of them."""
     if column.levels is None or not 1 < len(column.levels) <= 20:
         return column
-    if not (answers := aliases.answers_of(column.categories)):
+    if not (answers := aliases.yes_or_no(column.categories)):
         return column
     rarest_first = [column.categories[code] for code in column.commonest()[0][::-1]]
     chosen = {answers[word]: word for word in rarest_first}
@@ -139,8 +139,7 @@ def _renamed(column: Column, names: Sequence[str | None]) -> Column:
 
 
 def _coded(name: str, texts: Sequence[str | None], codes: Array, notation: Notation) -> Column:
-    named = Column.of_text(name, pa.array(texts, pa.large_string()), notation=notation)
-    return replace(named, values=np.append(named.values, np.int32(BLANK_CODE))[codes])
+    return Column.of_codes(name, pa.array(texts, pa.large_string()), codes, notation=notation)
 
 
 def _check_names(frame: pd.DataFrame) -> None:

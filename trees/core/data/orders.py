@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from unicodedata import normalize
 
+from trees.core.data.aliases import loose
 from trees.core.data.table import Column
 
 MOST_ORDERED = 200  # categories
@@ -81,7 +81,7 @@ def _sorted_by(key_of: Callable[[str], Key | None], names: Sequence[str]) -> tup
 
 
 def _plain(name: str) -> str:
-    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())
+    return " ".join(loose(name).replace("_", " ").split())
 
 
 def _word(text: str, places: dict[str, int]) -> Key | None:

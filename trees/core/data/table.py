@@ -66,6 +66,12 @@ class Column:
         codes = position[coded.indices.cast(pa.int32()).fill_null(BLANK_CODE).to_numpy()]
         return cls(name, kind, codes, coded.dictionary.take(order), **more)
 
+    @classmethod
+    def of_codes(cls, name: str, texts: pa.Array, codes: Array, **more: Any) -> "Column":
+        """Each row has the text at its code. Texts may repeat, and a null one is a blank."""
+        distinct = cls.of_text(name, texts, **more)
+        return replace(distinct, values=np.append(distinct.values, np.int32(BLANK_CODE))[codes])
+
     def __len__(self) -> int:
         return len(self.values)
 

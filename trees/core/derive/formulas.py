@@ -100,6 +100,10 @@ class DatePart(ColumnStep):
     part: Literal["year", "quarter", "month", "day", "weekday", "hour"] = Field("month", title="Part")
 
     @property
+    def suggested_name(self) -> str:
+        return f"{self.column}_{self.part}"
+
+    @property
     def formula(self) -> str:
         return f"{self.part.upper()}({written(self.column)})"
 

@@ -1,10 +1,8 @@
 """A scorecard's total as a column, for rules to test."""
 
 import json
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, Literal, Self
-
-from pydantic import TypeAdapter
 
 from trees.core.base.i18n import _
 from trees.core.data.features import Feature, Kind
@@ -55,9 +53,4 @@ class Points(Step):
 
 @lru_cache(maxsize=8)
 def _read(text: str) -> Scorecard:
-    return file.read(validated(text, _validator()))
-
-
-@cache
-def _validator() -> TypeAdapter[file.ScorecardFile]:
-    return TypeAdapter(file.ScorecardFile)
+    return file.read(validated(text, file.ScorecardFile))

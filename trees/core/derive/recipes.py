@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import starmap
 from typing import Self
 
 import numpy as np
@@ -121,7 +120,7 @@ def with_derived(table: Table, features: Iterable[Feature]) -> Table:
     return table
 
 
-def to_be_supplied(features: Iterable[Feature], engine: str = "sqlite") -> list[Feature]:
+def to_be_supplied(features: Iterable[Feature], engine: str) -> list[Feature]:
     """The columns that an engine's export reads. One that it computes gives way to its sources."""
     found: dict[str, Feature] = {}
     for feature in features:
@@ -141,7 +140,7 @@ def recipes_in(features: Iterable[Feature]) -> dict[str, Recipe]:
     return found
 
 
-def recipe_notes(features: Iterable[Feature], engine: str = "sqlite") -> dict[str, str]:
+def recipe_notes(features: Iterable[Feature], engine: str) -> dict[str, str]:
     """In words, each derived column that an engine's export does not compute."""
     supplied = recipes_in(to_be_supplied(features, engine))
     return {name: recipe.describe() for name, recipe in supplied.items()}
@@ -160,16 +159,16 @@ def derived_inputs(features: Iterable[Feature], engine: str | None = None) -> li
     """What a reader is told of the derived columns: in one engine's export, or else in a report."""
     features = [*features]
     supplied = recipe_notes(features, engine) if engine else {}
-    first, own = (
-        _("“{name}” is a derived column, to be computed first as: {recipe}"),
-        _("“{name}” is a derived column: {recipe}"),
-    )
-
-    def note(name: str, recipe: Recipe) -> str:
-        said = first if name in supplied else _("“{name}” holds {recipe}.") if recipe.step.features else own
-        return said.format(name=name, recipe=recipe.describe())
-
-    return [*starmap(note, recipes_in(features).items())]
+    notes = []
+    for name, recipe in recipes_in(features).items():
+        if name in supplied:
+            said = _("“{name}” is a derived column, to be computed first as: {recipe}")
+        elif recipe.step.features:
+            said = _("“{name}” holds {recipe}.")
+        else:
+            said = _("“{name}” is a derived column: {recipe}")
+        notes.append(said.format(name=name, recipe=recipe.describe()))
+    return notes
 
 
 def _as_source(column: Column, source: Feature) -> Column:

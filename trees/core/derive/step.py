@@ -77,4 +77,4 @@ class ColumnStep(Step):
 
     @property
     def suggested_name(self) -> str:
-        return f"{self.column}_{getattr(self, 'part', None) or getattr(self, 'output', self.kind)}"
+        return f"{self.column}_{self.kind}"

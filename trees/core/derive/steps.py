@@ -13,7 +13,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.data.features import Feature, Kind
 from trees.core.data.formula.nodes import Call, Case, Constant, In, Node, Op, Ref, Type
-from trees.core.data.table import BLANK_CODE, Array, Column, Table
+from trees.core.data.table import Array, Column, Table
 from trees.core.derive.formulas import Arithmetic, Calculated, DatePart, Mapped, Missing
 from trees.core.derive.patterns import NUMBER, portable
 from trees.core.derive.points import Points
@@ -127,6 +127,10 @@ class Binned(ColumnStep):
     learned_on: str = ""  # names the revision, for the app to find which rows shaped it
 
     @property
+    def suggested_name(self) -> str:
+        return f"{self.column}_{self.output}"
+
+    @property
     def binset(self) -> BinSet:
         return read_alone(json.dumps(self.bins))
 
@@ -200,8 +204,7 @@ def _categories(column: Column) -> Column:
 
 def relabelled(column: Column, names: pa.Array) -> Column:
     """With a new name for each category. An empty one is a blank."""
-    renamed = Column.of_text("", pc.if_else(pc.equal(names, ""), None, names))
-    return replace(renamed, values=np.append(renamed.values, np.int32(BLANK_CODE))[column.values])
+    return Column.of_codes("", pc.if_else(pc.equal(names, ""), None, names), column.values)
 
 
 def _numbers(values: Array) -> Column:

@@ -57,7 +57,7 @@ FORMATS = {
         "xlsx",
         _XLSX,
         "reports.xlsx.write",
-        True,
+        binary=True,
     ),
     "json": Format(
         "JSON", gettext_noop("The whole model. It imports again."), "json", "application/json", "schema.write"
@@ -84,8 +84,7 @@ FORMATS = {
         "dot",
         "text/vnd.graphviz",
         "pictures.dot.write",
-        False,
-        "tree",
+        only="tree",
     ),
     "svg": _picture(
         "svg", gettext_noop("A picture that stays sharp at any size."), "image/svg+xml", binary=False
@@ -146,8 +145,10 @@ def export(model: "Model", format: str, **options: Any) -> str | bytes:
 def options_for(writer: Callable[..., Any], options: dict[str, Any], label: str) -> dict[str, Any]:
     """Those that are given, all of which it must have."""
     options = {name: value for name, value in options.items() if value is not None}
-    for name in options.keys() - list(inspect.signature(writer).parameters)[1:]:
-        raise RulewoodError(_("The {format} export has no option “{name}”.").format(format=label, name=name))
+    _model, *known = inspect.signature(writer).parameters
+    if strangers := [name for name in options if name not in known]:
+        message = _("The {format} export has no option “{name}”.")
+        raise RulewoodError(message.format(format=label, name=strangers[0]))
     return options
 
 

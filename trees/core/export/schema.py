@@ -1,7 +1,7 @@
 """Whole model files, of whatever kind."""
 
 import gc
-from functools import cache, reduce
+from functools import reduce
 from operator import or_
 from typing import Annotated, Any
 
@@ -16,13 +16,13 @@ from trees.core.models.files.writing import file_text
 from trees.core.models.kinds import KINDS
 from trees.core.models.protocol import Model
 
+_LAYOUTS: Any = reduce(or_, (kind.layout for kind in KINDS.values()))
+_ANY_KIND: Any = Annotated[_LAYOUTS, Field(discriminator="kind")]
 
-@cache
+
 def model_file() -> TypeAdapter[Any]:
-    """The validator. Its `json_schema()` is the format as JSON Schema."""
-    layouts: Any = reduce(or_, (kind.layout for kind in KINDS.values()))
-    either: Any = Annotated[layouts, Field(discriminator="kind")]
-    return TypeAdapter(either)
+    """Its `json_schema()` is the format as JSON Schema."""
+    return TypeAdapter(_ANY_KIND)
 
 
 def write(model: Model) -> str:
@@ -34,7 +34,7 @@ def read(source: str | bytes) -> Model:
     collecting = gc.isenabled()
     gc.disable()
     try:
-        file = validated(source, model_file())
+        file = validated(source, _ANY_KIND)
         model = KINDS[file["kind"]].read(file)
     finally:
         if collecting:

@@ -76,7 +76,8 @@ def append(
     reading, options = _read_like(earlier, path, options, first, limits, part(progress, 0, 0.8))
     progress(0.8, _("Looking for rows that the table has already"))
     pairs = [_respelt(old, reading.table[old.name], first.case.get(old.name)) for old in earlier]
-    before, new = replace(earlier, columns=tuple(old for old, _new in pairs)), Table.of(n for _o, n in pairs)
+    before = replace(earlier, columns=tuple(above for above, _below in pairs))
+    new = Table.of(below for _above, below in pairs)
     notes = [*reading.notes, *_column_notes(table, reading, options), *_spelling_notes(earlier, before)]
     if skipped is None:
         skipped = _repeats(
@@ -149,10 +150,8 @@ def _grid(
     if len(meant := dict(renamed)) < len(renamed):
         raise RulewoodError(_("Each of the file’s columns can stand for one of the table’s, and no more."))
     grid.names = [meant.get(name, name) for name in grid.names]
-    present, empty = (
-        {*map(name_key, grid.names)},
-        pa.repeat(pa.scalar("", grid.columns[0].type), len(grid.lines)),
-    )
+    present = {*map(name_key, grid.names)}
+    empty = pa.repeat(pa.scalar("", grid.columns[0].type), len(grid.lines))
     for name in (name for name in options.blank_columns if name_key(name) not in present):
         grid.names.append(name)
         grid.columns.append(pa.chunked_array([empty]))

@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
+from trees.core.data.features import DateOrder
 from trees.core.ingest.blocks import Chunks, blocks
 from trees.core.ingest.grid import CELL_BYTES, Declared, Grid
-from trees.core.ingest.options import DateOrder, Limits
+from trees.core.ingest.options import Limits
 from trees.core.ingest.report import Report
 
 Line = tuple[int, str]

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from trees.core.base.formatting import date_text
 from trees.core.base.i18n import _
+from trees.core.data.features import DateOrder
 from trees.core.data.table import Array
 from trees.core.ingest.dates import FIRST_YEAR, Dates, parse_dates
-from trees.core.ingest.options import DateOrder
 from trees.core.ingest.questions import Choice, Question
 
 _AHEAD = 10  # years from now; a later date may as well be a birth a century before

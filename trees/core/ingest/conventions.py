@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from trees.core.base.formatting import date_text, number_text
 from trees.core.base.i18n import _
-from trees.core.data.features import Feature, Notation
+from trees.core.data.features import DateOrder, DecimalMark, Feature, Notation
 from trees.core.data.table import Array
 from trees.core.ingest import numbers
 from trees.core.ingest.cells import Cells
 from trees.core.ingest.dates import Dates
 from trees.core.ingest.grid import Declared, Grid, matching, unpadded
-from trees.core.ingest.options import DateOrder, Decimal, ReadOptions
+from trees.core.ingest.options import ReadOptions
 from trees.core.ingest.questions import Choice, Question, as_categories
 from trees.core.ingest.report import ORDER_WORDS
 
@@ -30,7 +30,9 @@ class Context:
     lines: Array
     separator: str | None
     native: frozenset[str]  # the columns that held real fractions
-    decimal: Decimal | None  # the mark that the analyst set, or else the only one that the first rows show
+    decimal: (
+        DecimalMark | None
+    )  # the mark that the analyst set, or else the only one that the first rows show
     declared: dict[str, Declared]
 
     @classmethod
@@ -67,7 +69,7 @@ def notation_for(feature: Feature, options: ReadOptions, declared: Declared) -> 
     )
 
 
-def decimal_of(name: str, texts: pa.Array, context: Context) -> Decimal:
+def decimal_of(name: str, texts: pa.Array, context: Context) -> DecimalMark:
     if own := context.options.column_decimal.get(name):
         return own
     if context.options.decimal:
@@ -90,7 +92,7 @@ def decimal_of(name: str, texts: pa.Array, context: Context) -> Decimal:
     raise _decimal_question(asked, name, doubtful)
 
 
-def check_decimal(name: str, texts: pa.Array, mark: Decimal, native: bool, tolerated: int = 0) -> None:
+def check_decimal(name: str, texts: pa.Array, mark: DecimalMark, native: bool, tolerated: int = 0) -> None:
     """Ask where more than `tolerated` texts prove the other mark, and the value of some depends on it."""
     if not len(doubtful := numbers.two_way(texts, native)):
         return
@@ -103,7 +105,7 @@ def check_decimal(name: str, texts: pa.Array, mark: Decimal, native: bool, toler
 
 
 def _decimal_question(asked: str, name: str, doubtful: pa.Array, proof: str = "") -> Question:
-    marks: tuple[Decimal, ...] = (".", ",")
+    marks: tuple[DecimalMark, ...] = (".", ",")
     readings = {mark: number_text(numbers.parse_numbers(doubtful[:1], mark)[0]) for mark in marks}
     return Question(
         asked.format(name=name, text=doubtful[0], one=readings["."], other=readings[","], proof=proof),

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.base.formatting import DAY
-from trees.core.data.features import Notation
+from trees.core.data.features import DateOrder, Notation
 from trees.core.data.table import Array
 from trees.core.ingest.grid import matching
-from trees.core.ingest.options import DateOrder
 from trees.core.ingest.zones import ZONE, in_zone, offsets_of
 
 _MONTHS = (

@@ -3,6 +3,7 @@
 import gzip
 import re
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -29,6 +30,7 @@ from trees.core.ingest.workbooks import OLE, ZIP, read_workbook
 
 CHUNK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
+_SHOWN_LINES, _SHOWN_WIDTH = 10, 300
 _PACKING = 10  # how much smaller than its text a packed file commonly is
 _NOT_TABLES = {
     gettext_noop("a PDF document"): (b"%PDF-",),
@@ -105,7 +107,7 @@ def read_grid(path: str | Path, options: ReadOptions, limits: Limits, progress: 
             return read_statistical(b"".join(chunks()), options.encoding, limits)
 
 
-def first_lines(path: Path, encoding: str | None, limits: Limits, count: int = 10) -> list[str]:
+def first_lines(path: Path, encoding: str | None, limits: Limits) -> list[str]:
     """How a text file starts, whether or not it can be read. Other formats have no lines."""
     start = next(_chunks(path, limits), b"")
     if format_of(start) not in ("text", "arff"):
@@ -113,7 +115,8 @@ def first_lines(path: Path, encoding: str | None, limits: Limits, count: int = 1
     with suppress(RulewoodError):
         encoding = encoding or encoding_of(lambda: iter([start]))
     text = start.decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
-    return [line[:300] for line in re.split(r"\r\n|\r|\n", text.rstrip("\r\n"), maxsplit=count)[:count]]
+    lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n"), maxsplit=_SHOWN_LINES)
+    return [line[:_SHOWN_WIDTH] for line in lines[:_SHOWN_LINES]]
 
 
 def _chunks(path: Path, limits: Limits, progress: Progress = silent) -> Iterator[bytes]:
@@ -143,7 +146,7 @@ def _unpacked(path: Path, limits: Limits) -> Iterator[tuple[bytes, float]]:
 
 def _refuse_other_files(start: bytes) -> None:
     for what, signs in _NOT_TABLES.items():
-        if start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(signs):
+        if start.removeprefix(BOM_UTF8).lstrip().startswith(signs):
             raise RulewoodError(
                 _("The file is {what}, not a table. Save it as CSV, Excel or Parquet.").format(what=_(what))
             )

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.data.features import DateOrder
 from trees.core.data.table import Array
-from trees.core.ingest.options import DateOrder
 from trees.core.ingest.report import Report
 
 HEAD = 200  # rows that the separator and the header are told from

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trees.core.data.features import DecimalMark
 from trees.core.data.table import Array
 from trees.core.ingest.cells import BLANK_WORDS, among
 from trees.core.ingest.grid import Texts, matching
-from trees.core.ingest.options import Decimal
 
 _PROBE = 64  # cells tried first, because Arrow is slow to fail on a whole column
 _CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?\p{Sc}|元|円|USD|EUR|GBP|CNY|RMB|JPY|CHF)"
@@ -29,7 +29,7 @@ def _grammar(point: str, comma: str) -> str:
     return rf"^(?:[-+]?{amount}|{_CURRENCY} ?(?:-{digits}|\({digits}\))|\({amount}\)|{digits}-)$"
 
 
-_GRAMMAR: dict[Decimal, str] = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_GRAMMAR: dict[DecimalMark, str] = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 
 
 def plain_numbers(texts: Texts, own_blanks: Collection[str] = ()) -> tuple[Array, Texts] | None:
@@ -61,7 +61,7 @@ def _cast(texts: Texts) -> Array | None:
     return numbers if np.count_nonzero(np.isfinite(numbers)) + values.null_count == len(numbers) else None
 
 
-def parse_numbers(texts: pa.Array, decimal: Decimal, native: bool = False) -> Array:
+def parse_numbers(texts: pa.Array, decimal: DecimalMark, native: bool = False) -> Array:
     """NaN where a text is no number. `decimal` decides only the texts that can be read both ways."""
     point, comma = (matching(texts, _GRAMMAR[mark]) for mark in (".", ","))
     if decimal == ",":
@@ -84,14 +84,14 @@ def _convert(texts: pa.Array, mark: str) -> Array:
     return np.where(negative, -1, 1) * np.asarray(digits.cast(pa.float64()))
 
 
-def decimals_shown(texts: Texts) -> set[Decimal]:
+def decimals_shown(texts: Texts) -> set[DecimalMark]:
     """The marks that some text proves: 1,5 proves the comma, and 1,500 nothing."""
     point, comma = (matching(texts, _GRAMMAR[mark]) for mark in (".", ","))
-    shown: dict[Decimal, Array] = {".": point & ~comma, ",": comma & ~point}
+    shown: dict[DecimalMark, Array] = {".": point & ~comma, ",": comma & ~point}
     return {mark for mark, proof in shown.items() if proof.any()}
 
 
-def contradicting(texts: pa.Array, mark: Decimal, native: bool) -> pa.Array:
+def contradicting(texts: pa.Array, mark: DecimalMark, native: bool) -> pa.Array:
     """The texts that are numbers only with the other decimal mark."""
     against = matching(texts, _GRAMMAR["," if mark == "." else "."]) & ~matching(texts, _GRAMMAR[mark])
     return texts.filter(against & ~matching(texts, _PLAIN) if native else against)

@@ -8,15 +8,19 @@ from pydantic import Field, field_validator
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.base.settings import Settings
-
-Decimal = Literal[".", ","]
-DateOrder = Literal["ymd", "dmy", "mdy"]
+from trees.core.data.features import DateOrder, DecimalMark
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 # The options that hold a value for each column: those that answer a question about it, and all.
 ANSWERS = ("unreadable", "percent", "column_decimal", "column_date_order", "first_year")
 PER_COLUMN = ("types", "case", *ANSWERS)
 _MOST_LINES = 100_000
+_UNITS = {
+    "bytes": gettext_noop("bytes"),
+    "rows": gettext_noop("rows"),
+    "columns": gettext_noop("columns"),
+    "unpacked_bytes": gettext_noop("bytes when unpacked"),
+}
 
 
 class ReadOptions(Settings):
@@ -45,7 +49,7 @@ class ReadOptions(Settings):
         title="Sheet",
         description="A workbook's sheet. By default, the first that holds a table.",
     )
-    decimal: Decimal | None = Field(
+    decimal: DecimalMark | None = Field(
         default=None,
         title="Decimal mark",
         description="Settles whether 1,234 is a little over one or a thousand.",
@@ -55,7 +59,7 @@ class ReadOptions(Settings):
         title="Date order",
         description="Settles whether 03/04/2024 is in April (dmy) or March (mdy).",
     )
-    column_decimal: dict[str, Decimal] = Field(
+    column_decimal: dict[str, DecimalMark] = Field(
         default={},
         title="A column’s decimal mark",
         description="The decimal mark of one column, whatever the others have.",
@@ -183,14 +187,5 @@ class Limits(Settings):
         """Refuse a file that is over any of the named limits."""
         for name, size in sizes.items():
             if size > (limit := getattr(self, name)):
-                units = {
-                    "bytes": _("bytes"),
-                    "rows": _("rows"),
-                    "columns": _("columns"),
-                    "unpacked_bytes": _("bytes when unpacked"),
-                }
-                raise RulewoodError(
-                    _("The file is over the limit of {limit:,} {unit}.").format(
-                        limit=limit, unit=units.get(name, name)
-                    )
-                )
+                message = _("The file is over the limit of {limit:,} {unit}.")
+                raise RulewoodError(message.format(limit=limit, unit=_(_UNITS[name])))

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.ingest.options import ReadOptions
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -66,3 +68,11 @@ def about_sheet(sheet: str | None) -> Iterator[None]:
 
 def as_categories(column: str) -> Choice:
     return Choice(_("Read the column as categories"), {"types": {column: "category"}})
+
+
+def unquestioned(results: Sequence[Result | Question]) -> list[Result]:
+    """Raises the first of any questions among them with the others, so that all are asked at once."""
+    if questions := [result for result in results if isinstance(result, Question)]:
+        questions[0].others = questions[1:]
+        raise questions[0]
+    return [result for result in results if not isinstance(result, Question)]

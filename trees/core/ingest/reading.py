@@ -17,7 +17,7 @@ from trees.core.ingest.grid import Grid
 from trees.core.ingest.layout import lay_out
 from trees.core.ingest.options import PER_COLUMN, Limits, ReadOptions
 from trees.core.ingest.parquet_files import drop_row_numbers
-from trees.core.ingest.questions import Question, about_sheet
+from trees.core.ingest.questions import Question, about_sheet, unquestioned
 from trees.core.ingest.report import Report
 
 DEFAULT_OPTIONS = ReadOptions()
@@ -54,10 +54,7 @@ def read_table(
         results = _type_columns(grid, Context.of(grid, options), part(progress, 0.5, 1))
         if len(results) == 1 + sum(map(_needs_no_order, results)) and not options.date_order:
             results = [for_the_file(result) if isinstance(result, Question) else result for result in results]
-        if questions := [result for result in results if isinstance(result, Question)]:
-            questions[0].others = questions[1:]
-            raise questions[0]
-    typed = [result for result in results if not isinstance(result, Question)]
+        typed = unquestioned(results)
     grid.report.columns = [report for _, report in typed]
     return Reading(Table.of(column for column, _ in typed), grid.report)
 
@@ -66,12 +63,12 @@ def _needs_no_order(result: Typed | Question) -> bool:
     return not isinstance(result, Question) and not result[1].date_order
 
 
-def _type_columns(grid: Grid, source: Context, progress: Progress) -> list[Typed | Question]:
+def _type_columns(grid: Grid, context: Context, progress: Progress) -> list[Typed | Question]:
     """A few columns at a time, so that progress comes from the calling thread. Uses up the grid's text."""
 
     def typed(position: int) -> Typed | Question:
         try:
-            return type_column(grid.names[position], texts.pop(position), source)
+            return type_column(grid.names[position], texts.pop(position), context)
         except Question as question:
             return question.with_traceback(None)
         finally:

@@ -9,9 +9,8 @@ from pydantic import BaseModel
 
 from trees.core.base.errors import counted, listed
 from trees.core.base.i18n import _, gettext_noop, ngettext
-from trees.core.data.features import Kind
+from trees.core.data.features import DateOrder, DecimalMark, Kind
 from trees.core.data.table import Array
-from trees.core.ingest.options import DateOrder, Decimal
 
 EXAMPLES = 20  # how many lines, cells or spellings a report names; its counts are always complete
 ORDER_WORDS = {
@@ -67,7 +66,7 @@ class ColumnReport(BaseModel):
     blanks: int = 0
     distinct: int = 0
     reason: str = ""  # why it is text, or why its digits are not numbers
-    decimal: Decimal | None = None  # set where cells are not plain numbers
+    decimal: DecimalMark | None = None  # set where cells are not plain numbers
     date_order: DateOrder | None = None  # set where the order matters
     symbols: list[str] = []  # % and currency signs
     clock_only: bool = False  # time zones or fractions of a second were dropped

@@ -32,7 +32,7 @@ from trees.core.ingest.header import name_key
 from trees.core.ingest.layout import lay_out
 from trees.core.ingest.options import Limits, ReadOptions
 from trees.core.ingest.percent import settle_percent
-from trees.core.ingest.questions import Choice, Question, about_sheet
+from trees.core.ingest.questions import Choice, Question, about_sheet, unquestioned
 from trees.core.ingest.reading import DEFAULT_LIMITS, DEFAULT_OPTIONS, Reading
 from trees.core.ingest.report import ORDER_WORDS, ColumnReport
 
@@ -99,11 +99,7 @@ def read_grid_as(
         except Question as question:
             return question
 
-    results = in_parallel(read, features, len(features) * len(grid.lines))
-    if questions := [result for result in results if isinstance(result, Question)]:
-        questions[0].others = questions[1:]
-        raise questions[0]
-    typed = [result for result in results if not isinstance(result, Question)]
+    typed = unquestioned(in_parallel(read, features, len(features) * len(grid.lines)))
     progress(1, _("Typing the columns"))
     grid.report.columns = [report for column, report in typed]
     table = Table(tuple(column for column, report in typed), len(grid.lines))

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from trees.core.data.aliases import YES_NO
+from trees.core.data.aliases import YES_NO, loose
 from trees.core.ingest.cells import BLANK_WORDS, INVISIBLE
 from trees.core.ingest.grid import unpadded_text
 
@@ -93,7 +93,7 @@ def _narrow(text: str) -> str:
 
 
 def _loosely(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。") or text
+    return loose(text).rstrip(".。") or text
 
 
 def _safely(text: str) -> str:

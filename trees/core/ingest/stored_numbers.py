@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.base.formatting import DAY
+from trees.core.data.floats import as_meant
 from trees.core.data.table import FIRST_SECOND, LAST_SECOND, Array
 from trees.core.ingest.report import Format
 
@@ -39,7 +40,7 @@ def meant(values: Array, single: bool, width: int, ibm: bool) -> Array:
         narrow = values.astype(np.float32)
     if not np.array_equal(narrow, values, equal_nan=True) or not (values % 1 > 0).any():
         return values
-    short = np.asarray(pa.array(narrow).cast(pa.string()).cast(pa.float64()))
+    short = as_meant(narrow)
     # SAS and SPSS have no float32, so what was one shows only by its digits: 0.10000000149011612.
     widened = _most_digits(short) <= _SINGLE_DIGITS and _most_digits(values) >= _TELLING_DIGITS
     return short if single or widened else values

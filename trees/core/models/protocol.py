@@ -79,9 +79,14 @@ class Decision:
         """The position of the class that each group is given, or else of its likeliest."""
         return target.vote(self.counts.sums)
 
+    @property
+    def tried_in_turn(self) -> list[Conjunction]:
+        """The conjunctions, with none for the last group: it takes whatever is left."""
+        return [*self.conjunctions[:-1], ()]
+
     def steps(self) -> Steps:
         """How a program finds the group."""
-        return [(rule, group) for group, rule in enumerate([*self.conjunctions[:-1], ()])]
+        return [(rule, group) for group, rule in enumerate(self.tried_in_turn)]
 
     def steps_to(self, group: int) -> Steps:
         """How a program tells one group (1) from the rest (0). It skips those that cannot overlap it."""

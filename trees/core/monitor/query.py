@@ -22,7 +22,8 @@ from trees.core.data.sample import Target
 from trees.core.derive import Calculated, Recipe
 from trees.core.export.code import sql
 from trees.core.export.code.dialects import SYNTAX
-from trees.core.export.code.sql_checks import comment, mention
+from trees.core.export.code.remarks import mention
+from trees.core.export.code.sql_checks import comment
 from trees.core.export.code.sql_functions import FUNCTIONS
 from trees.core.models.protocol import Cell, Decision, Lookup, Model, Output, Sum
 from trees.core.monitor.layout import Layout, layout_of

@@ -9,8 +9,9 @@ import pyarrow as pa
 from trees.core.data.conditions import Value
 from trees.core.data.features import Feature
 from trees.core.data.table import Column, Table
+from trees.core.models.bins.model import Term
 from trees.core.models.protocol import Reason
-from trees.core.models.scorecard.model import Scorecard, Term
+from trees.core.models.scorecard.model import Scorecard
 from trees.core.scoring import score
 
 

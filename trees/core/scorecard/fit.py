@@ -13,10 +13,10 @@ from trees.core.data.table import Array
 from trees.core.guide.coarse import BLANK, CoarseColumn, date_notes
 from trees.core.guide.columns import judged
 from trees.core.models.bins.cross import Cross
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import Binning, BinSet, Term
 from trees.core.models.bins.slots import Slots, places_in_order
 from trees.core.models.protocol import Names
-from trees.core.models.scorecard.model import Scorecard, Term
+from trees.core.models.scorecard.model import Scorecard
 from trees.core.scorecard.backfit import Backfit
 from trees.core.scorecard.classic import FoundCard
 from trees.core.scorecard.lesson import Lesson, lesson_for

@@ -10,8 +10,8 @@ from trees.core.base.i18n import _
 from trees.core.data.sample import Sample, Target
 from trees.core.data.table import Array
 from trees.core.evaluation.metrics import headline_score
-from trees.core.models.bins.model import BinSet
-from trees.core.models.scorecard.model import Scale, Term
+from trees.core.models.bins.model import BinSet, Term
+from trees.core.models.scorecard.model import Scale
 
 Points = dict[str, tuple[int, ...]]
 

@@ -49,7 +49,7 @@ class Money:
         return self.map(lambda sums: np.bincount(groups, sums, n_groups).astype(float))
 
     def among(self, sets: Iterable[Array]) -> "Money":
-        """For groups that may overlap, each given as a mask."""
+        """For groups that may overlap, each given as a mask. Masks are gone through once, and not kept."""
         parts = [[sums @ mask for sums in self.arrays] for mask in sets]
         summed = dict(zip(map(id, self.arrays), np.reshape(parts, (-1, len(self.arrays))).T, strict=True))
         return self.map(lambda sums: summed[id(sums)])

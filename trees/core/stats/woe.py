@@ -21,6 +21,11 @@ def evidence(counts: Counts, target: Target, sign: int = 1) -> tuple[Array, Arra
     return sign * woe + 0.0, (events - others) * woe + 0.0
 
 
+def woe_of(counts: Counts, target: Target, sign: int) -> Array | None:
+    """None unless the target has two classes."""
+    return evidence(counts, target, sign)[0] if target.is_binary else None
+
+
 def share_gaps(counts: Counts, target: Target) -> Array:
     """Each bin's share of the events less its share of the others. All 0 if a class has no rows."""
     totals = counts.sums.sum(axis=0)

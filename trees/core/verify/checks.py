@@ -24,7 +24,7 @@ from trees.core.derive import SUPPLY, to_be_supplied
 from trees.core.derive.recipes import recipes_in
 from trees.core.export import export
 from trees.core.export.code import sql
-from trees.core.export.code.sql_checks import refusal
+from trees.core.export.code.remarks import refusal
 from trees.core.models.protocol import Logistic, Model, named_outputs
 from trees.core.verify.cases import answered, inputs_for, made_up_rows
 from trees.core.verify.original import Original
@@ -137,11 +137,8 @@ def verify(
     They are also run on the `original` file, and on those `appended`, with pandas' and DuckDB's types.
     `derived` is the exports' option. They are given the derived columns if the table lacks a source.
     """
-    lacking = (
-        []
-        if table is None
-        else [f.name for f in to_be_supplied(model.used_features, "duckdb") if f.name not in table]
-    )
+    sources = to_be_supplied(model.used_features, "duckdb")
+    lacking = [] if table is None else [source.name for source in sources if source.name not in table]
     derived = SUPPLY if lacking else derived
     features = inputs_for(model, derived)
     cases = answered(model, made_up_rows(model, derived), derived)

@@ -42,7 +42,7 @@ class Probe:
     def values(self, conditions: Sequence[Condition]) -> Cells:
         named = sorted({value for condition in conditions for value in condition.include | condition.exclude})
         if self.feature.kind.ordered:
-            cuts = {end for condition in conditions for end in condition.span or () if isfinite(end)}
+            cuts = {cut for condition in conditions for cut in condition.cuts}
             points = sorted({*cuts, *map(float, named), *self.feature.special}) or [0.0]
             around = (value for point in points for value in self._around(point))
             if self.feature.notation.narrow:  # as the app would read them

@@ -8,7 +8,7 @@ import numpy as np
 from trees.core.base.formatting import DAY, number_text
 from trees.core.data.conditions import Condition, Value
 from trees.core.data.features import Kind
-from trees.core.data.formula.nodes import Call, Constant, In, Node, Op, Type, walk
+from trees.core.data.formula.nodes import Call, Constant, In, Op, Type
 from trees.core.data.table import Array, Column
 from trees.core.derive import with_derived
 from trees.core.derive.patterns import example
@@ -66,7 +66,7 @@ def _named(given: Input, tested: Sequence[Condition]) -> list[Value]:
         wanted = [*given.feature.categories, *map(number_text, numbers), "new"]
         return [example(match.pattern, text) for text in wanted]
     found: list[Value] = []
-    for node in walk(given.computed) if isinstance(given.computed, Node) else ():
+    for node in given.nodes:
         if isinstance(node, In):
             found += node.values
         elif isinstance(node, Constant) and node.value is not None and node.type is not Type.TRUTH:
@@ -79,7 +79,7 @@ def _is_number(text: str) -> bool:
 
 
 def _cuts(tested: Iterable[Condition]) -> list[float]:
-    return sorted({end for condition in tested for end in condition.span or () if isfinite(end)})
+    return sorted({cut for condition in tested for cut in condition.cuts})
 
 
 class Sources:
@@ -146,8 +146,7 @@ class Sources:
     @property
     def _is_rough(self) -> bool:
         def is_rough(given: Input) -> bool:
-            nodes = walk(given.computed) if isinstance(given.computed, Node) else ()
-            own = any(isinstance(node, Call) and node.op in _ROUGH for node in nodes)
+            own = any(isinstance(node, Call) and node.op in _ROUGH for node in given.nodes)
             return own or any(map(is_rough, given.sources.values()))
 
         return is_rough(self.given)

@@ -8,8 +8,8 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.provenance import Act
 from trees.core.data.sample import Sample
-from trees.core.models.bins.model import BinSet
-from trees.core.models.scorecard.model import Scale, Scorecard, Term
+from trees.core.models.bins.model import BinSet, Term
+from trees.core.models.scorecard.model import Scale, Scorecard
 from trees.core.scorecard import edit
 from trees.core.validation import Parts
 from trees.models import Revision, User

@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST
 
 from trees.core.data.sample import Counts
 from trees.core.data.table import Array
-from trees.core.models.bins.model import contents, shown_labels
-from trees.core.models.scorecard.model import Scorecard, Term
+from trees.core.models.bins.model import Term, contents, shown_labels
+from trees.core.models.scorecard.model import Scorecard
 from trees.core.scorecard.classic import Step
 from trees.core.scorecard.quality import leanings
 from trees.forms.checked import checked

@@ -40,10 +40,8 @@ def build(words: list[Word], checker: Checker) -> Part:
 
 def _token(place: int, words: list[Word]) -> Token:
     """sqlglot sees only a word's place, so no name or text of the user's means anything to it."""
-    word, after_is = (
-        words[place],
-        "IS" in (w.value for w in words[max(0, place - 2) : place] if w.kind == "keyword"),
-    )
+    word, before = words[place], words[max(0, place - 2) : place]
+    after_is = any(one.kind == "keyword" and one.value == "IS" for one in before)
     if word.kind in _VALUES or (word.value in _CONSTANTS and word.kind == "keyword" and not after_is):
         kind, text = TokenType.IDENTIFIER, str(place)
     elif word.kind == "function":

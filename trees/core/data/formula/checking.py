@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from trees.core.base.errors import unknown
-from trees.core.base.formatting import DAY, EPOCH, number_text
+from trees.core.base.formatting import DAY, number_text, seconds_at
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.data import aliases
 from trees.core.data.formula.nodes import Call, Case, Constant, FormulaError, In, Node, Op, Ref, Type
@@ -58,7 +58,7 @@ def as_date(part: Part) -> Part:
         return part
     for layout in (*_DAY_FORMATS, *_TIME_FORMATS):
         try:
-            seconds = (datetime.strptime(text.strip(), layout) - EPOCH).total_seconds()
+            seconds = seconds_at(datetime.strptime(text.strip(), layout))
         except ValueError:
             continue
         return replace(part, node=Constant(seconds, Type.DATE), is_day=layout in _DAY_FORMATS)

@@ -69,9 +69,8 @@ class Op(StrEnum):
     WEEKDAY = "weekday"  # Monday is 1 and Sunday 7
     HOUR = "hour"
     DAYS = "days"  # (a, b): (a - b) / 86400, with its fraction
-    ADD_DAYS = (
-        "add_days"  # (date, n): floor(n * 86400 + 0.5) seconds later; blank outside the years 1 to 9999
-    )
+    # (date, n): floor(n * 86400 + 0.5) seconds later; blank outside the years 1 to 9999
+    ADD_DAYS = "add_days"
 
 
 @dataclass(frozen=True)

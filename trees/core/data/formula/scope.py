@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from unicodedata import normalize
 
 import numpy as np
 
@@ -48,7 +47,7 @@ class Scope:
         raise FormulaError(self._not_found(word, text), word.start, word.end)
 
     def _alike(self, name: str) -> list[str]:
-        return [other for other in self.columns if _key(other) == _key(name)]
+        return [other for other in self.columns if aliases.loose(other) == aliases.loose(name)]
 
     def _not_found(self, word: Word, text: str) -> str:
         rest = text[word.start :].casefold()
@@ -56,13 +55,13 @@ class Scope:
             name for name in self.columns if rest.startswith(name.casefold()) and word.value in name
         ]:
             return _('Put this name in double quotes: "{name}".').format(name=max(longer, key=len))
-        if any(word.value in self.categories(name) for name in self.columns if self._has_few(name)):
+        if any(word.value in self.categories(name) for name in self.columns if self._is_category(name)):
             return _("There is no column “{name}”. Text goes in single quotes: '{name}'.").format(
                 name=word.value
             )
         return str(unknown("column", word.value, self.columns))
 
-    def _has_few(self, name: str) -> bool:
+    def _is_category(self, name: str) -> bool:
         return self.columns[name].kind is Kind.CATEGORY
 
     def ref(self, name: str) -> Ref:
@@ -98,7 +97,3 @@ class Scope:
             order = evident.categories
         self.used[name] = replace(self.used[name], order=order)
         return order
-
-
-def _key(name: str) -> str:
-    return " ".join(normalize("NFKC", name).casefold().split())

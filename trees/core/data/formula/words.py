@@ -13,20 +13,8 @@ MAX_LENGTH = 2_000  # characters
 MAX_BRACKETS = 20  # brackets and CASEs inside each other
 
 KEYWORDS = (
-    "AND",
-    "OR",
-    "NOT",
-    "IN",
-    "BETWEEN",
-    "IS",
-    "NULL",
-    "TRUE",
-    "FALSE",
-    "CASE",
-    "WHEN",
-    "THEN",
-    "ELSE",
-    "END",
+    *("AND", "OR", "NOT", "IN", "BETWEEN", "IS", "NULL", "TRUE", "FALSE"),
+    *("CASE", "WHEN", "THEN", "ELSE", "END"),
 )
 
 _SIGNS = str.maketrans("、−×÷【】‘’", ",-*/[]‘‘")
@@ -91,12 +79,9 @@ def _word(match: re.Match[str], text: str) -> Word:
     if kind == "sign":
         return Word("sign", _SAME.get(plain, plain), start, end)
     if kind == "bare":
-        keyword = plain.upper() in KEYWORDS
-        return (
-            Word("keyword", plain.upper(), start, end)
-            if keyword
-            else Word("name", text[start:end], start, end)
-        )
+        if plain.upper() in KEYWORDS:
+            return Word("keyword", plain.upper(), start, end)
+        return Word("name", text[start:end], start, end)
     inside = text[start + 1 : end - 1]
     if plain[0] in "'\"":
         inside = re.sub("(['＇])." if plain[0] == "'" else '(["＂]).', r"\1", inside)

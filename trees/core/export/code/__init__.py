@@ -1,1 +1,1 @@
-"""Models as programs: SQL, Python and PMML."""
+"""Models as programs: SQL, SAS, Python and PMML."""

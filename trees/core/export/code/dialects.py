@@ -18,8 +18,6 @@ from trees.core.export.code.sql_literals import (
 )
 from trees.core.export.code.sql_syntax import Dialect
 
-__all__ = ["SYNTAX", "Dialect"]
-
 _BACKTICKS = partial(quoted, opening="`")
 _NOT_FINITE = "{0} NOT BETWEEN -1e308 AND 1e308"
 _NOT_ISO = "NOT LIKE '____-__-__%'"

@@ -1,4 +1,4 @@
-"""A model's logic in the plainest terms, for the formats that run: SQL, Python and PMML."""
+"""A model's logic in the plainest terms, for the formats that run: SQL, SAS, Python and PMML."""
 
 import re
 from collections import defaultdict
@@ -10,15 +10,15 @@ from math import isfinite
 from typing import Literal, NamedTuple
 
 from trees.core.base.errors import unknown
-from trees.core.base.formatting import EPOCH
+from trees.core.base.formatting import seconds_at
 from trees.core.data.conditions import Condition, Value
 from trees.core.data.features import Feature, Kind
 from trees.core.data.floats import widened
-from trees.core.data.formula.nodes import Node, Ref, Type
-from trees.core.derive import SUPPLY, recipe_of
+from trees.core.data.formula.nodes import Node, Ref, Type, walk
+from trees.core.derive import SUPPLY, recipe_of, to_be_supplied
 from trees.core.export import DERIVED
 from trees.core.export.code.formulas import folded
-from trees.core.models.protocol import Cell, Steps
+from trees.core.models.protocol import Cell, Model, Steps
 
 _SIGNS: tuple[Literal[">", "<="], ...] = (">", "<=")  # of a span's two ends
 _OFFSET = re.compile(r"([-+])([0-9]{2}):([0-9]{2})")
@@ -53,6 +53,16 @@ class Input:
         self.form = "text" if self.is_truth else _form(feature)
         self.zone = feature.notation.zone if self.form == "date" else None
         self.trimmed = self.form == "yes_no" or (self.form == "text" and feature.notation.trimmed)
+
+    @property
+    def is_supplied_date(self) -> bool:
+        """It arrives in the engine's own type for dates. A computed one is a number of seconds."""
+        return self.form == "date" and not self.computed
+
+    @property
+    def nodes(self) -> Iterable[Node]:
+        """All those of its formula, if it is computed by one."""
+        return walk(self.computed) if isinstance(self.computed, Node) else ()
 
     @cached_property
     def meanings(self) -> dict[str, str]:
@@ -98,9 +108,7 @@ class Input:
             if self.feature.kind.ordered and not meaning:
                 with suppress(ValueError, TypeError):
                     is_date = self.feature.kind is Kind.DATE
-                    codes.add(
-                        (datetime.fromisoformat(text) - EPOCH).total_seconds() if is_date else float(text)
-                    )
+                    codes.add(seconds_at(datetime.fromisoformat(text)) if is_date else float(text))
         return frozenset(filter(isfinite, codes))
 
     @property
@@ -174,8 +182,13 @@ def _form(feature: Feature) -> Form:
     return "yes_no" if feature.yes_no else "code" if feature.notation.literal == "number" else "text"
 
 
-def inputs_of(features: Iterable[Feature], engine: str = "sqlite") -> dict[str, Input]:
+def inputs_of(features: Iterable[Feature], engine: str) -> dict[str, Input]:
     return {feature.name: Input(feature, engine) for feature in features}
+
+
+def columns_read(model: Model, engine: str) -> dict[str, Input]:
+    """Those that an engine's export takes from the user's data."""
+    return inputs_of(to_be_supplied(model.used_features, engine), engine)
 
 
 def engine_for(engine: str, derived: str) -> str:
@@ -204,7 +217,7 @@ def flattened(steps: Steps, levels: int) -> Steps:
     return found
 
 
-def joined(conditions: list[list[list[str]]], both: str, either: str, never: str) -> str:
+def infix(conditions: list[list[list[str]]], both: str, either: str, never: str) -> str:
     """A conjunction in an infix language, from the written tests of each of its conditions."""
     parts = []
     for ways in conditions:

@@ -11,7 +11,7 @@ from trees.core.base.formatting import date_text, number_text
 from trees.core.data.conditions import Condition
 from trees.core.derive import computed_notes, recipe_notes
 from trees.core.export.code import python_formulas, python_parts
-from trees.core.export.code.inputs import Input, Test, engine_for, inputs_of, joined, supplied
+from trees.core.export.code.inputs import Input, Test, engine_for, infix, inputs_of, supplied
 from trees.core.export.code.python_reading import reading, swallowed_words
 from trees.core.models.protocol import (
     Cell,
@@ -94,11 +94,10 @@ def write(model: Model, columns: Iterable[str] = (), derived: str = "compute", n
     read = [*dict.fromkeys(given.feature.name for given in supplied(inputs))]
     outputs = named_outputs(model, [*columns, *read])
     constants = [f"TARGET = {model.target.name!r}", f"INPUTS = {read!r}", f"NAMES = {[*outputs]!r}"]
-    constants[:0] = [f"NOTE = {note!r}"] if note else []
-    computed, required = (
-        computed_notes(model.used_features, engine),
-        recipe_notes(model.used_features, engine),
-    )
+    if note:
+        constants.insert(0, f"NOTE = {note!r}")
+    computed = computed_notes(model.used_features, engine)
+    required = recipe_notes(model.used_features, engine)
     if computed:
         constants += ["# Derived columns that this module computes:", f"COMPUTED = {computed!r}"]
     if computed or required:
@@ -230,7 +229,7 @@ def _lines(steps: Steps, answers: list[str], inputs: dict[str, Input], indent: s
         inner = f"{indent}    " if conditions else indent
         if conditions:
             tests = [_tests(condition, inputs[condition.column]) for condition in conditions]
-            yield f"{indent}if {joined(tests, ' and ', ' or ', 'False')}:"
+            yield f"{indent}if {infix(tests, ' and ', ' or ', 'False')}:"
         if isinstance(then, int):
             yield f"{inner}return {answers[then]}"
         else:

@@ -31,16 +31,8 @@ def _is_blank(value: Any) -> bool:
 def _number(value: Any) -> float:
     if type(value) is int:
         return float(value)
-    if isinstance(value, str) and value.strip().upper() in (
-        "",
-        "NA",
-        "N/A",
-        "#N/A",
-        "NULL",
-        "NONE",
-        "?",
-        "-",
-    ):
+    blanks = ("", "NA", "N/A", "#N/A", "NULL", "NONE", "?", "-")
+    if isinstance(value, str) and value.strip().upper() in blanks:
         return BLANK
     number = float(str(value) if type(value).__name__ == "float32" else value)  # 0.1, not 0.10000000149
     if number != number:

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator, Sequence
 
-from trees.core.data.formula.nodes import In, Node, Ref, walk
+from trees.core.data.formula.nodes import In, Ref
 from trees.core.export.code import python_parts
 from trees.core.export.code.inputs import Input
 from trees.core.models.protocol import Decision, Lookup, Sum
@@ -64,7 +64,7 @@ def swallowed_words(inputs: dict[str, Input], decisions: Sequence[Decision]) -> 
 def _named_words(given: Input) -> dict[str, list[str]]:
     """Those that a formula looks for."""
     found: dict[str, list[str]] = {}
-    for node in walk(given.computed) if isinstance(given.computed, Node) else ():
+    for node in given.nodes:
         if isinstance(node, In) and isinstance(node.operand, Ref):
             name = node.operand.name
             if given.sources[name].trimmed and (words := _PANDAS_BLANKS & {*node.values}):

@@ -10,14 +10,15 @@ from dataclasses import replace
 from trees.core.base.errors import RulewoodError, listed, unknown
 from trees.core.base.formatting import one_line
 from trees.core.data.features import Feature
-from trees.core.derive import to_be_supplied
 from trees.core.export import DIALECTS
-from trees.core.export.code.dialects import SYNTAX, Dialect
-from trees.core.export.code.inputs import Input, engine_for, inputs_of, supplied
-from trees.core.export.code.sql_checks import comment, harmless, mention, recipes, size_warning, where
+from trees.core.export.code.dialects import SYNTAX
+from trees.core.export.code.inputs import Input, columns_read, engine_for, inputs_of, supplied
+from trees.core.export.code.remarks import harmless, mention, recipes
+from trees.core.export.code.sql_checks import comment, size_warning, where
 from trees.core.export.code.sql_functions import FUNCTIONS
 from trees.core.export.code.sql_layers import Layers
 from trees.core.export.code.sql_results import Writer
+from trees.core.export.code.sql_syntax import Dialect
 from trees.core.models.protocol import Model, Reason, named_outputs
 
 
@@ -38,7 +39,7 @@ def write(
     check_dialect(dialect)
     syntax, table = syntax_for(table, SYNTAX[dialect])
     engine = engine_for(dialect, derived)
-    read = inputs_of(to_be_supplied(model.used_features, engine), engine)
+    read = columns_read(model, engine)
     _check_names(table, [*read], dialect, syntax)
     taken = [*columns, *read]
     outputs = named_outputs(model, taken, syntax.result_name)

@@ -1,14 +1,12 @@
-"""What a query tells its reader, and its WHERE, which stops at a cell that would be compared wrongly."""
+"""A query's comments, and its WHERE, which stops at a cell that would be compared wrongly."""
 
-import re
 from collections.abc import Iterable
 
-from trees.core.base.formatting import one_line
-from trees.core.derive import computed_notes, recipe_notes
 from trees.core.export import DIALECTS
-from trees.core.export.code.dialects import SYNTAX, Dialect
+from trees.core.export.code.dialects import SYNTAX
 from trees.core.export.code.inputs import Input
-from trees.core.models.protocol import Model
+from trees.core.export.code.remarks import refusal
+from trees.core.export.code.sql_syntax import Dialect
 
 
 def where(inputs: Iterable[Input], syntax: Dialect) -> str:
@@ -23,39 +21,6 @@ def where(inputs: Iterable[Input], syntax: Dialect) -> str:
             arms.append(f"  WHEN {column} IS NOT NULL AND ({test})\n    THEN {failure}")
     case = "\n".join(["CASE", *dict.fromkeys(arms), "END"])
     return f"WHERE {syntax.passes.format(case)}\n" if arms else ""
-
-
-def refusal(name: str) -> str:
-    """How the error of a query starts when it cannot take a column."""
-    return f"The column {mention(name)} must hold"
-
-
-def mention(name: str) -> str:
-    return f"“{harmless(name)}”"
-
-
-def harmless(text: str) -> str:
-    """For a comment or a message: without what could end that, or what a client might act on."""
-    return re.sub(r"""['"`$\\]""", "_", one_line(text)).replace("&", "＆")
-
-
-def recipes(model: Model, engine: str) -> list[str]:
-    """The derived columns that it computes, and those that it must be given."""
-    required = "Required derived columns, which this export does not compute:"
-    return [
-        *_recipes("From those it computes:", computed_notes(model.used_features, engine)),
-        *_recipes(required, recipe_notes(model.used_features, engine)),
-    ]
-
-
-def _recipes(title: str, notes: dict[str, str]) -> list[str]:
-    """Quotes are curled, as some clients take a straight one in a comment for the start of a text."""
-    lines = [title] if notes else []
-    for name, recipe in notes.items():
-        recipe = re.sub(r"'([^']*)'", r"‘\1’", re.sub(r'"([^"]*)"', r"“\1”", recipe))
-        unharmed = harmless(recipe) == recipe and ";" not in recipe
-        lines.append(f"  {mention(name)}: {recipe if unharmed else 'see its recipe in the text export'}")
-    return lines
 
 
 def size_warning(query: str, dialect: str) -> list[str]:

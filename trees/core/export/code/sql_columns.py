@@ -5,9 +5,9 @@ from collections import defaultdict
 from trees.core.data.formula.nodes import Ref, Type
 from trees.core.derive.patterns import NUMBER, white_space
 from trees.core.derive.step import Match
-from trees.core.export.code.dialects import Dialect
 from trees.core.export.code.inputs import Input
 from trees.core.export.code.sql_layers import Layers
+from trees.core.export.code.sql_syntax import Dialect
 
 _SHORT = 50  # characters. A longer reading is named
 

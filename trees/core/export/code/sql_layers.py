@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from trees.core.base.errors import RulewoodError
-from trees.core.export.code.dialects import Dialect
 from trees.core.export.code.sql_functions import Functions
+from trees.core.export.code.sql_syntax import Dialect
 from trees.core.models.protocol import Names
 
 _MYSQL_TEXT = "LONGTEXT CHARACTER SET utf8mb4"

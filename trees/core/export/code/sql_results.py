@@ -1,19 +1,19 @@
 """Each of a model's outputs as one SQL expression."""
 
 import json
-from datetime import timedelta
 from functools import cache
 from math import floor
 from operator import itemgetter
 
-from trees.core.base.formatting import EPOCH
+from trees.core.base.formatting import moment_at
 from trees.core.data.conditions import Condition, Conjunction
 from trees.core.data.features import Feature
 from trees.core.data.floats import narrow_cut, narrow_twin
 from trees.core.data.formula.nodes import Node, Ref, Type
 from trees.core.derive.step import Match
-from trees.core.export.code.inputs import Input, Test, flattened, joined
-from trees.core.export.code.sql_checks import comment, mention
+from trees.core.export.code.inputs import Input, Test, flattened, infix
+from trees.core.export.code.remarks import mention
+from trees.core.export.code.sql_checks import comment
 from trees.core.export.code.sql_columns import compared, matched, read, texts
 from trees.core.export.code.sql_formulas import FormulaWriter
 from trees.core.export.code.sql_layers import Layers
@@ -102,7 +102,7 @@ class Writer:
         return self.syntax.real(cell) if isinstance(cell, float) else str(cell)
 
     def _when(self, conditions: Conjunction) -> str:
-        return joined([*map(self._tests, conditions)], " AND ", " OR ", "1 = 0")
+        return infix([*map(self._tests, conditions)], " AND ", " OR ", "1 = 0")
 
     def _written_tests(self, condition: Condition) -> list[list[str]]:
         given = self.inputs[condition.column]
@@ -148,7 +148,7 @@ class Writer:
         if given.computed:  # a double, and for a date its seconds
             return self.syntax.number(float(value))
         if given.form == "date":
-            return self.syntax.moment_literal.format(EPOCH + timedelta(seconds=floor(value)))
+            return self.syntax.moment_literal.format(moment_at(floor(value)))
         if given.form == "code" and isinstance(value, int):
             return str(value)
         written = self.syntax.number(float(value))

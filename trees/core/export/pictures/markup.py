@@ -15,9 +15,9 @@ def large(text: str, points: int) -> str:
     return f'<font point-size="{points}"><b>{text}</b></font>'
 
 
-def table(rows: list[str], *, padding: int = 0, spacing: int = 0, frame: str = 'border="0"') -> str:
+def table(rows: list[str], *, padding: int = 0, spacing: int = 0) -> str:
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<table {frame} cellborder="0" cellpadding="{padding}" cellspacing="{spacing}">{body}</table>'
+    return f'<table border="0" cellborder="0" cellpadding="{padding}" cellspacing="{spacing}">{body}</table>'
 
 
 def swatch(colour: str, across: int, down: int) -> str:

@@ -92,7 +92,7 @@ def number_in(text: str) -> float | None:
 def own_numbers(column: Column) -> dict[str, float] | None:
     """What its categories stand for, if they are all numbers, or yes and no."""
     if column.feature.yes_no:
-        return {word: float(answer) for word, answer in aliases.answers_of(column.categories).items()}
+        return {word: float(answer) for word, answer in aliases.yes_or_no(column.categories).items()}
     numbers = {name: number for name in column.categories if (number := number_in(name)) is not None}
     return numbers if len(numbers) == len(column.categories) else None
 

@@ -14,7 +14,7 @@ from trees.core.data.table import Array, Column, Table
 from trees.core.models.bins.figures import bin_table
 from trees.core.models.bins.model import BinSet, Term
 from trees.core.models.protocol import Cell
-from trees.core.stats.woe import evidence
+from trees.core.stats.woe import woe_of
 
 BinOutput = Literal["woe", "label", "index"]
 
@@ -34,7 +34,7 @@ def recounted(bins: BinSet, sample: Sample) -> BinSet:
 
     def again(term: Any) -> Any:
         counts = count_bins(term, sample)
-        woe = evidence(counts, sample.target, term.woe_sign)[0] if sample.target.is_binary else None
+        woe = woe_of(counts, sample.target, term.woe_sign)
         return replace(term, counts=counts, woe=woe)
 
     return BinSet(sample.target, tuple(map(again, bins.binnings)), tuple(map(again, bins.crosses)))
@@ -52,8 +52,7 @@ def transform(binset: BinSet, table: Table, output: BinOutput = "woe") -> Table:
         name, bins = binning.title, bin_indexes(binning, table)
         cells = cells_of(binning, binset.target, output)
         if output == "label":
-            labels = Column.of_text(name, pa.array(cells, pa.large_string()))
-            return replace(labels, values=labels.values[bins])
+            return Column.of_codes(name, pa.array(cells, pa.large_string()), bins)
         return Column(name, Kind.NUMBER, np.array(cells, float)[bins])
 
     columns = in_parallel(binned, binset.decisions(), table.n_rows * len(binset.decisions()))

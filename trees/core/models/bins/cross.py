@@ -11,7 +11,7 @@ from trees.core.data.sample import Counts, Sample
 from trees.core.data.table import Array
 from trees.core.models.bins.slots import unique_label
 from trees.core.models.protocol import Decision
-from trees.core.stats.woe import evidence
+from trees.core.stats.woe import woe_of
 
 LISTED_CATEGORIES = 12  # a label names this many of a column's, and counts the rest
 
@@ -42,7 +42,7 @@ class Cross(Decision):
             for words in described(rules, tuple(feature.exact for feature in features)):
                 labels.append(unique_label(words, {*labels}))
         counts = sample.count(first_matches(rules[:-1], features, sample.table), len(rules))
-        woe = evidence(counts, sample.target, woe_sign)[0] if sample.target.is_binary else None
+        woe = woe_of(counts, sample.target, woe_sign)
         return cls(name, features, rules, (*labels,), counts, woe, woe_sign)
 
     @cached_property

@@ -14,7 +14,7 @@ from trees.core.models.bins.model import Binning, Term
 from trees.core.models.bins.slots import places_in_order
 from trees.core.stats.groups import GroupFigures, united
 from trees.core.stats.impurity import gain_ratio, mean_impurity, split_information
-from trees.core.stats.woe import evidence, share_gaps
+from trees.core.stats.woe import evidence, share_gaps, woe_of
 
 Trend = Literal["increasing", "decreasing", "peak", "valley", "mixed", "flat"]
 
@@ -112,7 +112,7 @@ class BinTable:
     @property
     def woe(self) -> Array | None:
         """Of these rows. The model always applies `binning.woe`, which is that of the training rows."""
-        return evidence(self.counts, self.target, self.binning.woe_sign)[0] if self.target.is_binary else None
+        return woe_of(self.counts, self.target, self.binning.woe_sign)
 
     @property
     def iv(self) -> Array | None:

@@ -2,12 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from math import inf
 from typing import Literal, NotRequired
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition
@@ -145,9 +143,4 @@ def _check_partition(conditions: Sequence[Condition], name: str) -> None:
 
 def read_alone(text: str) -> BinSet:
     """Bins that are kept inside something else, such as a derived column's recipe."""
-    return read(validated(text, _validator()))
-
-
-@cache
-def _validator() -> TypeAdapter[BinsFile]:
-    return TypeAdapter(BinsFile)
+    return read(validated(text, BinsFile))

@@ -1,11 +1,10 @@
 """A cross of two columns as a grid, in which every cell lies within one bin."""
 
 from dataclasses import dataclass, replace
-from math import isfinite
 
 import numpy as np
 
-from trees.core.data.conditions import Condition, Conjunction
+from trees.core.data.conditions import Conjunction
 from trees.core.data.features import Feature
 from trees.core.data.sample import Counts, Sample
 from trees.core.data.table import Array
@@ -43,8 +42,8 @@ def _side(feature: Feature, rules: tuple[Conjunction, ...]) -> Slots:
     own = [condition for rule in rules for condition in rule if condition.column == feature.name]
     if feature.kind.ordered:
         named = {float(value) for condition in own for value in condition.include | condition.exclude}
-        ends = (end for condition in own for end in condition.span or () if isfinite(end))
-        return Slots.of_cuts(replace(feature, special=tuple(sorted({*feature.special, *named}))), ends)
+        cuts = (cut for condition in own for cut in condition.cuts)
+        return Slots.of_cuts(replace(feature, special=tuple(sorted({*feature.special, *named}))), cuts)
     fails = [tuple(not condition.holds(category) for condition in own) for category in feature.categories]
     places = {way: place for place, way in enumerate(sorted({*fails}))}
     slots = Slots.of_groups(feature, np.array([places[way] for way in fails], np.intp))
@@ -55,9 +54,4 @@ def _side(feature: Feature, rules: tuple[Conjunction, ...]) -> Slots:
 
 def _passing(side: Slots, rule: Conjunction) -> list[bool]:
     own = [condition for condition in rule if condition.column == side.feature.name]
-    return [all(_overlap(step, condition) for condition in own) for step in side.conditions]
-
-
-def _overlap(one: Condition, other: Condition) -> bool:
-    both = one & other
-    return bool(both.span or both.include or both.blank)
+    return [not any((step & condition).is_empty for condition in own) for step in side.conditions]

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
+from trees.core.data.features import DateOrder, DecimalMark
+
 FORMAT = 2
 Amount = Annotated[float, Field(ge=0)]
 Position = Annotated[int, Field(ge=0, lt=2**31)]
@@ -16,8 +18,8 @@ class Part(TypedDict):
 
 
 class NotationPart(Part, total=False):
-    decimal: Literal[".", ","]
-    date_order: Literal["ymd", "dmy", "mdy"]
+    decimal: DecimalMark
+    date_order: DateOrder
     short_year_first: bool
     first_year: Annotated[int, Field(ge=1, le=9900)]
     zone: Annotated[str, Field(pattern=r"^(?:[-+]\d\d:\d\d|[A-Za-z][A-Za-z0-9_/+-]{0,60})$")]

@@ -33,18 +33,18 @@ from trees.core.models.files.parts import (
 _NUMBER = re.compile(r"-?[0-9]{1,309}(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 
-def validated(source: str | bytes, validator: TypeAdapter[Any]) -> Any:
+def validated(source: str | bytes, layout: Any) -> Any:
     """The file's parts, once their layout has been checked."""
     text = source.encode(errors="surrogatepass") if isinstance(source, str) else source
     refuse_ensemble(text)
     try:
-        return _stopping_early(validator).validate_json(text.removeprefix(codecs.BOM_UTF8))
+        return _stopping_early(layout).validate_json(text.removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:
         raise _explained(error) from None
 
 
 @cache
-def _stopping_early(validator: TypeAdapter[Any]) -> SchemaValidator:
+def _stopping_early(layout: Any) -> SchemaValidator:
     """Only the first fault is reported, and collecting one for each of a million nodes takes gigabytes."""
 
     def marked(part: Any) -> Any:
@@ -55,7 +55,7 @@ def _stopping_early(validator: TypeAdapter[Any]) -> SchemaValidator:
         stop = {"fail_fast": True} if part.get("type") == "list" else {}
         return {name: marked(value) for name, value in part.items()} | stop
 
-    return SchemaValidator(marked(validator.core_schema))
+    return SchemaValidator(marked(TypeAdapter(layout).core_schema))
 
 
 def _explained(error: ValidationError) -> RulewoodError:

@@ -15,11 +15,8 @@ from trees.core.base.settings import Settings
 from trees.core.data.features import Feature
 from trees.core.data.sample import Target
 from trees.core.data.table import Array, Table
-from trees.core.models.bins.cross import Cross
-from trees.core.models.bins.model import Binning, BinSet
+from trees.core.models.bins.model import BinSet, Term
 from trees.core.models.protocol import Logistic, Lookup, Model, Output, Reason, Sum
-
-Term = Binning | Cross
 
 MOST_TERMS = 100
 MOST_POINTS = 1_000_000  # of a bin, either way

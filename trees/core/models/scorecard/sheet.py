@@ -2,8 +2,8 @@
 
 from trees.core.base.formatting import amount_text
 from trees.core.base.i18n import _
-from trees.core.models.bins.model import contents, shown_labels
-from trees.core.models.scorecard.model import Regression, Scale, Scorecard, Term
+from trees.core.models.bins.model import Term, contents, shown_labels
+from trees.core.models.scorecard.model import Regression, Scale, Scorecard
 from trees.core.models.sheets import Cover, Series, Sheet, rate_columns, series_of, size_columns
 
 

@@ -16,6 +16,7 @@ from trees.core.models.files.parts import Fitted, Heading, Part, Position
 from trees.core.models.files.reading import Reader, damaged, require
 from trees.core.models.files.writing import Json, counted_parts
 from trees.core.models.tree.model import Tree
+from trees.core.stats.impurity import Measure
 
 
 class SplitPart(Part):
@@ -35,7 +36,7 @@ class NodePart(Fitted):
 
 class TreeFile(Heading):
     kind: Literal["tree"]
-    measure: Literal["gini", "entropy", "error", "variance"]
+    measure: Measure
     nodes: Annotated[list[NodePart], Field(min_length=1)]
 
 

@@ -241,7 +241,6 @@ def conditions_of(split: Split, feature: Feature) -> list[Condition]:
 class Rule:
     """A conjunction with one Condition a column. Its figures are those of `node` in its tree."""
 
-    id: int
     node: int
     conditions: tuple[Condition, ...]
 
@@ -249,7 +248,7 @@ class Rule:
 def rules_of(tree: Tree) -> Iterator[Rule]:
     """One rule for each leaf. Every possible row matches exactly one."""
     ids = tree.rule_ids
-    return (Rule(int(ids[node]), node, conditions) for node, conditions in tree.paths() if ids[node])
+    return (Rule(node, conditions) for node, conditions in tree.paths() if ids[node])
 
 
 def _as_steps(then: "int | Steps") -> Steps:

@@ -11,8 +11,7 @@ import pyarrow as pa
 from trees.core.base.errors import RulewoodError
 from trees.core.data.features import Kind
 from trees.core.data.table import Column, Table
-from trees.core.derive import to_be_supplied
-from trees.core.export.code.inputs import Input, engine_for, inputs_of
+from trees.core.export.code.inputs import Input, columns_read, engine_for
 from trees.core.models.protocol import Cell, Model
 from trees.core.verify.cases import answered, made_up_rows
 
@@ -40,7 +39,7 @@ class Cases:
 
 def cases_of(model: Model, engine: str, derived: str) -> Cases:
     engine = engine_for(engine, derived)
-    inputs = inputs_of(to_be_supplied(model.used_features, engine), engine)
+    inputs = columns_read(model, engine)
     table = made_up_rows(model, derived)
     found = answered(model, Table(tuple(map(_without_tiny, table)), table.n_rows), derived)
     results = found.columns[found.num_columns - len(model.outputs()) :]

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from trees.core.base.formatting import EPOCH
+from trees.core.base.formatting import seconds_at
 from trees.core.export.code import sas
 from trees.core.export.code.inputs import Input
+from trees.core.export.code.remarks import mention
 from trees.core.export.code.sas import words
 from trees.core.export.code.sas.reading import Held
 from trees.core.export.code.sas.step import Step, width_of
-from trees.core.export.code.sql_checks import mention
 from trees.core.models.protocol import Cell, Model, Names
 from trees.core.verify.on_database.cases import TOLERANCE, Case, Cases, Form, cases_of, one_part
 
@@ -22,12 +22,9 @@ def write(model: Model, derived: str = "compute", part: int = 1) -> str:
     held = {given: Held(given) for given in cases.inputs.values()}
     cases = cases.where(lambda given, text: _is_held(given, text, held[given]))
     names = Names([*cases.inputs, *(feature.name for feature in model.features)])
-    number, differs, *expected = own = [
-        *map(
-            names.add,
-            ["case_number", "differs_in", *(f"expected_{n + 1}" for n in range(len(model.outputs())))],
-        )
-    ]
+    own = [names.add("case_number"), names.add("differs_in")]
+    own += (names.add(f"expected_{n + 1}") for n in range(len(model.outputs())))
+    number, differs, *expected = own
     results = [*sas.result_names(model, [*own, *cases.inputs])]
     variables = [*map(words.name, cases.inputs), *expected]
     written = [_case(number, n, variables, row, cases) for n, row in enumerate(cases.rows, 1)]
@@ -77,7 +74,7 @@ def _literal(cell: Cell | None, form: Form, blank: str) -> str:
     if not isinstance(cell, str):
         return words.number(float(cell))
     if form == "date":
-        return words.moment((datetime.fromisoformat(cell) - EPOCH).total_seconds())
+        return words.moment(seconds_at(datetime.fromisoformat(cell)))
     return words.text(cell) if cell.isascii() else words.in_bytes(cell)
 
 

@@ -6,9 +6,11 @@ from functools import partial
 from trees.core.base.errors import RulewoodError
 from trees.core.export import DIALECTS
 from trees.core.export.code import sql
-from trees.core.export.code.dialects import SYNTAX, Dialect
-from trees.core.export.code.sql_checks import comment, mention, size_warning
+from trees.core.export.code.dialects import SYNTAX
+from trees.core.export.code.remarks import mention
+from trees.core.export.code.sql_checks import comment, size_warning
 from trees.core.export.code.sql_functions import FUNCTIONS
+from trees.core.export.code.sql_syntax import Dialect
 from trees.core.models.protocol import Cell, Logistic, Model, Names, named_outputs
 from trees.core.verify.on_database.cases import TOLERANCE, Case, Cases, Form, cases_of, one_part
 from trees.core.verify.on_database.tables import LITERALS

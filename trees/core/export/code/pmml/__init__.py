@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element, indent, tostring
 
 from trees.core.base.formatting import one_line
-from trees.core.derive import derived_inputs, to_be_supplied
-from trees.core.export.code.inputs import Input, engine_for, inputs_of
+from trees.core.derive import derived_inputs
+from trees.core.export.code.inputs import Input, columns_read, engine_for, inputs_of
 from trees.core.export.code.pmml.elements import add, add_model
 from trees.core.export.code.pmml.fields import Fields
 from trees.core.export.code.pmml.scorecard import add_card, is_card
@@ -16,7 +16,7 @@ from trees.core.models.protocol import Lookup, Model, Names, named_outputs
 def write(model: Model, columns: Iterable[str] = (), derived: str = "compute", note: str = "") -> str:
     """`columns` are names that no result may take."""
     engine = engine_for("pmml", derived)
-    read = inputs_of(to_be_supplied(model.used_features, engine), engine)
+    read = columns_read(model, engine)
     outputs = named_outputs(model, [*columns, *read])
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     _add_header(root, model, read, engine, note)

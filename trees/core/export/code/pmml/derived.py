@@ -10,7 +10,7 @@ from trees.core.derive.patterns import NUMBER, white_space
 from trees.core.derive.step import Match
 from trees.core.export.code.inputs import Input, Test
 from trees.core.export.code.pmml.elements import OPERATORS, applied, chosen, every, ref, some, trimmed
-from trees.core.export.code.pmml.formulas import Steps, among
+from trees.core.export.code.pmml.formulas import FormulaWriter, among
 from trees.core.models.protocol import Lookup, Sum
 
 if TYPE_CHECKING:
@@ -30,11 +30,11 @@ class Derived:
             case Match() as match:
                 return self._matched(match)
         assert isinstance(self.given.computed, Node)
-        return self._steps.column(self.given.computed)
+        return self._formulas.column(self.given.computed)
 
     @cached_property
-    def _steps(self) -> Steps:
-        return Steps(self._keep, self._read)
+    def _formulas(self) -> FormulaWriter:
+        return FormulaWriter(self._keep, self._read)
 
     def _keep(self, expression: Element, is_text: bool = False) -> Element:
         return ref(self.sources.kept(f"{self.given.feature.name}_step", expression, is_text))
@@ -61,8 +61,8 @@ class Derived:
         given, field = self.sources.inputs[source.name], ref(self.sources.fields[source.name])
         if source.type is Type.TEXT:
             return self._category(given)
-        if given.form == "date" and not given.computed:
-            seconds = self._steps.seconds(field)
+        if given.is_supplied_date:
+            seconds = self._formulas.seconds(field)
             assert isinstance(seconds, Element)
             field = seconds
         if blanks := given.blanks(source):

@@ -35,7 +35,7 @@ class Fields:
     def literal(self, value: Cell, column: str) -> Cell:
         """As it is compared with the column's field."""
         given = self.inputs[column]
-        if given.form == "date" and not given.computed:
+        if given.is_supplied_date:
             return float(re.sub(r"\D", "", date_text(float(value) // 1)).ljust(14, "0"))
         if given.form == "code":
             return str(value) if _input_type(given)["dataType"] == "string" else float(value)
@@ -51,7 +51,7 @@ class Fields:
     def _tested(self, given: Input) -> str:
         """The column, or a field made from it. No replacement is empty text, which some take for missing."""
         name = self.columns[given.feature.name]
-        if given.form == "date" and not given.computed:
+        if given.is_supplied_date:
             suffix, expression = "digits", _date_digits(given)
         elif given.form == "yes_no":
             suffix, expression = "lowered", applied("lowercase", trimmed(ref(name)))

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 from trees.core.base.formatting import DAY
 from trees.core.data.formula.nodes import Call, Case, Constant, In, Node, Op, Ref, Type
 from trees.core.data.table import FIRST_SECOND, LAST_SECOND
-from trees.core.export.code.formulas import LARGEST
+from trees.core.export.code.formulas import LARGEST, MOST_LN
 from trees.core.export.code.pmml.elements import applied, chosen, every, some
 from trees.core.models.protocol import Cell
 
@@ -26,11 +26,10 @@ _TESTS = {
     Op.AT_LEAST: "greaterOrEqual",
 }
 _NAMES = {Op.LEAST: "min", Op.GREATEST: "max", Op.POWER: "pow"}  # the others are as in PMML
-_MOST_LN = 709.782712893384  # of a double
 _YEAR_0 = 719_468.0  # days from 1 March of the year 0 to 1970
 
 
-class Steps:
+class FormulaWriter:
     def __init__(self, keep: Keep, read: Callable[[Ref], Element]) -> None:
         self.keep, self.read = keep, read
         self.known: dict[Node, Value] = {}
@@ -107,7 +106,7 @@ class Steps:
             case Op.SQRT:
                 return given(lambda x: applied("if", applied("greaterOrEqual", x, 0.0), plain(x)))
             case Op.EXP:
-                return given(lambda x: applied("if", applied("lessOrEqual", x, _MOST_LN), plain(x)))
+                return given(lambda x: applied("if", applied("lessOrEqual", x, MOST_LN), plain(x)))
             case Op.ABS | Op.LEAST | Op.GREATEST:
                 return given(plain)
             case Op.NOT:

@@ -47,7 +47,7 @@ def add_card(fields: Fields, parent: Element, outputs: dict[str, Output]) -> Ele
             {"reasonCode": reasons[position], "baselineScore": baseline} if reasons else {}
         )
         bins = add(terms, "Characteristic", name=term.name, **coded)
-        for conditions, points in zip([*term.decision.conjunctions[:-1], ()], term.cells, strict=True):
+        for conditions, points in zip(term.decision.tried_in_turn, term.cells, strict=True):
             fields.add_predicate(add(bins, "Attribute", partialScore=points), conditions)
     return card
 

@@ -7,13 +7,12 @@ from functools import partial
 from trees.core.base.errors import RulewoodError, listed
 from trees.core.base.formatting import one_line
 from trees.core.data.features import Feature
-from trees.core.derive import to_be_supplied
-from trees.core.export.code.inputs import Input, engine_for, inputs_of
+from trees.core.export.code.inputs import Input, columns_read, engine_for, inputs_of
+from trees.core.export.code.remarks import mention, recipes
 from trees.core.export.code.sas import words
 from trees.core.export.code.sas.reading import Reader
 from trees.core.export.code.sas.results import Writer
 from trees.core.export.code.sas.step import Step
-from trees.core.export.code.sql_checks import mention, recipes
 from trees.core.export.code.sql_literals import CONTROL
 from trees.core.models.protocol import Model, Output, named_outputs
 
@@ -26,7 +25,7 @@ def write(
 ) -> str:
     """`table` may name a library too. The results go to that name and `_scored`, in WORK."""
     engine = engine_for("sas", derived)
-    read = inputs_of(to_be_supplied(model.used_features, engine), engine)
+    read = columns_read(model, engine)
     _check_names(table, [*read])
     _check_codes(model.used_features)
     taken = [*columns, *read]

@@ -69,9 +69,8 @@ class FormulaWriter:
                 return words.text(text)
             case Constant(value=number):
                 assert number is not None
-                return (
-                    f"({words.number(float(number))})" if float(number) < 0 else words.number(float(number))
-                )
+                written = words.number(float(number))
+                return f"({written})" if float(number) < 0 else written
             case Ref():
                 return self.read(node)
         return self._chosen(self._arms(node), self._width(node))

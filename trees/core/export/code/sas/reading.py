@@ -7,9 +7,9 @@ from functools import cache
 
 from trees.core.data.formula.nodes import Ref, Type
 from trees.core.export.code.inputs import Input
+from trees.core.export.code.remarks import refusal
 from trees.core.export.code.sas import words
 from trees.core.export.code.sas.step import Step, width_of
-from trees.core.export.code.sql_checks import refusal
 
 _ROOM = 200  # bytes past the longest known text, so that a longer one is not cut down to a known one
 _DATETIME_FORMATS = "/^(DATETIME|DATEAMPM|DT|MDYAMPM|NLDATM|(E|B|IS)8601(D[NTXZ]|LX))/"
@@ -58,13 +58,12 @@ class Reader:
         """A category under its own name, or seconds since 1970. Whatever stands for a blank is missing."""
         if ref.type is Type.TEXT:
             return self._category(variable, given)
-        is_datetime = given.form == "date" and not given.computed
-        blanks = [*map(words.moment if is_datetime else words.number, given.blanks(ref))]
-        if not (blanks or is_datetime):
+        blanks = [*map(words.moment if given.is_supplied_date else words.number, given.blanks(ref))]
+        if not (blanks or given.is_supplied_date):
             return variable
         read = self.step.variable(ref.name)
         known = f"not missing({variable})" + (f" and not ({words.among(variable, blanks)})" if blanks else "")
-        value = f"{variable} - {words.SECONDS_TO_1970}" if is_datetime else variable
+        value = f"{variable} - {words.SECONDS_TO_1970}" if given.is_supplied_date else variable
         self.step.say(f"if {known} then {read} = {value};")
         return read
 

@@ -6,12 +6,12 @@ from functools import cache
 
 from trees.core.data.conditions import Conjunction
 from trees.core.data.formula.nodes import In, Node, Ref
-from trees.core.export.code.inputs import Input, Test, flattened, joined
+from trees.core.export.code.inputs import Input, Test, flattened, infix
+from trees.core.export.code.remarks import mention
 from trees.core.export.code.sas import words
 from trees.core.export.code.sas.formulas import FormulaWriter
 from trees.core.export.code.sas.reading import Reader
 from trees.core.export.code.sas.step import opening, width_of
-from trees.core.export.code.sql_checks import mention
 from trees.core.models.protocol import Cell, Decision, Logistic, Lookup, Output, Reason, Steps, Sum
 
 _NESTING = 9
@@ -94,7 +94,7 @@ class Writer:
             for condition in conditions
             for given in [self.inputs[condition.column]]
         ]
-        return joined(ways, " and ", " or ", "0")
+        return infix(ways, " and ", " or ", "0")
 
     def _test(self, test: Test, given: Input) -> str:
         """A missing value, and each of .A to .Z, is less than every number."""
@@ -105,7 +105,7 @@ class Writer:
         if given.form in ("text", "yes_no"):
             values = self.reader.held(given).literals(test.values)
         else:
-            written = words.moment if given.form == "date" and not given.computed else words.number
+            written = words.moment if given.is_supplied_date else words.number
             values = [written(float(value)) for value in test.values]
         if test.operator in ("<=", ">"):
             return f"{variable} > {values[0]}" if test.operator == ">" else f".z < {variable} <= {values[0]}"

@@ -4,10 +4,9 @@ import re
 import struct
 import textwrap
 from collections.abc import Iterable
-from datetime import timedelta
 from math import floor
 
-from trees.core.base.formatting import EPOCH, number_text
+from trees.core.base.formatting import moment_at, number_text
 from trees.core.export.code.sql_literals import CONTROL, quoted
 from trees.core.export.code.sql_syntax import EXACT_DIGITS
 
@@ -58,7 +57,7 @@ def number(value: float) -> str:
 
 def moment(seconds: float) -> str:
     """From seconds since 1970."""
-    when = EPOCH + timedelta(seconds=floor(seconds))
+    when = moment_at(floor(seconds))
     if when.year < FIRST_YEAR:
         return str(floor(seconds) + SECONDS_TO_1970)
     return f"'{when.day:02}{_MONTHS[when.month - 1]}{when.year}:{when:%H:%M:%S}'dt"

@@ -12,7 +12,7 @@ from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
-from trees.core.data.conditions import Condition, Conjunction, Value
+from trees.core.data.conditions import Condition, Value
 from trees.core.derive.recipes import recipes_in
 from trees.core.export.code.inputs import Input
 from trees.core.export.reports.xlsx.cells import HEADING, QUIET, fitting, write_text
@@ -66,13 +66,14 @@ class Case:
         self.readers = _readers(model, self.later_tabs[1])
         self.values = {name: reader.example(_usual(model, name)) for name, reader in self.readers.items()}
         self.reasons = [output for output in model.outputs() if isinstance(output, Reason)]
-        self.chance = [one for one in model.outputs() if isinstance(one, Logistic)][
-            model.target.followed or 0
-        ]
+        chances = [output for output in model.outputs() if isinstance(output, Logistic)]
+        self.chance = chances[model.target.followed or 0]
         self.terms: list[_Term] = []
         self.first = row = first + 1
         for points, lost in zip(self.chance.terms, self.reasons[0].terms, strict=True):
-            passes = [all(c.holds(self.values[c.column]) for c in rule) for rule in _rules(points)]
+            passes = [
+                all(c.holds(self.values[c.column]) for c in rule) for rule in points.decision.tried_in_turn
+            ]
             self.terms.append(_Term(points, lost.name, row, passes))
             row += len(passes)
 
@@ -91,10 +92,8 @@ class Case:
         page, recipes = self.page, recipes_in(self.model.used_features)
         self._headings(page, f"A{TOP - 1}", _("Column"), _("Value"), "")
         self._headings(work, f"A{TOP - 1}", _("Column"), _("Read as"), _("If it cannot be read"))
-        remark, digits = (
-            self.book.add_format({"font_color": "#B04A00"}),
-            self.book.add_format({"align": "left"}),
-        )
+        remark = self.book.add_format({"font_color": "#B04A00"})
+        digits = self.book.add_format({"align": "left"})
         for row, (name, reader) in enumerate(self.readers.items(), TOP):
             for one, cell, text in ((page, "A", name), (work, "A", name), (work, "C", reader.mistake)):
                 _text(one, f"{cell}{row}", text)
@@ -150,7 +149,7 @@ class Case:
         cells = {name: f"$B${row}" for row, name in enumerate(self.readers, TOP)}
         for term in self.terms:
             for row, (rule, passes) in enumerate(
-                zip(_rules(term.points), term.passes, strict=True), term.first
+                zip(term.points.decision.tried_in_turn, term.passes, strict=True), term.first
             ):
                 _text(work, f"J{row}", term.points.name)
                 _text(work, f"K{row}", self.labels[row - self.first])
@@ -227,10 +226,6 @@ def _usual(model: Model, column: str) -> Condition:
                 if condition.column == column:
                     return condition
     return Condition(column)
-
-
-def _rules(term: Lookup) -> list[Conjunction]:
-    return [*term.decision.conjunctions[:-1], ()]
 
 
 def _text(page: Any, cell: str, text: str) -> None:

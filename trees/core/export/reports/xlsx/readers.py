@@ -1,14 +1,13 @@
 """How a workbook's formulas read a typed cell, and test it. No formula holds any of the user's text."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from math import floor, isfinite
 from typing import Any
 
 from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol, xl_col_to_name
 
-from trees.core.base.formatting import EPOCH, number_text
+from trees.core.base.formatting import moment_at, number_text
 from trees.core.base.i18n import _
 from trees.core.data.conditions import Condition, Value
 from trees.core.data.table import FIRST_SECOND, LAST_SECOND
@@ -90,14 +89,14 @@ class Dates(Numbers):
         return found if found is not None and _FIRST_DAY <= float(found) <= LAST_SECOND else None
 
     def write(self, page: Any, cell: str, value: Any, style: Any) -> None:
-        super().write(page, cell, None if value is None else EPOCH + timedelta(seconds=value), style)
+        super().write(page, cell, None if value is None else moment_at(value), style)
 
     def _number(self, cell: str) -> str:
         parts = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
         return "+".join(f"{part}({cell})*{100 ** (5 - i)}" for i, part in enumerate(parts))
 
     def _literal(self, value: float) -> str:
-        moment = EPOCH + timedelta(seconds=min(max(floor(value), FIRST_SECOND), LAST_SECOND))
+        moment = moment_at(min(max(floor(value), FIRST_SECOND), LAST_SECOND))
         return f"{moment:%Y%m%d%H%M%S}"
 
     def _bound(self, cut: float, is_low: bool) -> str:
