@@ -228,6 +228,11 @@ def test_a_report_opens_with_the_scale_and_has_the_regression(format):
     assert re.search(r"Intercept[ |]+-1.0000[ |]+0.2500[ |]+0.0001", text)
 
 
+def test_markdown_keeps_a_reason_as_text():
+    card = replace(scorecard(), reasons={"age": "<b>too</b> *young*"})
+    assert "the reason “\\<b>too\\</b> \\*young\\*”" in export(card, "markdown")
+
+
 def test_the_csv_is_one_table_with_the_scale_in_every_row():
     rows = [*csv.DictReader(io.StringIO(export(scorecard(), "csv")))]
     assert [(row["Term"], row["Points"]) for row in rows[-2:]] == [

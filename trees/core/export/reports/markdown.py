@@ -23,7 +23,7 @@ def write(model: Model, validation: Validated = UNTESTED) -> str:
 def _section(sheet: Sheet) -> str:
     rule = "|".join(" --- " if series.style == "text" else " ---: " for series in sheet.columns.values())
     table = [_row(sheet.columns), f"|{rule}|", *map(_row, sheet.shown_rows())]
-    return "\n".join([f"## {_plain(sheet.title)}", "", sheet.summary, "", *table])
+    return "\n".join([f"## {_plain(sheet.title)}", "", _plain(sheet.summary), "", *table])
 
 
 def _row(cells: Iterable[str]) -> str:
