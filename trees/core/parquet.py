@@ -51,7 +51,7 @@ def load_table(file: File, columns: Iterable[str] | None = None) -> Table:
         lineages: dict[str, Lineage] = {}
         for entry in json.loads((stored.schema_arrow.metadata or {}).get(_KEY, "[]")):
             lineages |= dict.fromkeys(entry["columns"], Lineage.from_json(entry, table.n_rows))
-    return Table(tuple(replace(column, lineage=lineages.get(column.name)) for column in table), table.n_rows)
+    return table.with_columns(replace(column, lineage=lineages.get(column.name)) for column in table)
 
 
 def has_lineage(file: File) -> bool:

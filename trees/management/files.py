@@ -60,7 +60,7 @@ class FileCommand(PlainCommand):
                 raise RulewoodError(
                     f"“{name}” cannot be derived. {error}\n{_marked(formula, error)}"
                 ) from None
-            table = Table.of([*table, derive(seen, name, step)])
+            table = table.with_columns([*table, derive(seen, name, step)])
         return table
 
     def read_as(

@@ -102,8 +102,7 @@ def table_for(command: FileCommand, features: Sequence[Feature], model: Model, o
     others = (replace(c, name=spelt.get(name_key(c.name), c.name)) for c in first)
     columns = {column.name: column for column in others} | {column.name: column for column in own}
     table = command.with_appended(Table.of(columns.values()), options)
-    derived = command.with_derived(with_derived(table, known), {**options, "target": ""})
-    return replace(derived, added=table.added)
+    return command.with_derived(with_derived(table, known), {**options, "target": ""})
 
 
 def own_parts(command: FileCommand, model: Model, options: Options, more: Sequence[Feature] = ()) -> Parts:

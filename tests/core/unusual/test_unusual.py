@@ -1,6 +1,7 @@
 """Planted anomalies are found, noise is not, and the figures are those that pandas counts."""
 
 import sqlite3
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,16 @@ from sklearn.ensemble import IsolationForest
 
 from tests.core.unusual.payments import PLANTS, ordinary, planted
 from trees.core.base.errors import RulewoodError
+from trees.core.data.frames import table_of
+from trees.core.data.roles import Roles
+from trees.core.data.stacking import stacked
 from trees.core.export import load_model
 from trees.core.unusual.clues import Clue
+from trees.core.unusual.finding import find_unusual
 from trees.core.unusual.forest import forest_scores, isolation_tree, usual_path
+from trees.core.unusual.params import UnusualParams
 from trees.core.unusual.tails import beyond_chance, rare_among, z_scores
+from trees.core.validation import divide
 from trees.estimators import UnusualRules
 
 
@@ -144,3 +151,13 @@ def test_the_forest_ranks_as_scikit_learns_does():
     clues = [Clue(("x",), np.arange(100), 2.5 * np.exp(one[:100])) for one in points.T]
     theirs = -IsolationForest(max_samples=2600, random_state=0).fit(points).score_samples(points[:100])
     assert spearmanr(forest_scores(clues, 2600, 0)[:100], theirs).statistic > 0.85
+
+
+def test_an_appended_table_is_held_out_file_by_file_as_its_stored_copy_will_be():
+    frame = ordinary(4000, seed=3)
+    planted(frame, ["large amounts", "rare pair", "rich students"], seed=3)
+    table = stacked([table_of(frame[:3000]), table_of(frame[3000:])])
+    flagged = find_unusual(table, Roles(target=""), UnusualParams())
+    stored = divide(replace(flagged.table, added=(1000,)), flagged.roles, flagged.validation)
+    assert np.count_nonzero(flagged.parts.validation_rows < 3000) == 900
+    assert flagged.parts.validation_rows.tolist() == stored.validation_rows.tolist()

@@ -143,14 +143,14 @@ def with_codes(table: Table, special: dict[str, Any]) -> Table:
         else column
         for column in table
     )
-    return Table(tuple(columns), table.n_rows)
+    return table.with_columns(columns)
 
 
 def with_orders(table: Table, roles: Roles) -> Table:
     """With the orders and directions that the analyst has set."""
     if not (roles.ordered or roles.direction):
         return table
-    return Table(tuple(_with_order(column, roles) for column in table), table.n_rows)
+    return table.with_columns(_with_order(column, roles) for column in table)
 
 
 def with_roles(table: Table, roles: Mapping[str, Any]) -> Table:
@@ -160,7 +160,7 @@ def with_roles(table: Table, roles: Mapping[str, Any]) -> Table:
         replace(column, order=tuple(orders[column.name])) if column.name in orders else column
         for column in with_codes(table, roles.get("special", {}))
     )
-    return Table(tuple(columns), table.n_rows)
+    return table.with_columns(columns)
 
 
 def _with_order(column: Column, roles: Roles) -> Column:

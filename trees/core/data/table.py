@@ -224,8 +224,12 @@ class Table:
         same = sum(np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in shared)
         return 2 * same > len(shared)
 
+    def with_columns(self, columns: Iterable[Column]) -> "Table":
+        """Other columns of the same rows. It still knows its files, on which a holdout depends."""
+        return replace(self, columns=tuple(columns))
+
     def select(self, names: Iterable[str]) -> "Table":
-        return replace(self, columns=tuple(self[name] for name in names))
+        return self.with_columns(self[name] for name in names)
 
     @property
     def blocks(self) -> list[slice]:

@@ -116,7 +116,7 @@ def with_derived(table: Table, features: Iterable[Feature]) -> Table:
             inputs = Table.of(_as_source(table[source.name], source) for source in recipe.sources)
             made = recipe.compute(inputs)
             made = replace(made, name=feature.name, special=feature.special, notation=feature.notation)
-            table = Table((*(c for c in table if c.name != feature.name), made), table.n_rows)
+            table = table.with_columns([*(c for c in table if c.name != feature.name), made])
     return table
 
 

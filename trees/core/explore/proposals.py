@@ -44,7 +44,7 @@ def orders_of(roles: Roles, proposed: Mapping[str, Proposal]) -> dict[str, tuple
 
 
 def in_orders(table: Table, orders: Mapping[str, tuple[str, ...]]) -> Table:
-    return Table(tuple(c.in_order(orders[c.name]) if c.name in orders else c for c in table), table.n_rows)
+    return table.with_columns(c.in_order(orders[c.name]) if c.name in orders else c for c in table)
 
 
 def with_proposed_orders(sample: Sample) -> Sample:

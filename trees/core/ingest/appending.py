@@ -76,7 +76,7 @@ def append(
     reading, options = _read_like(earlier, path, options, first, limits, part(progress, 0, 0.8))
     progress(0.8, _("Looking for rows that the table has already"))
     pairs = [_respelt(old, reading.table[old.name], first.case.get(old.name)) for old in earlier]
-    before = replace(earlier, columns=tuple(above for above, _below in pairs))
+    before = earlier.with_columns(above for above, _below in pairs)
     new = Table.of(below for _above, below in pairs)
     notes = [*reading.notes, *_column_notes(table, reading, options), *_spelling_notes(earlier, before)]
     if skipped is None:

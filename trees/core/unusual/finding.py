@@ -179,7 +179,7 @@ def _with_flags(
         Column(roles.target, Kind.CATEGORY, codes, pa.array(CLASSES, pa.large_string())),
         Column.of_text(clue, names.take(pa.array(which, mask=which < 0)), Kind.TEXT),
     )
-    return Table.of([*added, *table])
+    return table.with_columns([*added, *table])
 
 
 def _clues(table: Table, seed: int, progress: Progress) -> list[Clue]:

@@ -75,7 +75,9 @@ def carried(before: Table, after: Table) -> Table:
         return after
     if before.n_rows != after.n_rows:
         earlier = dict.fromkeys(earlier, lineage_on(after, None))
-    return Table.of(replace(column, lineage=earlier.get(column.name, column.lineage)) for column in after)
+    return after.with_columns(
+        replace(column, lineage=earlier.get(column.name, column.lineage)) for column in after
+    )
 
 
 def _revision(step: Binned, team: Team) -> Revision | None:

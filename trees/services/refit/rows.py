@@ -89,7 +89,7 @@ def _snapshot(batch: storage.Batch, latest: Snapshot, appended: int, features: l
     otherwise = [replace(f, special=()) for f in features if not _is_derived_alike(f, table)]
     if (made := with_derived(table, otherwise)) is whole:
         return latest
-    return versions.draft(batch, replace(made, added=table.added), latest, versions.after(latest, appended))
+    return versions.draft(batch, made, latest, versions.after(latest, appended))
 
 
 def _is_derived_alike(feature: Feature, table: Table) -> bool:

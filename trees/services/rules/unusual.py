@@ -79,7 +79,7 @@ def run(job: Job, progress: Progress) -> None:
 
 def source_of(batch: storage.Batch, base: Snapshot, found: "Flagged") -> Source:
     """Its snapshot is not saved yet."""
-    snapshot = versions.draft(batch, replace(found.table, added=tuple(base.added)), base, base.version)
+    snapshot = versions.draft(batch, found.table, base, base.version)
     return Source(snapshot, found.roles, found.validation)
 
 

@@ -48,9 +48,10 @@ def with_steps(table: Table, steps: Steps, dataset: Dataset, *, same_start: bool
         if dataset.current and snapshots.has_lineage(dataset.current)
         else Table((), 0)
     )
-    added = table.added
     before = resized(before, table.n_rows) if same_start else before
-    table = provenance.carried(before, Table.of(column for column in table if not column.notation.recipe))
+    table = provenance.carried(
+        before, table.with_columns(column for column in table if not column.notation.recipe)
+    )
     for name, step in steps.items():
         try:
             check_name(name, table)
@@ -61,8 +62,8 @@ def with_steps(table: Table, steps: Steps, dataset: Dataset, *, same_start: bool
         if isinstance(step, Binned):
             own = provenance.step_lineage(table, step, dataset.team)
             made = replace(made, lineage=Lineage.joined([made.lineage, own]))
-        table = provenance.carried(before, Table.of([*table, made]))
-    return replace(table, added=added)
+        table = provenance.carried(before, table.with_columns([*table, made]))
+    return table
 
 
 def preview(dataset: Dataset, snapshot: Snapshot, step: Step) -> tuple[Table, Column]:

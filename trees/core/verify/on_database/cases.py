@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError
 from trees.core.data.features import Kind
-from trees.core.data.table import Column, Table
+from trees.core.data.table import Column
 from trees.core.export.code.inputs import Input, columns_read, engine_for
 from trees.core.models.protocol import Cell, Model
 from trees.core.verify.cases import answered, made_up_rows
@@ -41,7 +41,7 @@ def cases_of(model: Model, engine: str, derived: str) -> Cases:
     engine = engine_for(engine, derived)
     inputs = columns_read(model, engine)
     table = made_up_rows(model, derived)
-    found = answered(model, Table(tuple(map(_without_tiny, table)), table.n_rows), derived)
+    found = answered(model, table.with_columns(map(_without_tiny, table)), derived)
     results = found.columns[found.num_columns - len(model.outputs()) :]
     columns = [*(found[name] for name in inputs), *results]
     forms = [_form(column.type) for column in columns]
