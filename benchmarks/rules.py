@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from trees.core.data.roles import Roles
-from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.evaluation.metrics import Predictions, quality
 from trees.core.ingest import read_table
 from trees.core.models.tree.model import rules_of
 from trees.core.rulesets.simplify import simplify
@@ -48,7 +48,7 @@ def results(path, seed=0):
             "table": path.stem,
             "tree rules": len(leaves),
             "tree conditions": sum(map(len, leaves)),
-            "tree accuracy": 100 * quality(Outcomes.of_tree(tree, test)).figures["accuracy"],
+            "tree accuracy": 100 * quality(Predictions.of_tree(tree, test)).figures["accuracy"],
             "rules": len(rules.rules),
             "conditions": sum(map(len, rules.rules)),
             "accuracy": 100 * np.mean(answers[rules.assign(test.table)] == test.y),

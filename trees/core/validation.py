@@ -75,12 +75,10 @@ class Parts:
     @property
     def tested_rows(self) -> Array:
         """The positions of the rows that test, in the table or in the second table."""
+        if self.validation_rows is not None:
+            return self.validation_rows
         in_folds = [self.training_rows[test] for _train, test in self.folds]
-        return (
-            np.concatenate([self.training_rows[:0], *in_folds])
-            if self.validation_rows is None
-            else self.validation_rows
-        )
+        return np.concatenate([self.training_rows[:0], *in_folds])
 
     def trials(self) -> Iterator[tuple[Sample, Sample]]:
         """Each pair of rows to learn from and rows to test on."""
@@ -96,10 +94,10 @@ def divide(table: Table, roles: Roles, how: Validation, second: Table | None = N
     """The same arguments always give the same parts, whichever columns are ignored or derived."""
     second = second and with_derived(second, (c.feature for c in table if c.notation.recipe))
     parts = _divided(table, roles, how, second)
-    by_second = second is not None and how.takes_second
-    parts = _without_seen(
-        parts, second.lineage if second and by_second else _lineage(table, parts.training, parts.tested_rows)
-    )
+    if second is not None and how.takes_second:
+        parts = _without_seen(parts, second.lineage)
+    else:
+        parts = _without_seen(parts, _lineage(table, parts.training, parts.tested_rows))
     return replace(parts, notes=[*parts.notes, *leak_notes(parts.training)])
 
 
@@ -135,12 +133,8 @@ def _divided(table: Table, roles: Roles, how: Validation, second: Table | None) 
         method = "table" if second is not None else "column" if roles.split_by else "holdout"
         if method == "holdout" and len(sample) < TOO_FEW_TO_HOLD_OUT:
             method = "none"
-            notes = [
-                *notes,
-                _("With only {rows}, all are used to learn and none to validate.").format(
-                    rows=counted(len(sample), "row")
-                ),
-            ]
+            note = _("With only {rows}, all are used to learn and none to validate.")
+            notes = [*notes, note.format(rows=counted(len(sample), "row"))]
     if method == "none":
         return Parts(sample, chosen.rows, notes=notes)
     if method == "table":
@@ -240,11 +234,7 @@ def _by_column(chosen: Selection, table: Table, roles: Roles, how: Validation) -
             _("“{column}” does not divide the rows into training and validation.").format(column=column.name)
         )
     if blanks := np.count_nonzero(~known):
-        notes = [
-            *notes,
-            _("Left out {rows} with a blank “{column}”.").format(
-                rows=counted(blanks, "row"), column=column.name
-            ),
-        ]
+        note = _("Left out {rows} with a blank “{column}”.")
+        notes = [*notes, note.format(rows=counted(blanks, "row"), column=column.name)]
     named = not column.kind.ordered or how.training_label is not None
     return _parts(chosen, (train, np.flatnonzero(known & ~train)), description, notes, named=named)

@@ -6,6 +6,7 @@ All of it follows from the categories alone, so it holds for stored models too.
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from math import isfinite
 from unicodedata import normalize
 
 from trees.core.base.formatting import number_text
@@ -97,7 +98,7 @@ def _kept_by_booleans(texts: Sequence[str]) -> set[str]:
 def _number_forms(text: str) -> list[str]:
     """As a whole number, and as a float in C, Python and Java."""
     value = float(text) + 0.0
-    if value - value != 0:
+    if not isfinite(value):
         return []
     forms = [str(int(text))] if text.lstrip("+-").isdigit() else []
     forms += [number_text(value), repr(value)]

@@ -46,8 +46,7 @@ def answers_of(table: Table, roles: Roles) -> Answers:
     if roles.event_when:
         if roles.task == "regression":
             raise RulewoodError(_("A target that is mapped to events cannot be taken as a number."))
-        for text in roles.mapping.values():
-            population.about_target(text, raw.name, seen)
+        roles.parsed_mapping(seen)  # among all the columns, so that an error names one that does not belong
         ordered = replace(raw, order=seen[raw.name].order)
         column = population.mapped(ordered, roles.event_when, roles.non_event_when)
     elif roles.non_event_when:
@@ -59,7 +58,7 @@ def population_doubts(table: Table, roles: Roles) -> list[str]:
     """Likely slips, such as a category that no row has."""
     seen = with_roles(table, dict(roles))
     formulas = [one.parsed(seen) for one in roles.exclusions]
-    formulas += [population.about_target(text, roles.target, seen) for text in roles.mapping.values()]
+    formulas += roles.parsed_mapping(seen).values()
     said = _("In {formula}: {doubt}")
     return [
         said.format(formula=formula.text, doubt=doubt) for formula in formulas for doubt in formula.doubts

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from trees.core.base.errors import listed
 from trees.core.base.i18n import _
 from trees.core.data.features import Kind
-from trees.core.data.population import Exclusion, about_target
+from trees.core.data.population import Exclusion
 from trees.core.data.roles import MAPPING, Roles, left_out_of, with_roles
 from trees.core.data.table import Table
 
@@ -44,7 +44,7 @@ def with_exact_population(roles: Roles, table: Table) -> Roles:
     seen = with_roles(table, dict(roles))
     return roles.replace(
         exclusions=[one.replace(formula=one.parsed(seen).text) for one in roles.exclusions],
-        **{role: about_target(text, roles.target, seen).text for role, text in roles.mapping.items()},
+        **{role: formula.text for role, formula in roles.parsed_mapping(seen).items()},
     )
 
 
@@ -70,7 +70,7 @@ def for_other_table(roles: Roles, own: Table, other: Table) -> tuple[Roles, list
     }
     said = _("The exclusion “{name}” is not applied, for lack of {columns}.")
     notes = [said.format(name=one.title, columns=listed(names)) for one, names in lacking.items() if names]
-    used = [*formulas.values(), *(about_target(text, roles.target, seen) for text in roles.mapping.values())]
+    used = [*formulas.values(), *roles.parsed_mapping(seen).values()]
     orders = {f.name: f.order for formula in used for f in formula.features if f.order}
     exclusions = [one.replace(formula=formulas[one].text) for one in roles.exclusions if not lacking[one]]
     return roles.replace(exclusions=exclusions, ordered=orders), notes

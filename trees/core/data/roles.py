@@ -14,7 +14,7 @@ from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
 from trees.core.data import population
 from trees.core.data.features import Direction, Kind
-from trees.core.data.formula import names_in
+from trees.core.data.formula import Formula, names_in
 from trees.core.data.orders import evident_order
 from trees.core.data.payoffs import Payoff, check_outcomes
 from trees.core.data.population import Exclusion
@@ -111,6 +111,11 @@ class Roles(Settings):
     @property
     def mapping(self) -> dict[str, str]:
         return {role: text for role in MAPPING if (text := getattr(self, role))}
+
+    def parsed_mapping(self, table: Table) -> dict[str, Formula]:
+        return {
+            role: population.about_target(text, self.target, table) for role, text in self.mapping.items()
+        }
 
     @property
     def excluding_columns(self) -> tuple[str, ...]:

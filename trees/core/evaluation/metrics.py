@@ -28,7 +28,7 @@ _DECILES = np.arange(1, 11) / 10
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes:
+class Predictions:
     """What a model said of each group, and the group of each of a sample's rows."""
 
     scores: Array
@@ -37,11 +37,11 @@ class Outcomes:
     sample: Sample
 
     @classmethod
-    def of_tree(cls, tree: Tree, sample: Sample) -> "Outcomes":
+    def of_tree(cls, tree: Tree, sample: Sample) -> "Predictions":
         return cls(tree.values, tree.answers, tree.leaves_of(sample.table), sample)
 
     @classmethod
-    def of_rows(cls, scores: Array, sample: Sample) -> "Outcomes":
+    def of_rows(cls, scores: Array, sample: Sample) -> "Predictions":
         answers = scores[:, 0] if sample.target.is_numeric else sample.target.vote(scores)
         return cls(scores, answers, np.arange(len(sample)), sample)
 
@@ -64,13 +64,13 @@ class Quality:
     deciles: list[dict[str, float]] = field(default_factory=list)
 
 
-def quality(*outcomes: Outcomes) -> Quality:
+def quality(*predictions: Predictions) -> Quality:
     """The quality of one model on one sample, or of several folds' models on their own test rows."""
-    target = outcomes[0].sample.target
+    target = predictions[0].sample.target
     if target.is_numeric:
-        rows = [(one.answers[one.groups], one.sample.y, one.sample.weights) for one in outcomes]
+        rows = [(one.answers[one.groups], one.sample.y, one.sample.weights) for one in predictions]
         return _of_numbers(*_joined(rows))
-    groups = [(one.scores, one.answers, *one.counts.parts) for one in outcomes]
+    groups = [(one.scores, one.answers, *one.counts.parts) for one in predictions]
     scores, answers, *counts = _joined(groups)
     return _of_classes(scores, answers, Counts(*counts), target)
 

@@ -21,7 +21,7 @@ from trees.core.ingest.dates import FIRST_YEAR, has_fractions, parse_dates
 from trees.core.ingest.grid import Declared, flags, matching, unpadded
 from trees.core.ingest.percent import has_percent, settle_percent
 from trees.core.ingest.questions import Choice, Question, as_categories
-from trees.core.ingest.report import EXAMPLES, ColumnReport
+from trees.core.ingest.report import EXAMPLES, ColumnReport, first_few
 from trees.core.ingest.spellings import is_yes_no
 from trees.core.ingest.zones import in_zone, offsets_of, zone_of
 
@@ -200,7 +200,7 @@ class _Typing:
                     _("Skip line {line}").format(line=examples[0].line), {"skip_lines": [examples[0].line]}
                 )
             )
-        shown = _(", ").join([*map(str, examples[:3]), *["…"] * (len(examples) > 3)])
+        shown = first_few(examples, 3, len(examples))
         asked = _("“{name}” holds {kind}s, apart from {cells}: {examples}").format(
             name=name, kind=_(kind), cells=counted(self.report.unreadable, "cell"), examples=shown
         )

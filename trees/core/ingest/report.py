@@ -1,7 +1,7 @@
 """What was understood of a file. It is stored as JSON, and its notes are the same in every interface."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
 import pyarrow as pa
@@ -39,6 +39,11 @@ _LINE_NOTES = {
 }
 
 
+def first_few(examples: Sequence[object], most: int, total: int) -> str:
+    shown = [*map(str, examples[:most])]
+    return _(", ").join([*shown, "…"] if total > most else shown)
+
+
 class Lines(BaseModel):
     count: int
     first: list[int]
@@ -48,7 +53,7 @@ class Lines(BaseModel):
         return cls(count=len(lines), first=lines[:EXAMPLES].tolist())
 
     def __str__(self) -> str:
-        numbers = _(", ").join([*map(str, self.first[:5]), *["…"] * (self.count > 5)])
+        numbers = first_few(self.first, 5, self.count)
         return ngettext("line {numbers}", "lines {numbers}", self.count).format(numbers=numbers)
 
 

@@ -185,13 +185,9 @@ def _values(
     """Each row's number or date, and whether it was unreadable."""
     kind, notation, percent = feature.kind, feature.notation, options.percent.get(feature.name)
     own_blanks = [text for text, meaning in notation.spellings.items() if not meaning]
-    quick = (
-        kind is Kind.NUMBER
-        and (native or notation.decimal == ".")
-        and percent in (None, "keep")
-        and not notation.percent
-    )
-    if quick and (plain := numbers.plain_numbers(texts, own_blanks)):
+    has_points = kind is Kind.NUMBER and (native or notation.decimal == ".")
+    is_unscaled = percent in (None, "keep") and not notation.percent
+    if has_points and is_unscaled and (plain := numbers.plain_numbers(texts, own_blanks)):
         return plain[0], np.zeros(len(texts), bool)
     cells = Cells.of(texts)
     blank = cells.among(BLANK_WORDS.union(own_blanks))

@@ -13,7 +13,7 @@ import numpy as np
 from trees.core.data.features import Kind
 from trees.core.data.sample import Counts, Sample, Target
 from trees.core.data.table import Array
-from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.evaluation.metrics import Predictions, quality
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.stats.groups import GroupFigures, pooled, running, united
 from trees.core.stats.histogram import round_edges
@@ -45,8 +45,8 @@ class Totals:
         points, groups = distinct_and_places(card.totals(sample.table))
         # Ranked by the points themselves, as far from the base two probabilities can round to one.
         scores = np.outer(points, np.where(np.arange(2) == card.target.followed, -1, 1))
-        outcomes = Outcomes(scores, np.zeros(len(points), np.intp), groups, sample)
-        ranking, counts = quality(outcomes), outcomes.counts
+        said = Predictions(scores, np.zeros(len(points), np.intp), groups, sample)
+        ranking, counts = quality(said), said.counts
         auc = ranking.figures["auc"]
         figures = {"auc": auc, "gini": None if auc is None else 2 * auc - 1, "ks": ranking.figures.get("ks")}
         step = 10 ** ceil(log10(max(1, (card.span[1] - card.span[0]) / _MOST_TOTALS)))

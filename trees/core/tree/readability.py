@@ -9,7 +9,7 @@ from trees.core.base.progress import Progress, part, silent
 from trees.core.data.folds import k_folds, shuffled
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array, Table
-from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.evaluation.metrics import Predictions, quality
 from trees.core.tree.algorithms import ALGORITHMS
 from trees.core.tree.boosting import boosted
 from trees.core.tree.params import TreeParams
@@ -57,6 +57,8 @@ def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[st
             (len(models) + 1) * step,
             _("Fitting {algorithm}").format(algorithm=name),
         )
-        scored = [Outcomes.of_rows(fit(train, seed, own)(test.table), test) for train, test in parts.trials()]
+        scored = [
+            Predictions.of_rows(fit(train, seed, own)(test.table), test) for train, test in parts.trials()
+        ]
         models.append({"name": name, "leaves": None, "figures": quality(*scored).figures})
     return {"validated_on": parts.description, "models": models}

@@ -8,7 +8,7 @@ from trees.core.base.progress import Progress, part, silent
 from trees.core.data.provenance import Act, Provenance
 from trees.core.data.sample import Counts, Sample
 from trees.core.engine.tree_structure import counted_up
-from trees.core.evaluation.metrics import Outcomes, Quality, quality
+from trees.core.evaluation.metrics import Predictions, Quality, quality
 from trees.core.models.tree.model import Tree
 from trees.core.tree.edit import TreeEditor
 from trees.core.tree.fit import learn
@@ -43,7 +43,7 @@ def fit_and_report(parts: Parts, params: TreeParams, progress: Progress = silent
     learned = learn(parts.training, params, pruning_rows=pruning_rows, progress=part(progress, 0, step))
     notes = [*parts.notes, *learned.notes]
     grown_on = parts.training if learned.rows is None else parts.training.take(learned.rows)
-    found = _measured(learned.tree, Outcomes.of_tree(learned.tree, grown_on), parts, notes)
+    found = _measured(learned.tree, Predictions.of_tree(learned.tree, grown_on), parts, notes)
     if parts.folds:
         tested = [outcome for outcome, _leaves in trials(parts, params, part(progress, step, 1))]
         found = replace(found, validation=quality(*tested))
@@ -66,7 +66,7 @@ def report_on_edit(
             _("Edited by hand. Cross-validation tests a way of fitting, so it cannot test this tree.")
         )
     found = _measured(
-        tree, Outcomes(tree.values, tree.answers, editor.ends, editor.learner.sample), parts, notes
+        tree, Predictions(tree.values, tree.answers, editor.ends, editor.learner.sample), parts, notes
     )
     after = replace(before, tested=parts.validation is not None)
     return replace(found, provenance=after.by_hand(act) if act else after)
@@ -79,8 +79,8 @@ def _pruning_rows(parts: Parts, params: TreeParams) -> Sample | None:
     return parts.validation or parts.training.take(parts.training_rows[:0])
 
 
-def _measured(tree: Tree, training: Outcomes, parts: Parts, notes: list[str]) -> TreeReport:
-    tested = parts.validation and Outcomes.of_tree(tree, parts.validation)
+def _measured(tree: Tree, training: Predictions, parts: Parts, notes: list[str]) -> TreeReport:
+    tested = parts.validation and Predictions.of_tree(tree, parts.validation)
     return TreeReport(
         tree,
         training=quality(training),
@@ -93,9 +93,9 @@ def _measured(tree: Tree, training: Outcomes, parts: Parts, notes: list[str]) ->
     )
 
 
-def trials(parts: Parts, params: TreeParams, progress: Progress) -> list[tuple[Outcomes, int]]:
-    """Each trial's outcomes on its test rows, with its number of leaves. Pruning is redone in each."""
-    found: list[tuple[Outcomes, int]] = []
+def trials(parts: Parts, params: TreeParams, progress: Progress) -> list[tuple[Predictions, int]]:
+    """Each trial's predictions on its test rows, with its number of leaves. Pruning is redone in each."""
+    found: list[tuple[Predictions, int]] = []
     count = len(parts.folds) or 1
     for i, (train, test) in enumerate(parts.trials()):
         own = part(
@@ -105,5 +105,5 @@ def trials(parts: Parts, params: TreeParams, progress: Progress) -> list[tuple[O
             _("Validating, fold {number} of {count}").format(number=i + 1, count=count),
         )
         tree = learn(train, params, progress=own).tree
-        found.append((Outcomes.of_tree(tree, test), tree.n_leaves))
+        found.append((Predictions.of_tree(tree, test), tree.n_leaves))
     return found

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from trees.core.base.errors import RulewoodError
 from trees.core.data.sample import Sample
-from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.evaluation.metrics import Predictions, quality
 from trees.core.export import export
 from trees.core.models.bins.apply import recounted
 from trees.core.models.bins.model import BinSet
@@ -45,7 +45,7 @@ class Command(GuidedCommand):
         for name, sample in (("the training rows", parts.training), (parts.description, parts.validation)):
             if sample:
                 scores = card.probabilities(card.totals(sample.table))
-                figures = quality(Outcomes.of_rows(scores, sample)).figures
+                figures = quality(Predictions.of_rows(scores, sample)).figures
                 if figures["auc"] is not None:
                     self.note([f"On {name}: AUC {figures['auc']:.4f}, KS {figures['ks']:.4f}."])
         self.note_fidelity(card, parts)

@@ -12,7 +12,7 @@ from trees.core.base.progress import Progress, part
 from trees.core.base.settings import Settings
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Sample
-from trees.core.evaluation.metrics import Outcomes, quality
+from trees.core.evaluation.metrics import Predictions, quality
 from trees.core.explore.proposals import with_proposed_orders
 from trees.core.export import as_file, export
 from trees.core.models.rules.model import RuleSet
@@ -195,8 +195,8 @@ def _finish(
 def _compared(tree: Tree, rules: RuleSet, sample: Sample, shaped_by: Provenance) -> list[str]:
     leaves = tree.shape.is_leaf & (tree.counts.rows > 0)
     outcomes = (
-        Outcomes.of_tree(tree, sample),
-        Outcomes(rules.values, rules.classes(rules.target), rules.assign(sample.table), sample),
+        Predictions.of_tree(tree, sample),
+        Predictions(rules.values, rules.classes(rules.target), rules.assign(sample.table), sample),
     )
     before, after = (quality(one).figures["accuracy"] for one in outcomes)
     size = _("The tree’s {leaves:,} rules became {rules:,}, with {conditions:,} conditions in all.")

@@ -61,7 +61,7 @@ def _check_neighbours(words: list[Word]) -> None:
         after_value = before is not None and _ends_value(before)
         if word.kind in (*_VALUES, "function") or word.value in ("(", "CASE", *_CONSTANTS):
             if after_value:
-                raise FormulaError(_("An operator or a comma is missing before this."), word.start, word.end)
+                raise word.error(_("An operator or a comma is missing before this."))
         elif not after_value and word.value not in ("-", "+", "NOT"):
             pair = (before and before.value, word.value)
             if pair == ("*", "*"):
@@ -69,13 +69,13 @@ def _check_neighbours(words: list[Word]) -> None:
                     _("Write POWER(x, y) in place of {sign}.").format(sign="**"), word.start - 1, word.end
                 )
             if pair not in (("NOT", "IN"), ("NOT", "BETWEEN"), ("CASE", "WHEN")):
-                raise FormulaError(_("A value is missing before this."), word.start, word.end)
+                raise word.error(_("A value is missing before this."))
     if not _ends_value(last := words[-1]):
-        raise FormulaError(_("A value is missing after this."), last.start, last.end)
+        raise last.error(_("A value is missing after this."))
 
 
 def _unexpected(word: Word) -> FormulaError:
-    return FormulaError(_("The formula cannot be read here."), word.start, word.end)
+    return word.error(_("The formula cannot be read here."))
 
 
 def _too_deep(words: list[Word]) -> FormulaError:
@@ -97,7 +97,7 @@ class _Builder:
         places: list[Any] = [*filter(None, [own]), *parts]
         start = min((place.start for place in places), default=self.words[0].start)
         end = max((place.end for place in places), default=self.words[-1].end)
-        at = Part(_CONSTANTS["NULL"], start, end)
+        at = Part(_CONSTANTS["NULL"], start, end)  # its place in the text, until it has its node
         if own and own.kind == "function":
             return self._call(own, parts, replace(at, end=self._closing(own)))
         node = self._value(own) if own else self._operation(tree, parts, at)
@@ -152,16 +152,16 @@ class _Builder:
             return self.checker.scope.ref(word.value)
         if word.kind == "text":
             if not word.value:
-                raise FormulaError(_("Empty text is a blank. Write NULL, or IS NULL."), word.start, word.end)
+                raise word.error(_("Empty text is a blank. Write NULL, or IS NULL."))
             return Constant(word.value, Type.TEXT)
         if not math.isfinite(value := float(word.value)):
-            raise FormulaError(_("This number is too large."), word.start, word.end)
+            raise word.error(_("This number is too large."))
         return Constant(value, Type.NUMBER)
 
     def _call(self, word: Word, parts: list[Part], at: Part) -> Part:
         name = functions.OTHER_NAMES.get(word.value, word.value)
         if not (function := functions.FUNCTIONS.get(name)):
-            raise FormulaError(str(unknown("function", name, functions.FUNCTIONS)), word.start, word.end)
+            raise word.error(str(unknown("function", name, functions.FUNCTIONS)))
         if not function.least <= len(parts) <= function.most:
             raise at.error(
                 _("Write it as {name}({arguments}).").format(name=name, arguments=function.arguments)

@@ -112,11 +112,8 @@ class Checker:
             raise blank.error(_("A comparison with NULL is never true. Write IS NULL or IS NOT NULL."))
         if isinstance(left.node, Constant) and not isinstance(right.node, Constant):
             op, left, right = _MIRRORED.get(op, op), right, left
-        if (
-            left.node.type is Type.TEXT
-            and isinstance(right.node, Constant)
-            and right.node.type is not Type.DATE
-        ):
+        may_be_category = isinstance(right.node, Constant) and right.node.type is not Type.DATE
+        if left.node.type is Type.TEXT and may_be_category:
             return self.among(left, [right]) if op is Op.EQUAL else self._in_order(op, left, right)
         if left.node.type is Type.DATE and (day := as_date(right)).is_day:
             return _against_day(op, left.node, day.node)

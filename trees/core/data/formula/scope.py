@@ -9,7 +9,7 @@ from trees.core.base.errors import listed, unknown
 from trees.core.base.i18n import _
 from trees.core.data import aliases
 from trees.core.data.features import Feature, Kind
-from trees.core.data.formula.nodes import FormulaError, Ref, Type
+from trees.core.data.formula.nodes import Ref, Type
 from trees.core.data.formula.words import Word
 from trees.core.data.orders import evident_order
 from trees.core.data.table import Column
@@ -43,8 +43,8 @@ class Scope:
             return replace(word, kind="name", value=alike[0])
         if alike:
             message = _("“{name}” could be any of {names}.").format(name=word.value, names=listed(alike))
-            raise FormulaError(message, word.start, word.end)
-        raise FormulaError(self._not_found(word, text), word.start, word.end)
+            raise word.error(message)
+        raise word.error(self._not_found(word, text))
 
     def _alike(self, name: str) -> list[str]:
         return [other for other in self.columns if aliases.loose(other) == aliases.loose(name)]

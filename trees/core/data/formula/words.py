@@ -36,6 +36,9 @@ class Word:
     start: int
     end: int
 
+    def error(self, message: str) -> FormulaError:
+        return FormulaError(message, self.start, self.end)
+
 
 def words_of(text: str) -> list[Word]:
     if len(text) > MAX_LENGTH:
@@ -106,18 +109,18 @@ def _check_brackets(words: list[Word]) -> None:
             opened.append(word)
             if len(opened) > MAX_BRACKETS:
                 message = _("Brackets and CASE can be nested at most {most} deep.").format(most=MAX_BRACKETS)
-                raise FormulaError(message, word.start, word.end)
+                raise word.error(message)
         elif opener := {")": "(", "END": "CASE"}.get(word.value):
             if not any(other.value == opener for other in opened):
                 message = _("This {word} closes nothing.").format(word=word.value)
-                raise FormulaError(message, word.start, word.end)
+                raise word.error(message)
             if opened[-1].value != opener:
                 break
             opened.pop()
     if opened:
         last = opened[-1]
         message = _("This CASE has no END.") if last.value == "CASE" else _("This bracket is never closed.")
-        raise FormulaError(message, last.start, last.end)
+        raise last.error(message)
 
 
 def _with_functions(words: list[Word], text: str) -> Iterator[Word]:

@@ -44,7 +44,7 @@ class Counted:
 
 def samples_of(model: Model, validation: Validated, position: int = 0) -> list[Counted]:
     """The training rows, and then any others."""
-    others = [*validation.counts[position : position + 1], None][0]
+    others = validation.counts[position] if position < len(validation.counts) else None
     money = [*(validation.money[position] if validation.money else ()), None, None]
     training = Counted(_("Training"), model.decisions()[position].counts, money[0])
     return [training, Counted(validation.title, others, money[1])] if others else [training]

@@ -50,8 +50,8 @@ class RuleSet(Model, Decision):
         """Count the rules on a sample. Unless given, an outcome is the likeliest class, or the mean."""
         table, target = sample.table, sample.target
         conjunctions = tuple(merged(_respelt(c, table[c.column]) for c in rule) for rule in rules)
-        features = tuple(_knowing(column.feature, conjunctions) for column in sample.table)
-        counts = sample.count(first_matches(conjunctions, features, sample.table), len(conjunctions) + 1)
+        features = tuple(_knowing(column.feature, conjunctions) for column in table)
+        counts = sample.count(first_matches(conjunctions, features, table), len(conjunctions) + 1)
         overall = sample.total.rates(target)
         values = np.where(counts.weight[:, None] > 0, counts.rates(target), overall)
         if outcomes is None and target.is_numeric:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from math import inf, nan
+from math import inf, isnan, nan
 from typing import Annotated, Any, Literal, NotRequired
 
 import numpy as np
@@ -111,8 +111,8 @@ def _split(reader: Reader, part: SplitPart, node: int) -> Split:
             _("node {node} does not have {width} branches throughout").format(node=node, width=width)
         )
     highs = tuple(nan if end is None else inf if isinstance(end, str) else end for end in ends)
-    cuts = [high for high in highs if high == high]
-    if cuts[-1:] != [inf] * ordered or any(low >= high for low, high in pairwise(cuts)):
+    cuts = [high for high in highs if not isnan(high)]
+    if cuts[-1:] != ([inf] if ordered else []) or any(low >= high for low, high in pairwise(cuts)):
         raise damaged(
             _("the intervals of node {node} must rise to “rest”, and categories have none").format(node=node)
         )
