@@ -9,7 +9,7 @@ from trees.core.base.errors import RulewoodError, counted
 from trees.core.base.formatting import width
 from trees.core.data.features import Feature
 from trees.core.data.formula import FormulaError
-from trees.core.data.role_money import money_columns
+from trees.core.data.role_money import columns_with_money
 from trees.core.data.roles import Roles, feature_names, with_roles
 from trees.core.data.table import Table
 from trees.core.derive import Calculated, derive
@@ -102,7 +102,7 @@ class FileCommand(PlainCommand):
             *feature_names(table, roles),
             roles.target,
             roles.weight,
-            *money_columns(table, roles),
+            *columns_with_money(table, roles),
             *also,
         }
         optional = [table[name].feature for name in roles.excluding_columns]

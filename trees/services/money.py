@@ -11,7 +11,7 @@ import numpy as np
 from django.utils.translation import get_language
 
 from trees import storage
-from trees.core.base.errors import RulewoodError
+from trees.core.base.errors import RulewoodError, titled
 from trees.core.base.i18n import _
 from trees.core.data.conditions import first_matches
 from trees.core.data.features import Feature
@@ -162,7 +162,7 @@ class Ledger:
             found = [self._stakes_at(*place) for place in self._places()]
             titles = _("Training"), _("Validation")
             notes = [
-                _("{field}: {mistake}").format(field=title, mistake=note) if len(found) > 1 else note
+                titled(title, note) if len(found) > 1 else note
                 for title, (_stakes, said) in zip(titles, found, strict=False)
                 for note in said
             ]

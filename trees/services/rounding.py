@@ -11,7 +11,7 @@ from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _, ngettext
 from trees.core.data.rounding import Move
 from trees.core.data.sample import Counts, Sample
-from trees.core.evaluation.metrics import headline_score
+from trees.core.evaluation.metrics import headline_key, headline_score
 from trees.core.models.protocol import Decision
 from trees.core.models.rules.model import RuleSet
 from trees.core.models.tree.model import Leaves
@@ -74,7 +74,7 @@ def _of_tree(base: Revision, share: float) -> Rounding:
     def figures(leaves: Leaves, counts: Counts) -> Figures:
         target = leaves.tree.target
         score = headline_score(leaves.tree.values[leaves.nodes], counts, target)
-        return {"r2" if target.is_numeric else "auc": score}
+        return {headline_key(target): score}
 
     old, new = Leaves(editor.tree), Leaves(rounded.tree)
     return Rounding(

@@ -51,3 +51,8 @@ def count_forms(noun: str, plural: str = "") -> tuple[str, str]:
 def sentence(words: str) -> str:
     """The words with a full stop."""
     return _("{words}.").format(words=words)
+
+
+def titled(title: str, words: object) -> str:
+    """With a colon between them, as the reader's language writes it."""
+    return _("{field}: {mistake}").format(field=title, mistake=words)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trees.core.base.errors import RulewoodError, counted
+from trees.core.base.errors import RulewoodError, counted, titled
 from trees.core.base.i18n import _
 from trees.core.data.sample import Target
 from trees.core.data.table import Array, Table
@@ -42,7 +42,7 @@ class Entrant:
         try:
             scored, entrant = score(model, table), cls(name, _size(model))
         except RulewoodError as error:
-            raise RulewoodError(_("{field}: {mistake}").format(field=name, mistake=error)) from None
+            raise RulewoodError(titled(name, error)) from None
         if target.followed_class is None:
             return replace(entrant, answers=_answers(model, scored, target))
         if not (chances := _results(model, scored, "probability")):

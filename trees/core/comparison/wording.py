@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from trees.core.base.errors import counted
+from trees.core.base.errors import counted, titled
 from trees.core.base.formatting import amount_text, fixed_text, money_text, percent_text
 from trees.core.base.i18n import _
 from trees.core.base.translated import joined
@@ -52,11 +52,7 @@ def _lead_over(rival: Line, by: Measure) -> str:
 
 def cautions(lineup: Lineup) -> list[str]:
     """What makes the figures less than they seem."""
-    said = [
-        _("{field}: {mistake}").format(field=line.entrant.name, mistake=line.entrant.caution)
-        for line in lineup.lines
-        if line.entrant.caution
-    ]
+    said = [titled(line.entrant.name, line.entrant.caution) for line in lineup.lines if line.entrant.caution]
     events, rows = lineup.events, len(lineup.sample)
     if (rows if events is None else events) < FEW:
         few = counted(rows, "row") if events is None else counted(events, "event")

@@ -30,7 +30,7 @@ def money_for(table: Table, roles: Roles) -> Roles:
     return roles.replace(payoff={}) if roles.payoff and _payoff_columns(table, roles) is None else roles
 
 
-def money_columns(table: Table, roles: Roles) -> set[str]:
+def columns_with_money(table: Table, roles: Roles) -> set[str]:
     return {*filter(None, [roles.amount]), *(_payoff_columns(table, roles) or ())}
 
 

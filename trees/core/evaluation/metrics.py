@@ -75,14 +75,19 @@ def quality(*predictions: Predictions) -> Quality:
     return _of_classes(scores, answers, Counts(*counts), target)
 
 
+def headline_key(target: Target) -> str:
+    """Of the one among FIGURES that leads."""
+    return "r2" if target.is_numeric else "auc"
+
+
 def headline_name(target: Target) -> str:
-    return FIGURES["r2" if target.is_numeric else "auc"][0]
+    return FIGURES[headline_key(target)][0]
 
 
 def headline_score(scores: Array, counts: Counts, target: Target) -> float | None:
     """The AUC, or R² for a numeric target, of groups that get these scores and hold these rows."""
     answers = scores[:, 0] if target.is_numeric else target.vote(scores)
-    return quality_of_counts(scores, answers, counts, target).figures["r2" if target.is_numeric else "auc"]
+    return quality_of_counts(scores, answers, counts, target).figures[headline_key(target)]
 
 
 def quality_of_counts(scores: Array, answers: Array, counts: Counts, target: Target) -> Quality:

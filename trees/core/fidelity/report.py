@@ -13,7 +13,7 @@ from trees.core.data.conditions import hits
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
-from trees.core.evaluation.metrics import Predictions, headline_name, quality
+from trees.core.evaluation.metrics import Predictions, headline_key, headline_name, quality
 from trees.core.fidelity.figures import among_highest, explained, overlap, same_class
 from trees.core.fidelity.segments import Segments, segments_of
 from trees.core.fidelity.sizes import AtEachSize, at_each_size
@@ -151,7 +151,7 @@ class BesideGuide:
 
 
 def headline_of(scores: Array, sample: Sample) -> float | None:
-    return quality(Predictions.of_rows(scores, sample)).figures["r2" if sample.target.is_numeric else "auc"]
+    return quality(Predictions.of_rows(scores, sample)).figures[headline_key(sample.target)]
 
 
 def _mean(values: Array, weight: Array) -> float | None:

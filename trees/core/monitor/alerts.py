@@ -16,9 +16,10 @@ import scipy
 
 from trees.core.data.table import Array
 from trees.core.monitor import chance
-from trees.core.monitor.chance import Gap, ratio
+from trees.core.monitor.chance import Gap
 from trees.core.monitor.series import Against, Series, Subject
 from trees.core.monitor.tally import KNOWN, ROWS
+from trees.core.stats.groups import ratio
 
 FALSE_ALARMS = 0.05
 SHARE_ODDS, RATE_ODDS = 1.3, 1.2  # the least factors by which odds must move

@@ -10,7 +10,7 @@ import scipy
 
 from trees.core.data.table import Array
 from trees.core.monitor.tally import KNOWN, WW, WWY, WWYY, WY, WYY, W
-from trees.core.stats.groups import FEW_ROWS
+from trees.core.stats.groups import FEW_ROWS, ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +23,6 @@ class Gap:
         agree = self.distance * other.distance > 0
         nearer = np.sign(self.distance) * np.minimum(np.abs(self.distance), np.abs(other.distance))
         return Gap(np.where(agree, nearer, 0), self.effect)
-
-
-def ratio(top: Array, bottom: Array) -> Array:
-    """NaN where there is nothing to divide by."""
-    return top / np.where(bottom > 0, bottom, np.nan)
 
 
 def of_shares(hits: Array, rows: Array, base_hits: Array, base_rows: Array) -> Gap:

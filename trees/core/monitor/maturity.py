@@ -3,9 +3,8 @@
 import numpy as np
 
 from trees.core.data.table import Array
-from trees.core.monitor.chance import ratio
 from trees.core.monitor.tally import KNOWN, ROWS
-from trees.core.stats.groups import wilson
+from trees.core.stats.groups import ratio, wilson
 
 ENOUGH = 0.9  # of the outcomes that are usually known. What the rest can hide is too small for an alert
 _NEARLY = 0.8

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from trees.core.data.table import Array
-from trees.core.monitor.chance import moments, ratio
+from trees.core.monitor.chance import moments
 from trees.core.monitor.layout import Facet
 from trees.core.monitor.tally import ROWS
+from trees.core.stats.groups import ratio
 from trees.core.stats.psi import psi_parts
 
 # "all" has one group, and "outcomes" joins the rules that give one answer. "blanks" and "new" have two

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from math import inf, isfinite
+from math import inf
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def slices_of(feature: Feature, tests: Counter[Condition]) -> Slices:
 def _intervals(feature: Feature, tests: Counter[Condition]) -> list[Condition]:
     ends: Counter[float] = Counter()
     for test, rules in tests.items():
-        ends.update({end: rules for end in test.span or () if isfinite(end)})
+        ends.update(dict.fromkeys(test.cuts, rules))
     cuts = sorted(sorted(ends, key=lambda end: (-ends[end], end))[: MOST_SLICES - 1])
     codes = sorted({*feature.special, *(float(v) for test in tests for v in test.include | test.exclude)})
     spans = [Condition.of(feature.name, span, exclude=codes) for span in pairwise([-inf, *cuts, inf])]

@@ -14,14 +14,14 @@ from trees.core.models.protocol import Model
 from trees.core.monitor import periods as calendar
 from trees.core.monitor.alerts import Alert, alerts_of
 from trees.core.monitor.baseline import Baseline
-from trees.core.monitor.chance import moments, ratio
+from trees.core.monitor.chance import moments
 from trees.core.monitor.comparing import Comparison
 from trees.core.monitor.findings import Finding, findings_of, joined, rate_name
 from trees.core.monitor.layout import Layout, layout_of
 from trees.core.monitor.periods import PERIODS, PeriodKind
 from trees.core.monitor.series import Reference, Series, Subject
 from trees.core.monitor.tally import KNOWN, ROWS, SUMS, Tally
-from trees.core.stats.groups import wilson
+from trees.core.stats.groups import ratio, wilson
 
 MOST_PERIODS = 160
 _FEW = 200  # rows, with which chance alone often gives a PSI of 0.05

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from trees.core.base.errors import titled
 from trees.core.base.formatting import amount_text, clipped
 from trees.core.base.i18n import _
 from trees.core.data.population import class_text
@@ -107,7 +108,7 @@ def blocks(samples: Titled, target: Target, least: int) -> list[Block]:
             for name in names
         ),
     ]
-    meanings = [_("{field}: {mistake}").format(field=_about(n)[0], mistake=_about(n)[1]) for n in names]
+    meanings = [titled(_about(n)[0], _about(n)[1]) for n in names]
     meanings += (
         [_("Each class is taken as the event in turn, and the AUCs are averaged.")]
         if len(target.classes) > 2

@@ -49,24 +49,24 @@ class GroupFigures:
 
     @cached_property
     def coverage(self) -> Array:
-        return _ratio(self.weight, self.whole.weight[0])
+        return ratio(self.weight, self.whole.weight[0])
 
     @cached_property
     def rate(self) -> Array:
-        return _ratio(self.events, self.weight)
+        return ratio(self.events, self.weight)
 
     @cached_property
     def caught(self) -> Array:
-        return _ratio(self.events, self.whole.sums[0, self.focus])
+        return ratio(self.events, self.whole.sums[0, self.focus])
 
     @cached_property
     def lift(self) -> Array:
-        return _ratio(self.caught, self.coverage)
+        return ratio(self.caught, self.coverage)
 
     @cached_property
     def variance(self) -> Array:
         if self.target.is_numeric:
-            return _ratio(self.counts.sums[:, 1], self.weight)
+            return ratio(self.counts.sums[:, 1], self.weight)
         return (self.rate * (1 - self.rate)).clip(0)
 
     @property
@@ -83,7 +83,7 @@ class GroupFigures:
         if not self.target.is_numeric:
             return wilson(self.rate, rows)
 
-        margin = scipy.special.stdtrit(rows - 1, 0.975) * np.sqrt(_ratio(self.variance, rows - 1))
+        margin = scipy.special.stdtrit(rows - 1, 0.975) * np.sqrt(ratio(self.variance, rows - 1))
         return self.rate - margin, self.rate + margin
 
     def at(self, position: int) -> dict[str, Any]:
@@ -150,5 +150,6 @@ def pooled(counts: Counts, target: Target, groups: Array, n_groups: int) -> Coun
     return merged
 
 
-def _ratio(top: Array, bottom: Array) -> Array:
+def ratio(top: Array, bottom: Array) -> Array:
+    """NaN where there is nothing to divide by."""
     return top / np.where(bottom > 0, bottom, np.nan)

@@ -6,7 +6,7 @@ from trees import storage
 from trees.core.base.errors import RulewoodError
 from trees.core.base.i18n import _
 from trees.core.data.features import Feature
-from trees.core.data.role_money import money_columns
+from trees.core.data.role_money import columns_with_money
 from trees.core.data.roles import Roles, feature_names
 from trees.core.data.sample import Sample
 from trees.core.data.stacking import first_files
@@ -72,7 +72,7 @@ def _needed(table: Table, roles: Roles, offered: list[str]) -> list[Feature]:
         roles.weight,
         roles.split_by,
         *roles.excluding_columns,
-        *money_columns(table, roles),
+        *columns_with_money(table, roles),
     }
     return [column.feature for column in table if column.name in names]
 

@@ -13,7 +13,7 @@ from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, silent
 from trees.core.data.features import Feature
 from trees.core.data.provenance import Lineage
-from trees.core.data.role_money import money_columns
+from trees.core.data.role_money import columns_with_money
 from trees.core.data.roles import Roles, with_roles
 from trees.core.data.stacking import resized
 from trees.core.data.table import Column, Table
@@ -105,7 +105,7 @@ def remove(dataset: Dataset, name: str, *, user: User) -> Job | None:
         raise RulewoodError(_("There is no derived column “{name}”.").format(name=name))
     roles = Roles.of(**{"target": ""} | dataset.roles)
     in_money = (
-        money_columns(storage.table_of(snapshots.current_of(dataset)), roles)
+        columns_with_money(storage.table_of(snapshots.current_of(dataset)), roles)
         if roles.payoff
         else {roles.amount}
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from trees.core.base.errors import titled
 from trees.core.base.i18n import _
 from trees.core.export.reports.document import Block, Chart, Field, Grid
 from trees.core.export.reports.groups import Groups
@@ -38,7 +39,7 @@ def money_grids(title: str, groups: Groups, label: Field, outcomes: Sequence[str
     """One for each sample that has money, the last first."""
     return [
         Grid(
-            _("{field}: {mistake}").format(field=title, mistake=one.title),
+            titled(title, one.title),
             [label, *_sizes(groups, i), *groups.money(i, outcomes)],
         )
         for i, one in reversed([*enumerate(groups.samples)])
