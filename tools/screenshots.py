@@ -46,7 +46,7 @@ def tour(page: Page, words: gettext.NullTranslations) -> Iterator[tuple[str, int
     press("Monitor by %(column)s", column="applied_on")
     page.get_by_role("link", name=words.gettext("Quarters")).click()
     page.wait_for_url("**period=quarter")
-    yield "monitor", 730
+    yield "monitor", 718
 
 
 def save(page: Page, path: Path, height: int) -> None:
