@@ -1,7 +1,7 @@
 """The rules that can be picked from a model file: a tree's nodes, or a set's rules each by itself."""
 
 from trees.core.base.errors import RulewoodError
-from trees.core.base.formatting import amount_text, one_line, percent_text
+from trees.core.base.formatting import aligned, amount_text, one_line, percent_text
 from trees.core.data.phrases import conjunction
 from trees.core.data.sample import Target
 from trees.core.models.protocol import Model
@@ -10,7 +10,6 @@ from trees.core.models.tree.model import Tree
 from trees.core.rulesets.listing import Listing
 from trees.core.rulesets.waterfall import tally
 from trees.core.validation import Parts
-from trees.management.output import aligned
 
 
 def listing_of(model: Model, parts: Parts) -> Listing:

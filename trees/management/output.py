@@ -4,14 +4,14 @@ import json
 import os
 import sys
 from argparse import HelpFormatter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from trees.core.base.errors import RulewoodError
-from trees.core.base.formatting import one_line, padded
+from trees.core.base.formatting import one_line
 from trees.core.export import export
 from trees.core.ingest import Question
 from trees.core.models.protocol import Model
@@ -76,13 +76,6 @@ class PlainCommand(BaseCommand):
         """Saved first, since whatever reads the text may stop early."""
         self.save(model, options)
         self.emit(export(model, "text"))
-
-
-def aligned(rows: Sequence[Sequence[str]], words: Iterable[int] = (0,)) -> str:
-    """A table in text. The columns of `words` are set to the left, and figures to the right."""
-    left = {*words}
-    columns = [padded(cells, left=i in left) for i, cells in enumerate(map(list, zip(*rows, strict=True)))]
-    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
 
 
 def _check_out(options: Options) -> None:

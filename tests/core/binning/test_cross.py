@@ -96,14 +96,6 @@ def test_a_label_counts_a_long_list_and_a_report_spells_it_out():
     assert all(shop in export(bins, "csv") for shop in shops[::2])
 
 
-def test_the_tree_can_follow_residuals_in_place_of_the_target():
-    frame, y = chequered()
-    unrelated = sample_of(frame, np.arange(len(y)) % 2)
-    cross = cross_bins(unrelated, "age", "debt", residuals=(np.ones(len(y)), y - y.mean()))
-    assert cross.rules == cross_bins(sample_of(frame, y), "age", "debt").rules
-    assert cross.counts.sums.sum(axis=0).tolist() == [2_000, 2_000]
-
-
 @pytest.mark.parametrize("second", ["debt", "town"])
 def test_noise_makes_no_cross(second):
     for seed in range(6):

@@ -119,8 +119,8 @@ def test_snapping_moves_few_rows_to_round_numbers():
     x = np.arange(1000.0)
     binning, tally = editable(sample_of(x, x % 2), cuts=[96.5, 243.5, 777.5])
     assert cuts_of(snap_cuts(binning, tally)) == [100, 250, 780]
-    assert cuts_of(snap_cuts(binning, tally, 0)) == [96, 243, 777]
-    assert snap_cuts(binning, tally, 1).counts.rows[:4].all()
+    close = set_cuts(binning, tally, [98.5, 101.5])  # both are near 100
+    assert snap_cuts(close, tally).counts.rows[:3].all()
 
 
 def test_snapping_leaves_no_float_noise_and_loses_no_cut():
@@ -144,7 +144,7 @@ def test_any_run_of_edits_counts_as_the_rows_do(task):
     edits = [
         lambda: add_cut(binning, tally, random.normal()),
         lambda: set_cuts(binning, tally, random.choice(x[60:], 3)),
-        lambda: snap_cuts(binning, tally, 0.05),
+        lambda: snap_cuts(binning, tally),
         lambda: move_value(binning, tally, 0, random.integers(len(binning.labels))),
         lambda: move_value(binning, tally, Unlisted.BLANKS, random.choice([0, 1, None])),
     ]

@@ -150,9 +150,11 @@ def test_the_curve_within_an_interval_weighs_only_its_rows():
         assert curve.gain == pytest.approx(gains)
 
 
-def test_thinning_keeps_both_peaks():
+def test_thinning_keeps_both_peaks(monkeypatch):
     tally = tally_of(sample_of(*noisy(40_000)), "x")
-    thin, full = cut_curve(tally, most=100), cut_curve(tally, most=40_000)
-    assert len(thin.cuts) <= 100 < thin.n_candidates == len(full.cuts)
+    thin = cut_curve(tally)
+    monkeypatch.setattr("trees.core.binning.curve._MOST_POINTS", 40_000)
+    full = cut_curve(tally)
+    assert len(thin.cuts) <= 500 < thin.n_candidates == len(full.cuts)
     assert (thin.peak, thin.gain_ratio.max()) == (full.peak, full.gain_ratio.max())
     assert cut_curve(tally, 100, 200).peak is None

@@ -38,6 +38,14 @@ def and_more(names: str, rest: int) -> str:
     return _("{names} and {rest:,} more").format(names=names, rest=rest) if rest > 0 else names
 
 
+def paragraph(*sentences: str) -> str:
+    """Without the empty ones. Chinese puts no space between them."""
+    text = ""
+    for one in filter(None, sentences):
+        text = _("{sentence} {next}").format(sentence=text, next=one) if text else one
+    return text
+
+
 def counted(number: SupportsInt, noun: str, plural: str = "") -> str:
     """'1 row', '1,200 rows'."""
     return ngettext(*count_forms(noun, plural), 1 if number == 1 else 2).format(count=int(number))

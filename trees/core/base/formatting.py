@@ -1,6 +1,7 @@
 """How figures and text are written, on pages and in exports alike."""
 
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from itertools import accumulate
 from math import ceil, log10
@@ -81,6 +82,13 @@ def padded(cells: list[str], *, left: bool) -> list[str]:
     widest = max(widths)
     gaps = (" " * (widest - taken) for taken in widths)
     return [cell + gap if left else gap + cell for cell, gap in zip(cells, gaps, strict=True)]
+
+
+def aligned(rows: Iterable[Iterable[str]], words: Iterable[int] = (0,)) -> str:
+    """A table in text. The columns of `words` are set to the left, and figures to the right."""
+    left, columns = {*words}, zip(*rows, strict=True)
+    even = [padded([*map(one_line, cells)], left=i in left) for i, cells in enumerate(columns)]
+    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*even, strict=True))
 
 
 def width(text: str) -> int:

@@ -28,12 +28,8 @@ from trees.core.models.bins.slots import places_in_order
 _DRAWS = 24
 _CELLS = 250  # and half as many for the slower methods
 _TAIL = 2.7  # from the mean to the 99.9th percentile, for the root of a chi-square of any few degrees
-_TAIL_DEVIATIONS = (
-    3.6  # the same in standard deviations; few events make the spread wider than a chi-square's
-)
-_PER_SKEW = (
-    2.5  # what the skew of a small bin's mean adds to that tail (Cornish and Fisher, 4 deviations out)
-)
+_TAIL_DEVIATIONS = 3.6  # the same in standard deviations, for the wider spread of few events
+_PER_SKEW = 2.5  # what a small bin's skewed mean adds to that tail (Cornish and Fisher, 4 deviations out)
 _MOST_TESTS = 100  # of a cross, that its floor counts
 _MOST_SKEW = 1.5  # beyond which that expansion fails
 

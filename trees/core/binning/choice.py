@@ -120,9 +120,8 @@ def _alone(
     other: Table | None,
 ) -> Drop | None:
     name = binning.title
-    if (
-        blanks := float(np.all([training[n].blank for n in binning.by_name], axis=0).mean())
-    ) > params.max_blanks:
+    blanks = float(np.all([training[column].blank for column in binning.by_name], axis=0).mean())
+    if blanks > params.max_blanks:
         return Drop(name, "blanks", strength, blanks, params.max_blanks)
     if np.count_nonzero(binning.counts.rows) < 2:
         return Drop(name, "one_bin", strength)
@@ -133,9 +132,8 @@ def _alone(
     if any(feature.kind is Kind.DATE for feature in binning.used_features) and not params.keep_dates:
         return Drop(name, "date", strength)
     if other is not None:
-        by_chance = scipy.special.chdtri(len(binning.labels) - 1, _SURE) * (
-            1 / training.n_rows + 1 / other.n_rows
-        )
+        chi_square = scipy.special.chdtri(len(binning.labels) - 1, _SURE)
+        by_chance = chi_square * (1 / training.n_rows + 1 / other.n_rows)
         if (psi := stability(binning, other).psi) > max(params.max_psi, by_chance):
             return Drop(name, "shift", strength, psi, params.max_psi)
     return None

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
 from trees.core.base.errors import RulewoodError
@@ -16,7 +15,7 @@ from trees.core.binning.params import BinParams
 from trees.core.data.conditions import Conjunction
 from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Column, Table
+from trees.core.data.table import Column, Table
 from trees.core.guide.coarse import CoarseColumn, coarse_columns, coded
 from trees.core.guide.columns import judged
 from trees.core.models.bins.cross import Cross
@@ -24,7 +23,6 @@ from trees.core.models.bins.model import BinSet
 from trees.core.models.protocol import Names
 
 MOST_CROSS_BINS = 16
-_MOST_CLASSES = 10  # that the search tells apart; rarer ones count as one
 
 
 class CrossParams(Settings):
@@ -61,20 +59,14 @@ def cross_bins(
     second: str,
     params: CrossParams | None = None,
     bins: BinSet | None = None,
-    residuals: tuple[Array, Array] | None = None,
 ) -> Cross:
-    """Bin two columns together, reading them as `bins` do, for which it is named and signed.
-
-    With `residuals`, each row's weight and value, the tree follows those in place of the target.
-    """
+    """Bin two columns together, reading them as `bins` do, for which it is named and signed."""
     if first == second:
         raise RulewoodError(_("Choose two different columns to cross."))
     if not len(sample):
         raise RulewoodError(_("There are no rows to bin."))
     features, columns = _read_as(sample, (first, second), bins)
-    answers = answers_of(sample)
-    if residuals:
-        answers = Answers(residuals[0], residuals[1][:, None], 0, answers.events)
+    answers = Answers.of(sample)
     limits = _limits_of(params or CrossParams(), answers)
     if not (rules := grow_cross(columns, coded(columns, sample.table), answers, limits)):
         message = _(
@@ -126,20 +118,6 @@ def _like(column: Column, feature: Feature | None) -> Column:
         return column
     column = replace(column, special=feature.special, direction=feature.direction, pools=None)
     return column if feature.kind.ordered else column.in_order(feature.order)
-
-
-def answers_of(sample: Sample) -> Answers:
-    target = sample.target
-    if target.is_numeric:
-        return Answers(sample.weights, sample.y[:, None])
-    commonest = np.argsort(-sample.total.sums[0], kind="stable").tolist()
-    classes = [*dict.fromkeys([k for k in (target.followed, *commonest) if k is not None])]
-    marks = sample.y[:, None] == np.array(classes[:_MOST_CLASSES])
-    if len(classes) > _MOST_CLASSES:
-        marks = np.column_stack([marks, ~marks.any(axis=1)])
-    if target.followed is None:
-        return Answers(sample.weights, marks, None)
-    return Answers(sample.weights, marks, 0, marks[:, 0])
 
 
 def _limits_of(params: CrossParams, answers: Answers) -> Limits:

@@ -11,8 +11,8 @@ from itertools import combinations, islice
 import numpy as np
 import scipy
 
-from trees.core.binning.cross import NoCross, answers_of, cross_bins
-from trees.core.binning.cross_tree import strips
+from trees.core.binning.cross import NoCross, cross_bins
+from trees.core.binning.cross_tree import Answers, strips
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.guide.coarse import WIDTH
@@ -23,6 +23,7 @@ from trees.core.models.bins.model import BinSet
 _SIGNIFICANCE = 0.05  # that any pair at all is suggested by chance
 _ROUNDS = 30
 _MOST_TRIED = 20  # pairs that a cross is searched for
+_MOST_OFFERED = 6
 _TINY = 1e-12
 
 
@@ -33,7 +34,7 @@ class Pair:
     adds: float  # the share of the target's entropy or variance that only the two together explain
 
 
-def promising_pairs(sample: Sample, bins: BinSet | None = None, most: int = 6) -> list[Pair]:
+def promising_pairs(sample: Sample, bins: BinSet | None = None) -> list[Pair]:
     """The best first. Each is beyond chance and makes a cross, and `bins` has none of it yet."""
     if not can_guide(sample):
         return []
@@ -41,7 +42,7 @@ def promising_pairs(sample: Sample, bins: BinSet | None = None, most: int = 6) -
     crossed = [{*cross.by_name} for cross in (bins.crosses if bins else ()) if cross.is_pair]
     ranked = sorted(_beyond_chance(rows), key=lambda pair: -pair.adds)
     fresh = [pair for pair in ranked if {pair.first, pair.second} not in crossed][:_MOST_TRIED]
-    return [*islice((pair for pair in fresh if _makes_a_cross(sample, pair, bins)), most)]
+    return [*islice((pair for pair in fresh if _makes_a_cross(sample, pair, bins)), _MOST_OFFERED)]
 
 
 def _makes_a_cross(sample: Sample, pair: Pair, bins: BinSet | None) -> bool:
@@ -61,16 +62,15 @@ def _beyond_chance(sample: Sample) -> Iterator[Pair]:
     cells = (own[i] * (n + 2) + own[j] for i, j in pairs)
     found = _of_a_number if sample.target.is_numeric else _of_classes
     squares, freedom, whole = found(sample, cells, n + 2)
-    for k in np.flatnonzero(
-        (freedom > 0) & (scipy.special.chdtrc(freedom.clip(1), squares) < _SIGNIFICANCE / len(pairs))
-    ):
+    p_values = scipy.special.chdtrc(freedom.clip(1), squares)
+    for k in np.flatnonzero((freedom > 0) & (p_values < _SIGNIFICANCE / len(pairs))):
         first, second = (columns[i].column.name for i in pairs[k])
         yield Pair(first, second, float((squares[k] - freedom[k]) / whole[k]))
 
 
 def _of_classes(sample: Sample, cells: Iterator[Array], width: int) -> tuple[Array, Array, Array]:
     """For each pair: a chi-square, its degrees of freedom, and the figure for all there is to explain."""
-    marks = answers_of(sample).values
+    marks = Answers.of(sample).values
     classes, n = marks.argmax(axis=1), marks.shape[1]
     # Scaling a whole class changes no odds ratio, so each counts for its effective rows.
     total, squared = (np.bincount(classes, sample.weights**power, n) for power in (1, 2))

@@ -11,6 +11,7 @@ import numpy as np
 import scipy
 
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction
+from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.engine.coarse.arrays import SCORES, WEIGHT
 from trees.core.guide.coarse import BLANK, ORDINARY, WIDTH, CoarseColumn
@@ -18,6 +19,7 @@ from trees.core.guide.sides import Divider
 
 _NOISE, _ROWS, _EVENTS = -3, -2, -1  # the figures that follow the scores
 CUTS_APART = 25  # neighbouring cuts say much the same, so any number of them count as so many tests
+_MOST_CLASSES = 10  # that the search tells apart; rarer ones count as one
 _STRIPS = 4  # of the other column, within which a first split is also judged
 
 
@@ -34,9 +36,23 @@ class Answers:
     """What the tree follows, row by row."""
 
     weight: Array
-    values: Array  # [row, 1] of numbers or residuals, or [row, class] of marks
+    values: Array  # [row, 1] of numbers, or [row, class] of marks
     followed: int | None = 0  # the values that a direction is about
     events: Array | None = None
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Answers":
+        target = sample.target
+        if target.is_numeric:
+            return cls(sample.weights, sample.y[:, None])
+        commonest = np.argsort(-sample.total.sums[0], kind="stable").tolist()
+        classes = [*dict.fromkeys([k for k in (target.followed, *commonest) if k is not None])]
+        marks = sample.y[:, None] == np.array(classes[:_MOST_CLASSES])
+        if len(classes) > _MOST_CLASSES:
+            marks = np.column_stack([marks, ~marks.any(axis=1)])
+        if target.followed is None:
+            return cls(sample.weights, marks, None)
+        return cls(sample.weights, marks, 0, marks[:, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,12 +155,8 @@ class _Grid:
         # A small side with rare events or heavy weights is noisier than the leaf as a whole.
         noise = sum(side[:, _NOISE] / side[:, WEIGHT] ** 2 for side in (left, right)) / spread
         unit = np.maximum(noise, total[_NOISE] / total[WEIGHT]) / freedom
-        prices = (
-            unit
-            * scipy.special.chdtri(freedom, self.limits.significance / 2 / self._tests(ways.lines.sums))[
-                places[1]
-            ]
-        )
+        levels = self.limits.significance / 2 / self._tests(ways.lines.sums)  # for each column
+        prices = unit * scipy.special.chdtri(freedom, levels)[places[1]]
         # Answers are noisier than a guide's scores, so a less round cut must win by more.
         plain = kept * ways.layout.roundness**3
         ranked = np.argsort(-gains * plain[places[1:]], kind="stable")
@@ -153,12 +165,10 @@ class _Grid:
             codes = ways.left_codes(extras, column, place, absent=left[j, _ROWS] >= right[j, _ROWS])
             split = _Split(gains[j] - prices[j], column, codes)
             if self._keeps_directions(_divided(boxes, i, split)):
+                if within is None:
+                    return split
                 # Within strips, the splits that follow are yet to make most of the gain.
-                return (
-                    split
-                    if within is None
-                    else _Split(self._alone(split) - prices[j] / freedom, column, codes)
-                )
+                return _Split(self._alone(split) - prices[j] / freedom, column, codes)
         return None
 
     def _figures(self, cells: Array, strip: Array) -> tuple[Array, int]:

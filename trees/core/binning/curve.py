@@ -12,6 +12,7 @@ from trees.core.engine.binning.arrays import ROWS, WEIGHT
 from trees.core.models.bins.slots import check_ordered
 from trees.core.stats.impurity import Measure, gain_ratio, impurity, split_information
 
+_MOST_POINTS = 500
 _BLOCK = 2**14  # candidates weighed at once, which then stay in the processor's cache
 
 
@@ -31,10 +32,10 @@ class CutCurve:
         return float(self.cuts[self.gain.round(12).argmax()]) if len(self.cuts) else None
 
 
-def cut_curve(tally: Tally, low: float = -inf, high: float = inf, most: int = 500) -> CutCurve:
+def cut_curve(tally: Tally, low: float = -inf, high: float = inf) -> CutCurve:
     """Every cut of the rows in (low, high], without blanks and special codes.
 
-    Of more than `most` candidates, each stretch keeps its best by gain and by gain ratio.
+    Of too many candidates to draw, each stretch keeps its best by gain and by gain ratio.
     """
     check_ordered(tally.feature)
     first, last = np.searchsorted(tally.values, [low, high], side="right")
@@ -44,7 +45,7 @@ def cut_curve(tally: Tally, low: float = -inf, high: float = inf, most: int = 50
     inner = prefix[1:-1]
     blocks = (inner[start : start + _BLOCK] for start in range(0, len(inner), _BLOCK))
     gain, ratio = np.hstack([_gains(tally, block - prefix[0], prefix[-1] - block) for block in blocks])
-    kept = np.arange(len(gain)) if len(gain) <= most else _thinned(gain, ratio, most)
+    kept = np.arange(len(gain)) if len(gain) <= _MOST_POINTS else _thinned(gain, ratio)
     cuts = cuts_between(values[kept], values[kept + 1], tally.feature.kind)
     rows = (inner[kept, ROWS] - prefix[0, ROWS]).astype(np.int64)
     return CutCurve(cuts, gain[kept], ratio[kept], rows, len(gain))
@@ -61,7 +62,7 @@ def _gains(tally: Tally, below: Array, above: Array) -> Array:
     return np.array([gain, gain_ratio(gain, split_information(sides))])
 
 
-def _thinned(gain: Array, ratio: Array, most: int) -> Array:
-    starts = np.linspace(0, len(gain), max(1, most // 2), endpoint=False).astype(int)
+def _thinned(gain: Array, ratio: Array) -> Array:
+    starts = np.linspace(0, len(gain), _MOST_POINTS // 2, endpoint=False).astype(int)
     stretches = zip(starts, np.split(np.array([gain, ratio]).round(12), starts[1:], axis=1), strict=True)
     return np.unique([start + stretch.argmax(axis=1) for start, stretch in stretches])

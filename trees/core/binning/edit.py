@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.i18n import _
-from trees.core.binning.rounding import round_cuts
 from trees.core.binning.tally import Tally
 from trees.core.binning.values import Movable, Unlisted, movable
+from trees.core.data.rounding import leeway, roundest_in_order
+from trees.core.engine.binning.arrays import ROWS
 from trees.core.models.bins.model import Binning
 from trees.core.models.bins.slots import Slots
+
+_SNAPPED = 0.01  # the share of the rows that may cross a cut to make it round
 
 
 def cuts_of(binning: Binning) -> list[float]:
@@ -41,19 +45,18 @@ def set_cuts(binning: Binning, tally: Tally, cuts: Iterable[float]) -> Binning:
     return _counted(replace(new, homes=homes, names=names), binning, tally)
 
 
-def snap_cuts(binning: Binning, tally: Tally, share: float = 0.01) -> Binning:
-    """Move each cut to the roundest number, or date, that takes at most this share of the rows across it."""
-    if not 0 <= share <= 1:
-        raise RulewoodError(
-            _("The share of rows that may change bins must be from 0 to 1, not {share}.").format(share=share)
-        )
-    return set_cuts(binning, tally, round_cuts(binning.slots.cuts, tally, share))
+def snap_cuts(binning: Binning, tally: Tally) -> Binning:
+    """Move each cut to the roundest number, or date, that takes few rows across it. No bin is emptied."""
+    cuts = binning.slots.cuts
+    low, high = leeway(cuts, tally.values, tally.ordinary[:, ROWS], _SNAPPED * tally.n_rows)
+    rounded = roundest_in_order(cuts, low, high, tally.feature.kind, apart=pairwise(cuts.tolist()))
+    return set_cuts(binning, tally, rounded)
 
 
 def merge_bins(binning: Binning, tally: Tally, *bins: int) -> Binning:
     """Make one bin of several; intervals must be neighbours. It keeps the first name that they have."""
     slots = _named_slots(binning)
-    if len({_check_bin(index, slots) for index in bins}) < 2:
+    if len({check_bin(index, slots.n_bins) for index in bins}) < 2:
         raise RulewoodError(_("Choose at least two different bins to merge."))
     into, own = min(bins), [slots.names[index] for index in bins if index in slots.names]
     names = {i: name for i, name in slots.names.items() if i not in bins} | ({into: own[0]} if own else {})
@@ -71,7 +74,7 @@ def move_values(binning: Binning, tally: Tally, values: Iterable[Movable], to: i
     slots = _named_slots(binning)
     places, homes = _places(slots, values), slots.homes.copy()
     if to is not None:
-        homes[places] = _check_bin(to, slots)
+        homes[places] = check_bin(to, slots.n_bins)
     elif places and np.flatnonzero(homes == homes[places[0]]).tolist() != places:
         homes[places] = slots.n_bins
     return _counted(replace(slots, homes=homes), binning, tally)
@@ -80,7 +83,7 @@ def move_values(binning: Binning, tally: Tally, values: Iterable[Movable], to: i
 def rename_bin(binning: Binning, index: int, name: str) -> Binning:
     """An empty name brings back the automatic label."""
     slots, name = _named_slots(binning), name.strip()
-    _check_bin(index, slots)
+    check_bin(index, slots.n_bins)
     if name in binning.labels and name != binning.labels[index]:
         message = _("Another bin of “{column}” is already called “{name}”.")
         raise RulewoodError(message.format(column=binning.feature.name, name=name))
@@ -117,8 +120,8 @@ def _places(slots: Slots, values: Iterable[Movable]) -> list[int]:
     return sorted(places[value] for value in wanted)
 
 
-def _check_bin(index: int, slots: Slots) -> int:
-    if not 0 <= index < slots.n_bins:
+def check_bin(index: int, n_bins: int) -> int:
+    if not 0 <= index < n_bins:
         message = _("There is no bin {index}: the column’s bins are numbered from 0 to {last}.")
-        raise RulewoodError(message.format(index=index, last=slots.n_bins - 1))
+        raise RulewoodError(message.format(index=index, last=n_bins - 1))
     return index

@@ -11,7 +11,7 @@ from trees.core.data.table import Array
 from trees.core.engine.binning.arrays import EVENTS, ROWS, SUMS, WEIGHT, Goal
 
 
-def merged(prefix: Array, edges: Array, tally: Tally, goal: Goal, significance: float) -> Array:
+def merged_edges(prefix: Array, edges: Array, tally: Tally, goal: Goal, significance: float) -> Array:
     """Merge the most alike pair at fault until none is. `edges` have both ends."""
     critical = scipy.special.chdtri(max(1, len(tally.target.classes) - 1), significance)
     while len(edges) > 2:

@@ -111,6 +111,10 @@ class BinParams(Settings):
     def sign(self) -> int:
         return 1 if self.woe_sign == "events" else -1
 
+    def signed(self, sign: int) -> "BinParams":
+        """For bins that are to stand beside others of this sign."""
+        return self.replace(woe_sign="events" if sign > 0 else "non_events")
+
     def least_rows(self, n_rows: int) -> int:
         """The rows that a bin must hold."""
         return max(1, ceil(self.min_share * n_rows - 1e-9))  # 0.07 * 100 is a little over 7

@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from trees.core.binning.merging import merged
+from trees.core.binning.merging import merged_edges
 from trees.core.binning.params import USUAL_SIGNIFICANCE, BinParams
 from trees.core.binning.tally import Tally
 from trees.core.binning.turns import PEAK, VALLEY, clearly_better, turned
@@ -44,7 +44,7 @@ def best_edges(prefix: Array, tally: Tally, params: BinParams, *, in_order: bool
         prefix, goal, tally, params, trend_of(tally.feature, tally.target, params) if in_order else "none"
     )
     if params.significance is not None:
-        edges = merged(prefix, edges, tally, goal, params.significance)
+        edges = merged_edges(prefix, edges, tally, goal, params.significance)
     return edges[1:-1]
 
 
@@ -106,10 +106,10 @@ def _chimerge(prefix: Array, tally: Tally, significance: float) -> Callable[[Goa
     if len(edges) > EXACT_VALUES + 1:
         edges = np.union1d(quantile_edges(prefix, EXACT_VALUES), edges[[0, -1]])
     free = _goal(tally, BinParams(min_share=0))._replace(max_bins=len(edges))
-    edges = merged(prefix, edges, tally, free, significance)
+    edges = merged_edges(prefix, edges, tally, free, significance)
 
     def search(goal: Goal) -> Found:
-        kept = merged(prefix, edges, tally, goal, significance)
+        kept = merged_edges(prefix, edges, tally, goal, significance)
         return kept, optimise(prefix, kept, goal._replace(trend=0))[1]
 
     return search

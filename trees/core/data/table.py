@@ -203,6 +203,10 @@ class Table:
     def names(self) -> list[str]:
         return list(self._by_name)
 
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return tuple(column.feature for column in self.columns)
+
     def __iter__(self) -> Iterator[Column]:
         return iter(self.columns)
 

@@ -17,10 +17,10 @@ from trees.core.evaluation.metrics import Predictions, headline_key, headline_na
 from trees.core.fidelity.figures import among_highest, explained, overlap, same_class
 from trees.core.fidelity.segments import Segments, segments_of
 from trees.core.fidelity.sizes import AtEachSize, at_each_size
+from trees.core.guide.rows import as_scores
 from trees.core.models.protocol import Model
 from trees.core.models.rules.model import RuleSet
 from trees.core.rulesets.cover import at_most
-from trees.core.rulesets.worth import answers_of
 
 MOST_ROWS = 50_000  # of each sample; so many settle these figures
 _TOP = 0.2  # the share of the rows that counts as the highest, where no event rate says
@@ -142,7 +142,7 @@ class BesideGuide:
     def _disagreement(self, position: int) -> Disagreement:
         def figures(sample: Sample, ours: Array) -> tuple[Any, ...]:
             inside = hits(self.segments.rules[position], self.segments.features, sample.table)
-            sides = sample.guide_scores, ours, answers_of(sample)
+            sides = sample.guide_scores, ours, as_scores(sample)
             means = (_mean(side[:, self.focus], sample.weights * inside) for side in sides)
             return int(inside.sum()), float(inside.mean()), *means
 

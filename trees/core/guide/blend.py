@@ -20,7 +20,7 @@ from trees.core.guide.boosted import Boosted, Booster
 from trees.core.guide.coarse import CoarseColumn, coded
 from trees.core.guide.kept import kept_with
 from trees.core.guide.linear import Additive, Terms
-from trees.core.guide.rows import MOST_ROWS, promising, thinned, with_made_up
+from trees.core.guide.rows import MOST_ROWS, as_scores, promising, thinned, with_made_up
 
 _FOLDS = 4
 _EFFORT = 30  # passes over a table that a guide costs at least
@@ -46,11 +46,9 @@ class Guide:
         kept = [i for i, column in enumerate(self.columns) if not column.is_a_day]
         if len(kept) == len(self.columns):
             return self
-        return (
-            replace(self, columns=[self.columns[i] for i in kept], codes=self.codes[:, kept])
-            if kept
-            else None
-        )
+        if not kept:
+            return None
+        return replace(self, columns=[self.columns[i] for i in kept], codes=self.codes[:, kept])
 
 
 def guide_for(sample: Sample, seed: int = 0, progress: Progress = silent) -> Guide | None:
@@ -132,11 +130,9 @@ def _halves(linear: Additive, boosted: Boosted, codes: Array) -> Array:
 def _scores(raw: Array, real: Sample) -> Array:
     if real.target.is_numeric:
         return raw * real.y.std() + real.y.mean()
-    return (
-        scipy.special.expit(raw * np.array([-1, 1], np.float32))
-        if real.target.is_binary
-        else scipy.special.softmax(raw, axis=1)
-    )
+    if real.target.is_binary:
+        return scipy.special.expit(raw * np.array([-1, 1], np.float32))
+    return scipy.special.softmax(raw, axis=1)
 
 
 def _levelled(scores: Array, weight: Array, real: Sample) -> Array:
@@ -167,9 +163,7 @@ def _shares(unseen: Array, tested: Sample, real: Sample) -> Array:
 
 def _foretelling(scores: Array, tested: Sample) -> float:
     """In standard errors: how far the scores and the answers go together."""
-    answers = (
-        tested.y[:, None] if tested.target.is_numeric else tested.y[:, None] == np.arange(scores.shape[1])
-    )
+    answers = as_scores(tested)
     centred = [part - np.average(part, axis=0, weights=tested.weights) for part in (scores, answers)]
     products = tested.weights * (centred[0] * centred[1]).sum(axis=1)
     # Were the answers shuffled. The products' own spread would hide a few events that are all found.

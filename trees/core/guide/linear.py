@@ -122,7 +122,6 @@ def _relevance(information: Array, fitted: Array, variances: Array, owner: Array
         squares = np.bincount(owner, (covariance @ pull) ** 2)
         settled = np.bincount(owner, 1 - covariance.diagonal() / variances)
         common = squares.sum() / max(settled.sum(), 1e-9)
-        variances = ((squares + _PRIOR_TERMS * _PRIOR_SHARE * common) / (settled + _PRIOR_TERMS) + 1e-8)[
-            owner
-        ]
+        of_columns = (squares + _PRIOR_TERMS * _PRIOR_SHARE * common) / (settled + _PRIOR_TERMS) + 1e-8
+        variances = of_columns[owner]
     return variances

@@ -17,7 +17,7 @@ MOST_ROWS = 60_000
 MOST_COLUMNS = 60
 _MOST_SCORES = 1_000_000  # rows times classes
 WITH_MADE_UP = 20_000  # rows, the real ones among them
-_SWAPPED = 0.04  # of a made-up row's cells
+_SWAPPED, _SWAPPED_FOR_OUTSIDE = 0.04, 0.1  # of a made-up row's cells
 
 
 def thinned(sample: Sample, seed: int) -> tuple[Sample, Array]:
@@ -73,6 +73,25 @@ def with_made_up(codes: Array, seed: int) -> tuple[Array, Array]:
     swapped = np.divmod(np.flatnonzero(random.random(made_up.size, np.float32) < _SWAPPED), codes.shape[1])
     made_up[swapped] = codes[random.integers(len(codes), size=len(swapped[0])), swapped[1]]
     return np.vstack([codes, made_up]), np.append(np.arange(len(codes)), sources)
+
+
+def donors_for(n_rows: int, n_columns: int, seed: int) -> tuple[Array, Array]:
+    """Made-up rows for an outside model: the row that each copies, and [row, column] whose cell it has.
+
+    Such a model reads values and not codes, so it must be told where each cell comes from.
+    """
+    random = np.random.default_rng(seed)
+    copied = np.resize(random.permutation(n_rows), WITH_MADE_UP - n_rows)
+    shape = len(copied), n_columns
+    is_swapped = random.random(shape) < _SWAPPED_FOR_OUTSIDE
+    return copied, np.where(is_swapped, random.integers(n_rows, size=shape), copied[:, None])
+
+
+def as_scores(sample: Sample) -> Array:
+    """The answers, as a guide's scores would be if it knew them."""
+    if sample.target.is_numeric:
+        return sample.y[:, None]
+    return sample.y[:, None] == np.arange(len(sample.target.classes))
 
 
 def in_tenths(column: CoarseColumn) -> Array:

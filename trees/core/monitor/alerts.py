@@ -117,12 +117,11 @@ def _cause(alert: Alert, leads: list[Alert], series: Sequence[Series]) -> Alert 
         return None
     own = [one for one in leads if one.period == alert.period]
     if own and alert.subject in ("rules", "cross") and alert.group is not None:
-        decision = next(
-            s for s in series if (s.subject, s.title) == (alert.subject, alert.title)
-        ).facet.decision
-        rules = decision.conjunctions[
-            0 if decision.ends_in_default or alert.title else alert.group : alert.group + 1
-        ]
+        alerted = next(one for one in series if (one.subject, one.title) == (alert.subject, alert.title))
+        decision = alerted.facet.decision
+        # Where the first match decides, the earlier rules have a say in who is left for this one.
+        first = 0 if decision.ends_in_default or alert.title else alert.group
+        rules = decision.conjunctions[first : alert.group + 1]
         names = {condition.column for rule in rules for condition in rule}
         own = [one for one in own if one.title in names]
     return max(own, key=lambda one: one.distance, default=None)

@@ -11,7 +11,7 @@ from trees.core.data.sample import Counts, Sample
 from trees.core.data.table import Array, Table
 from trees.core.models.protocol import Model
 from trees.core.monitor.layout import Facet, Layout, layout_of
-from trees.core.monitor.tally import KNOWN, ROWS, SUMS, counted, packed, tally_of, unpacked
+from trees.core.monitor.tally import KNOWN, ROWS, SUMS, packed, tally_of, tally_of_rows, unpacked
 from trees.core.validation import Parts
 
 
@@ -28,13 +28,13 @@ class Baseline:
     @classmethod
     def of_model(cls, model: Model) -> "Baseline":
         """From the training counts in a model's file."""
-        layout, own = layout_of(model), [*model.decisions()]
+        layout = layout_of(model)
         sums = np.zeros((layout.size, len(SUMS)))
         for facet in layout.facets:
             if facet.role in ("rules", "bins", "cross"):
                 sums[facet.cells] = _sums(facet.decision.counts, layout, facet)
             elif facet.role == "gaps" and not facet.decision.used_features[0].had_blanks:
-                sums[facet.cells.start + 1, ROWS] = own[0].counts.rows.sum()
+                sums[facet.cells.start + 1, ROWS] = model.decisions()[0].counts.rows.sum()
         return cls(sums)
 
     @classmethod
@@ -89,7 +89,9 @@ class Baseline:
 
 
 def _of_sample(layout: Layout, sample: Sample) -> Array:
-    return counted(layout, sample.table, np.zeros(len(sample)), sample.y, sample.weight).whole(layout.size)
+    return tally_of_rows(layout, sample.table, np.zeros(len(sample)), sample.y, sample.weight).whole(
+        layout.size
+    )
 
 
 def _sums(counts: Counts, layout: Layout, facet: Facet) -> Array:

@@ -56,10 +56,11 @@ def of_rates(now: Array, base: Array, now_whole: Array, base_whole: Array) -> Ga
     units = []
     for sums, least in ((now, own), (base, theirs)):
         events, others = np.moveaxis(np.fmax(_heaviness(sums), least), -1, 0)
-        unit = (1 - rate) * np.where(np.isnan(events), others, events) + rate * np.where(
-            np.isnan(others), events, others
+        events, others = (
+            np.where(np.isnan(events), others, events),
+            np.where(np.isnan(others), events, others),
         )
-        units.append(np.nan_to_num(unit, nan=1))
+        units.append(np.nan_to_num((1 - rate) * events + rate * others, nan=1))
     return of_shares(
         now[..., WY] / units[0], now[..., W] / units[0], base[..., WY] / units[1], base[..., W] / units[1]
     )

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from trees.core.base.errors import paragraph
 from trees.core.base.formatting import amount_text, percent_text
 from trees.core.base.i18n import _
 from trees.core.monitor.alerts import Alert
@@ -33,7 +35,7 @@ def findings_of(
 
 
 def sentence(alert: Alert, layout: Layout) -> str:
-    shown = amount_text if alert.figure == "rate" and layout.model.target.is_numeric else percent_text
+    shown = partial(rate_text, layout=layout) if alert.figure == "rate" else percent_text
     said = _share_words(alert) if alert.figure == "share" else _rate_words(alert)
     return said.format(
         label=alert.label,
@@ -56,9 +58,8 @@ def rate_name(layout: Layout) -> str:
     return _("event rate")
 
 
-def joined(*sentences: str) -> str:
-    first, *rest = filter(None, sentences)
-    return _("{sentence} {next}").format(sentence=first, next=joined(*rest)) if rest else first
+def rate_text(rate: float, layout: Layout) -> str:
+    return amount_text(rate) if layout.model.target.is_numeric else percent_text(rate)
 
 
 def _finding(
@@ -78,13 +79,15 @@ def _finding(
         lead = max(moved, key=lambda one: one.distance + 1e-3 * (one.subject in ("blanks", "new")))
         opening = _("“{column}” shifted {when}.").format(column=lead.title, when=when)
         said = [sentence(one, layout) for one in (lead, *effects[:1])]
-        return Finding(joined(opening, *said, dated), lead.title, own, lead)
+        return Finding(paragraph(opening, *said, dated), lead.title, own, lead)
     lead, said = effects[0], [sentence(one, layout) for one in effects[:2]]
     if lead.figure == "rate":
-        return Finding(joined(_("Outcomes changed {when}.").format(when=when), *said, dated), "", own, lead)
+        return Finding(
+            paragraph(_("Outcomes changed {when}.").format(when=when), *said, dated), "", own, lead
+        )
     column, closing = _untraced(series, periods.index(own[-1]))
     opening = _("The mix of rows changed {when}.").format(when=when)
-    return Finding(joined(opening, *said, dated, closing), column, own, lead)
+    return Finding(paragraph(opening, *said, dated, closing), column, own, lead)
 
 
 def _untraced(series: Sequence[Series], period: int) -> tuple[str, str]:

@@ -17,9 +17,8 @@ def observed(score: Array) -> Array:
     judged = np.concatenate([score[known > 0].sum(axis=0, keepdims=True), score[known >= _NEARLY]])
     known, rows = judged[..., KNOWN], judged[..., ROWS]
     most = wilson(np.nan_to_num(ratio(known, rows)).clip(0, 1), rows)[1]
-    return (most >= 0.5 * known.sum(axis=1, keepdims=True) / rows.sum(axis=1, keepdims=True).clip(1)).all(
-        axis=0
-    )
+    overall = known.sum(axis=1, keepdims=True) / rows.sum(axis=1, keepdims=True).clip(1)
+    return (most >= 0.5 * overall).all(axis=0)
 
 
 def usual_share(periods: Array, in_table: float) -> float:

@@ -5,12 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from trees.core.base.formatting import amount_text, count_text, fixed_text, one_line, padded, percent_text
+from trees.core.base.formatting import (
+    aligned,
+    count_text,
+    fixed_text,
+    one_line,
+    percent_text,
+)
 from trees.core.data.table import Array
 from trees.core.monitor.alerts import Alert
-from trees.core.monitor.findings import sentence
+from trees.core.monitor.findings import rate_text, sentence
 from trees.core.monitor.series import Series
-from trees.core.monitor.watching import Watch, plain
+from trees.core.monitor.watching import Watch, finite
 
 
 def as_json(watch: Watch) -> dict[str, Any]:
@@ -19,14 +25,14 @@ def as_json(watch: Watch) -> dict[str, Any]:
 
     def column(one: Series) -> dict[str, Any]:
         own = {name: gaps.get((name, one.title)) for name in ("blanks", "new")}
-        shares = {name: found and _plain(found.share[:, 0]) for name, found in own.items()}
+        shares = {name: found and _finite(found.share[:, 0]) for name, found in own.items()}
         shift = watch.points_shift(one)
         return {
             "column": one.title,
             **_series(one),
             "blanks": shares["blanks"],
             "new_categories": shares["new"],
-            "points_shift": None if shift is None else _plain(shift),
+            "points_shift": None if shift is None else _finite(shift),
         }
 
     return {
@@ -36,7 +42,7 @@ def as_json(watch: Watch) -> dict[str, Any]:
             "sample": "validation" if watch.baseline.held_out else "training",
             "untouched": watch.baseline.provenance.untouched,
             "rows": watch.baseline_rows,
-            "rate": plain(watch.whole.base_rate[0]),
+            "rate": finite(watch.whole.base_rate[0]),
         },
         "periods": [asdict(one) | {"start": one.start.isoformat()} for one in watch.periods],
         "alerts": [_alert(one, watch) for one in watch.alerts],
@@ -52,7 +58,6 @@ def as_json(watch: Watch) -> dict[str, Any]:
 
 def as_text(watch: Watch) -> str:
     periods = watch.periods
-    rate = amount_text if watch.layout.model.target.is_numeric else percent_text
     by_period = [
         ["Period", *watch.labels],
         ["Rows", *(count_text(one.rows) for one in periods)],
@@ -61,38 +66,36 @@ def as_text(watch: Watch) -> str:
             for name in periods[0].outcomes
         ),
         ["Outcomes known", *(count_text(one.known) for one in periods)],
-        [watch.rate_title, *("–" if one.rate is None else rate(one.rate) for one in periods)],
+        [
+            watch.rate_title,
+            *("–" if one.rate is None else rate_text(one.rate, watch.layout) for one in periods),
+        ],
         ["PSI", *("–" if one.psi is None else fixed_text(one.psi) for one in periods)],
         ["Alerts", *(str(one.alerts) for one in periods)],
     ]
     by_column = [["PSI of", *watch.labels]] + [
-        [one.title, *("–" if psi is None else fixed_text(psi) for psi in _plain(one.psi))]
+        [one.title, *("–" if psi is None else fixed_text(psi) for psi in _finite(one.psi))]
         for one in watch.columns
     ]
     findings = "\n".join(map(one_line, [watch.verdict, *(one.text for one in watch.findings[1:])]))
-    tables = [by_period, [[*line] for line in zip(*by_column, strict=True)]]
-    return "\n\n".join([findings, *map(_table, tables)]) + "\n"
-
-
-def _table(columns: list[list[str]]) -> str:
-    cells = (padded([*map(one_line, own)], left=i == 0) for i, own in enumerate(columns))
-    return "\n".join("  ".join(line) for line in zip(*cells, strict=True))
+    tables = aligned(zip(*by_period, strict=True)), aligned(by_column)
+    return "\n".join([findings + "\n", *tables])
 
 
 def _series(one: Series) -> dict[str, Any]:
     groups = [
         {
             "label": label,
-            "baseline_share": plain(one.base_share[i]),
-            "baseline_rate": plain(one.base_rate[i]),
+            "baseline_share": finite(one.base_share[i]),
+            "baseline_rate": finite(one.base_rate[i]),
             "rows": one.rows[:, i].astype(np.int64).tolist(),
-            "share": _plain(one.share[:, i]),
-            "rate": _plain(one.rate[:, i]),
+            "share": _finite(one.share[:, i]),
+            "rate": _finite(one.rate[:, i]),
         }
         for i, label in enumerate(one.labels)
     ]
     against = {"shares_against": one.for_shares.against, "rates_against": one.for_rates.against}
-    return {"psi": _plain(one.psi), **against, "groups": groups}
+    return {"psi": _finite(one.psi), **against, "groups": groups}
 
 
 def _alert(alert: Alert, watch: Watch) -> dict[str, Any]:
@@ -112,5 +115,5 @@ def _alert(alert: Alert, watch: Watch) -> dict[str, Any]:
     }
 
 
-def _plain(figures: Array) -> list[float | None]:
-    return [*map(plain, figures)]
+def _finite(figures: Array) -> list[float | None]:
+    return [*map(finite, figures)]

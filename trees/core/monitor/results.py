@@ -75,19 +75,22 @@ def _is_result(path: Path, limits: Limits) -> bool:
 
 def _check(layout: Layout, codes: Array, cells: Array, sums: Array) -> None:
     """Every facet divides the same rows, so in each period their totals agree."""
-    changed = RulewoodError(_("The figures in this result do not add up. Export it again, without changes."))
     rows, known = sums[:, ROWS], sums[:, KNOWN]
     if np.isnan(sums).any() or not np.isin(cells, np.arange(layout.size)).all():
-        raise changed
+        raise _changed()
     if (rows % 1).any() or (known < 0).any() or (known > rows).any():
-        raise changed
+        raise _changed()
     periods, places = np.unique(np.nan_to_num(codes), return_inverse=True)
     totals = np.zeros((len(periods), len(layout.facets)))
     np.add.at(
         totals, (places, np.searchsorted([one.cells.stop for one in layout.facets], cells, "right")), rows
     )
     if np.ptp(totals, axis=1).any():
-        raise changed
+        raise _changed()
+
+
+def _changed() -> RulewoodError:
+    return RulewoodError(_("The figures in this result do not add up. Export it again, without changes."))
 
 
 def _days(codes: Array) -> Array:
@@ -98,7 +101,5 @@ def _days(codes: Array) -> Array:
             np.datetime64(f"{code // 10000:04}-{code // 100 % 100:02}-{code % 100:02}") for code in distinct
         ]
     except ValueError:
-        raise RulewoodError(
-            _("The figures in this result do not add up. Export it again, without changes.")
-        ) from None
+        raise _changed() from None
     return np.array(days).astype(np.int64)[places]

@@ -97,10 +97,10 @@ def tally_of(model: Model, table: Table, dates: Column | int = 0, weight: str | 
         y = table[target.name].coded_as(target.feature)
         y = y if target.is_numeric else np.where(y > NEW_CATEGORY, y, np.nan)
     weights = table[weight].values if weight and weight in table else None
-    return counted(layout_of(model), table, _days(dates, table.n_rows), y, weights)
+    return tally_of_rows(layout_of(model), table, _days(dates, table.n_rows), y, weights)
 
 
-def counted(layout: Layout, table: Table, days: Array, y: Array, weights: Array | None) -> Tally:
+def tally_of_rows(layout: Layout, table: Table, days: Array, y: Array, weights: Array | None) -> Tally:
     """`y` has classes' positions or numbers. It and `days` have NaN for a blank."""
     dated = np.flatnonzero(~np.isnan(days))
     if undated := table.n_rows - len(dated):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from trees.core.base.errors import RulewoodError, counted, listed, unknown
+from trees.core.base.errors import RulewoodError, counted, listed, paragraph, unknown
 from trees.core.base.i18n import _
 from trees.core.data.table import Array
 from trees.core.models.protocol import Model
@@ -16,7 +16,7 @@ from trees.core.monitor.alerts import Alert, alerts_of
 from trees.core.monitor.baseline import Baseline
 from trees.core.monitor.chance import moments
 from trees.core.monitor.comparing import Comparison
-from trees.core.monitor.findings import Finding, findings_of, joined, rate_name
+from trees.core.monitor.findings import Finding, findings_of, rate_name
 from trees.core.monitor.layout import Layout, layout_of
 from trees.core.monitor.periods import PERIODS, PeriodKind
 from trees.core.monitor.series import Reference, Series, Subject
@@ -131,7 +131,7 @@ class Watch:
     def title_of(self, reference: Reference) -> str:
         if reference.against != "first":
             return self.baseline.title
-        return _span(self.labels[: reference.after]) if reference.after else _("Baseline")
+        return span_text(self.labels[: reference.after]) if reference.after else _("Baseline")
 
     @property
     def psi_is_of_score(self) -> bool:
@@ -150,10 +150,10 @@ class Watch:
                 calendar.date_of(self.starts[i]),
                 int(totals[i, ROWS]),
                 int(totals[i, KNOWN]),
-                plain(rate),
-                plain(low),
-                plain(high),
-                plain(psi),
+                finite(rate),
+                finite(low),
+                finite(high),
+                finite(psi),
                 {
                     name: int(rows)
                     for one in answers
@@ -171,13 +171,13 @@ class Watch:
         if self.findings:
             over = self.findings[0].periods[-1] != self.labels[-1] and self.findings[0].lead.figure == "share"
             calm = _("{period} raises no alert.").format(period=self.labels[-1])
-            return joined(self.findings[0].text, calm if over else "")
+            return paragraph(self.findings[0].text, calm if over else "")
         said = _("No sign of change in {rows} ({periods}).")
         rows = counted(sum(one.rows for one in self.periods), "row")
         unjudged = (
             "" if self.comparison.settled.any() else _("Outcomes are not known yet, so no rate was checked.")
         )
-        return joined(said.format(rows=rows, periods=_span(self.labels)), unjudged)
+        return paragraph(said.format(rows=rows, periods=span_text(self.labels)), unjudged)
 
     @property
     def notes(self) -> list[str]:
@@ -201,10 +201,7 @@ class Watch:
         if not (count := self.comparison.n_first):
             return [said, _("What training does not tell is checked once there is a second period.")]
         first = _("What training does not tell is compared with {periods}.")
-        return [
-            said,
-            first.format(periods=_span(self.labels[:count])),
-        ]
+        return [said, first.format(periods=span_text(self.labels[:count]))]
 
     def _outcome_notes(self) -> list[str]:
         notes = []
@@ -252,10 +249,10 @@ def watch(model: Model, baseline: Baseline | None, tally: Tally, period: PeriodK
     return Watch(period, starts[left_out:], comparison, tally.undated, left_out)
 
 
-def plain(value: float) -> float | None:
+def finite(value: float) -> float | None:
     """For JSON, which has no NaN."""
     return float(value) if np.isfinite(value) else None
 
 
-def _span(labels: list[str]) -> str:
+def span_text(labels: list[str]) -> str:
     return " – ".join(dict.fromkeys([labels[0], labels[-1]]))

@@ -78,12 +78,9 @@ def strangers(model: Model, table: Table) -> list[str]:
 
 def _written_as(feature: Feature, column: Column) -> Feature:
     """It reads files as the new table was read, and its own categories still mean themselves."""
-    spellings = {
-        text: meant for text, meant in column.notation.spellings.items() if text not in feature.categories
-    }
-    spellings = {text: feature.meaning(meant) for text, meant in spellings.items()} | {
-        **feature.notation.spellings
-    }
+    new = column.notation.spellings.items()
+    spellings = {text: feature.meaning(meant) for text, meant in new if text not in feature.categories}
+    spellings.update(feature.notation.spellings)
     notation = replace(column.notation, spellings=spellings, literal=feature.notation.literal)
     had_blanks = feature.had_blanks or bool(column.blank.any())
     whole = feature.whole and column.feature.whole

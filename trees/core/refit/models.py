@@ -76,6 +76,5 @@ def _searched_rules(rules: RuleSet, sample: Sample, settings: Mapping[str, str])
     else:
         found = searching.searched_rules(rules, sample)
     outcomes = (*(outcome for _rule, outcome in found.entries), found.default)
-    return RuleSet.of(
-        with_proposed_orders(sample), [rule for rule, _outcome in found.entries], outcomes
-    ), found.notes
+    conditions = [rule for rule, _outcome in found.entries]
+    return RuleSet.of(with_proposed_orders(sample), conditions, outcomes), found.notes

@@ -20,14 +20,13 @@ from trees.core.models.rules.model import RuleSet
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.models.tree.model import Tree
 from trees.core.refit.keeping import kept_bins
+from trees.core.rulesets.goal import MOST_CONDITIONS, MOST_POLICY_RULES
 from trees.core.rulesets.policy import FoundPolicy, PolicyParams, find_policy
 from trees.core.rulesets.waterfall import by_outcome
 from trees.core.scorecard.classic import FoundCard, classic_card
 from trees.core.scorecard.fit import find_card
 from trees.core.scorecard.params import CardParams, ClassicParams
 from trees.core.tree.params import TreeParams
-
-_MOST_RULES, _MOST_CONDITIONS = 50, 8  # that a policy's search takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +60,11 @@ def searched_bins(
     more: Iterable[str] = (),
 ) -> FoundBins:
     """Its columns, any `more`, and its crosses, each under its own `limits`. A written rule is kept."""
-    usual = BinParams.recommended(len(sample)).replace(
-        woe_sign="events" if bins.woe_sign > 0 else "non_events"
-    )
+    usual = BinParams.recommended(len(sample)).signed(bins.woe_sign)
     kept = kept_bins(bins, sample)
     groups = defaultdict(list)
-    binned = {name: sample.table[name].feature for name in more} | {
-        one.title: one.feature for one in bins.binnings
-    }
+    binned = {name: sample.table[name].feature for name in more}
+    binned |= {one.title: one.feature for one in bins.binnings}
     for name, feature in binned.items():
         own = limits.get(name)
         groups[(own if isinstance(own, BinParams) else usual).model_dump_json()].append(feature)
@@ -141,8 +137,8 @@ def searched_rules(rules: RuleSet, sample: Sample, progress: Progress = silent) 
             replace(left, stakes=None), params, part(progress, i / len(tiers), (i + 1) / len(tiers))
         )
         entries, notes = entries + [(rule, outcome) for rule in found.rules], notes + found.notes
-        features = [column.feature for column in left.table]
-        left = left.take(np.flatnonzero(first_matches(found.rules, features, left.table) == len(found.rules)))
+        deciding = first_matches(found.rules, left.table.features, left.table)
+        left = left.take(np.flatnonzero(deciding == len(found.rules)))
     said = _(
         "These rules have no settings of a search, so new ones were sought on their columns, "
         "with each outcome’s share of rows."
@@ -175,14 +171,13 @@ def _shares(rules: RuleSet) -> dict[str, float]:
 
 
 def _policy_like(rules: RuleSet, outcome: str, default: str, budget: float) -> PolicyParams:
-    own = [
-        rule for rule, given in zip(rules.rules, rules.outcomes, strict=False) if given == outcome
-    ] or rules.rules
+    pairs = zip(rules.rules, rules.outcomes, strict=False)
+    own = [rule for rule, given in pairs if given == outcome] or rules.rules
     return PolicyParams.of(
         aim="events",
         budget=min(budget, 0.99),
         then=outcome,
         otherwise=default,
-        max_rules=min(len(own), _MOST_RULES),
-        max_conditions=min(max(1, *map(len, own)), _MOST_CONDITIONS),
+        max_rules=min(len(own), MOST_POLICY_RULES),
+        max_conditions=min(max(1, *map(len, own)), MOST_CONDITIONS),
     )

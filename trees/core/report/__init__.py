@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from trees.core.base.errors import RulewoodError
+from trees.core.base.errors import RulewoodError, paragraph
 from trees.core.base.i18n import _
 from trees.core.export.reports.document import Block, Document, Facts, Grid, Section, Text
 from trees.core.export.reports.html import page_of
@@ -11,7 +11,6 @@ from trees.core.export.reports.xlsx.flow import workbook_of
 from trees.core.models.kinds import KINDS
 from trees.core.report import approval, bins, data, rules, scorecard, stability, summary, swap, tree
 from trees.core.report.dossier import Account, Dossier
-from trees.core.report.words import paragraph
 
 WRITERS: dict[str, Callable[[Document], bytes]] = {"html": page_of, "xlsx": workbook_of}
 _ACCOUNTS: dict[str, Callable[[Dossier], Account]] = {

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from trees.core.base.errors import paragraph
 from trees.core.base.i18n import _
 from trees.core.export.reports.document import Block, Facts, Field, Grid, Text
 from trees.core.report.dossier import Act, Proof, Record
-from trees.core.report.words import paragraph
 from trees.core.verify import Verification
 
 

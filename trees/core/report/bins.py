@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from trees.core.base.errors import counted, listed
+from trees.core.base.errors import counted, listed, paragraph
 from trees.core.base.i18n import _
 from trees.core.binning.judged import Judged
 from trees.core.export.reports.document import Block, Chart, Field, Grid, Text
@@ -11,8 +11,8 @@ from trees.core.export.reports.outcomes import money_grids
 from trees.core.models.bins.figures import bin_table, woe_formula
 from trees.core.models.bins.model import BinSet
 from trees.core.report.dossier import Account, Dossier
-from trees.core.report.listing import MOST_BARS, Listing, bin_labels
-from trees.core.report.words import aim_words, highlight, paragraph
+from trees.core.report.excerpt import MOST_BARS, Excerpt, bin_labels
+from trees.core.report.words import aim_words, highlight
 
 _MOST_RANKED, _MOST_CHARTED, _MOST_DETAILED, _MOST_WITH_MONEY = 100, 15, 12, 3
 
@@ -23,12 +23,12 @@ def account(dossier: Dossier) -> Account:
     judged = [_judged(dossier, bins, position) for position in range(len(bins.decisions()))]
     order = sorted(range(len(judged)), key=lambda position: -judged[position].training.strength[1])
     ranked = [judged[position] for position in order]
-    listings = [Listing.largest(dossier.groups(position), MOST_BARS) for position in order[:_MOST_DETAILED]]
-    detailed = [*zip(ranked, listings, strict=False)]
+    excerpts = [Excerpt.largest(dossier.groups(position), MOST_BARS) for position in order[:_MOST_DETAILED]]
+    detailed = [*zip(ranked, excerpts, strict=False)]
     model: list[Block] = [Text(_about(ranked))]
-    model += [block for column, listing in detailed for block in _bins(dossier, column, listing)]
+    model += [block for column, excerpt in detailed for block in _bins(dossier, column, excerpt)]
     money = [
-        grid for column, listing in detailed[:_MOST_WITH_MONEY] for grid in _money(dossier, column, listing)
+        grid for column, excerpt in detailed[:_MOST_WITH_MONEY] for grid in _money(dossier, column, excerpt)
     ]
     opening = _("This binning divides {columns} into bins, for {aim}.")
     opening = opening.format(columns=counted(len(ranked), "column"), aim=aim_words(bins.target))
@@ -70,29 +70,29 @@ def _about(ranked: list[Judged]) -> str:
     )
 
 
-def _bins(dossier: Dossier, column: Judged, listing: Listing) -> list[Block]:
-    term, groups, target, shown = column.binning, listing.groups, dossier.model.target, listing.shown
-    fields = [Field(_("Bin"), "text", bin_labels(term, listing, dossier.identifiers), _("Total"))]
+def _bins(dossier: Dossier, column: Judged, excerpt: Excerpt) -> list[Block]:
+    term, groups, target, shown = column.binning, excerpt.groups, dossier.model.target, excerpt.shown
+    fields = [Field(_("Bin"), "text", bin_labels(term, excerpt, dossier.identifiers), _("Total"))]
     if target.followed is None:
         classes = withheld(
             (target.classes[k] for k in term.classes(target)[shown]), term.counts.rows[shown], dossier.least
         )
-        fields.append(Field(_("Commonest class"), "text", listing.cells(classes)))
+        fields.append(Field(_("Commonest class"), "text", excerpt.cells(classes)))
     if term.woe is not None:
         fields.append(
             Field(
                 "WoE",
                 "score",
-                listing.cells(withheld(term.woe[shown].tolist(), term.counts.rows[shown], dossier.least)),
+                excerpt.cells(withheld(term.woe[shown].tolist(), term.counts.rows[shown], dossier.least)),
             )
         )
-    along = Field("", "text", bin_labels(term, listing, dossier.identifiers, in_full=False))
+    along = Field("", "text", bin_labels(term, excerpt, dossier.identifiers, in_full=False))
     return [Grid(column.name, [*fields, *groups.compared()]), groups.chart("", along, short=True)]
 
 
-def _money(dossier: Dossier, column: Judged, listing: Listing) -> list[Grid]:
-    label = Field(_("Bin"), "text", bin_labels(column.binning, listing, dossier.identifiers), _("Total"))
-    return money_grids(column.name, listing.groups, label)[:1]
+def _money(dossier: Dossier, column: Judged, excerpt: Excerpt) -> list[Grid]:
+    label = Field(_("Bin"), "text", bin_labels(column.binning, excerpt, dossier.identifiers), _("Total"))
+    return money_grids(column.name, excerpt.groups, label)[:1]
 
 
 def _ranking(ranked: list[Judged]) -> list[Block]:

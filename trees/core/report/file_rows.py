@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trees.core.base.errors import RulewoodError
+from trees.core.base.errors import RulewoodError, paragraph
 from trees.core.base.i18n import _
 from trees.core.data.provenance import Provenance
 from trees.core.data.roles import Roles
@@ -16,7 +16,6 @@ from trees.core.models.protocol import Decision, Model
 from trees.core.models.scorecard.model import Scorecard
 from trees.core.monitor import Baseline
 from trees.core.report.dossier import Dossier, Scored
-from trees.core.report.words import paragraph
 from trees.core.scorecard.money import MoneyByPoints
 from trees.core.scorecard.quality import Totals
 from trees.core.stats.money import Money
@@ -50,9 +49,7 @@ def recognised(model: Model, table: Table, roles: Roles, chosen: Selection, *, u
     """Of a file that nobody said how to divide. Its author may vouch that its rows are `unseen`."""
     own = _own(model, table, roles, chosen)
     if own and unseen:
-        raise RulewoodError(
-            _("These rows are not held out: the file has the very rows that the model was fitted on.")
-        )
+        raise _not_held_out()
     if own:
         return own
     basis = _(
@@ -98,9 +95,7 @@ def with_second(
             _("The file’s rows are the ones that the model was fitted on: every count is the same."),
         )
     if made_by(model, others):
-        raise RulewoodError(
-            _("These rows are not held out: the file has the very rows that the model was fitted on.")
-        )
+        raise _not_held_out()
     basis = _(
         "The training rows were found again in the file: every count is the same. The validation rows are "
         "{how}."
@@ -158,6 +153,12 @@ def baseline(model: Model, rows: FileRows) -> Baseline | None:
         return None
     parts = Parts(rows.training or rows.others, np.arange(0), validation=rows.others)
     return Baseline.of_parts(model, parts, rows.provenance)
+
+
+def _not_held_out() -> RulewoodError:
+    return RulewoodError(
+        _("These rows are not held out: the file has the very rows that the model was fitted on.")
+    )
 
 
 def _counts(decision: Decision, sample: Sample) -> Counts:

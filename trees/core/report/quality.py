@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from trees.core.base.errors import titled
+from trees.core.base.errors import paragraph, titled
 from trees.core.base.formatting import amount_text, clipped
 from trees.core.base.i18n import _
 from trees.core.data.population import class_text
@@ -14,7 +14,7 @@ from trees.core.evaluation.metrics import FIGURES, Quality
 from trees.core.export.palette import EVENT
 from trees.core.export.reports.document import Block, Chart, Field, Grid, Style
 from trees.core.export.reports.groups import withheld
-from trees.core.report.words import highlight, paragraph, share_text
+from trees.core.report.words import highlight, share_text
 
 Titled = Sequence[tuple[str, Quality]]
 

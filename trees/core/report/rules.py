@@ -21,7 +21,7 @@ from trees.core.export.reports.outcomes import (
 from trees.core.models.rules.model import RuleSet
 from trees.core.report import quality
 from trees.core.report.dossier import Account, Dossier
-from trees.core.report.listing import MOST_BARS, Listing
+from trees.core.report.excerpt import MOST_BARS, Excerpt
 from trees.core.report.words import aim_words, highlight, rule_words, share_text
 
 _MOST_RULES = 100
@@ -32,26 +32,26 @@ def account(dossier: Dossier) -> Account:
     rules, groups = dossier.model, dossier.groups()
     assert isinstance(rules, RuleSet)
     count = len(rules.rules)
-    listing = Listing(groups, np.append(np.arange(min(count, _MOST_RULES)), count))
+    excerpt = Excerpt(groups, np.append(np.arange(min(count, _MOST_RULES)), count))
     model: list[Block] = [Text(_("The first rule that matches decides, and each row is counted there."))]
     model.append(
         rule_grid(
             dossier,
-            listing,
+            excerpt,
             _("The first {count} rules and the default are listed. The Excel export has them all."),
         )
     )
     if words := policy_words(rules):
-        return _of_policy(dossier, listing, words, model)
+        return _of_policy(dossier, excerpt, words, model)
     opening = _("This rule set has {rules} for {aim}.").format(
         rules=counted(count, "rule"), aim=aim_words(rules.target)
     )
     scores = rules.values if isinstance(rules.outcomes[0], str) else np.array(rules.outcomes)[:, None]
-    return of_predictor(dossier, listing, scores, opening, model)
+    return of_predictor(dossier, excerpt, scores, opening, model)
 
 
 def of_predictor(
-    dossier: Dossier, listing: Listing, scores: Array, opening: str, model: list[Block]
+    dossier: Dossier, excerpt: Excerpt, scores: Array, opening: str, model: list[Block]
 ) -> Account:
     """Of rules that each give a class or a number."""
     target, titles = dossier.model.target, (_("Training"), dossier.validated.title)
@@ -67,15 +67,15 @@ def of_predictor(
         model,
         [
             *quality.blocks(samples, target, dossier.least),
-            *(_chart(dossier, listing) or _tenths(listing.whole)),
+            *(_chart(dossier, excerpt) or _tenths(excerpt.whole)),
         ],
-        [*money_grids(_("By rule"), listing.groups, _label(dossier, listing))[:1]],
+        [*money_grids(_("By rule"), excerpt.groups, _label(dossier, excerpt))[:1]],
         quality.cautions(samples, target),
     )
 
 
-def rule_grid(dossier: Dossier, listing: Listing, if_cut: str) -> Grid:
-    rules, shown = dossier.model.decisions()[0], listing.shown.tolist()
+def rule_grid(dossier: Dossier, excerpt: Excerpt, if_cut: str) -> Grid:
+    rules, shown = dossier.model.decisions()[0], excerpt.shown.tolist()
     names, outcomes = rules.group_names, [rules.outcomes[i] for i in shown]
     said = [
         _("otherwise")
@@ -87,36 +87,36 @@ def rule_grid(dossier: Dossier, listing: Listing, if_cut: str) -> Grid:
         f"“{names[i]}”: {words}" if names and names[i] else words
         for i, words in zip(shown, said, strict=True)
     ]
-    then = Field(_("Then"), "text", listing.cells(outcomes))
+    then = Field(_("Then"), "text", excerpt.cells(outcomes))
     if is_number(outcomes[0]):  # a mean, which tells as much as a rate
         means = withheld(outcomes, rules.counts.rows[shown], dossier.least)
-        then = Field(_("Then"), "amount", listing.cells(means))
+        then = Field(_("Then"), "amount", excerpt.cells(means))
     fields = [
-        Field(_("Rule"), "count", listing.cells(["" if rules.is_default(i) else i + 1 for i in shown])),
-        Field(_("If"), "text", listing.labels(said), _("Total")),
+        Field(_("Rule"), "count", excerpt.cells(["" if rules.is_default(i) else i + 1 for i in shown])),
+        Field(_("If"), "text", excerpt.labels(said), _("Total")),
         *([then] if len({*rules.outcomes}) > 1 or rules.ends_in_default else []),
-        *listing.groups.compared(),
+        *excerpt.groups.compared(),
     ]
     return Grid(
         _("The rules"),
         fields,
-        if_cut.format(count=len(shown) - rules.ends_in_default) if listing.left_out else "",
+        if_cut.format(count=len(shown) - rules.ends_in_default) if excerpt.left_out else "",
     )
 
 
-def _label(dossier: Dossier, listing: Listing) -> Field:
+def _label(dossier: Dossier, excerpt: Excerpt) -> Field:
     rules, named = dossier.model.decisions()[0], _("Rule {number}")
-    own = [_("Otherwise") if rules.is_default(i) else named.format(number=i + 1) for i in listing.shown]
-    return Field(_("Rule"), "text", listing.labels(own), _("Total"))
+    own = [_("Otherwise") if rules.is_default(i) else named.format(number=i + 1) for i in excerpt.shown]
+    return Field(_("Rule"), "text", excerpt.labels(own), _("Total"))
 
 
-def _chart(dossier: Dossier, listing: Listing) -> list[Block]:
+def _chart(dossier: Dossier, excerpt: Excerpt) -> list[Block]:
     rules = dossier.model.decisions()[0]
-    if not 1 < len(listing.shown) <= MOST_BARS:
+    if not 1 < len(excerpt.shown) <= MOST_BARS:
         return []
     return [
         rule_chart(
-            listing.groups, [_("Otherwise") if rules.is_default(i) else str(i + 1) for i in listing.shown]
+            excerpt.groups, [_("Otherwise") if rules.is_default(i) else str(i + 1) for i in excerpt.shown]
         )
     ]
 
@@ -137,8 +137,8 @@ def _tenths(rules: Groups) -> list[Block]:
     return [rules.pooled(homes).rate_chart(title, along)]
 
 
-def _of_policy(dossier: Dossier, listing: Listing, words: list[str], model: list[Block]) -> Account:
-    rules, count, target = listing.whole, len(words) - 1, dossier.model.target
+def _of_policy(dossier: Dossier, excerpt: Excerpt, words: list[str], model: list[Block]) -> Account:
+    rules, count, target = excerpt.whole, len(words) - 1, dossier.model.target
     outcomes, names = by_outcome(rules, words)
     grid = outcome_grid(outcomes, names)
     opening = _("This policy for {aim} has {rules}. Every row gets “{default}”.")
@@ -153,12 +153,12 @@ def _of_policy(dossier: Dossier, listing: Listing, words: list[str], model: list
         outcomes=_(" or ").join(listed([one]) for one in others),
         default=words[-1],
     )
-    performance: list[Block] = [grid, *_chart(dossier, listing)]
+    performance: list[Block] = [grid, *_chart(dossier, excerpt)]
     performance += [waterfall_grid(rules, min(count, _MOST_RULES))] if count else []
-    own = listing.cells([words[i] for i in listing.shown])
+    own = excerpt.cells([words[i] for i in excerpt.shown])
     money = [
         *money_grids(grid.title, outcomes, grid.fields[0], names),
-        *money_grids(_("By rule"), listing.groups, _label(dossier, listing), own)[:1],
+        *money_grids(_("By rule"), excerpt.groups, _label(dossier, excerpt), own)[:1],
     ]
     findings, highlights = list[str](), list[Field]()
     if others:
@@ -205,9 +205,8 @@ def _effect(sides: Groups, default: str) -> tuple[list[str], list[Field]]:
         *highlight(_("Event rate of those hit"), "percent", hit["rate"]),
         *highlight(_("Event rate of “{outcome}”").format(outcome=default), "percent", rest["rate"]),
     ]
-    return [
-        said.format(share=share_text(hit["coverage"]), caught=share_text(hit["caught"]), **rates)
-    ], share + tiles
+    said = said.format(share=share_text(hit["coverage"]), caught=share_text(hit["caught"]), **rates)
+    return [said], share + tiles
 
 
 def _gain(outcomes: Groups, names: list[str]) -> tuple[list[str], list[Field]]:

@@ -20,7 +20,7 @@ from trees.core.models.scorecard.sheet import card_cover
 from trees.core.models.sheets import Sheet
 from trees.core.report import cut_offs, quality
 from trees.core.report.dossier import Account, Dossier, Scored
-from trees.core.report.listing import Listing, bin_labels
+from trees.core.report.excerpt import Excerpt, bin_labels
 from trees.core.report.words import aim_words
 
 _MOST_BINS, _MOST_CHARTED = 50, 15
@@ -105,13 +105,13 @@ def _grid(sheet: Sheet) -> Grid:
 
 
 def _term(dossier: Dossier, card: Scorecard, position: int) -> list[Field]:
-    term, listing = card.terms[position], Listing.largest(dossier.groups(position), _MOST_BINS)
-    labels = bin_labels(term, listing, dossier.identifiers)
+    term, excerpt = card.terms[position], Excerpt.largest(dossier.groups(position), _MOST_BINS)
+    labels = bin_labels(term, excerpt, dossier.identifiers)
     return [
         Field(_("Term"), "text", [term.title, *[""] * (len(labels) - 1)]),
         Field(_("Bin"), "text", labels),
-        Field(_("Points"), "count", listing.cells([card.points[term.title][i] for i in listing.shown])),
-        *listing.groups.compared(),
+        Field(_("Points"), "count", excerpt.cells([card.points[term.title][i] for i in excerpt.shown])),
+        *excerpt.groups.compared(),
     ]
 
 
@@ -123,9 +123,8 @@ def _bands(dossier: Dossier) -> tuple[Groups, Field]:
         for one in dossier.scored
     ]
     labels = [band_label(*ends) for ends in pairwise([None, *edges, None])]
-    return Groups(samples, dossier.model.target, dossier.least), Field(
-        _("Points"), "text", labels, _("Total")
-    )
+    along = Field(_("Points"), "text", labels, _("Total"))
+    return Groups(samples, dossier.model.target, dossier.least), along
 
 
 def _calibration(dossier: Dossier, bands: Groups, along: Field) -> list[Block]:

@@ -4,19 +4,20 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from trees.core.base.errors import counted, listed
-from trees.core.base.formatting import amount_text, clipped, percent_text
+from trees.core.base.errors import counted, listed, paragraph
+from trees.core.base.formatting import clipped
 from trees.core.base.i18n import _
 from trees.core.data.table import Array
 from trees.core.export.palette import NON_EVENT, rate_colour
 from trees.core.export.reports.document import Block, Chart, Field, Grid, Style, Text
 from trees.core.export.reports.groups import withheld
 from trees.core.monitor import Watch
-from trees.core.monitor.findings import Finding
+from trees.core.monitor.findings import Finding, rate_text
 from trees.core.monitor.series import Series
 from trees.core.monitor.tally import KNOWN
+from trees.core.monitor.watching import span_text
 from trees.core.report.dossier import Dossier
-from trees.core.report.words import LONGEST, paragraph
+from trees.core.report.words import LONGEST
 from trees.core.stats.psi import psi_parts
 
 _MOST_PERIODS, _SIDE_BY_SIDE, _MOST_LINES, _MOST_FINDINGS = 24, 6, 20, 5
@@ -29,14 +30,13 @@ def _watched(dossier: Dossier) -> Watch | None:
 def finding(dossier: Dossier) -> str:
     if not (watch := _watched(dossier)):
         return ""
-    periods = " – ".join(dict.fromkeys([watch.labels[0], watch.labels[-1]]))
     if watch.causes:
         said = _("Monitoring ({periods}) shows a change, which is traced to {columns}.")
     elif watch.findings:
         said = _("Monitoring ({periods}) shows a change that no single column explains.")
     else:
         said = _("Monitoring ({periods}) shows no sign of change.")
-    return said.format(periods=periods, columns=listed(watch.causes, 3))
+    return said.format(periods=span_text(watch.labels), columns=listed(watch.causes, 3))
 
 
 def blocks(dossier: Dossier) -> Iterator[Block]:
@@ -61,8 +61,7 @@ def _base_rate(watch: Watch, least: int) -> str:
     reference, rate = watch.whole.for_rates, float(watch.whole.base_rate[0])
     if reference.against == "first" or np.isnan(rate) or reference.sums[0, KNOWN] < least:
         return ""
-    shown = amount_text if watch.layout.model.target.is_numeric else percent_text
-    return _("Its {rate} is {figure}.").format(rate=watch.rate_name, figure=shown(rate))
+    return _("Its {rate} is {figure}.").format(rate=watch.rate_name, figure=rate_text(rate, watch.layout))
 
 
 def _told(found: Finding, dossier: Dossier) -> str:
@@ -109,12 +108,10 @@ def _between_samples(dossier: Dossier) -> Iterator[Block]:
 
 def _periods(watch: Watch, least: int) -> Iterator[Block]:
     periods, target = watch.periods[-_MOST_PERIODS:], watch.layout.model.target
-    known, rate = [one.known for one in periods], watch.rate_name[:1].upper() + watch.rate_name[1:]
+    known, rate = [one.known for one in periods], watch.rate_title
     style: Style = "amount" if target.is_numeric else "percent"
-    along, rows = (
-        Field(_("Period"), "text", [one.period for one in periods], _("Total")),
-        [one.rows for one in periods],
-    )
+    along = Field(_("Period"), "text", [one.period for one in periods], _("Total"))
+    rows = [one.rows for one in periods]
     volume = Field(_("Rows"), "count", rows, sum(rows))
     rates = [
         Field(heading, style, withheld((getattr(one, name) for one in periods), known, least))

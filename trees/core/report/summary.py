@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from trees.core.base.errors import counted
+from trees.core.base.errors import counted, paragraph
 from trees.core.base.i18n import _
 from trees.core.data.flags import flag_cautions
 from trees.core.export.reports.document import Block, Highlights, Text
 from trees.core.report import approval, stability, swap
 from trees.core.report.dossier import Account, Dossier
-from trees.core.report.words import paragraph
 
 _FEW_EVENTS = 100
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from trees.core.base.errors import paragraph
 from trees.core.base.i18n import _
 from trees.core.export.reports.document import WITHHELD, Block, Facts, Field, Grid, Style, Text
 from trees.core.report.dossier import Compared, Dossier
-from trees.core.report.words import paragraph
 from trees.core.swap import wording
-from trees.core.swap.sets import Swap
+from trees.core.swap.sets import Cell, Swap
 from trees.core.swap.words import Purpose
 
 
@@ -69,18 +69,17 @@ def _sets(swap: Swap, least: int) -> Grid:
             continue
         total = None if name == "rate" or None in values else sum(values)
         if name not in ("rows", "share", "unknown"):
-            values = [
-                None
-                if cell.is_blind and name != "amount"
-                else WITHHELD
-                if 0 < cell.rows - cell.unknown < least
-                else value
-                for value, cell in zip(values, cells, strict=True)
-            ]
+            values = [_outcome_figure(cell, name, least) for cell in cells]
         fields.append(Field(heading, style, values, None if WITHHELD in values else total))
     declining = _("Swapped in: only the challenger accepts them. Swapped out: only the champion does.")
     targeting = _("Swapped in: only the challenger contacts them. Swapped out: only the champion does.")
     return Grid(_("Who moves"), fields, targeting if swap.purpose is Purpose.TARGETING else declining)
+
+
+def _outcome_figure(cell: Cell, name: str, least: int) -> Any:
+    if cell.is_blind and name != "amount":
+        return None
+    return WITHHELD if 0 < cell.rows - cell.unknown < least else getattr(cell, name)
 
 
 def _differences(swap: Swap) -> Grid:

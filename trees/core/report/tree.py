@@ -6,6 +6,7 @@ import numpy as np
 
 from trees.core.base.errors import counted
 from trees.core.base.i18n import _
+from trees.core.data.sample import Counts
 from trees.core.data.table import Array
 from trees.core.engine.tree_structure import counted_up
 from trees.core.export.reports.document import Block, Chart, Field, Grid, Text
@@ -13,7 +14,7 @@ from trees.core.export.reports.groups import Groups
 from trees.core.export.reports.sheets import Counted
 from trees.core.models.tree.model import Leaves, Tree
 from trees.core.report.dossier import Account, Dossier
-from trees.core.report.listing import Listing
+from trees.core.report.excerpt import Excerpt
 from trees.core.report.rules import of_predictor, rule_grid
 from trees.core.report.words import aim_words, rule_words
 from trees.core.stats.groups import pooled
@@ -24,7 +25,7 @@ _MOST_LEAVES, _MOST_NODES, _MOST_COLUMNS = 40, 32, 12
 def account(dossier: Dossier) -> Account:
     tree = dossier.model
     assert isinstance(tree, Tree)
-    listing, leaves = Listing.largest(dossier.groups(), _MOST_LEAVES), Leaves(tree)
+    excerpt, leaves = Excerpt.largest(dossier.groups(), _MOST_LEAVES), Leaves(tree)
     opening = _("This decision tree predicts {aim} with {leaves}, from {columns}.").format(
         aim=aim_words(tree.target),
         leaves=counted(tree.n_leaves, "leaf", "leaves"),
@@ -34,14 +35,14 @@ def account(dossier: Dossier) -> Account:
     model: list[Block] = [
         *_outline(dossier, leaves),
         *_importances(tree),
-        rule_grid(dossier, listing, if_cut),
+        rule_grid(dossier, excerpt, if_cut),
     ]
     if tree.has_one_answer and tree.target.classes:
         said = _(
             "“{name}” is the likeliest class in every leaf, so the tree ranks rows and does not decide them."
         )
         model.insert(0, Text(said.format(name=leaves.outcomes[0])))
-    return of_predictor(dossier, listing, tree.values[leaves.nodes], opening, model)
+    return of_predictor(dossier, excerpt, tree.values[leaves.nodes], opening, model)
 
 
 def _outline(dossier: Dossier, leaves: Leaves) -> list[Grid]:
@@ -49,15 +50,12 @@ def _outline(dossier: Dossier, leaves: Leaves) -> list[Grid]:
     if len(lines := _top_of(tree, dossier.identifiers)) < 2:
         return []
     nodes = np.array([node for node, _depth, _words in lines])
-    samples = [
-        Counted(
-            one.title,
-            counted_up(shape, pooled(one.counts, tree.target, leaves.nodes, shape.n_nodes), tree.target).take(
-                nodes
-            ),
-        )
-        for one in dossier.samples()
-    ]
+
+    def at_nodes(of_leaves: Counts) -> Counts:
+        in_place = pooled(of_leaves, tree.target, leaves.nodes, shape.n_nodes)
+        return counted_up(shape, in_place, tree.target).take(nodes)
+
+    samples = [Counted(one.title, at_nodes(one.counts)) for one in dossier.samples()]
     groups = Groups.of(samples, tree.target, tree.answers[nodes], dossier.least)
     fields = [
         Field(_("Rule"), "count", [int(number) or "" for number in tree.rule_ids[nodes]]),

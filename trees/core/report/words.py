@@ -18,11 +18,6 @@ _MOST_CATEGORIES = 20
 LONGEST = 600  # of a cell
 
 
-def paragraph(*sentences: str) -> str:
-    """Chinese puts no space after a full stop."""
-    return " ".join(filter(None, sentences)).replace("。 ", "。")
-
-
 def identifiers_in(table: Table) -> frozenset[str]:
     return frozenset(column.name for column in table if column.kind is Kind.TEXT)
 

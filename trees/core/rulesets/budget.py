@@ -67,7 +67,7 @@ class _Search:
     def __init__(
         self, rules: list[Conjunction], training: Sample, validation: Sample | None, share: float
     ) -> None:
-        features = [column.feature for column in training.table]
+        features = training.table.features
         self.covers = [Cover(sample, features) for sample in (training, validation) if sample]
         self.sets = [cover.hits(rules) for cover in self.covers]
         self.room = share * (1 + 1e-12) * np.array([cover.whole.weight[0] for cover in self.covers])

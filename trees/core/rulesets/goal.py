@@ -19,6 +19,7 @@ Unit = Literal["rows", "amount"]
 Purpose = Literal["declining", "targeting"]
 
 USUAL_BUDGET = 0.1
+MOST_POLICY_RULES, MOST_CONDITIONS = 50, 8
 
 
 class PolicyParams(Settings):
@@ -74,9 +75,15 @@ class PolicyParams(Settings):
         None, min_length=1, max_length=200, title="Otherwise", description="The outcome of all other rows."
     )
     max_rules: int = Field(
-        8, ge=1, le=50, title="Maximum rules", description="Fewer are kept if more would add little."
+        8,
+        ge=1,
+        le=MOST_POLICY_RULES,
+        title="Maximum rules",
+        description="Fewer are kept if more would add little.",
     )
-    max_conditions: int = Field(4, ge=1, le=8, title="Maximum conditions", description="In one rule.")
+    max_conditions: int = Field(
+        4, ge=1, le=MOST_CONDITIONS, title="Maximum conditions", description="In one rule."
+    )
     random_state: int = Field(0, ge=0, lt=2**32, title="Random seed", description="For the samples.")
 
     @model_validator(mode="after")
@@ -115,15 +122,12 @@ class Goal:
 
     def name(self, target: str) -> str:
         """For its rule set."""
-        names = {
-            "events": _("Contact policy for {target}")
-            if self.purpose == "targeting"
-            else _("Policy for {target}"),
-            "amount": _("{name} by amount"),
-            "profit": _("{name} by profit"),
-        }
-        name = names["events"].format(target=target)
-        name = name if self.aim == "events" else names[self.aim].format(name=name)
+        plainest = (
+            _("Contact policy for {target}") if self.purpose == "targeting" else _("Policy for {target}")
+        )
+        by_aim = {"amount": _("{name} by amount"), "profit": _("{name} by profit")}
+        name = plainest.format(target=target)
+        name = name if self.aim == "events" else by_aim[self.aim].format(name=name)
         if self.max_rate is not None:
             return _("{name}, leaving a rate of {share:g}%").format(name=name, share=100 * self.max_rate)
         if self.budget is None:

@@ -69,10 +69,8 @@ class Mined:
 
 def mine(sample: Sample, params: MineParams, progress: Progress = silent) -> list[Mined]:
     """The strongest first. Without an event, every class has its turn."""
-    rows, random = (
-        at_most(judged(sample).sample, MOST_ROWS, params.random_state),
-        np.random.default_rng(params.random_state),
-    )
+    rows = at_most(judged(sample).sample, MOST_ROWS, params.random_state)
+    random = np.random.default_rng(params.random_state)
     target, found = sample.target, dict[frozenset[Condition], Mined]()
     event = target.followed
     for i in range(params.trees if len(rows) > 1 else 0):
@@ -85,7 +83,7 @@ def mine(sample: Sample, params: MineParams, progress: Progress = silent) -> lis
             found.setdefault(frozenset(rule.conditions), rule)
     progress(0.8, _("Removing near-duplicates"))
     strongest = sorted(found.values(), key=lambda rule: -rule.strength)[:_MOST_CANDIDATES]
-    cover = Cover(rows, (column.feature for column in rows.table))
+    cover = Cover(rows, rows.table.features)
     return distinct((_without_idle_conditions(rule, cover) for rule in strongest), cover, params)
 
 
@@ -153,9 +151,8 @@ def distinct(rules: Iterable[Mined], cover: Cover, params: MineParams) -> list[M
     kept, sets = list[Mined](), cover.hits([])
     for rule in rules:
         hit, rivals = cover.hits([rule.conditions]), sets[[other.focus == rule.focus for other in kept]]
-        if passes(cover.figures(hit, rule.focus), params)[0] and not _repeats(
-            hit, rivals, rule.focus, cover, params
-        ):
+        is_good = passes(cover.figures(hit, rule.focus), params)[0]
+        if is_good and not _repeats(hit, rivals, rule.focus, cover, params):
             kept, sets = [*kept, rule], np.vstack([sets, hit])
         if len(kept) == params.max_rules:
             break

@@ -90,7 +90,7 @@ def paths_of(
         if len(found) == _MOST_PATHS:
             break
     rows, listed = at_most(sample, MOST_ROWS, params.random_state), [*found.values()]
-    cover, good = Cover(rows, (column.feature for column in rows.table)), list[Mined]()
+    cover, good = Cover(rows, rows.table.features), list[Mined]()
     for start in range(0, len(listed), _AT_ONCE):
         progress(0.1 + 0.7 * start / len(listed), _("Following the model’s paths"))
         good += _good(listed[start : start + _AT_ONCE], cover, params)

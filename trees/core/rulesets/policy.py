@@ -18,8 +18,9 @@ from trees.core.data.table import Array, Table
 from trees.core.grades import graded
 from trees.core.guide.coarse import date_notes
 from trees.core.guide.columns import can_guide, judged
+from trees.core.guide.rows import as_scores
 from trees.core.rulesets.goal import Goal, PolicyParams
-from trees.core.rulesets.worth import Worth, answers_of
+from trees.core.rulesets.worth import Worth
 from trees.core.rulesets.yardsticks import Figures, figures_of, left_rate_of, share_of
 
 if TYPE_CHECKING:
@@ -113,9 +114,7 @@ class FoundPolicy:
         return [note.format(rate=percent_text(rate, 2))]
 
     def _taken(self, rules: list[Conjunction], sample: Sample) -> Array:
-        return first_matches(rules, [column.feature for column in self.training.table], sample.table) < len(
-            rules
-        )
+        return first_matches(rules, self.training.table.features, sample.table) < len(rules)
 
     def _can_value(self, sample: Sample) -> bool:
         """A second table may lack the columns of the money."""
@@ -130,11 +129,9 @@ class FoundPolicy:
         values = worth.expected(scores[:, sample.target.followed]) / worth.divisor
         order, sizes = np.argsort(-values, kind="stable"), sample.weights * worth.size
         taken[order[sizes[order].cumsum() <= share * sizes.sum() * (1 + 1e-9)]] = True
-        return (
-            taken
-            if self.goal.spend_all or self.goal.max_rate or worth.floor is None
-            else taken & (values > 0)
-        )
+        if self.goal.spend_all or self.goal.max_rate or worth.floor is None:
+            return taken
+        return taken & (values > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +152,7 @@ class Steering:
         if can_guide(sample):
             guide = guide_of(sample, seed, progress)
         else:  # too few rows to tell luck from skill
-            guide = guide_of_scores(sample, answers_of(sample).astype(float))
+            guide = guide_of_scores(sample, as_scores(sample).astype(float))
         notes = [*columns.notes, *date_notes(guide.columns if guide else ())]
         if guide and guide.predict:
             guide = replace(guide, predict=cache(guide.predict))
@@ -191,7 +188,7 @@ class Steering:
         sample = self.sample
         if goal.max_rate or (goal.aim, goal.budget_in) == ("events", "rows"):
             return None
-        rates = np.average(answers_of(sample), axis=0, weights=sample.weights)
+        rates = np.average(as_scores(sample), axis=0, weights=sample.weights)
         guide = guide_of_scores(sample, np.broadcast_to(rates, (len(sample), len(rates))))
         return guide and guide.without_dates()
 

@@ -23,9 +23,9 @@ class Prospects:
     tells: Array  # marks the columns that tell of the money in a row
 
     @classmethod
-    def of(cls, guide: Guide, sample: Sample, *worths: Worth) -> "Prospects":
+    def of(cls, guide: Guide, sample: Sample, worth: Worth) -> "Prospects":
         """A made-up row has its source's money, so it is kept only if it agrees with it in those columns."""
-        own = (array[guide.rows] for one in worths for array in (one.on_event, one.on_other, one.size))
+        own = (array[guide.rows] for array in (worth.on_event, worth.on_other, worth.size))
         money = [array for array in own if np.ptp(array)]
         if not money:
             return cls(guide, np.zeros(len(guide.columns), bool))

@@ -14,10 +14,11 @@ from trees.core.data.conditions import Conjunction
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
 from trees.core.guide.blend import Guide
+from trees.core.rulesets.code_tests import CodeRule
 from trees.core.rulesets.cover import Cover
 from trees.core.rulesets.goal import Goal, PolicyParams
 from trees.core.rulesets.prospects import Prospects
-from trees.core.rulesets.search import CodeRule, Search
+from trees.core.rulesets.search import Search
 from trees.core.rulesets.worth import Worth
 from trees.core.rulesets.yardsticks import figures_of, left_rate_of
 
@@ -52,7 +53,7 @@ class Pursuit:
         self.prospects = Prospects.of(guide, sample, self.worth)
         if goal.spend_all and goal.budget:
             self.worth = replace(self.worth, floor=self._floor_beyond(goal.budget))
-        self.cover = Cover(sample, (column.feature for column in sample.table))
+        self.cover = Cover(sample, sample.table.features)
         self.several = partial(Search.rules, most_rules=params.max_rules, most_tests=params.max_conditions)
         self.lowest = 1.0  # of the rates that any attempt left
 
@@ -184,11 +185,9 @@ class Pursuit:
         for i, (unseen, _scores) in enumerate(guide.trials):
             progress(i / len(guide.trials), _("Trying the search on rows that it has not seen"))
             search, weight = self.prospects.search(attempt.worth, i), real.weights[unseen]
-            found, size = (
-                (search.single(budget), self.several(search, budget, starts=2)),
-                worth.divisor[unseen],
-            )
-            takings = [weight * search.taken(rules)[unseen] for rules in found[::-1]]
+            single, size = search.single(budget), worth.divisor[unseen]
+            several = self.several(search, budget, starts=2)
+            takings = [weight * search.taken(rules)[unseen] for rules in (several, single)]
             for k, taken in enumerate(takings):
                 over = max(1.0, taken @ size / (weight @ size) / budget)
                 gained[k] += taken @ values[unseen] / weight.sum() / over

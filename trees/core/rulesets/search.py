@@ -8,52 +8,23 @@ A score is a row's expected worth for each unit of the budget that it uses, and 
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from math import inf
 from operator import itemgetter
 
 import numpy as np
-from cachetools import LRUCache
 
 from trees.core.data.conditions import Conjunction, merged
 from trees.core.data.table import Array
 from trees.core.engine.coarse.arrays import SCORES, WEIGHT
-from trees.core.engine.coarse.sums import add_total, list_rows
-from trees.core.engine.coarse.takings import ROWS, SIZE, Wanted, best_takings
+from trees.core.engine.coarse.sums import add_total
+from trees.core.engine.coarse.takings import ROWS, SIZE, Wanted
 from trees.core.guide.coarse import CoarseColumn
-from trees.core.guide.sides import Divider, Ways, sums_by_code
+from trees.core.rulesets.code_tests import CodeRule, CodeTest, CodeTests, hits_among
 from trees.core.rulesets.cover import packed, unpacked
 
-_MOST_SEARCHED = 20  # columns
 _PRICE = 0.003  # of a column in a rule, as a share of all that is over the bar
-# A test must put a rule's mean score so many times as far above the overall one. The second is for a column
-# that says nothing on its own, where a small rise is likely a ripple in the guide.
-_SHARPER = 1.03, 1.25
-_PATIENCE = 0.05, 0.2, 0.5  # what a row under the bar counts for, at each of a new rule's first tests
-_KEPT_WAYS = 64
 _ROUNDS = 4  # of moving the bar
 _LEAST_ROWS, _LEAST_SHARE = 10, 0.002  # that a rule adds
-
-
-@dataclass(frozen=True, eq=False)
-class CodeTest:
-    column: int
-    takes: Array  # a mask of codes
-    passes: Array  # rows, as bits
-
-
-CodeRule = tuple[CodeTest, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class _Figures:
-    values: Array  # [row, figure]
-    divider: Divider
-
-    @cached_property
-    def whole(self) -> Array:
-        return self.divider.sums(self.values, np.arange(len(self.values)))
 
 
 class Search:
@@ -80,21 +51,9 @@ class Search:
         self.least = max(_LEAST_SHARE, _LEAST_ROWS / np.count_nonzero(self.sizes))
         self.floor, self.has_floor = self.mean if floor is None else floor, floor is not None
         self.bar, self.price, self.doubt = 0.0, 0.0, doubt
-        kept = np.arange(len(columns))
-        if len(columns) > _MOST_SEARCHED:
-            sums = sums_by_code(codes, self.values, np.arange(len(codes)))
-            between = (sums[..., SCORES] ** 2 / sums[..., WEIGHT].clip(1e-300)).sum(axis=1)
-            kept = np.sort(np.argsort(-between, kind="stable")[:_MOST_SEARCHED])
-        self.columns, self.proven = [columns[i] for i in kept.tolist()], proven[kept] | ~proven[kept].any()
-        self.divider = Divider(self.columns, codes.take(kept, axis=1))
-        self._by_column = np.ascontiguousarray(self.divider.codes.T)
-        self._rows, self._sharper = np.empty(len(codes), np.intp), np.where(self.proven, *_SHARPER)
-        self._lightest, ranked = max(self.weight.min(), 1e-14), np.argsort(scores)
+        self.tests = CodeTests(columns, codes, self.values, scores, proven)
+        ranked = np.argsort(scores)
         self._ascending, self._below = scores[ranked], self.weight[ranked].cumsum()
-        # The same rows and tests come up again and again, as each rule is revisited.
-        self._ways: LRUCache[bytes, Ways] = LRUCache(_KEPT_WAYS)
-        self._figures, self._hoped = _Figures(self.values, self.divider), (inf, list[_Figures]())
-        self._tests = dict[tuple[int, bytes], CodeTest]()
 
     def single(self, budget: float) -> list[CodeRule]:
         """The one test that takes most within the budget."""
@@ -122,18 +81,16 @@ class Search:
         for part in (0.85, 0.6, 0.2):
             self.bar = self.floor + part * (highest - self.floor)
             rules = self._revisited(rules, most_tests, budget)
-        return (
-            self._extended(rules, most_rules, most_tests, starts, budget)
-            if self._size(rules) < 0.9 * budget
-            else rules
-        )
+        if self._size(rules) < 0.9 * budget:
+            return self._extended(rules, most_rules, most_tests, starts, budget)
+        return rules
 
     def taken(self, rules: Iterable[CodeRule]) -> Array:
         """A mask of rows."""
         return unpacked(~self._free(rules))[: len(self.scores)]
 
     def conjunction(self, rule: CodeRule) -> Conjunction:
-        return merged(self.columns[test.column].condition(test.takes) for test in rule)
+        return merged(self.tests.columns[test.column].condition(test.takes) for test in rule)
 
     def _unlimited(self, most_rules: int, most_tests: int, starts: int) -> list[CodeRule]:
         """All that is worth more than the floor."""
@@ -144,15 +101,10 @@ class Search:
             rules = self._revisited(self._extended(rules, most_rules, most_tests, starts), most_tests)
         return rules
 
-    def _hits(self, rule: CodeRule, among: Array) -> Array:
-        for test in rule:
-            among = among & test.passes
-        return among
-
     def _free(self, rules: Iterable[CodeRule]) -> Array:
         free = self.everything
         for rule in rules:
-            free = free ^ self._hits(rule, free)
+            free = free ^ hits_among(rule, free)
         return free
 
     def _total(self, rows: Array) -> list[float]:
@@ -177,7 +129,7 @@ class Search:
         self.price = _PRICE * self.doubt * max(over, 0.1 * share * (self.bar - self.mean))
 
     def _worth(self, rule: CodeRule, free: Array, room: float = inf) -> float:
-        total = self._total(self._hits(rule, free))
+        total = self._total(hits_among(rule, free))
         cost = self.price * (len({test.column for test in rule}) + 0.5 + 0.05 * len(rule))
         fits = total[ROWS] >= self.least and total[SIZE] <= room
         return total[SCORES] - self.bar * total[WEIGHT] - cost if fits else -inf
@@ -199,7 +151,7 @@ class Search:
             free, room = self._free(rules), budget - self._size(rules)
             tried = [
                 self._improved(rule[:most_tests], free, most_tests, room)
-                for rule in self._openings(free, starts)
+                for rule in self.tests.openings(free, starts, self.bar, self.least)
             ]
             best = max(tried, key=lambda rule: self._worth(rule, free, room), default=None)
             if best is None or self._worth(best, free, room) <= 0:
@@ -213,7 +165,7 @@ class Search:
         while unchanged <= len(rule):
             place %= min(len(rule) + 1, most_tests)
             rest = rule[:place] + rule[place + 1 :]
-            test = self._best_test(self._hits(rest, free), room, rest)
+            test = self._best_test(hits_among(rest, free), room, rest)
             options = [(*rest[:place], test, *rest[place:])] if test else []
             options += [rest] if 0 < len(rest) < len(rule) else []
             found, option = max(
@@ -226,68 +178,7 @@ class Search:
             place += 1
         return rule
 
-    def _openings(self, free: Array, count: int) -> list[CodeRule]:
-        """From each of a few columns, tests that close in on what is worth having.
-
-        Rows under the bar count little at first, or a first test would never pay.
-        """
-        rules: list[CodeRule] = [()]
-        for figures in self._hopeful():
-            rules = [
-                (*rule, *more)
-                for rule in rules
-                for more in self._hopeful_tests(figures, self._hits(rule, free), 1 if rule else count)
-                or [()][: len(rule)]
-            ]
-        return rules
-
-    def _hopeful(self) -> list[_Figures]:
-        """The figures at each degree of patience, with scores counted from the bar."""
-        if self._hoped[0] != self.bar:
-            over, found = self.scores - self.bar, [self.values.copy() for _part in _PATIENCE]
-            for values, part in zip(found, _PATIENCE, strict=True):
-                values[:, SCORES] = self.weight * np.maximum(over, part * over)
-            self._hoped = self.bar, [_Figures(values, self.divider) for values in found]
-        return self._hoped[1]
-
-    def _hopeful_tests(self, figures: _Figures, among: Array, count: int) -> list[CodeRule]:
-        ways = self._lined_up(figures, among)
-        worths, found = _takings(ways, Wanted(0.0, self.least, inf, 0.0, np.zeros(len(self.columns))))
-        worths[~self.proven] = -inf
-        best = np.argsort(-worths, kind="stable")[:count].tolist()
-        return [
-            (self._test(ways, column, *found[column].tolist()),) for column in best if worths[column] > -inf
-        ]
-
     def _best_test(self, among: Array, room: float, beside: CodeRule = ()) -> CodeTest | None:
-        if (ways := self._ways.get(key := among.tobytes())) is None:
-            ways = self._ways[key] = self._lined_up(self._figures, among)
         # Any column can trim a rule to fit. One that is worth reading keeps out lower scores.
-        worths, found = _takings(
-            ways, Wanted(self.bar, self.least, room, min(self.mean, self.bar), self._sharper)
-        )
-        for column in {test.column for test in beside}:
-            worths[column] += self.price
-        column = int(worths.argmax())
-        return self._test(ways, column, *found[column].tolist()) if worths[column] > -inf else None
-
-    def _lined_up(self, figures: _Figures, among: Array) -> Ways:
-        count = list_rows(among, self._rows)
-        if count <= len(self._rows) / 2:
-            return self.divider.ways(self.divider.sums(figures.values, self._rows[:count]))
-        others = self._rows[: list_rows(self.everything ^ among, self._rows)]
-        sums = figures.whole - self.divider.sums(figures.values, others)
-        sums[sums[..., WEIGHT] < self._lightest / 2] = 0  # what rounding left of a code without rows
-        return self.divider.ways(sums)
-
-    def _test(self, ways: Ways, column: int, side: int, choice: int, place: int) -> CodeTest:
-        takes = ways.left_codes(choice, column, place, absent=bool(side)) ^ bool(side)
-        if (key := (column, takes.tobytes())) not in self._tests:
-            self._tests[key] = CodeTest(column, takes, packed(takes.take(self._by_column[column])))
-        return self._tests[key]
-
-
-def _takings(ways: Ways, wanted: Wanted) -> tuple[Array, Array]:
-    worths, found = np.empty(len(wanted.sharper)), np.empty((len(wanted.sharper), 3), np.intp)
-    best_takings(ways.layout, ways.lines, wanted, worths, found)
-    return worths, found
+        wanted = Wanted(self.bar, self.least, room, min(self.mean, self.bar), self.tests.sharper)
+        return self.tests.best(among, wanted, beside, self.price)

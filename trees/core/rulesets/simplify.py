@@ -96,11 +96,8 @@ class _Judge:
     def __init__(self, sample: Sample, tree: Tree, class_weights: Array, confidence: float) -> None:
         if sample.weight is not None:
             sample = replace(sample, weight=sample.weight / sample.weight.mean())
-        self.cover, self.class_weights, self.confidence = (
-            Cover(sample, tree.features),
-            class_weights,
-            confidence,
-        )
+        self.cover = Cover(sample, tree.features)
+        self.class_weights, self.confidence = class_weights, confidence
         self.totals = self.cover.whole.sums[0]
 
     def shortened(self, rule: Conjunction, answer: int) -> Conjunction:
@@ -124,9 +121,8 @@ class _Judge:
             changed = sets & ~covered  # the rows that adding, or removing, each rule would change
             changed[chosen] = sets[chosen] & ~others(sets[chosen])
             sign = np.where(chosen, -1, 1)
-            after = self._right_wrong(covered[None], answer) + sign[:, None] * self._right_wrong(
-                changed, answer
-            )
+            now = self._right_wrong(covered[None], answer)
+            after = now + sign[:, None] * self._right_wrong(changed, answer)
             costs = self._exception_bits(after, answer) + prices[chosen].sum() + sign * prices
             if chosen.sum() >= MOST_RULES:
                 costs[~chosen] = inf

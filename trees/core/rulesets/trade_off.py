@@ -7,9 +7,9 @@ import numpy as np
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.data.sample import Sample
+from trees.core.guide.rows import as_scores
 from trees.core.rulesets.goal import Goal, PolicyParams
 from trees.core.rulesets.policy import FoundPolicy, Steering
-from trees.core.rulesets.worth import answers_of
 from trees.core.rulesets.yardsticks import share_of
 
 Point = tuple[PolicyParams, FoundPolicy]  # `find_policy` gives that policy for those settings
@@ -73,5 +73,5 @@ def _share(found: FoundPolicy) -> float:
 def _budgets(sample: Sample, paying: float) -> tuple[float, ...]:
     if paying > 0.4:
         return _FOR_MOST_ROWS
-    rate = np.average(answers_of(sample)[:, sample.target.followed], weights=sample.weights)
+    rate = np.average(as_scores(sample)[:, sample.target.followed], weights=sample.weights)
     return _FOR_RARE_EVENTS if sample.target.classes and rate < _RARE else _BUDGETS

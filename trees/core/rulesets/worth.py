@@ -64,13 +64,6 @@ class Worth:
         return self.size.clip(1e-6 * self.size.mean() or 1)
 
 
-def answers_of(sample: Sample) -> Array:
-    """As a guide's scores would be if it knew them."""
-    if sample.target.is_numeric:
-        return sample.y[:, None]
-    return sample.y[:, None] == np.arange(len(sample.target.classes))
-
-
 def _sizes(sample: Sample, unit: str) -> Array:
     amount = sample.stakes.amount if sample.stakes and unit == "amount" else None
     return np.ones(len(sample)) if amount is None else amount

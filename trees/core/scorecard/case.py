@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
+from trees.core.data.case import case_table
 from trees.core.data.conditions import Value
-from trees.core.data.features import Feature
-from trees.core.data.table import Column, Table
 from trees.core.models.bins.model import Term
 from trees.core.models.protocol import Reason
 from trees.core.models.scorecard.model import Scorecard
@@ -32,8 +30,8 @@ class Answer:
 
 
 def answer(card: Scorecard, case: Mapping[str, Value | None]) -> Answer:
-    """It is scored as a file's row would be. A column that the case lacks is blank."""
-    scored = score(card, Table.of(_column(feature, case.get(feature.name)) for feature in card.used_features))
+    """It is scored as a file's row would be."""
+    scored = score(card, case_table(card.used_features, case))
     lines = []
     for term, (group,) in zip(card.terms, scored.groups, strict=True):
         points = card.points[term.title]
@@ -42,9 +40,3 @@ def answer(card: Scorecard, case: Mapping[str, Value | None]) -> Answer:
     results = zip(card.outputs(), scored.results.columns, strict=True)
     reasons = [cells[0].as_py() for output, cells in results if isinstance(output, Reason)]
     return Answer(lines, total, float(card.scale.chance(np.array(total))), [*filter(None, reasons)])
-
-
-def _column(feature: Feature, value: Value | None) -> Column:
-    if feature.kind.ordered:
-        return Column(feature.name, feature.kind, np.array([value], float), notation=feature.notation)
-    return Column.of_text(feature.name, pa.array([value], pa.large_string()), notation=feature.notation)

@@ -131,11 +131,12 @@ class _Selection:
 
     def _admit(self, step: Step) -> None:
         if self.is_idle(step.term):
-            return self.steps.append(self._idle(step.term))
+            self.steps.append(self._idle(step.term))
+            return
         if len(self.chosen) == MOST_TERMS:
             raise RulewoodError(_("A scorecard can have at most {most} terms.").format(most=MOST_TERMS))
         self.chosen.append(step.term)
-        return self.steps.append(step)
+        self.steps.append(step)
 
     def _idle(self, title: str) -> Step:
         return Step(title, "same" if np.ptp(self._values(title)) else "flat")

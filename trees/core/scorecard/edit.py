@@ -8,6 +8,7 @@ from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.formatting import one_line
 from trees.core.base.i18n import _
 from trees.core.binning import BinParams, search_bins, snap_cuts, tally_of
+from trees.core.binning.edit import check_bin
 from trees.core.data.sample import Sample
 from trees.core.models.bins.model import Binning, BinSet
 from trees.core.models.scorecard.model import Scale, Scorecard
@@ -35,8 +36,7 @@ def has_groups_of(card: Scorecard, bins: BinSet) -> bool:
 def new_term(card: Scorecard, sample: Sample, column: str) -> tuple[Binning, dict[str, float]]:
     """Round bins for a column that is to be added, and its noise floor."""
     sample = replace(sample, table=sample.table.select([column]))
-    sign = "events" if card.terms[0].woe_sign > 0 else "non_events"
-    found = search_bins(sample, BinParams.recommended(len(sample)).replace(woe_sign=sign))
+    found = search_bins(sample, BinParams.recommended(len(sample)).signed(card.bins.woe_sign))
     (binning,) = found.bins.binnings
     if binning.feature.kind.ordered:
         binning = snap_cuts(binning, tally_of(sample, binning.feature))
@@ -46,10 +46,7 @@ def new_term(card: Scorecard, sample: Sample, column: str) -> tuple[Binning, dic
 def type_points(card: Scorecard, title: str, index: int, points: int) -> Scorecard:
     """Nothing else changes."""
     own = [*card.points[_known(card, title)]]
-    if not 0 <= index < len(own):
-        message = _("There is no bin {index}: the column’s bins are numbered from 0 to {last}.")
-        raise RulewoodError(message.format(index=index, last=len(own) - 1))
-    own[index] = points
+    own[check_bin(index, len(own))] = points
     return replace(card, points={**card.points, title: tuple(own)}, typed=card.typed | {title})
 
 

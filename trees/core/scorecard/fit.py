@@ -22,7 +22,7 @@ from trees.core.scorecard.classic import FoundCard
 from trees.core.scorecard.lesson import Lesson, lesson_for
 from trees.core.scorecard.params import CardParams
 from trees.core.scorecard.points import LogOdds, check_target, leak_notes, mean_over
-from trees.core.stats.woe import evidence
+from trees.core.stats.woe import woe_of
 
 _MOST_SWEEPS = 40
 _SETTLED = 0.004  # of log-odds: about a tenth of a point
@@ -107,4 +107,4 @@ def _slots(feature: Feature, column: CoarseColumn, homes: Array) -> Slots:
 
 def _counted(slots: Slots, sample: Sample) -> Binning:
     counts = sample.count(slots.bins_of(sample.table[slots.feature.name]), slots.n_bins)
-    return Binning(slots.feature, slots.conditions, slots.labels, counts, evidence(counts, sample.target)[0])
+    return Binning(slots.feature, slots.conditions, slots.labels, counts, woe_of(counts, sample.target))

@@ -30,6 +30,19 @@ class Lesson:
     price: float
     has_pattern: bool = True  # False if the guide found nothing
 
+    @classmethod
+    def of(
+        cls,
+        sample: Sample,
+        rows: Sample,
+        columns: list[CoarseColumn],
+        codes: Array,
+        chances: Array,
+        price: float,
+    ) -> "Lesson":
+        features = [sample.table[one.column.name].feature for one in columns]
+        return cls(rows, features, columns, np.ascontiguousarray(codes.T), chances, price)
+
 
 def lesson_for(sample: Sample, seed: int, progress: Progress = silent) -> Lesson:
     """It is kept while the table lives."""
@@ -39,25 +52,23 @@ def lesson_for(sample: Sample, seed: int, progress: Progress = silent) -> Lesson
 def _lesson(sample: Sample, seed: int, progress: Progress) -> Lesson:
     sample = judged(sample).sample
     sample = replace(sample, table=sample.table.without_unused())
-    rows, followed = thinned(sample, seed)[0], sample.target.followed
-    answers = 1.0 * (rows.y == followed)
     is_rich = len(sample) >= _MANY_ROWS and np.bincount(sample.y.astype(np.intp)).min() >= _MANY_EVENTS
-    wants_guide, guide = bool(sample.outside) or (can_guide(sample) and not is_rich), None
-    if wants_guide:
-        from trees.core.guide.outside.steering import guide_of  # SciPy is slow to import
+    price = _PLAIN_PRICE if is_rich else _TINY_PRICE
+    if not (sample.outside or (can_guide(sample) and not is_rich)):
+        return _of_answers(sample, seed, price)
+    from trees.core.guide.outside.steering import guide_of  # SciPy is slow to import
 
-        guide = guide_of(sample, seed, progress)
-    columns, codes = (guide.columns, guide.codes[: len(rows)]) if guide else promising(rows)
-    table = (
-        rows,
-        [sample.table[one.column.name].feature for one in columns],
-        columns,
-        np.ascontiguousarray(codes.T),
-    )
-    if guide:
-        return Lesson(*table, guide.scores[: len(rows), followed], _GUIDED_PRICE)
+    if (guide := guide_of(sample, seed, progress)) is None:
+        return replace(_of_answers(sample, seed, price), has_pattern=False)
+    rows, real = replace(sample.take(guide.rows), weight=guide.real.weight), slice(len(guide.real))
+    chances = guide.scores[real, sample.target.followed]
+    return Lesson.of(sample, rows, guide.columns, guide.codes[real], chances, _GUIDED_PRICE)
+
+
+def _of_answers(sample: Sample, seed: int, price: float) -> Lesson:
+    rows = thinned(sample, seed)[0]
+    answers = 1.0 * (rows.y == sample.target.followed)
     # Uneven weights make the same log-likelihood less sure.
     squares = (answers - np.average(answers, weights=rows.weights)) ** 2
     noise = (rows.weights**2 @ squares) / (rows.weights @ squares)
-    price = noise * (_PLAIN_PRICE if is_rich else _TINY_PRICE)
-    return Lesson(*table, answers, price, not wants_guide)
+    return Lesson.of(sample, rows, *promising(rows), answers, noise * price)

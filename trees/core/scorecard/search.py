@@ -24,7 +24,9 @@ _LEAST_RULE_SHARE, _LEAST_RULE_ROWS = 0.01, 30
 
 
 @dataclass(frozen=True, eq=False)
-class CodeRule:
+class Interaction:
+    """A rule on two columns that is a term of the card."""
+
     takes: dict[int, Array]  # for each of its columns, a mask of codes
     passes: Array  # for each row, 1 or 0
 
@@ -40,11 +42,11 @@ class CardSearch:
             for i, codes in self.codes.items()
         }
         self.alone = {i: np.bincount(codes, values, WIDTH) for i, codes in self.codes.items()}
-        self.homes, self.gains = dict[int, Array](), dict[int | CodeRule, float]()
+        self.homes, self.gains = dict[int, Array](), dict[int | Interaction, float]()
 
     @property
-    def rules(self) -> list[CodeRule]:
-        return [key for key in self.gains if isinstance(key, CodeRule)]
+    def rules(self) -> list[Interaction]:
+        return [key for key in self.gains if isinstance(key, Interaction)]
 
     @property
     def columns(self) -> list[int]:
@@ -95,27 +97,30 @@ class CardSearch:
         cost = self.price * n_bins + loss.curvature.sum() * _LEAST_SPREAD**2 / 2
         return is_sound * bins.gain - cost, homes, values
 
-    def _refit(self, rule: CodeRule) -> None:
+    def _refit(self, rule: Interaction) -> None:
         loss = self.fit.without(rule, rule.passes, 2)
         self.gains[rule] = loss.gain
         self.fit.put(rule, rule.passes, loss.best)
 
-    def _drop(self, key: int | CodeRule) -> float:
+    def _drop(self, key: int | Interaction) -> float:
         self.gains.pop(key, None)
         if isinstance(key, int):
             self.homes.pop(key, None)
-        return self.fit.put(key, key.passes if isinstance(key, CodeRule) else self.codes[key], None)
+        return self.fit.put(key, key.passes if isinstance(key, Interaction) else self.codes[key], None)
+
+    @property
+    def _n_terms(self) -> int:
+        """A column that only a rule tests counts as one too."""
+        return len({*self.gains, *(i for rule in self.rules for i in rule.takes)})
 
     def _trim(self, most_terms: int) -> None:
         """The weakest go a few at a time, as the others take over what they said."""
-        while (
-            excess := len({*self.gains, *(i for rule in self.rules for i in rule.takes)}) - most_terms
-        ) > 0:
+        while (excess := self._n_terms - most_terms) > 0:
             for key in sorted(self.gains, key=self.gains.__getitem__)[: (excess + 1) // 2]:
                 self._drop(key)
             self._sweep(self.columns)
 
-    def _best_rule(self) -> CodeRule | None:
+    def _best_rule(self) -> Interaction | None:
         """A side of one column's bins and a side of another's, whose effects most fail to add up."""
         # A rule could undo a direction.
         sides = {i: self._sides(i) for i in self.columns[:_PAIRED] if not self.lesson.columns[i].sign}
@@ -144,7 +149,7 @@ class CardSearch:
         if found is None:
             return None
         passes = np.logical_and(*(takes[self.codes[i]] for i, takes in found.items()))
-        return CodeRule(found, passes.astype(np.uint32))
+        return Interaction(found, passes.astype(np.uint32))
 
     def _sides(self, i: int) -> tuple[Array, Array]:
         """Each code's bin, with the extras as one, and [side, way, bin]: each way to part those in two."""

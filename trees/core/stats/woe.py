@@ -21,8 +21,8 @@ def evidence(counts: Counts, target: Target, sign: int = 1) -> tuple[Array, Arra
     return sign * woe + 0.0, (events - others) * woe + 0.0
 
 
-def woe_of(counts: Counts, target: Target, sign: int) -> Array | None:
-    """None unless the target has two classes."""
+def woe_of(counts: Counts, target: Target, sign: int = 1) -> Array | None:
+    """Only a target of two classes has one."""
     return evidence(counts, target, sign)[0] if target.is_binary else None
 
 

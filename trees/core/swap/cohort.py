@@ -57,16 +57,8 @@ class Cohort:
     def take(self, places: Array) -> "Cohort":
         event, amount = (None if part is None else part[places] for part in (self.event, self.amount))
         profits = {name: earned[places] for name, earned in self.profits.items()}
-        return Cohort(
-            self.target,
-            self.rows[places],
-            self.weight[places],
-            self.known[places],
-            event,
-            amount,
-            profits,
-            self.notes,
-        )
+        rows, weight, known = self.rows[places], self.weight[places], self.known[places]
+        return Cohort(self.target, rows, weight, known, event, amount, profits, self.notes)
 
     def among(self, chosen: Array) -> "Cohort":
         """By a mask of the table's rows."""

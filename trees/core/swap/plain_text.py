@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from trees.core.base.formatting import count_text, money_text, one_line, padded, percent_text
+from trees.core.base.formatting import aligned, count_text, money_text, percent_text
 from trees.core.swap import wording
 from trees.core.swap.retiring import Retired
 from trees.core.swap.sets import Swap
@@ -49,8 +49,4 @@ def _figures(titles: list[str], lines: Sequence[tuple[list[str], Any]]) -> str:
 
 
 def _grid(titles: list[str], rows: list[list[str]], n_names: int) -> str:
-    columns = [
-        padded([*map(one_line, cells)], left=i < n_names)
-        for i, cells in enumerate(zip(titles, *rows, strict=True))
-    ]
-    return "\n".join(map("  ".join, zip(*columns, strict=True))) if rows else ""
+    return aligned([titles, *rows], range(n_names)).rstrip("\n") if rows else ""

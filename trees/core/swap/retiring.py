@@ -53,9 +53,8 @@ class Retiring:
         meanings = [*map(meaning_of, words)]
         change = self.cohort.earned(then, words, meanings) - self.cohort.earned(now, words, meanings)
         tallies, profits = self.cohort.tallies(self._changed, count), profits_by(change, self._changed, count)
-        moves = np.bincount(self._changed * len(words) + then, minlength=count * len(words)).reshape(
-            count, -1
-        )
+        pairs = self._changed * len(words) + then
+        moves = np.bincount(pairs, minlength=count * len(words)).reshape(count, -1)  # [rule, new outcome]
         return [
             Retired(
                 **vars(tallies[i]),

@@ -99,7 +99,7 @@ class Swap:
         if self.cohort.profits and not self.questions and (unpaid := self._unpaid()):
             notes.append(_("Profit needs a payoff for {outcomes}.").format(outcomes=listed(unpaid)))
         if self.differences and self.cohort.event is not None:
-            swapped = np.isin(self._sets, (1, 2))
+            swapped = np.isin(self._sets, [SETS.index("swapped_in"), SETS.index("swapped_out")])
             if swapped.any() and np.count_nonzero(swapped & self.cohort.event) < _FEW_EVENTS:
                 note = _("Fewer than {few} events are among the swapped rows, so the intervals are rough.")
                 notes.append(note.format(few=_FEW_EVENTS))

@@ -58,6 +58,5 @@ def _columns(edges: list[Condition]) -> list[str]:
 
 def _ending(tree: Tree, leaf: int) -> tuple[str, str]:
     answer = tree.answers[leaf]
-    return f"{answer:.12g}" if tree.target.is_numeric else tree.target.classes[answer], tree.names.get(
-        leaf, ""
-    )
+    said = f"{answer:.12g}" if tree.target.is_numeric else tree.target.classes[answer]
+    return said, tree.names.get(leaf, "")

@@ -44,7 +44,7 @@ class _Node:
 
 def grow_guided(sample: Sample, plan: Plan, seed: int, progress: Progress) -> Grown:
     """Its counts are of the real rows, and its values are the guide's. Without a guide it is a root."""
-    features, target = tuple(column.feature for column in sample.table), sample.target
+    features, target = sample.table.features, sample.target
     if (guide := guide_of(sample, seed, progress)) is None:
         return Grown(features, Shape.of([None]), sample.total, sample.total.rates(target))
     growth, dateless = _Growth(guide, sample, plan), guide.without_dates()
@@ -85,11 +85,10 @@ class _Growth:
         real, scores = guide.real, guide.scores.astype(float)
         answers = real.y if self.target.is_numeric else real.y == self.target.followed
         n_scores = scores.shape[1]
+        # The weight, the scores and three figures of the real rows, filled up to fours for `sums_by_code`.
         self.values = np.zeros((len(scores), (n_scores + 7) // 4 * 4))
-        self.values[:, WEIGHT], self.values[:, SCORES : SCORES + n_scores] = (
-            guide.weight,
-            guide.weight[:, None] * scores,
-        )
+        self.values[:, WEIGHT] = guide.weight
+        self.values[:, SCORES : SCORES + n_scores] = guide.weight[:, None] * scores
         stands_for = real.weights / real.weights.mean() if len(real) < len(sample) else np.ones(len(real))
         self.values[: len(real), ROWS:] = np.column_stack(
             [stands_for * len(sample) / len(real), real.weights, real.weights * answers]
@@ -123,7 +122,7 @@ class _Growth:
                 break
             loss, _turn, _i, node, column, left = heapq.heappop(waiting)
             node.gain, fresh = -loss, self._divide(node, column, left)
-        for node in nodes:
+        for node in nodes:  # it grows as it is walked
             nodes += node.children
         return nodes
 

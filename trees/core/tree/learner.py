@@ -97,9 +97,8 @@ class Learner:
             changes |= {"max_depth": depth or len(sample), "max_leaf_nodes": None}
         else:
             others = tree.n_leaves - tree.shape.leaves_below(node)
-            changes["max_depth"] = limits.max_depth and max(
-                1, limits.max_depth - len(tree.shape.way_to(node))
-            )
+            above = len(tree.shape.way_to(node))
+            changes["max_depth"] = limits.max_depth and max(1, limits.max_depth - above)
             changes["max_leaf_nodes"] = limits.max_leaves and max(2, limits.max_leaves - others)
             changes["ccp_alpha"] = (
                 params.ccp_alpha and params.ccp_alpha * tree.counts.weight[0] / sample.weights.sum()
@@ -178,7 +177,7 @@ class Learner:
 
     def tree(self, grown: Grown) -> Tree:
         target, values, counts = self.sample.target, self.leaning.unsteered(grown.values), grown.counts
-        features = tuple(column.feature for column in graded(self.sample).table)
+        features = graded(self.sample).table.features
         whole = replace(counts, rows=counts.rows.astype(np.int64))
         tree = Tree(
             features, target, grown.shape, whole, values, self.leaning.answers(values), self.plan.measure
@@ -189,14 +188,8 @@ class Learner:
         return tree
 
     def _winnow(self) -> None:
-        plain = {
-            "prune": "auto",
-            "ccp_alpha": None,
-            "validate_splits": False,
-            "class_weight": None,
-            "costs": None,
-        }
-        params = self.params.replace(**plain, global_pruning=False)
+        unweighted = self.params.replace(class_weight=None, costs=None)  # its rows are steered already
+        params = unweighted.replace(prune="auto", ccp_alpha=None, validate_splits=False, global_pruning=False)
 
         def trial(rows: Sample) -> Grown:
             return Learner(rows, params, None).pruned(None, silent)[0]

@@ -56,11 +56,8 @@ def plan_for(params: TreeParams, sample: Sample) -> Plan:
     cross_validated = pruning == "cost_complexity" and params.ccp_alpha is None
     if cross_validated and params.prune == "auto" and n_rows < TOO_FEW_TO_PRUNE:
         pruning, cross_validated = "none", False
-        notes.append(
-            _("Not pruned: cross-validation needs at least {too_few_to_prune} rows.").format(
-                too_few_to_prune=TOO_FEW_TO_PRUNE
-            )
-        )
+        note = _("Not pruned: cross-validation needs at least {too_few_to_prune} rows.")
+        notes.append(note.format(too_few_to_prune=TOO_FEW_TO_PRUNE))
     guided = method.guided and can_guide(sample)
     if method.guided and not guided:
         notes.append(_("There are too few rows for a guide, so this is the textbook’s CART."))
@@ -115,14 +112,14 @@ def check_fits_target(params: TreeParams, target: Target) -> None:
         if params.costs:
             cost_matrix(params.costs, target.classes)
         return
+    scores_classes = params.scoring not in (None, "squared_error")
     for_classes = {
         _(params.method.title): params.method.multiway,
         _("The criterion “{criterion}”").format(criterion=params.criterion): params.criterion is not None,
         _("Pessimistic pruning"): params.prune == "pessimistic",
         _("Class weighting"): params.class_weight is not None,
         _("A misclassification cost"): bool(params.costs),
-        _("The score “{scoring}”").format(scoring=params.scoring): params.scoring
-        not in (None, "squared_error"),
+        _("The score “{scoring}”").format(scoring=params.scoring): scores_classes,
     }
     for name, chosen in for_classes.items():
         if chosen:

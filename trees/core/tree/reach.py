@@ -36,9 +36,8 @@ def without_unreachable(shape: Shape, features: Sequence[Feature], top: int) -> 
         if split and split.feature == column:
             edges = [so_far & edge for edge in conditions_of(split, feature)]
             judged = below[node] and node != top
-            kept = [i for i, edge in enumerate(edges) if not judged or is_possible(edge, feature)] or [
-                split.blank
-            ]
+            possible = [i for i, edge in enumerate(edges) if not judged or is_possible(edge, feature)]
+            kept = possible or [split.blank]
             children = [(children[branch][0], edges[branch]) for branch in kept]
             if len(kept) == 1:
                 waiting.appendleft(children[0])

@@ -32,33 +32,25 @@ def compare(parts: Parts, seed: int = 0, progress: Progress = silent) -> dict[st
     algorithms = {
         name: _(ALGORITHMS[name].title) for name in names if not (numeric and ALGORITHMS[name].multiway)
     }
-    yardsticks: dict[str, Callable[[Sample, int, Progress], Callable[[Table], Array]]] = {}
+    ensembles: dict[str, Callable[[Sample, int, Progress], Callable[[Table], Array]]] = {}
     if not numeric:
-        yardsticks[_("Boosted C5.0")] = boosted
-    yardsticks |= {_("Random forest"): forest, _("Gradient boosting"): booster}
-    step = 1 / (len(algorithms) + len(yardsticks))
-    models: list[dict[str, Any]] = []
+        ensembles[_("Boosted C5.0")] = boosted
+    ensembles |= {_("Random forest"): forest, _("Gradient boosting"): booster}
+    step, models = 1 / (len(algorithms) + len(ensembles)), list[dict[str, Any]]()
+
+    def next_step(title: str) -> Progress:
+        words = _("Fitting {algorithm}").format(algorithm=title)
+        return part(progress, len(models) * step, (len(models) + 1) * step, words)
+
     for algorithm, title in algorithms.items():
-        own = part(
-            progress,
-            len(models) * step,
-            (len(models) + 1) * step,
-            _("Fitting {algorithm}").format(algorithm=title),
-        )
-        outcomes, sizes = zip(
-            *trials(parts, TreeParams.of(algorithm=algorithm, random_state=seed), own), strict=True
-        )
+        params = TreeParams.of(algorithm=algorithm, random_state=seed)
+        outcomes, sizes = zip(*trials(parts, params, next_step(title)), strict=True)
         leaves = round(sum(sizes) / len(sizes))
         models.append({"name": title, "leaves": leaves, "figures": quality(*outcomes).figures})
-    for name, fit in yardsticks.items():
-        own = part(
-            progress,
-            len(models) * step,
-            (len(models) + 1) * step,
-            _("Fitting {algorithm}").format(algorithm=name),
-        )
+    for title, fit in ensembles.items():
+        own = next_step(title)
         scored = [
             Predictions.of_rows(fit(train, seed, own)(test.table), test) for train, test in parts.trials()
         ]
-        models.append({"name": name, "leaves": None, "figures": quality(*scored).figures})
+        models.append({"name": title, "leaves": None, "figures": quality(*scored).figures})
     return {"validated_on": parts.description, "models": models}

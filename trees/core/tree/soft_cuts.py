@@ -12,18 +12,18 @@ from itertools import pairwise
 from typing import NamedTuple, cast
 
 import numpy as np
-import pyarrow as pa
 
+from trees.core.data.case import case_table
 from trees.core.data.conditions import Value
 from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
-from trees.core.data.table import Array, Column, Table
+from trees.core.data.table import Array, Table
 from trees.core.engine.route import tested_columns, walk
 from trees.core.engine.tree_structure import LEAF, Shape, Split, spans
 from trees.core.models.tree.model import Tree
 
 _BLOCK = 2**14  # rows that are walked at once
-_MOST_PARTS = 2**22  # of rows, that a block may divide into
+_MOST_PORTIONS = 2**22  # of rows, that a block may divide into
 _NEAREST = 2_000  # rows that are tried first for the end of a band
 
 
@@ -43,18 +43,18 @@ class Division(NamedTuple):
     blend: Array
 
 
-class Parts(NamedTuple):
+class Portions(NamedTuple):
     """Shares of rows, each at a node."""
 
     rows: Array
     nodes: Array
     shares: Array
 
-    def take(self, kept: Array) -> "Parts":
-        return Parts(*(part[kept] for part in self))
+    def take(self, kept: Array) -> "Portions":
+        return Portions(*(part[kept] for part in self))
 
     @classmethod
-    def joined(cls, several: list["Parts"]) -> "Parts":
+    def joined(cls, several: list["Portions"]) -> "Portions":
         return cls(*map(np.concatenate, zip(*several, strict=True)))
 
 
@@ -97,9 +97,9 @@ class SoftCuts:
 
     def case(self, values: Mapping[str, Value | None]) -> Division:
         """A column that it lacks is blank."""
-        table = Table(tuple(_cell(f, values.get(f.name)) for f in self.tree.used_features), 1)
-        (parts,) = self.divided(table)
-        shares = dict(zip(parts.nodes.tolist(), parts.shares.tolist(), strict=True))
+        table = case_table(self.tree.used_features, values)
+        (portions,) = self.divided(table)
+        shares = dict(zip(portions.nodes.tolist(), portions.shares.tolist(), strict=True))
         passed = {node for leaf in shares for node, _branch in self.tree.shape.way_to(leaf)}
         dividing = [
             band
@@ -108,7 +108,7 @@ class SoftCuts:
             if band.low < (value := table[band.feature.name].values[0]) < band.high
             and value not in cast(Split, self.tree.shape.split(node)).routes
         ]
-        blend = parts.shares @ self.tree.values[parts.nodes]
+        blend = portions.shares @ self.tree.values[portions.nodes]
         return Division(dict(sorted(shares.items(), key=lambda pair: -pair[1])), dividing, blend)
 
     def _crossing(self, nodes: Array, values: Array) -> Array:
@@ -118,18 +118,18 @@ class SoftCuts:
             shares = (ends - values) / (ends - cuts) / 2
         return np.where((shares > 0) & (ends != cuts), shares, 0)
 
-    def divided(self, table: Table) -> Iterator[Parts]:
+    def divided(self, table: Table) -> Iterator[Portions]:
         """Rows among the leaves, a block of rows at a time. A row's shares add up to 1."""
         walker = _Walker(self.tree, table)
-        size = max(16, _MOST_PARTS // self.tree.n_leaves)
+        size = max(16, _MOST_PORTIONS // self.tree.n_leaves)
         for start in range(0, table.n_rows, size):
             rows = np.arange(start, min(start + size, table.n_rows))
-            parts, done = Parts(rows, np.zeros(len(rows), np.int32), np.ones(len(rows))), []
-            while len(parts.rows):
-                ended = self.tree.shape.is_leaf[parts.nodes]
-                done.append(parts.take(ended))
-                parts = self._stepped(walker, parts.take(~ended))
-            yield Parts.joined(done)
+            portions, done = Portions(rows, np.zeros(len(rows), np.int32), np.ones(len(rows))), []
+            while len(portions.rows):
+                ended = self.tree.shape.is_leaf[portions.nodes]
+                done.append(portions.take(ended))
+                portions = self._stepped(walker, portions.take(~ended))
+            yield Portions.joined(done)
 
     def blend(self, table: Table) -> Array:
         """Each row's class probabilities, or its mean as a single column, from all the leaves it reaches."""
@@ -148,12 +148,12 @@ class SoftCuts:
             counts += np.bincount(nodes, near[rows], n_nodes), np.bincount(nodes, minlength=n_nodes)
         return counts[0] / np.where(counts[1] > 0, counts[1], np.nan)
 
-    def _stepped(self, walker: "_Walker", parts: Parts) -> Parts:
-        children, values = walker.step(parts.rows, parts.nodes)
+    def _stepped(self, walker: "_Walker", portions: Portions) -> Portions:
+        children, values = walker.step(portions.rows, portions.nodes)
         crossing = self._crossing(children, values)
         ways = zip([children, *self.across[:, children]], [1 - crossing.sum(axis=0), *crossing], strict=True)
-        return Parts.joined(
-            [Parts(parts.rows, to, parts.shares * share).take(share > 0) for to, share in ways]
+        return Portions.joined(
+            [Portions(portions.rows, to, portions.shares * share).take(share > 0) for to, share in ways]
         )
 
 
@@ -198,12 +198,6 @@ class _Walker:
             rows = rows[going]
             nodes, values = self.step(rows, nodes[going])
             yield rows, nodes, values
-
-
-def _cell(feature: Feature, value: Value | None) -> Column:
-    if feature.kind.ordered:
-        return Column(feature.name, feature.kind, np.array([value], float))
-    return Column.of_text(feature.name, pa.array([value], pa.large_string()))
 
 
 def _neighbours(tree: Tree) -> tuple[Array, Array]:

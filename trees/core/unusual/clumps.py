@@ -64,10 +64,8 @@ def _seeds(ends: list[_Trait], held: Array, probe: Array) -> Iterator[tuple[list
     """Pairs of ends with more rows than two normal columns of that correlation would share."""
     ranks = {one: standard_ranks(one.amounts[probe]) for one in {end.owner for end in ends}}
     signed, shares = np.column_stack([end.sign * ranks[end.owner] for end in ends]), held.mean(axis=0)
-    correlations, depths = (
-        signed.T @ signed / len(probe),
-        scipy.stats.norm.pdf(scipy.stats.norm.isf(shares)) / shares,
-    )
+    correlations = signed.T @ signed / len(probe)
+    depths = scipy.stats.norm.pdf(scipy.stats.norm.isf(shares)) / shares  # the mean z of each end's rows
     together, by_chance = held.T @ held, len(probe) * np.outer(shares, shares)
     expected = by_chance * np.exp(correlations.clip(0) * np.outer(depths, depths))
     columns = np.unique([end.owner.column.name for end in ends], return_inverse=True)[1]

@@ -17,13 +17,14 @@ from trees.core.data.features import Kind
 from trees.core.data.table import Array, Column, Table
 from trees.core.guide.coarse import ORDINARY, WIDTH, CoarseColumn
 from trees.core.unusual.clues import Clue, strongest
+from trees.core.unusual.tails import USUAL_Z
 
 _OTHER_ROW = -2  # beside 1 to 3 for a flagged one
 _PRICE = 0.01  # of a test, as a share of the worth of the clue's rows
 _LEAST_PRICE = 0.4
 _LEAST_SHARE = 0.003  # of the worth of all flagged rows, that a rule adds
 _MOST_CLUES = 40
-_USUAL_Z, _FAR_Z = 2.5, 7
+_FAR_Z = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class _Found:
 def describe(table: Table, worth: Array, clues: Sequence[Clue], most_rules: int) -> list[Conjunction]:
     """`worth` is above 0 for a flagged row. The rule whose rows are farthest out comes first."""
     values, least = np.where(worth > 0, worth, _OTHER_ROW), _LEAST_SHARE * worth.sum()
-    beyond = (strongest(clues, len(worth))[0] - _USUAL_Z).clip(0.1, _FAR_Z)
+    beyond = (strongest(clues, len(worth))[0] - USUAL_Z).clip(0.1, _FAR_Z)
     seeded = ((clue.columns, clue.rows[worth[clue.rows] > 0]) for clue in clues)
     largest = sorted(seeded, key=lambda pair: -beyond[pair[1]].sum())[:_MOST_CLUES]
     searches = [_Search(table, names, seeds) for names, seeds in largest if len(seeds)]
@@ -122,10 +123,8 @@ def _coarse(column: Column, seeds: Array) -> CoarseColumn:
     if column.order:
         return CoarseColumn.of(column)
     if not column.kind.ordered:
-        codes, own = (
-            np.full(len(column.categories), ORDINARY - 1),
-            column.take(seeds).commonest(ORDINARY - 1)[0],
-        )
+        codes = np.full(len(column.categories), ORDINARY - 1)
+        own = column.take(seeds).commonest(ORDINARY - 1)[0]
         codes[own] = np.arange(len(own))
         return CoarseColumn(bare, np.empty(0), codes, in_order=False)
     amounts = column.amounts

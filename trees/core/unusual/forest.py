@@ -17,11 +17,12 @@ from trees.core.data.table import Array, Column, Table
 from trees.core.engine.route import ends
 from trees.core.engine.tree_structure import Shape, Split
 from trees.core.unusual.clues import Clue
+from trees.core.unusual.tails import USUAL_Z
 
 _TREES = 200
 _SAMPLE, _ORDINARY = 128, 2_500  # the rows with a clue in each tree, and those without
 _DEEPEST = 24
-_USUAL, _FARTHEST = 2.5, 30  # z-scores
+_FARTHEST_Z = 30
 _BLOCK = 50_000  # rows
 
 
@@ -56,7 +57,7 @@ def forest_scores(clues: Sequence[Clue], n_rows: int, seed: int, progress: Progr
     """From 0 to 1, the highest for the most unusual. Rows without a clue all have the lowest."""
     rows, places = np.unique(np.concatenate([clue.rows for clue in clues]), return_inverse=True)
     owners = np.repeat(np.arange(len(clues)), [len(clue.rows) for clue in clues])
-    far = np.log(np.concatenate([clue.z for clue in clues]).clip(1.1 * _USUAL, _FARTHEST) / _USUAL)
+    far = np.log(np.concatenate([clue.z for clue in clues]).clip(1.1 * USUAL_Z, _FARTHEST_Z) / USUAL_Z)
     # The last point stands for all the rows without a clue.
     points = scipy.sparse.csr_array((far, (places, owners)), shape=(len(rows) + 1, len(clues)))
     farthest, random, trees = points.argmax(axis=0), np.random.default_rng(seed), []
@@ -69,7 +70,7 @@ def forest_scores(clues: Sequence[Clue], n_rows: int, seed: int, progress: Progr
     for start in range(0, len(paths), _BLOCK):
         block = points[start : start + _BLOCK].toarray(order="F")
         table = Table.of(Column(str(i), Kind.NUMBER, values) for i, values in enumerate(block.T))
-        features = [column.feature for column in table]
+        features = table.features
         paths[start : start + _BLOCK] = sum(lengths[ends(shape, features, table)] for shape, lengths in trees)
     found = 2 ** (-paths / _TREES / usual_path(_SAMPLE + _ORDINARY))
     scores = np.full(n_rows, found[-1])

@@ -11,6 +11,7 @@ from trees.core.data.table import Array
 
 LUCK = 1e-5  # the chance of one clue in noise; a table has hundreds of chances
 RARE = 0.03  # the share of the rows that rare values may hold together
+USUAL_Z = 2.5  # up to which a value is never a clue
 _EXCESS = 10  # times the rows that a smooth tail would have out there
 _GAP = 5  # times as many rows as a rare category, that the next one has
 _ANCHOR = 0.84  # a tail is fitted at this z and at twice it
@@ -37,7 +38,7 @@ def z_scores(values: Array, *, are_logs: bool = False) -> Array:
         for sign in (1, -1):
             beyond = sign * (values - middle)
             side = np.flatnonzero(beyond > 0)
-            if len(side) >= _LEAST_SIDE and len(side) / len(values) > RARE * len(known) / len(values):
+            if len(side) >= _LEAST_SIDE and len(side) > RARE * len(known):
                 usual = _before_valley(sign * (known[::sign][-len(side) :] - middle), step)
                 may_grow = sign < 0 or not are_logs
                 found[side] = sign * _along_tail(beyond[side], usual, step, may_grow=may_grow)
@@ -46,7 +47,7 @@ def z_scores(values: Array, *, are_logs: bool = False) -> Array:
 
 def beyond_chance(z: Array, n_rows: int) -> Array:
     """The positions of the highest z-scores, if there are far more of them than a normal tail has."""
-    rows = np.flatnonzero(z > 2.5)
+    rows = np.flatnonzero(z > USUAL_Z)
     rows = rows[np.argsort(-z[rows], kind="stable")]
     seen, expected = np.arange(1, len(rows) + 1), n_rows * scipy.special.ndtr(-z[rows])
     excess = np.where(scipy.special.pdtrc(seen - 1, 2 * expected) < LUCK, seen - _EXCESS * expected, 0)

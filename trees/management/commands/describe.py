@@ -4,14 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from trees.core.base.errors import RulewoodError, counted, listed
-from trees.core.base.formatting import number_text, one_line
+from trees.core.base.formatting import aligned, number_text, one_line
 from trees.core.data.roles import with_codes
 from trees.core.explore.screening import Strength, screen, summary_of
 from trees.core.ingest import ReadOptions
 from trees.core.validation import Validation
 from trees.management.files import FileCommand
 from trees.management.flags import Options, add_flags, add_role_flags
-from trees.management.output import aligned
 from trees.management.roles import roles_in
 
 Row = dict[str, Any]

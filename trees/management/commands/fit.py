@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
+from trees.core.base.formatting import aligned
 from trees.core.evaluation.metrics import FIGURES, Quality
 from trees.core.export import export
 from trees.core.tree.params import TreeParams
@@ -10,7 +11,6 @@ from trees.core.tree.readability import compare
 from trees.core.tree.report import TreeReport, fit_and_report
 from trees.management.flags import Options, add_learning_flags, chosen
 from trees.management.guides import GuidedCommand, add_guide_flags
-from trees.management.output import aligned
 
 
 class Command(GuidedCommand):

@@ -3,6 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from trees.core.base.errors import RulewoodError
+from trees.core.base.formatting import aligned
 from trees.core.comparison import wording
 from trees.core.comparison.entrants import Entrant
 from trees.core.comparison.lineup import MOST_MODELS, Lineup, Terms
@@ -14,7 +15,6 @@ from trees.management.champions import add_champion_flags, champion_name, champi
 from trees.management.files import FileCommand, model_at
 from trees.management.flags import Options, add_flags, chosen, intermix
 from trees.management.model_rows import ModelRows, add_held_out_flags, add_rows_flags, recognised, rows_for
-from trees.management.output import aligned
 
 _SEEN = "It may have learned from these very rows, which flatter it."
 

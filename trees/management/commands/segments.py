@@ -3,14 +3,13 @@ from io import BytesIO
 from pathlib import Path
 
 from trees.core.base.errors import RulewoodError, counted
-from trees.core.base.formatting import one_line
+from trees.core.base.formatting import aligned, one_line
 from trees.core.export.reports.csv import write_table
 from trees.core.ingest import ReadOptions
 from trees.core.rulesets.segments import Segments
 from trees.management.candidates import rate_text
 from trees.management.files import FileCommand, model_at
 from trees.management.flags import Options, add_flags, intermix
-from trees.management.output import aligned
 
 
 class Command(FileCommand):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from django.utils.translation import gettext as _
 
+from trees.core.base.errors import paragraph
 from trees.core.base.formatting import clipped
 from trees.core.binning.judged import Judged
 from trees.core.models.bins.model import shown_labels
-from trees.core.report.words import paragraph
 from trees.templatetags.figures import amount, percent
 
 _LEAST_SHARE = 0.01  # of the rows, for a bin to speak for its column

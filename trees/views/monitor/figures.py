@@ -15,7 +15,7 @@ from trees.core.models.sheets import shown
 from trees.core.monitor import Watch
 from trees.core.monitor.alerts import Alert
 from trees.core.monitor.series import Reference, Series, Subject
-from trees.core.monitor.watching import plain
+from trees.core.monitor.watching import finite
 
 RECENT = 9  # periods in a table; the charts have them all
 _A_PAGE = 25
@@ -33,7 +33,7 @@ def charts(watch: Watch) -> dict[str, Any]:
         ],
         "rates": [(one.rate, one.low, one.high) for one in periods],
         "psi": [one.psi for one in periods],
-        "base_rate": plain(watch.whole.base_rate[0]),
+        "base_rate": finite(watch.whole.base_rate[0]),
         "base_title": watch.title_of(watch.whole.for_rates),
         "rate_title": watch.rate_title,
         "is_numeric": watch.layout.model.target.is_numeric,
@@ -67,7 +67,7 @@ def column_lines(watch: Watch, asked: QueryDict) -> dict[str, Any]:
         }
         cells = _cells(watch, one.psi, alerted)
         own, shift = [gap("blanks", one.title), gap("new", one.title)], watch.points_shift(one)
-        points = None if shift is None else plain(shift[-1].round(1) + 0.0)
+        points = None if shift is None else finite(shift[-1].round(1) + 0.0)
         lines.append({"title": one.title, "psi": cells, "gaps": own, "points": points})
     return {"lines": lines, "pages": pages}
 
@@ -157,5 +157,5 @@ def _chart(
         "periods": [title, *watch.labels] if has_base else watch.labels,
         "has_base": has_base,
         "are_bands": one.subject == "bands",
-        "groups": [(one.labels[i], [*map(plain, every[:, i])]) for i in groups],
+        "groups": [(one.labels[i], [*map(finite, every[:, i])]) for i in groups],
     }

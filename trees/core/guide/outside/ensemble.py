@@ -109,11 +109,9 @@ class Ensemble:
             members = nodes.members[self._member_ends[node] - nodes.n_members[node] : self._member_ends[node]]
             return np.where(np.isnan(values), nodes.blank_left[node], np.isin(np.trunc(values), members))
         left = ~(values > cut) if nodes.blank_left[node] else values <= cut
-        return (
-            np.where(np.abs(values) <= _ZERO, nodes.blank_left[node], left)
-            if nodes.zero_is_blank[node]
-            else left
-        )
+        if nodes.zero_is_blank[node]:
+            return np.where(np.abs(values) <= _ZERO, nodes.blank_left[node], left)
+        return left
 
     def paths(self, trees: int, depth: int) -> Iterator[tuple[tuple[int, bool], ...]]:
         """The way to every node of the first trees, down to a depth: each test, and whether to go left."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from math import isfinite
+from math import isfinite, isnan
 
 import numpy as np
 from pydantic import Field
@@ -58,9 +58,10 @@ def encoded(column: Column, match: Match) -> Array:
     if column.kind is not Kind.NUMBER:
         return np.array([*(codes.get(name, other) for name in column.categories), blank])[column.values]
     distinct, places = np.unique(column.values, return_inverse=True)
-    return np.array([blank if v != v else codes.get(number_text(v), other) for v in distinct.tolist()])[
-        places
+    of_values = [
+        blank if isnan(value) else codes.get(number_text(value), other) for value in distinct.tolist()
     ]
+    return np.array(of_values)[places]
 
 
 def other_code(match: Match) -> float:

@@ -11,9 +11,7 @@ from trees.core.guide.blend import Guide, guide_for
 from trees.core.guide.coarse import coded
 from trees.core.guide.kept import kept_with
 from trees.core.guide.outside.cuts import with_steps
-from trees.core.guide.rows import WITH_MADE_UP, promising, thinned
-
-_SWAPPED = 0.1  # of a made-up row's cells
+from trees.core.guide.rows import WITH_MADE_UP, donors_for, promising, thinned
 
 
 def guide_of(sample: Sample, seed: int = 0, progress: Progress = silent) -> Guide | None:
@@ -32,12 +30,7 @@ def _outside_guide(sample: Sample, seed: int) -> Guide | None:
     codes = coded(columns, rows.table)
     scores, sources = outside.scores, np.arange(len(rows))
     if outside.takes_swaps and len(rows) < WITH_MADE_UP:
-        random = np.random.default_rng(seed)
-        copied = np.resize(random.permutation(len(rows)), WITH_MADE_UP - len(rows))
-        shape = len(copied), len(columns)
-        donors = np.where(
-            random.random(shape) < _SWAPPED, random.integers(len(rows), size=shape), copied[:, None]
-        )
+        copied, donors = donors_for(len(rows), len(columns), seed)
         swaps = {one.column.name: outside.rows[own] for one, own in zip(columns, donors.T, strict=True)}
         scores = np.vstack([scores, outside.score(outside.rows[copied], swaps)])
         codes, sources = np.vstack([codes, np.take_along_axis(codes, donors, 0)]), np.append(sources, copied)

@@ -75,4 +75,4 @@ def _grown(root: _Node, sample: Sample) -> Grown:
     ends = np.repeat(np.arange(len(nodes)), [*map(len, rows)])
     at_leaves = sample.bare.take(np.concatenate(rows)).count(ends, len(nodes))
     counts = counted_up(shape, at_leaves, sample.target)
-    return Grown(tuple(column.feature for column in sample.table), shape, counts, counts.rates(sample.target))
+    return Grown(sample.table.features, shape, counts, counts.rates(sample.target))

@@ -18,12 +18,12 @@ MOST_BARS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class Excerpt:
     whole: Groups
     shown: Array  # ascending
 
     @classmethod
-    def largest(cls, groups: Groups, most: int) -> "Listing":
+    def largest(cls, groups: Groups, most: int) -> "Excerpt":
         return cls(groups, np.sort(np.argsort(-groups.samples[0].counts.rows, kind="stable")[:most]))
 
     @property
@@ -44,15 +44,15 @@ class Listing:
         return self.cells(own, _("The other {count:,}").format(count=self.left_out))
 
 
-def bin_labels(term: Term, listing: Listing, identifiers: Set[str], *, in_full: bool = True) -> list[str]:
+def bin_labels(term: Term, excerpt: Excerpt, identifiers: Set[str], *, in_full: bool = True) -> list[str]:
     """In full, a bin that was renamed also says what it holds."""
     if identifiers & term.by_name.keys():
         last = _("otherwise")
         said = [
             last if term.is_default(i) else rule_words(term.conditions_of(i), term.by_name, identifiers)
-            for i in listing.shown
+            for i in excerpt.shown
         ]
-        return listing.labels(said)
+        return excerpt.labels(said)
     labels, holds = shown_labels(term), contents(term)
-    own = (f"{labels[i]}: {holds[i]}" if in_full and holds[i] else labels[i] for i in listing.shown)
-    return listing.labels([clipped(label, LONGEST) for label in own])
+    own = (f"{labels[i]}: {holds[i]}" if in_full and holds[i] else labels[i] for i in excerpt.shown)
+    return excerpt.labels([clipped(label, LONGEST) for label in own])
