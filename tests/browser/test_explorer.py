@@ -218,7 +218,7 @@ def test_a_tree_is_built_by_hand_from_a_bare_root_and_the_rules_follow(play_ball
     settled(page, "Split this leaf")
     page.get_by_label("Column", exact=True).select_option("Outlook")
     page.get_by_label("Rain").select_option(label="Branch 1")
-    expect(page.locator(".preview")).to_contain_text("in {Overcast, Rain}")
+    expect(page.locator(".preview")).to_contain_text("Overcast or Rain")
     edit(page, "Apply the split")
     node(page, "Strong").locator(".box").click()
     page.get_by_label("Name this leaf").fill("Windy")
@@ -227,7 +227,7 @@ def test_a_tree_is_built_by_hand_from_a_bare_root_and_the_rules_follow(play_ball
     edit(page, "Regrow")
     has_leaves(page, 7)  # Strong splits three ways by Outlook, and its Sunny three ways by Temperature
     steps.open_tab(page, "Rules")
-    expect(page.locator("main")).to_contain_text("Outlook in {Overcast, Rain}")
+    expect(page.locator("main")).to_contain_text("Outlook is Overcast or Rain")
 
 
 def test_undo_redo_history_and_compare(play_ball):

@@ -55,6 +55,12 @@ def test_from_a_table_to_segments_and_lists(page, tmp_path):
     assert (found.responded == "yes").mean() > 0.25
 
     follow(page, "Go back")
+    expect(page.locator("#ticked")).to_contain_text(f"with {len(found):,} rows")
+    expect(page.locator("main")).not_to_contain_text(re.compile("Guided|AUC|[{}]"))
+    page.get_by_label("Maximum rows").fill("100")
+    assert listed(page, "List them from this table").equals(found.head(100))
+
+    follow(page, "Go back")
     prospects = customers(500, seed=1, first=5001).drop(columns="responded")
     prospects.to_csv(tmp_path / "prospects.csv", index=False)
     page.get_by_label("From a file of new prospects").set_input_files(tmp_path / "prospects.csv")

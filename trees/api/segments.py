@@ -33,6 +33,7 @@ class SegmentOut(Schema):
 class ListIn(Schema):
     ids: list[int] = Field([], description="By default, those above average.")
     answer: str | None = Field(None, description="The class whose rate ranks them. By default, the event.")
+    max_rows: int | None = Field(None, description="List only so many, from the top segment down.")
 
 
 @router.get(f"{REVISION}/segments", response=list[SegmentOut])
@@ -67,4 +68,5 @@ def make_list(
     found = asked_revision(request, model, revision, Role.EDITOR, _KINDS)
     numbers = asked.ids or Segments.of(storage.content_of(found), asked.answer).above_average
     rows = file or table_in(found.model.team, Source.of(found).snapshot.dataset_id)
-    return Status(202, start_list(found, rows, numbers, answer=asked.answer, user=request.user))
+    job = start_list(found, rows, numbers, answer=asked.answer, max_rows=asked.max_rows, user=request.user)
+    return Status(202, job)

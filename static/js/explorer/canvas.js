@@ -6,7 +6,7 @@ import { box, element } from "./looks.js";
 
 const [USUAL_LEVEL, USUAL_LINE] = [200, 60]; // before any node has been measured
 const MARGIN = 16;
-const [LEGIBLE, LARGEST] = [0.8, 1.35]; // scales
+const [LEGIBLE, LARGEST] = [0.9, 1.35]; // scales
 const [viewport, world, list] = ["viewport", "world", "nodes"].map((id) => document.getElementById(id));
 const minimap = d3.select("#minimap");
 
@@ -121,7 +121,7 @@ export function fit(legible) {
   const tight = arrange(spots, TIGHT);
   const whole = Math.min(LARGEST, width / tight.width, height / tight.height);
   // A tree that nearly fits is better a little small than cut off.
-  const k = legible && whole < 0.75 * LEGIBLE ? LEGIBLE : whole;
+  const k = legible && whole < 0.85 * LEGIBLE ? LEGIBLE : whole;
   spacing = spreadOver(width / k, height / k, tight, spots);
   place();
   const middle = k * bounds.height <= height + 1 ? bounds.top + bounds.height / 2 : 0;

@@ -7,6 +7,7 @@ const panel = document.getElementById("panel");
 const { url, echarts: chartsUrl } = panel.closest(".explorer").dataset;
 const WHOLE_TREE = ["path", "case"];
 let latest = 0;
+let shown; // the panel's name
 let charts;
 
 // The charts' library is large, so the tree does not wait for it.
@@ -49,6 +50,8 @@ export async function show(state, query, explorer) {
   const all = new URLSearchParams({ ...query, rev: state.revision, sample: state.sample });
   panel.closest(".side").classList.toggle("wide", ["details", "rows"].includes(state.panel));
   panel.ariaBusy = true;
+  if (shown !== state.panel) panel.replaceChildren();
+  shown = state.panel;
   await load(panel, `${url}${place}/?${all}`, explorer, () => mine === latest);
   if (mine === latest) panel.ariaBusy = false;
 }

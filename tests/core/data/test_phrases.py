@@ -4,6 +4,7 @@ from math import inf, nan
 import numpy as np
 import pytest
 
+from trees.core.base.i18n import english
 from trees.core.data.conditions import EVERYTHING, Condition
 from trees.core.data.features import Feature, Kind
 from trees.core.data.phrases import conjunction, phrase, search_text, unsaid
@@ -25,10 +26,10 @@ JOB = Feature("job", Kind.CATEGORY, ("", "a", "b,c", "d", "e", "missing"))
         (AGE, {"span": EVERYTHING}, "age is not missing", "not missing", ""),
         (AGE, {"span": EVERYTHING, "blank": True}, "age has any value or none", "any value or none", ""),
         (DAY, {"span": (-inf, 172_799), "blank": True}, "day ≤ 1970-01-02", "≤ 1970-01-02", "missing"),
-        (JOB, {"include": ["a", "b,c"]}, "job in {a, “b,c”}", "in {a, “b,c”}", ""),
+        (JOB, {"include": ["a", "b,c"]}, "job is a or “b,c”", "a or “b,c”", ""),
         (JOB, {"include": ["missing"]}, "job = “missing”", "= “missing”", ""),
         (JOB, {"span": EVERYTHING, "exclude": [""]}, "job ≠ “”", "≠ “”", ""),
-        (JOB, {"span": EVERYTHING, "exclude": JOB.categories[2:]}, "job in {“”, a}", "in {“”, a}", "new"),
+        (JOB, {"span": EVERYTHING, "exclude": JOB.categories[2:]}, "job is “” or a", "“” or a", "new"),
         (
             JOB,
             {"span": EVERYTHING, "exclude": JOB.categories},
@@ -98,13 +99,26 @@ def test_which_columns_count_things(values, whole):
     assert Column("x", Kind.NUMBER, np.array(values, float), special=(-999.0,)).feature.whole is whole
 
 
+def test_a_list_reads_as_a_sentence_but_stays_a_set_for_programs():
+    names = ("cook", "law and order", "nurse", *"uvwxyz")
+    job = Feature("job", Kind.CATEGORY, names, had_blanks=True)
+    three = Condition.of("job", include=names[:3])
+    others = Condition.of("job", EVERYTHING, exclude=["cook", "nurse"], blank=True)
+    assert phrase(three, job) == "job is cook, “law and order” or nurse"
+    assert phrase(three, job, most=1) == "job is cook or 2 more"
+    assert phrase(others, job) == "job is not (cook or nurse) or missing"
+    with english():
+        assert phrase(three, job) == "job in {cook, law and order, nurse}"
+        assert phrase(others, job) == "job not in {cook, nurse} or missing"
+
+
 def test_a_run_names_what_it_takes_from_off_the_scale():
     order = ("< 1 year", "1 year", "2 years")
     years = Feature("job", Kind.CATEGORY, tuple(sorted([*order, "other"])), order=order)
     condition = Condition.of("job", include=["< 1 year", "1 year", "other"])
     assert phrase(condition, years) == "job ≤ “1 year” or “other”"
     assert phrase(condition, years, named=False) == "≤ “1 year” or “other”"
-    assert phrase(Condition.of("job", include=["2 years", "< 1 year"]), years) == "job in {< 1 year, 2 years}"
+    assert phrase(Condition.of("job", include=["2 years", "< 1 year"]), years) == "job is < 1 year or 2 years"
 
 
 def test_a_conjunction_brackets_its_alternatives():

@@ -51,6 +51,11 @@ def test_a_list_holds_the_ticked_segments_in_order(url, listed):
     assert {*listed(url + "?answer=no", segment=1, own="").town} == {"Ash"}
 
 
+def test_a_short_list_is_filled_from_the_top(owner, url, listed):
+    assert [*listed(url, segment=[2, 1], own="", max_rows=12).town] == ["Elm"] * 10 + ["Oak"] * 2
+    assert owner.post(url, {"segment": 1, "own": "", "max_rows": 0}).context["form"].has_error("max_rows")
+
+
 def test_new_rows_keep_their_cells_as_text_and_their_file_is_not_kept(url, listed, stored_files):
     file = ContentFile(b"segment,town\n=1+1,Oak\nb,Ash\n007,Elm\n", "new.csv")
     found = listed(url, segment=[1, 2], file=file)

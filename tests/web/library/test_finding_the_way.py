@@ -30,6 +30,10 @@ def test_every_kind_is_told_apart_but_only_within_its_table(table, add_table, bi
     assert made == ["Bins for PlayBall", "Bins for PlayBall (2)", "Bins for PlayBall"]
 
 
+def test_a_typed_name_stays_as_it_was_typed(table, bin_table):
+    assert [bin_table(table, "PlayBall", name="Mine").name for _ in range(2)] == ["Mine", "Mine"]
+
+
 def test_the_longest_name_keeps_its_ending(table, fit_tree):
     tree = fit_tree(table)
     tree.name = "x" * NAME_LENGTH

@@ -25,6 +25,17 @@ def test_one_click_finds_the_columns_that_matter_and_tests_them_honestly(owner, 
     assert card.name in owner.get(owner.team.get_absolute_url(), {"kind": "scorecard"}).text
 
 
+def test_noise_gets_a_plain_answer(owner, add_table, work):
+    cells = np.random.default_rng(0).integers(0, [50, 50, 2], (400, 3))
+    noise = add_table("a,b,bad\n" + "".join(f"{a},{b},{bad}\n" for a, b, bad in cells))
+    set_roles(noise, Roles.of(target="bad"))
+    owner.post(reverse("start_goal", args=[noise.pk]), {"goal": "scorecard"})
+    for url in (work().get_absolute_url(), reverse("jobs", args=[owner.team.pk])):
+        page = owner.get(url).text
+        assert all(words in page for words in ("Nothing stands out", "no column foretells"))
+        assert not any(words in page for words in ("Try again", "Failed"))
+
+
 def test_the_form_sets_the_size_the_scale_and_the_validation_and_offers_them_again(owner, table, build):
     fields = {"target": "bad", "columns": [*LOANS], "max_columns": 1, "pdo": 40, "validation": "none"}
     model = build("build_card", table, name="Small", **fields)

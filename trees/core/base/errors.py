@@ -11,6 +11,10 @@ class RulewoodError(ValueError):
     """A mistake in the input or the settings. Every interface shows its message as it is."""
 
 
+class NothingFound(RulewoodError):
+    """The work was done, and its answer is that there is no model to make."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> RulewoodError:
     """The error for a name that does not exist, with the likeliest intended one."""
     names = list(known)

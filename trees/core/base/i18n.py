@@ -76,6 +76,10 @@ def english() -> AbstractContextManager[None]:
     return _only_in(_ENGLISH)
 
 
+def is_for_programs() -> bool:
+    return _only.get() is _ENGLISH
+
+
 def one_language() -> AbstractContextManager[None]:
     """For much text that only this reader will see, which is made faster without the other languages."""
     own = _languages.catalogues()[_languages.reader()] if _languages else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import floor, inf
 
 from trees.core.base.errors import and_more
-from trees.core.base.i18n import _, one_language
+from trees.core.base.i18n import _, is_for_programs, one_language
 from trees.core.data.conditions import EVERYTHING, Condition, Conjunction, Span, Value
 from trees.core.data.features import Feature
 
@@ -87,12 +87,12 @@ def _takes_all(condition: Condition) -> bool:
 
 
 def _interval(condition: Condition, feature: Feature, name: str) -> str:
-    codes = _one_of(sorted(condition.include), feature) if condition.include else ""
+    codes = _one_of(sorted(condition.include), feature, name) if condition.include else ""
     if condition.span is None:
-        return codes and name + codes
+        return codes
     if condition.span == EVERYTHING:
         if condition.exclude:
-            return name + _one_of(sorted(condition.exclude), feature, negated=True)
+            return _one_of(sorted(condition.exclude), feature, name, negated=True)
         return _("{name}is not missing").format(name=name) if name else _("not missing")
     said, exclude = _between_cuts(condition.span, feature, name), sorted(condition.exclude)
     if feature.whole and (numbers := _whole_numbers(condition.span)):
@@ -103,7 +103,7 @@ def _interval(condition: Condition, feature: Feature, name: str) -> str:
         said = _("{interval} except {codes}").format(
             interval=said, codes=", ".join(map(feature.show, exclude))
         )
-    return either(said, codes and name + codes)
+    return either(said, codes)
 
 
 def _between_cuts(span: Span, feature: Feature, name: str) -> str:
@@ -135,10 +135,10 @@ def _categories(condition: Condition, feature: Feature, name: str, most: int | N
     if run := run_of(known, feature, name):
         return run
     if not _by_exclusion(condition, known):
-        return name + _one_of(known, feature, most=most)
+        return _one_of(known, feature, name, most=most)
     if not condition.exclude:
         return _("{name}is not missing").format(name=name) if name else _("not missing")
-    return name + _one_of(sorted(condition.exclude), feature, negated=True, most=most)
+    return _one_of(sorted(condition.exclude), feature, name, negated=True, most=most)
 
 
 def run_of(values: Iterable[Value], feature: Feature, name: str = "") -> str:
@@ -175,15 +175,34 @@ def _by_exclusion(condition: Condition, known: list[Value]) -> bool:
     )
 
 
-def _one_of(values: list[Value], feature: Feature, *, negated: bool = False, most: int | None = None) -> str:
+def _one_of(
+    values: list[Value], feature: Feature, name: str, *, negated: bool = False, most: int | None = None
+) -> str:
     places: dict[Value, int] = {category: place for place, category in enumerate(feature.order)}
     values = sorted(values, key=lambda value: places.get(value, len(places)))
     shown = [feature.show(value) for value in values[:most]]
-    quoted = ", ".join(f"“{text}”" if _is_ambiguous(text, len(shown)) else text for text in shown)
+    quoted = [f"“{text}”" if _is_ambiguous(text, len(shown)) else text for text in shown]
     if len(values) == 1:
-        return f"{'≠' if negated else '='} {quoted}"
-    quoted = and_more(quoted, len(values) - len(shown))
-    return (_("not in {values}") if negated else _("in {values}")).format(values=f"{{{quoted}}}")
+        return f"{name}{'≠' if negated else '='} {quoted[0]}"
+    unshown = len(values) - len(shown)
+    if is_for_programs():  # stored labels and the places of comments are matched by these words
+        return f"{name}{'not in' if negated else 'in'} {{{and_more(', '.join(quoted), unshown)}}}"
+    said = _any_of(quoted, unshown)
+    if negated:  # the brackets keep a later "or missing" out of the negation
+        return (_("{name}is not ({values})") if name else _("not ({values})")).format(name=name, values=said)
+    return _("{name}is {numbers}").format(name=name, numbers=said) if name else said
+
+
+def _any_of(names: list[str], unshown: int) -> str:
+    """'a, b or c'."""
+    names = [f"“{name}”" if _has_joining_word(name) and name[0] != "“" else name for name in names]
+    if unshown:
+        names.append(_("{count:,} more").format(count=unshown))
+    return either(_(", ").join(names[:-1]), names[-1])
+
+
+def _has_joining_word(text: str) -> bool:
+    return any(word in text for word in (" or ", " and ", _(" or "), _(" and "), _(", ")))
 
 
 def _is_ambiguous(text: str, n_listed: int) -> bool:

@@ -77,19 +77,23 @@ class Segments:
             return _("All the others")
         return conjunction(decision.conditions_of(group), decision.by_name)
 
-    def check(self, numbers: Collection[int]) -> None:
+    def check(self, numbers: Collection[int], max_rows: int | None = None) -> None:
+        if max_rows is not None and max_rows < 1:
+            raise RulewoodError(_("A list needs at least one row."))
         if not numbers:
             raise RulewoodError(_("Tick at least one segment."))
         if strangers := [number for number in numbers if not 1 <= number <= len(self.groups)]:
             raise RulewoodError(_("There is no segment {number}.").format(number=strangers[0]))
 
-    def listed(self, numbers: Collection[int], cells: pa.Table, table: Table) -> tuple[pa.Table, list[str]]:
+    def listed(
+        self, numbers: Collection[int], cells: pa.Table, table: Table, max_rows: int | None = None
+    ) -> tuple[pa.Table, list[str]]:
         """A file's own cells for the rows in these segments, the best first; and notes on its values."""
-        self.check(numbers)
+        self.check(numbers, max_rows)
         scored, chosen = score(self.model, table), np.array(sorted({*numbers}))
         number_of_row = 1 + np.argsort(self.groups)[scored.groups[0]]
         rows = np.flatnonzero(np.isin(number_of_row, chosen))
-        rows = rows[np.argsort(number_of_row[rows], kind="stable")]
+        rows = rows[np.argsort(number_of_row[rows], kind="stable")][:max_rows]
         rates = self.training.rate[chosen - 1]
         name, rates = ("segment_mean", rates) if self.target.is_numeric else ("segment_rate", rates.round(4))
         about = {

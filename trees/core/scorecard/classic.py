@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from trees.core.base.errors import RulewoodError, unknown
+from trees.core.base.errors import NothingFound, RulewoodError, unknown
 from trees.core.base.i18n import _, gettext_noop
 from trees.core.base.progress import Progress, silent
 from trees.core.base.threads import one_blas_thread
@@ -65,7 +65,7 @@ def classic_card(
     selection = _Selection(bins, sample)
     selection.choose(params, progress)
     if not selection.chosen:
-        raise RulewoodError(
+        raise NothingFound(
             _("No column is significant enough for a scorecard. Allow a higher p-value, or force one.")
         )
     kept, (odds, regression) = bins.only(selection.chosen), selection.result()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trees.core.base.errors import RulewoodError
+from trees.core.base.errors import NothingFound
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
 from trees.core.base.threads import in_parallel, one_blas_thread
@@ -45,7 +45,7 @@ def find_card(sample: Sample, params: CardParams, progress: Progress = silent) -
             "There is no scorecard to build: no column foretells “{target}” clearly better than chance."
         )
         way_on = _("Try more rows or other columns, or bin the columns and build one from those bins.")
-        raise RulewoodError(joined(" ", [cause.format(target=sample.target.name), *notes, way_on]))
+        raise NothingFound(joined(" ", [cause.format(target=sample.target.name), *notes, way_on]))
     slots = [_slots(lesson.features[i], columns[i], search.homes[i]) for i in search.columns]
     binnings = in_parallel(lambda own: _counted(own, sample), slots, len(sample) * len(slots))
     names, crosses = Names(sample.table.names), []

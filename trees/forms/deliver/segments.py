@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 class ListForm(forms.Form):
     file = forms.FileField(label=_("A new file"), required=False)
+    max_rows = forms.IntegerField(label=_("Maximum rows"), min_value=1, required=False)
 
     def __init__(self, data: Any, files: Any, *, offered: range) -> None:
         super().__init__(data, files)

@@ -22,6 +22,7 @@ class Command(FileCommand):
         add("file", type=Path, nargs="?", metavar="FILE", help="The rows to list, as CSV.")
         add("--pick", type=int, nargs="+", metavar="ID", help="By default, the segments above average.")
         add("--answer", metavar="CLASS", help="The class whose rate ranks them. By default, the event.")
+        add("--max-rows", type=int, metavar="N", help="List only so many, from the top segment down.")
         add("--out", type=Path, metavar="FILE", help="Write the list for a spreadsheet.")
         add_flags(parser, "reading", ReadOptions, leave_out=("types", "case"))
 
@@ -35,7 +36,7 @@ class Command(FileCommand):
         if not (numbers := options["pick"] or segments.above_average):
             raise RulewoodError("No segment is above average. Choose some with --pick.")
         reading = self.read_as(options["file"], model.used_features, options)
-        rows, notes = segments.listed(numbers, reading.cells, reading.table)
+        rows, notes = segments.listed(numbers, reading.cells, reading.table, options["max_rows"])
         self.note([*notes, f"Listed {counted(rows.num_rows, 'row')} of {reading.table.n_rows:,}."])
         write_table(rows, file := BytesIO(), bom=bool(out), exact=not out)
         self.emit(file.getvalue(), out)

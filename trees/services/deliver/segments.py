@@ -32,13 +32,14 @@ def start_list(
     numbers: Collection[int],
     *,
     answer: str | None = None,
+    max_rows: int | None = None,
     user: User,
 ) -> Job:
     """The segments are numbered by their rate of `answer`, which is by default the event."""
-    Segments.of(storage.content_of(revision), answer).check(numbers)
+    Segments.of(storage.content_of(revision), answer).check(numbers, max_rows)
     with storage.Batch() as batch:
         arguments, more = scoring.to_read(rows, batch)
-        arguments |= {"segments": sorted(numbers), "answer": answer}
+        arguments |= {"segments": sorted(numbers), "answer": answer, "max_rows": max_rows}
         title = _("A list from {table}").format(table=arguments["name"])
         return revision_jobs.submit(KIND, revision, title, "segments", arguments, user=user, **more)
 
@@ -48,7 +49,7 @@ def run_list(job: Job, progress: Progress) -> None:
     reading = scoring.read(job, revision, part(progress, 0, 0.7))
     progress(0.7, _("Writing the file"))
     segments = Segments.of(storage.content_of(revision), asked["answer"])
-    rows, notes = segments.listed(asked["segments"], reading.cells, reading.table)
+    rows, notes = segments.listed(asked["segments"], reading.cells, reading.table, asked["max_rows"])
     holds = _("It has {rows} out of {total:,}, the top segment first, with all their columns.")
     unreadable = _("“{name}” has {cells}, taken as blank.")
     notes += [

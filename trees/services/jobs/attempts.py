@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 
-from trees.core.base.errors import RulewoodError
+from trees.core.base.errors import NothingFound, RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
 from trees.models import Job, Team
@@ -36,6 +36,9 @@ def run(job_id: str, worker: str) -> None:
             import_string(HANDLERS[job.kind])(job, _reporter(job))
         except Lost:
             states.end(states.owned(job), Job.State.CANCELLED)  # still ours if its table or model was deleted
+        except NothingFound as answer:
+            states.owned(job).update(result={"found_nothing": True})
+            states.end(states.owned(job), Job.State.FAILED, str(answer))
         except Exception as error:
             if isinstance(error, InterfaceError | OperationalError) and not disk.is_full(error):
                 log.warning("Job %s lost the database, and will be tried again: %s", job.pk, error)

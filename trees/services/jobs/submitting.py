@@ -62,6 +62,8 @@ def can_retry(job: Job) -> bool:
         return False
     if job.kind == "append":  # it has a table, but its upload is gone too
         return False
+    if job.found_nothing:  # it would find the same again
+        return False
     return not any(item and item.trashed_at for item in (job.dataset, job.model))
 
 

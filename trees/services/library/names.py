@@ -6,12 +6,18 @@ from typing import Any
 
 from trees.core.base.i18n import _
 from trees.core.base.settings import Settings
+from trees.core.base.translated import Translated
 from trees.core.validation import Validation
 from trees.models import Dataset, SavedModel, Snapshot
 from trees.models.library import NAME_LENGTH
 from trees.services.library.made_with import differences, settings_class
 
 _MOST_SAID = 2  # differences
+
+
+def is_default(name: str) -> bool:
+    """The app's own words know their translations, and what a person typed does not."""
+    return isinstance(name, Translated)
 
 
 def unique(name: str, kind: str, snapshot: Snapshot, setup: dict[str, Any]) -> str:

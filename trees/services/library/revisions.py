@@ -51,7 +51,7 @@ def draft(
 @transaction.atomic
 def create(first: Draft, *, user: User | None, name: str, summary: str, **fields: Any) -> SavedModel:
     """A new model. `fields` are its team, and its snapshot, second and setup if it has rows."""
-    if snapshot := fields.get("snapshot"):
+    if (snapshot := fields.get("snapshot")) and names.is_default(name):
         name = names.unique(name, first.kind, snapshot, fields["setup"])
     model = SavedModel.objects.create(kind=first.kind, name=name, created_by=user, **fields)
     _append(model, first, 1, user=user, summary=summary)

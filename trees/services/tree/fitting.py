@@ -42,6 +42,8 @@ def start_fit(source: Source, params: TreeParams, *, user: User, name: str = "")
 
 
 def _default_name(source: Source, params: TreeParams) -> str:
+    if params.method.guided:  # the usual kind needs no name, least of all for a newcomer
+        return _("Tree for {target}").format(target=source.roles.target)
     return _("{algorithm} tree for {target}").format(
         algorithm=_(params.method.title), target=source.roles.target
     )

@@ -34,7 +34,8 @@ def show(request: Request, pk: UUID) -> HttpResponse:
     form = ListForm(request.POST or None, request.FILES or None, offered=offered)
     if form.is_valid():
         rows, numbers = form.cleaned_data["file"] or _own_table(page), form.cleaned_data["segment"]
-        return redirect(start_list(page.revision, rows, numbers, answer=segments.answer, user=request.user))
+        asked = {"answer": segments.answer, "max_rows": form.cleaned_data["max_rows"]}
+        return redirect(start_list(page.revision, rows, numbers, user=request.user, **asked))
     validation = next(iter(APP_KINDS[page.model.kind].validation(page.content, page.revision.report)), None)
     best = segments.above_average[:_MOST_SHOWN]
     return page.render(
