@@ -68,7 +68,7 @@ FIELDS = {
     "remove_derived": {"name": "first"},
     "tree_prune": {"step": 1, "rev": 2},
     "choose_size": {"leaves": 1, "rev": 2},
-    "find_unusual": {"defaults": ""},
+    "find_unusual": {"columns": ["Outlook", "Wind"]},
     "round_cuts": {"rev": 1},
     "node_split": {"column": "Wind", "rev": 2},
     "node_prune": {"rev": 2},

@@ -74,8 +74,7 @@ class Scorecard(ClassifierMixin, Guided):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        kind = CardParams if self.binner is None else ClassicParams
-        params = kind.of(**{name: getattr(self, name) for name in kind.model_fields})
+        params = self._params()
         roles = {"event": self.event, **inputs.column_roles(self)}
         table = inputs.for_fitting(self, X)
         chosen = inputs.selection_of(table, y, sample_weight, **roles)
@@ -91,8 +90,6 @@ class Scorecard(ClassifierMixin, Guided):
             self.coefficients_ = _coefficients(found.card)
             steps = [(step.term, step.words, step.p_value) for step in found.steps]
             self.steps_ = pd.DataFrame(steps, columns=["column", "step", "p_value"])
-        elif self.forced or self.barred:
-            raise RulewoodError("`forced` and `barred` belong to the classic way: give a `binner` too.")
         else:
             found = find_card(chosen.sample, params)
         self.scorecard_, self.notes_ = found.card, [*chosen.notes, *found.notes]
@@ -142,6 +139,24 @@ class Scorecard(ClassifierMixin, Guided):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+    def _params(self) -> CardParams | ClassicParams:
+        """A setting of the other way is refused, as it would change nothing."""
+        automatic, classic = (
+            kind.of(**{name: getattr(self, name) for name in kind.model_fields})
+            for kind in (CardParams, ClassicParams)
+        )
+        own, other = (automatic, classic) if self.binner is None else (classic, automatic)
+        # Tools such as a grid search set `random_state` on whatever has one.
+        unused = other.model_dump(exclude_defaults=True, exclude={*type(own).model_fields, "random_state"})
+        if unused:
+            way = (
+                "classic way: give a `binner` too"
+                if self.binner is None
+                else "automatic way: give no `binner`"
+            )
+            raise RulewoodError(f"`{next(iter(unused))}` belongs to the {way}.")
+        return own
 
     def _rows(self, X: Any) -> Table:
         check_is_fitted(self, "scorecard_")

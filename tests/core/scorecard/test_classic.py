@@ -79,6 +79,21 @@ def test_forced_and_barred_columns():
         classic(forced=["jobb"])
 
 
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"selection": "none"}, "`selection` belongs to the classic way"),
+        ({"enter": 0.01}, "`enter` belongs to the classic way"),
+        ({"leave": 0.2}, "`leave` belongs to the classic way"),
+        ({"barred": ["x"]}, "`barred` belongs to the classic way"),
+        ({"binner": Binner(), "interactions": False}, "`interactions` belongs to the automatic way"),
+    ],
+)
+def test_a_setting_of_the_other_way_is_refused(settings, said):
+    with pytest.raises(RulewoodError, match=said):
+        Scorecard(**settings).fit(pd.DataFrame({"x": range(100)}), [0, 1] * 50)
+
+
 def test_a_wrong_sign_is_removed_or_marked():
     """`echo` follows the risk only by following `cause`. Beside that, it lowers the risk."""
     random = np.random.default_rng(0)

@@ -27,7 +27,8 @@ def table(add_table):
 @pytest.fixture
 def search(editor, work):
     def search(table, **fields):
-        answer = editor.post(reverse("find_unusual", args=[table.pk]), fields or {"defaults": ""})
+        url = reverse("find_unusual", args=[table.pk])
+        answer = editor.post(url, fields or {"columns": editor.get(url).context["form"]["columns"].value()})
         assert answer.status_code == 302, answer.context["form"].errors
         job = work()
         assert job.state == "done", job.error

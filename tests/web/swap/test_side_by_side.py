@@ -12,11 +12,13 @@ from tests.web.swap.conftest import FRAME
 from tests.web.swap.test_swap_pages import FORMULA, page
 from trees import storage
 from trees.core.scorecard.params import CardParams
+from trees.core.validation import Validation
 from trees.services.library.champions import Champion
 from trees.services.library.source import Source
 from trees.services.rules import rule_sets, set_edits
 from trees.services.scorecard import building
 from trees.services.swap import in_force
+from trees.services.tables.roles import set_roles
 
 
 def beside(client, model, *others, **asked):
@@ -51,6 +53,33 @@ def test_every_kind_and_the_policy_in_force_are_counted_on_the_same_rows(
     assert "over the policy in force is more than chance" in answer.text
     assert f"{len(rows):,} rows, which had no part in making any of them" in answer.text
     assert page(owner, rules, "side_by_side").context["chosen"] == [tree.latest, card.latest]
+
+
+@pytest.mark.parametrize("has_payoffs", [True, False])
+def test_every_page_cuts_a_card_at_the_same_round_total(owner, table, work, has_payoffs):
+    set_roles(table, roles := ROLES if has_payoffs else ROLES.replace(payoff={}))
+    in_force.put(table, Champion.of(formula="y > 0.7"), user=owner.user)
+    source = Source(table.current, roles, Validation.of())
+    building.start_card(source, CardParams.of(), user=owner.user)
+    card = work().model
+    points = storage.content_of(card.latest).totals(storage.table_of(table.current))
+    rows = FRAME.assign(points=points).iloc[source.parts().training_rows]
+    earned = rows.w * rows.loan * np.where(rows.bad == 1, -1, 0.1)
+
+    def merit(cut_off):
+        if has_payoffs:
+            return earned[rows.points > cut_off].sum()
+        return -abs(rows.w[rows.points <= cut_off].sum() - rows.w[rows.y > 0.7].sum())
+
+    listed = [cells[0]["cut_off"] for cells in page(owner, card, "card_quality").context["cut_offs"]]
+    best = max(listed, key=merit)
+    opening = page(owner, card, "scorecard").text
+    assert (f"with {best} points or fewer" in opening, "earns most" in opening) == (True, has_payoffs)
+    assert line_of(beside(owner, card), card).figures["cut_off"] == best
+    assert page(owner, card, "report").context["cut_off"] == best
+    assert page(owner, card, "use_card").context["form"]["cut_off"].value() == best
+    assert page(owner, card).context["form"]["own_cut_off"].value() == str(best)
+    assert line_of(beside(owner, card, share=90), card).figures["cut_off"] > best
 
 
 def test_rows_that_another_model_learned_from_are_left_out(viewer, rules, make_rules):

@@ -75,6 +75,9 @@ def test_a_column_is_asked_about_and_then_remembered(owner, table, rules):
         assert 'name="declines" value="R"' in answer.text
     lines = owner.post(url, column | {"declines": "R"}, follow=True).context["lines"]
     assert {line["outcome"]: line["rows"] for line in lines} == IN.past.value_counts().to_dict()
+    share, caught = (own[IN.past == "R"].sum() / own.sum() for own in (IN.w, IN.w * IN.bad))
+    said = f"It gives “R” to {share:.1%} of the rows, which hold {caught:.1%} of the events."
+    assert said in owner.get(url).text
     assert page(owner, rules).context["swap"].sets == page(owner, rules, **FORMULA).context["swap"].sets
     source = Source.of(SavedModel.objects.get())
     assert in_force.on(source).flagged[1].tolist() == (FRAME.y[source.parts().validation_rows] > 0.7).tolist()

@@ -33,6 +33,13 @@ def test_the_loans_say_that_they_are_made_up_and_come_with_money_and_a_policy(ad
     assert sorted(outcome["rows"] for outcome in outcomes) == [declined, len(rows) - declined]
 
 
+def test_the_outcomes_of_the_loans_are_in_the_language_of_whoever_picks_them(owner):
+    owner.post(
+        reverse("add_sample", args=[owner.team.pk, "applications"]), headers={"Accept-Language": "zh-CN"}
+    )
+    assert {*Dataset.objects.get().roles["payoff"]} == {"通过", "拒绝"}
+
+
 def test_the_command_writes_a_sample(tmp_path):
     call_command("sample", "applications", "--out", str(tmp_path / "loans.csv"))
     assert (tmp_path / "loans.csv").read_bytes() == SAMPLES["applications"].path.read_bytes()

@@ -24,6 +24,7 @@ class Entrant:
     scores: Array | None = None  # higher for a likelier event
     answers: Array | None = None  # for a target without an event: the number, or the class's position
     points: Array | None = None
+    cut_off: int | None = None  # that a scorecard's own training rows suggest
     verdicts: Verdicts | None = None  # if it has outcomes of its own, such as decline and accept
     caution: str = ""  # why these rows flatter it
     in_force: bool = False

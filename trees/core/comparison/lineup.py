@@ -43,8 +43,8 @@ class Terms(Settings):
         gt=0,
         lt=1,
         title="Share to flag",
-        description="Where trees and scorecards are cut. Automatic follows the policy in force, or the first "
-        "policy, and else is 10%.",
+        description="Where trees and scorecards are cut. Automatic leaves a scorecard at its own cut-off, "
+        "and cuts a tree like the policy in force, or the first policy, or else at 10%.",
     )
 
 
@@ -76,7 +76,7 @@ class Lineup:
         else:
             flagging = _Flagging.of(sample, entrants)
             share = terms.share or flagging.usual_share(entrants)
-            lines = [flagging.line(one, share) for one in entrants]
+            lines = [flagging.line(one, share, None if terms.share else one.cut_off) for one in entrants]
         measures = _measures(lines)
         by = terms.by or measures[0]
         if by not in measures:
@@ -126,19 +126,22 @@ class _Flagging:
         shares = (self.cohort.tally(self._flags(verdicts)).share for verdicts in deciding)
         return next((share for share in shares if share and share < 1 - 1e-9), USUAL_BUDGET)
 
-    def line(self, entrant: Entrant, share: float) -> Line:
+    def line(self, entrant: Entrant, share: float, cut_off: int | None) -> Line:
         own, scores = entrant.verdicts, entrant.scores
         order = np.zeros(len(self.event)) if scores is None else scores
         # What a policy flags comes before any probability, even where the policy under it flagged it.
         ranking = Ranking.of(order + 2 * self._flags(own) if own else order, self.cohort.weight, self.event)
-        verdicts = own or Verdicts.of_flags(ranking.top(share))
+        top = ranking.top(share) if cut_off is None or entrant.points is None else entrant.points <= cut_off
+        verdicts = own or Verdicts.of_flags(top)
         flags = self._flags(verdicts)
         estimates: dict[Measure, Estimate] = {"caught": ranking.caught(share)}
         figures = self._figures(flags) | {"caught_at_share": estimates["caught"].value}
         if scores is not None:
             estimates["auc"] = ranking.auc
             figures |= {"auc": estimates["auc"].value, "ks": ranking.ks}
-        if entrant.points is not None and flags.any():
+        if cut_off is not None:
+            figures["cut_off"] = cut_off
+        elif entrant.points is not None and flags.any():
             figures["cut_off"] = int(entrant.points[flags].max())
         if not np.isnan(earned := self._earned(verdicts)).any():
             estimates["profit"] = Estimate.of_total(earned)

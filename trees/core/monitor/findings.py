@@ -16,10 +16,15 @@ from trees.core.monitor.suspects import suspect
 
 @dataclass(frozen=True)
 class Finding:
-    text: str
+    opening: str  # what changed, and when
+    detail: str  # the figures
     column: str  # the one that it is traced to, if any
     periods: tuple[str, ...]
-    lead: Alert  # whose figures the text starts with
+    lead: Alert  # whose figures the detail starts with
+
+    @property
+    def text(self) -> str:
+        return paragraph(self.opening, self.detail)
 
 
 def findings_of(
@@ -79,15 +84,15 @@ def _finding(
         lead = max(moved, key=lambda one: one.distance + 1e-3 * (one.subject in ("blanks", "new")))
         opening = _("“{column}” shifted {when}.").format(column=lead.title, when=when)
         said = [sentence(one, layout) for one in (lead, *effects[:1])]
-        return Finding(paragraph(opening, *said, dated), lead.title, own, lead)
+        return Finding(opening, paragraph(*said, dated), lead.title, own, lead)
     lead, said = effects[0], [sentence(one, layout) for one in effects[:2]]
     if lead.figure == "rate":
         return Finding(
-            paragraph(_("Outcomes changed {when}.").format(when=when), *said, dated), "", own, lead
+            _("Outcomes changed {when}.").format(when=when), paragraph(*said, dated), "", own, lead
         )
     column, closing = _untraced(series, periods.index(own[-1]))
     opening = _("The mix of rows changed {when}.").format(when=when)
-    return Finding(paragraph(opening, *said, dated, closing), column, own, lead)
+    return Finding(opening, paragraph(*said, dated, closing), column, own, lead)
 
 
 def _untraced(series: Sequence[Series], period: int) -> tuple[str, str]:

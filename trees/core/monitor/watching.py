@@ -166,18 +166,29 @@ class Watch:
 
     @property
     def verdict(self) -> str:
+        return paragraph(self.headline, self.backing)
+
+    @property
+    def headline(self) -> str:
         if not self.labels:
             return _("No new rows have been counted yet.")
         if self.findings:
-            over = self.findings[0].periods[-1] != self.labels[-1] and self.findings[0].lead.figure == "share"
-            calm = _("{period} raises no alert.").format(period=self.labels[-1])
-            return paragraph(self.findings[0].text, calm if over else "")
-        said = _("No sign of change in {rows} ({periods}).")
+            return self.findings[0].opening
         rows = counted(sum(one.rows for one in self.periods), "row")
-        unjudged = (
-            "" if self.comparison.settled.any() else _("Outcomes are not known yet, so no rate was checked.")
-        )
-        return paragraph(said.format(rows=rows, periods=span_text(self.labels)), unjudged)
+        return _("No sign of change in {rows} ({periods}).").format(rows=rows, periods=span_text(self.labels))
+
+    @property
+    def backing(self) -> str:
+        """The rest of the verdict."""
+        if self.findings:
+            first, latest = self.findings[0], self.labels[-1]
+            over = first.periods[-1] != latest and first.lead.figure == "share"
+            return paragraph(
+                first.detail, _("{period} raises no alert.").format(period=latest) if over else ""
+            )
+        if self.labels and not self.comparison.settled.any():
+            return _("Outcomes are not known yet, so no rate was checked.")
+        return ""
 
     @property
     def notes(self) -> list[str]:

@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from trees.core.base.errors import RulewoodError
 from trees.core.base.formatting import aligned
 from trees.core.comparison import wording
@@ -10,7 +12,11 @@ from trees.core.comparison.lineup import MOST_MODELS, Lineup, Terms
 from trees.core.data.table import Array
 from trees.core.derive import with_derived
 from trees.core.models.protocol import Model
+from trees.core.models.scorecard.model import Scorecard
 from trees.core.report.file_rows import FileRows, made_by
+from trees.core.rulesets.goal import USUAL_BUDGET
+from trees.core.scorecard.cut_off import cut_off_on
+from trees.core.swap.deciders import Verdicts
 from trees.management.champions import add_champion_flags, champion_name, champion_on, has_champion
 from trees.management.files import FileCommand, model_at
 from trees.management.flags import Options, add_flags, chosen, intermix
@@ -38,12 +44,14 @@ class Command(FileCommand):
         own = rows_for(self, models[0], options)
         rows = recognised(models[0], own, None, options)
         positions = rows.parts.tested_rows if rows.parts and rows.others else own.chosen.rows
-        entrants = [
-            self._entrant(path, model, own, rows, positions, options)
-            for path, model in zip(paths, models, strict=True)
-        ]
+        verdicts = None
         if has_champion(options):
             verdicts = champion_on(self, options["file"], own.table, own.roles, options)
+        entrants = [
+            self._entrant(path, model, own, rows, positions, _share(verdicts, rows), options)
+            for path, model in zip(paths, models, strict=True)
+        ]
+        if verdicts:
             entrants.append(Entrant.of_policy(champion_name(options), verdicts.take(positions)))
         lineup = Lineup.of(rows.others or own.chosen.sample, entrants, chosen(Terms, options))
         self.note([rows.basis, *wording.cautions(lineup), *(entrant.note for entrant in entrants)])
@@ -53,7 +61,14 @@ class Command(FileCommand):
             self.emit(f"{' '.join(wording.headline(lineup))}\n\n{_table(lineup)}")
 
     def _entrant(
-        self, path: Path, model: Model, own: ModelRows, rows: FileRows, positions: Array, options: Options
+        self,
+        path: Path,
+        model: Model,
+        own: ModelRows,
+        rows: FileRows,
+        positions: Array,
+        share: float,
+        options: Options,
     ) -> Entrant:
         """It is fairly tested if it was fitted on the first model's training rows, or the user vouches."""
         features = model.used_features
@@ -61,8 +76,18 @@ class Command(FileCommand):
         entrant = Entrant.of_model(path.stem, model, table.take(positions), own.chosen.sample.target)
         is_fair = options["held_out"]
         if rows.parts and rows.training and rows.others:
-            is_fair = made_by(model, replace(rows.training, table=table.take(rows.parts.training_rows)))
+            training = replace(rows.training, table=table.take(rows.parts.training_rows))
+            if (is_fair := made_by(model, training)) and isinstance(model, Scorecard):
+                entrant = replace(entrant, cut_off=cut_off_on(model, training, share))
         return entrant if is_fair else replace(entrant, caution=_SEEN)
+
+
+def _share(in_force: Verdicts | None, rows: FileRows) -> float:
+    """Of the training rows, that a scorecard without payoffs should decline."""
+    if not (in_force and rows.parts and rows.training):
+        return USUAL_BUDGET
+    flagged = in_force.picked()[rows.parts.training_rows]
+    return float(np.average(flagged, weights=rows.training.weights)) or USUAL_BUDGET
 
 
 def _table(lineup: Lineup) -> str:

@@ -13,9 +13,12 @@ from trees.core.models.scorecard.model import Scorecard
 from trees.core.rulesets.cut_off import points_column, up_to
 from trees.core.rulesets.goal import USUAL_BUDGET
 from trees.core.rulesets.written import Entry
+from trees.core.scorecard.cut_off import most_profitable
+from trees.core.scorecard.quality import Totals
 from trees.models import Revision, SavedModel, User
 from trees.services.library.provenance import borrowed
 from trees.services.library.source import Source
+from trees.services.money import Ledger
 from trees.services.rules import rule_sets, set_edits
 from trees.services.rules.rule_sets import Policy
 from trees.services.rules.scores import scores_in
@@ -24,11 +27,22 @@ from trees.services.swap import in_force
 
 
 def usual_cut_off(revision: Revision) -> int | None:
-    """It declines about as many training rows as the policy in force, or else a tenth. None without rows."""
-    if not (samples := CardReport.of(revision).samples(storage.content_of(revision, Scorecard))):
-        return None
+    """The one that earns most, or else that declines as many rows as the policy in force, or else a tenth."""
+    if (best := best_cut_off(revision)) is not None or (training := _training(revision)) is None:
+        return best
     share = in_force.training_share(Source.of(revision)) if revision.snapshot else None
-    return samples["training"].cut_off_for(share or USUAL_BUDGET)
+    return training.cut_off_for(share or USUAL_BUDGET)
+
+
+def best_cut_off(revision: Revision) -> int | None:
+    """By the training rows' profit. None without a payoff table."""
+    if not ((training := _training(revision)) and (ledger := Ledger.of_model(revision))):
+        return None
+    return most_profitable(training, ledger.by_points(revision)[0], ledger.extremes)
+
+
+def _training(revision: Revision) -> Totals | None:
+    return CardReport.of(revision).samples(storage.content_of(revision, Scorecard)).get("training")
 
 
 @dataclass(frozen=True)

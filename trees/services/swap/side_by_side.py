@@ -17,11 +17,13 @@ from trees.core.comparison.lineup import MOST_MODELS, Lineup, Terms
 from trees.core.data.provenance import Provenance, Use
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
+from trees.core.models.scorecard.model import Scorecard
 from trees.models import Dataset, Revision, SavedModel
 from trees.services.library.champions import Champion
 from trees.services.library.provenance import borrowed, learned_by
 from trees.services.library.source import Source
 from trees.services.money import Ledger
+from trees.services.scorecard.cut_offs import usual_cut_off
 from trees.services.swap.trials import Trial
 
 _USUAL = 5  # models, beside one that is opened with none named
@@ -51,7 +53,8 @@ class SideBySide:
             base, content = self._under(revision), storage.content_of(revision)
             under = self._trial.verdicts(base).take(self._positions) if base else None
             entrant = Entrant.of_model(self._name(revision), content, table, target, on_top_of=under)
-            found[replace(entrant, caution=self._caution(revision))] = revision
+            cut_off = usual_cut_off(revision) if isinstance(content, Scorecard) else None
+            found[replace(entrant, caution=self._caution(revision), cut_off=cut_off)] = revision
         return self._with_policy(found) if self._policy and target.followed_class else found
 
     @property

@@ -12,10 +12,12 @@ from django.urls import reverse
 from trees import storage
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress, part, silent
+from trees.core.base.translated import plain
 from trees.core.data.roles import Roles
 from trees.core.data.table import Table
 from trees.core.ingest import Limits, Question, ReadOptions, Report, read_table
 from trees.core.ingest.formats import extent_of
+from trees.core.swap.words import Meaning, word_for
 from trees.models import Dataset, Job, Team, User
 from trees.models.library import NAME_LENGTH
 from trees.samples import SampleTable
@@ -58,7 +60,10 @@ def add_sample(*, team: Team, user: User, sample: SampleTable) -> Dataset:
     bounds.check(sample.path.stat().st_size // 8)
     with sample.path.open("rb") as file, _stored(team, user, File(file), str(sample.title)) as dataset:
         _read(dataset, ReadOptions.of(), user, silent, None)
-    set_roles(dataset, Roles.of(target=sample.target, **sample.roles))
+    roles = Roles.of(target=sample.target, **sample.roles)
+    # The outcomes are in the language of whoever picks it, as if they had typed them.
+    payoff = {plain(word_for(Meaning(word))): earns for word, earns in roles.payoff.items()}
+    set_roles(dataset, roles.replace(payoff=payoff))
     if sample.in_force:
         dataset.in_force = Champion.of(formula=sample.in_force).model_dump(mode="json")
         dataset.save(update_fields=["in_force"])

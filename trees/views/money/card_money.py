@@ -30,7 +30,4 @@ def at_cut_offs(page: ModelPage[Scorecard], samples: Figures, *, wide: bool = Fa
     for cut_offs, effects in zip(samples, found, strict=True):
         for cut_off, figures in zip(cut_offs, effects, strict=True):
             cut_off["money"] = columns.cells(figures)
-    profits = {
-        edge: one["profit"] for edge, one in zip(edges, found[0], strict=True) if one and ledger.extremes
-    }
-    return {"cut_money": columns, "best_cut_off": max(profits, key=profits.__getitem__, default=None)}
+    return {"cut_money": columns}

@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from trees import access
 from trees.core.data.phrases import worded
 from trees.core.models.rules.model import RuleSet
-from trees.core.unusual.params import UnusualParams
 from trees.forms.rules.unusual import UnusualForm
 from trees.http import Request
 from trees.models import Role
@@ -27,8 +26,6 @@ def find(request: Request, pk: UUID) -> HttpResponse:
     dataset = access.dataset(request.user, pk, Role.EDITOR)
     if dataset.current is None:
         return redirect(dataset)
-    if "defaults" in request.POST:
-        return redirect(unusual.start(dataset, UnusualParams.of(), user=request.user))
     earlier, result = _earlier(request)
     form = UnusualForm(request.POST or None, outline(dataset.current), dataset.roles, earlier)
     if form.is_valid() and form.params:

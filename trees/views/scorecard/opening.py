@@ -9,7 +9,7 @@ from trees.core.models.scorecard.model import Scorecard
 from trees.core.swap.effect import Effect
 from trees.services.money import Ledger, padded
 from trees.services.scorecard.card_reports import CardReport
-from trees.services.scorecard.cut_offs import usual_cut_off
+from trees.services.scorecard.cut_offs import best_cut_off, usual_cut_off
 from trees.views import gains
 from trees.views.pages import ModelPage
 
@@ -29,11 +29,14 @@ def opening(page: ModelPage[Scorecard]) -> dict[str, Any]:
         gains.leading(_("From the fewest points up"), curve, [mark], target),
         *gains.in_force(page.revision),
     ]
+    in_money = effect.in_money(sums.bands([cut_off])) if sums else []
+    if cut_off == best_cut_off(page.revision):
+        in_money.append(_("This cut-off earns most on the training rows."))
     return {
         "target": target,
         "headline": effect.headline(cut_off),
         "backing": effect.backing(page.revision.provenance),
-        "in_money": sums and effect.in_money(sums.bands([cut_off])),
+        "in_money": in_money,
         "gains": curve and gains.chart(series, target),
         "ranking": samples[-1].figures,
     }

@@ -12,6 +12,7 @@ from trees.core.scorecard.quality import CUT_OFFS, Bands, Totals
 from trees.http import Request
 from trees.services.bins.bin_reports import BinReport
 from trees.services.scorecard.card_reports import CardReport
+from trees.services.scorecard.cut_offs import best_cut_off
 from trees.views.money import card_money
 from trees.views.pages import ModelPage
 from trees.views.scorecard.figures import titled
@@ -42,6 +43,7 @@ def _tables(page: ModelPage[Scorecard], samples: list[tuple[str, Totals]]) -> di
         | {
             "bands": [*zip(labels, zip(*in_bands, strict=True), strict=True)],
             "cut_offs": [*zip(*cut_offs, strict=True)],
+            "best_cut_off": best_cut_off(page.revision),
             "psi": training.psi(samples[1][1]) if len(samples) > 1 else None,
             "charts": {
                 "bands": labels,

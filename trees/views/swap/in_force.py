@@ -8,12 +8,13 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from trees.core.base.errors import RulewoodError
-from trees.core.swap.words import purpose_of
+from trees.core.swap.words import Meaning, purpose_of
 from trees.forms.swap.champions import ChampionForm, fields_of
 from trees.http import Request
 from trees.services.library.champions import Champion
 from trees.services.swap import in_force
 from trees.services.tables.profiles import TableProfile
+from trees.templatetags.figures import percent
 from trees.views.pages import page_asked_for, table_page
 from trees.views.swap.comparing import ask_about
 from trees.views.tables.loading import once_read
@@ -58,7 +59,23 @@ def _shown(profile: TableProfile, policy: Champion | None) -> dict[str, Any]:
         return shown | {"problem": str(error)}
     has = {name: any(line[name] is not None for line in lines) for name in ("events", "amount", "profit")}
     has["unknown"] = has["events"] and any(line["unknown"] for line in lines)
-    return shown | {"lines": lines, "has": has}
+    return shown | {"lines": lines, "has": has, "headline": _headline(lines)}
+
+
+def _headline(lines: list[dict[str, Any]]) -> str:
+    """Of the rows that it declines or contacts. A declined row's outcome may not be known."""
+    flagged = [one for one in lines if one["means"] in (Meaning.DECLINE, Meaning.CONTACT) and one["rows"]]
+    if not flagged:
+        return ""
+    named = {
+        "outcome": " / ".join(one["outcome"] for one in flagged),
+        "share": percent(sum(one["share"] or 0 for one in flagged)),
+    }
+    caught, events = (sum(one["events"] or 0 for one in some) for some in (flagged, lines))
+    if not events or any(one["rate"] is None for one in flagged):
+        return _("It gives “{outcome}” to {share} of the rows.").format(**named)
+    said = _("It gives “{outcome}” to {share} of the rows, which hold {caught} of the events.")
+    return said.format(**named, caught=percent(caught / events))
 
 
 urlpatterns = [path("tables/<uuid:pk>/in-force/", show, name="in_force")]
