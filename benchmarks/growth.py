@@ -47,7 +47,9 @@ class Work:
         self.guide = folder / "guide.txt"
 
     def measure(self, name, do, *arguments, **options):
-        with _peak() as grown:
+        from trees import storage
+
+        with _peak() as grown, storage.cache.working():  # as a large page or a job would
             start = busy_seconds()
             answer = do(*arguments, **options)
             seconds = busy_seconds() - start

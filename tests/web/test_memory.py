@@ -107,3 +107,20 @@ def test_copies_go_with_their_files_or_with_age(fetches, settings):
     os.utime(left, (0, 0))
     s3_cache.tidy()
     assert not left.exists()
+
+
+def test_work_keeps_what_it_uses_up_to_twice_the_limit():
+    cache, made = memory_cache.Cache(100_000), []
+
+    def use(key, size):
+        cache.kept(key, lambda: made.append(key) or key, lambda value: size)
+
+    use("stale", 50_000)
+    with cache.working():
+        for _step in range(3):
+            use("table", 60_000)
+            use("parts", 120_000)
+        assert (made, cache.get("stale")) == (["stale", "table", "parts"], None)
+        use("more", 60_000)
+        assert 100_000 < cache.used <= 200_000
+    assert cache.used <= 100_000

@@ -40,6 +40,8 @@ def serve(address: str, niceness: int, key: bytes) -> None:
 
 
 def _answer(app: WSGIHandler, connection: "Connection[Any, Any]") -> None:
+    from trees.storage import cache  # it needs Django to be set up
+
     def start_response(status: str, headers: list[tuple[str, str]], error: object = None) -> Any:
         connection.send_bytes(json.dumps([status, headers]).encode())
 
@@ -48,7 +50,8 @@ def _answer(app: WSGIHandler, connection: "Connection[Any, Any]") -> None:
             environ = json.loads(connection.recv_bytes()) | {"wsgi.input": body}
             body.writelines(iter(connection.recv_bytes, b""))
             body.seek(0)
-            response: Any = app(environ, start_response)
+            with cache.working():
+                response: Any = app(environ, start_response)
             try:
                 connection.send_bytes(b"".join(response))
             finally:

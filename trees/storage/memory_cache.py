@@ -2,7 +2,9 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -17,6 +19,7 @@ Value = TypeVar("Value")
 Blocks = dict[Hashable, int]  # the bytes of each piece of memory that a value holds, by the piece's identity
 
 _ENTRY_BYTES = 1024
+_used: ContextVar[set[Hashable] | None] = ContextVar("used", default=None)
 
 
 def cache_limit(memory: int | None = None) -> int:
@@ -69,6 +72,7 @@ class Cache:
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._holders: dict[Hashable, set[Hashable]] = {}
         self._turns: WeakValueDictionary[Hashable, _Turn] = WeakValueDictionary()
+        self._in_use: list[set[Hashable]] = []  # the keys of each job or request under way
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
@@ -90,15 +94,32 @@ class Cache:
                 self._put(key, turn.made, size(turn.made))
             return turn.made
 
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """What is used in this block stays until its end, up to twice the limit.
+
+        Work on a table that is too large to keep would otherwise load it again at every step.
+        """
+        earlier = _used.set(keys := set[Hashable]())
+        with self._lock:
+            self._in_use.append(keys)
+        try:
+            yield
+        finally:
+            _used.reset(earlier)
+            with self._lock:
+                self._in_use = [one for one in self._in_use if one is not keys]
+                self._trim()
+
     def clear(self) -> None:
         with self._lock:
-            while self._entries:
-                self._drop_oldest()
+            for key in [*self._entries]:
+                self._drop(key)
 
     def _put(self, key: Hashable, value: Any, size: int | Blocks) -> None:
         shared, own = (size, 0) if isinstance(size, Mapping) else ({}, size)
         blocks = shared | {("entry", key): own + _ENTRY_BYTES}
-        if value is None or sum(blocks.values()) > self.limit:
+        if value is None or sum(blocks.values()) > (1 if _used.get() is None else 2) * self.limit:
             return
         with self._lock:
             kin = {other for block in blocks for other in self._holders.get(block, ())}
@@ -107,18 +128,24 @@ class Cache:
                 self.used += 0 if block in self._holders else n_bytes
                 self._holders.setdefault(block, set()).add(key)
             self._touch(key)
-            while self.used > self.limit:
-                self._drop_oldest()
+            self._trim()
+
+    def _trim(self) -> None:
+        for most, spared in ((self.limit, self._in_use), (2 * self.limit, [])):
+            for key in [*self._entries] if self.used > most else ():
+                if self.used > most and not any(key in keys for keys in spared):
+                    self._drop(key)
 
     def _touch(self, key: Hashable) -> None:
         """With its kin: dropping those would free little, and making them again would hold it twice."""
         for one in (*self._entries[key].kin, key):
             if one in self._entries:
                 self._entries.move_to_end(one)
+                if (keys := _used.get()) is not None:
+                    keys.add(one)
 
-    def _drop_oldest(self) -> None:
-        key, entry = self._entries.popitem(last=False)
-        for block, n_bytes in entry.blocks.items():
+    def _drop(self, key: Hashable) -> None:
+        for block, n_bytes in self._entries.pop(key).blocks.items():
             self._holders[block].remove(key)
             if not self._holders[block]:
                 del self._holders[block]

@@ -10,6 +10,7 @@ from django.db.models import F
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 
+from trees import storage
 from trees.core.base.errors import NothingFound, RulewoodError
 from trees.core.base.i18n import _
 from trees.core.base.progress import Progress
@@ -30,7 +31,7 @@ def run(job_id: str, worker: str) -> None:
     """Do a job, unless it is no longer waiting or its team has no room for it yet."""
     if (job := _claim(job_id, worker)) is None:
         return
-    with translation.override(job.language):
+    with translation.override(job.language), storage.cache.working():
         try:
             job.refresh_from_db(fields=["arguments"])  # its words were read in the worker's own language
             import_string(HANDLERS[job.kind])(job, _reporter(job))
