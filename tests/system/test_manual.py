@@ -7,14 +7,12 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from babel.messages.pofile import read_po
 
 from tests import manual
 from tests.databases import program
 from tests.datasets import ROOT
 from tests.remote import Person
 from tests.server import COMMAND, Server, environment
-from tools.messages import CATALOGUES
 from trees.core.data.formula import parse
 from trees.core.data.roles import Roles
 from trees.core.data.selection import select
@@ -79,7 +77,8 @@ class Reader:
             select(self.table, Roles.of(**{"target": "bad"} | given))
 
 
-@each([document for document in manual.PAGES if examples(document)])
+# A translation has the blocks of its English page.
+@each([document for document in manual.PAGES if examples(document) and not manual.is_chinese(document)])
 def test_the_examples_run(document, tmp_path, monkeypatch):
     (folder := tmp_path / "reader").mkdir()
     monkeypatch.chdir(folder)
@@ -119,19 +118,10 @@ def test_every_page_can_be_reached_from_the_readme():
     assert set(manual.PAGES) - reached == set()
 
 
-@pytest.fixture(scope="module")
-def on_screen():
-    """The app's words in English, and in Chinese."""
-    messages = []
-    for path in CATALOGUES:
-        with path.open("rb") as file:
-            messages += [message for message in read_po(file) if not message.pluralizable]
-    return {message.id for message in messages}, {message.string for message in messages}
-
-
 @each(manual.PAGES)
-def test_a_name_in_bold_is_on_the_screen(document, on_screen):
-    assert manual.names(document) - on_screen[manual.is_chinese(document)] == set()
+def test_a_name_in_bold_is_on_the_screen(document):
+    on_screen = {pair[manual.is_chinese(document)] for pair in manual.wordings()}
+    assert manual.names(document) - on_screen == set()
 
 
 def test_every_setting_is_documented_and_no_other():
