@@ -5,6 +5,9 @@ import { amount, count, fixed, percent } from "../figures.js";
 /** Long decimals visibly cut short, where there is no room for them. */
 export const shortened = (text) => text.replace(/(\d\.0*\d\d)\d{2,}(?![\de])/g, "$1…");
 
+/** An interval that is too wide breaks between its ends, and not before its last bracket. */
+const inTwo = (label, width) => (7 * label.length > width ? label.replace(/^(\([^,]+,) /, "$1\n") : label);
+
 const named = (...parts) => parts.filter(Boolean).join(" · ");
 const writing = (write) => ({ tooltip: { valueFormatter: (value) => write(value) } });
 const tick = (numeric) => (numeric ? amount : (value) => `${amount(100 * value)}%`);
@@ -61,7 +64,7 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
         { show: Boolean(woe), axisLine: { show: false }, scale: true, splitLine: { show: false }, axisLabel: { color: token("woe") } },
       ],
       { name: gettext("Rows"), minInterval: 1 },
-      { formatter: shortened, width, overflow: "break", height: 39, lineHeight: 13, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },
+      { formatter: (label) => inTwo(shortened(label), width), width, overflow: "break", height: 39, lineHeight: 13, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },
     ),
     tooltip: { trigger: "axis", formatter: describe },
     series: [

@@ -22,6 +22,11 @@ _SEPARATOR_NAMES = {mark: name for name, mark in SEPARATORS.items()}
 _LIST_MARKS = r"[,;，；、]"
 
 
+def _in_words(separator: str) -> str:
+    names = {",": _("comma"), ";": _("semicolon"), "\t": _("tab"), "|": _("pipe"), " ": _("space")}
+    return str(names.get(separator, separator))
+
+
 class ReadingForm(SettingsForm):
     """An empty field is told from the file. Fields such as `types:age` hold one column's option."""
 
@@ -30,7 +35,7 @@ class ReadingForm(SettingsForm):
     def __init__(self, data: Any, *, earlier: ReadOptions, report: Report | None, format: Format) -> None:
         self.earlier = earlier
         self.sheet_read = earlier.sheet or (report and report.sheet)
-        self.separator_name = report and _SEPARATOR_NAMES.get(report.separator or "", report.separator)
+        self.separator_name = report and _in_words(report.separator or "")
         initial = earlier.model_dump() | {
             "separator": _SEPARATOR_NAMES.get(earlier.separator or "", earlier.separator),
             "blanks": ", ".join(earlier.blanks),

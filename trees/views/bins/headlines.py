@@ -12,7 +12,7 @@ from trees.core.models.bins.model import shown_labels
 from trees.templatetags.figures import amount, percent
 
 _LEAST_SHARE = 0.01  # of the rows, for a bin to speak for its column
-_LONGEST_LABEL = 48
+_LONGEST_LABEL = 80
 
 
 def of_binning(ranked: Sequence[Judged]) -> str:

@@ -9,6 +9,7 @@ from django.urls import path
 from trees import access, storage
 from trees.core.binning.splits import cuts_in_tree
 from trees.core.data.roles import feature_names
+from trees.core.models.bins.slots import Slots
 from trees.core.models.tree.model import Tree
 from trees.forms.bins.start import BinForm, TreeBinsForm
 from trees.http import Request
@@ -57,7 +58,14 @@ def tree_bins(request: Request, pk: UUID) -> HttpResponse:
     form = TreeBinsForm(request.POST or None, columns=[column.feature.name for column in columns])
     if form.is_valid():
         return redirect(binning.start_from_tree(page.revision, user=request.user, **form.cleaned_data))
-    return page.render("bins/from_tree.html", "tree_bins", form=form, columns=columns)
+    shown = [(column, _cuts_or_groups(column)) for column in columns]
+    return page.render("bins/from_tree.html", "tree_bins", form=form, columns=shown)
+
+
+def _cuts_or_groups(column: Slots) -> str:
+    if column.feature.kind.ordered:
+        return ", ".join(column.cut_texts)
+    return " | ".join(map(column.described, range(column.n_ordinary_bins)))
 
 
 urlpatterns = [

@@ -34,7 +34,7 @@ def offered(profile: TableProfile) -> dict[str, Any]:
     ]
     shown: dict[str, Any] = {"targets": targets, "purpose": likely_purpose(roles)}
     if not profile.dataset.roles:
-        return shown | {"reading_notes": Report.model_validate(profile.snapshot.report).notes}
+        return shown | {"reading_notes": _reading_notes(profile)}
     if not bounds.is_small(bounds.of_table(profile.snapshot)):
         return shown
     try:
@@ -49,6 +49,13 @@ def offered(profile: TableProfile) -> dict[str, Any]:
         "event": target.followed_class,
         "for_teaching": target.classes and len(answers) <= _TEXTBOOK_ROWS,
     }
+
+
+def _reading_notes(profile: TableProfile) -> list[str]:
+    """Without those on identifiers, since the table of columns below says why each is left out."""
+    report = Report.model_validate(profile.snapshot.report)
+    columns = [column for column in report.columns if column.type is not Kind.TEXT]
+    return report.model_copy(update={"columns": columns}).notes
 
 
 @require_POST

@@ -32,6 +32,7 @@ def quality(request: Request, pk: UUID) -> HttpResponse:
     samples = [{"title": title, **report[name]} for name, title in titles.items() if report.get(name)]
     comparison = page.model.jobs.filter(kind="compare", state=Job.State.DONE).first()
     curve, sizes = report.get("curve"), _sizes(page)
+    deciles = list(zip(*(sample["deciles"] for sample in samples if sample["deciles"]), strict=True))
     return page.render(
         "tree/quality.html",
         "quality",
@@ -48,7 +49,8 @@ def quality(request: Request, pk: UUID) -> HttpResponse:
         matrices=[
             _matrix(tree, sample) for sample in samples if 0 < len(sample["confusion"]) <= _MOST_CLASSES
         ],
-        deciles=list(zip(*(sample["deciles"] for sample in samples if sample["deciles"]), strict=True)),
+        deciles=deciles,
+        top=deciles[0] if deciles and len(deciles[0]) > 1 and tree.n_leaves > 1 else None,
         importances=_importances(tree),
         sizes=sizes,
         charts={
