@@ -13,7 +13,7 @@ const minimap = d3.select("#minimap");
 let placed = new Map();
 let bounds = { top: 0, width: 0, height: 0 };
 let spacing = TIGHT;
-export const isOutline = () => Boolean(viewport.closest(".outline"));
+const isOutline = () => Boolean(viewport.closest(".outline"));
 
 const zoom = d3
   .zoom()

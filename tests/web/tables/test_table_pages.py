@@ -74,7 +74,7 @@ def test_screening_sorts_searches_and_excludes(add_table, owner):
 
 def test_an_identifier_is_left_out_with_its_reason_until_it_is_used(add_table, owner):
     dataset = add_table("编号,x,y\n" + "".join(f"{i},{i % 3},{i % 2}\n" for i in range(1, 21)))
-    assert "named like a key" in get(owner, dataset, "table").text
+    assert get(owner, dataset, "table").text.count("named like a key") == 1
     post(owner, dataset, "table", action="use", column="编号")
     assert get(owner, dataset, "table").context["pages"][0]["gain"] == pytest.approx(1)
 
