@@ -55,7 +55,7 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
       ...classes.map(({ name, shares }) => `${name} ${percent(shares[i])}`),
       ...(woe ? [`${gettext("WoE")} ${fixed(woe[i], 4)}`] : []),
     ].join("\n");
-  const width = Math.max(40, (element.clientWidth - 100) / labels.length - 6);
+  const width = Math.max(46, (element.clientWidth - 100) / labels.length - 6);
   chart(element, () => ({
     ...twoPanels(
       labels,
@@ -64,7 +64,7 @@ export function drawBins(element, { labels, joined, numeric, rateTitle, samples,
         { show: Boolean(woe), axisLine: { show: false }, scale: true, splitLine: { show: false }, axisLabel: { color: token("woe") } },
       ],
       { name: gettext("Rows"), minInterval: 1 },
-      { formatter: (label) => inTwo(shortened(label), width), width, overflow: "break", height: 39, lineHeight: 13, lineOverflow: "truncate", fontSize: 11, interval: width > 40 ? 0 : "auto" },
+      { formatter: (label) => inTwo(shortened(label), width), width, overflow: "break", height: 39, lineHeight: 13, lineOverflow: "truncate", fontSize: 11, interval: width > 46 || labels.join("").length < 20 ? 0 : "auto" },
     ),
     tooltip: { trigger: "axis", formatter: describe },
     series: [

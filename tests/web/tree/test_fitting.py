@@ -78,6 +78,12 @@ def test_quality_for_every_kind_of_target_and_validation(viewer, add_table, fit_
     }[validation]
 
 
+def test_quality_opens_with_what_the_top_tenth_holds(viewer, add_table, fit_tree):
+    rows = "x,y\n" + "a,1\n" * 200 + "b,0\n" * 800  # a tenth of the rows is half of the events
+    page = viewer.get(reverse("quality", args=[fit_tree(add_table(rows), {"target": "y"}).pk]))
+    assert "the highest-scoring 10% hold 50% of the events, against 50% in training" in page.text
+
+
 def test_c45_offers_cart_when_it_returns_a_root(owner, add_table, fit_tree):
     assert "Try CART" in owner.get(fit_tree(add_table("age_sex"), algorithm="c45").get_absolute_url()).text
 
