@@ -6,7 +6,7 @@ import { box, element } from "./looks.js";
 
 const [USUAL_LEVEL, USUAL_LINE] = [200, 60]; // before any node has been measured
 const MARGIN = 16;
-const [LEGIBLE, LARGEST] = [0.85, 1.35]; // scales
+const [LEGIBLE, LARGEST] = [0.9, 1.35]; // scales
 const [viewport, world, list] = ["viewport", "world", "nodes"].map((id) => document.getElementById(id));
 const minimap = d3.select("#minimap");
 
@@ -30,11 +30,11 @@ minimap.append("rect").attr("class", "window");
 minimap.on("pointerdown pointermove", (event) => event.buttons && stage.call(zoom.translateTo, ...d3.pointer(event)));
 new ResizeObserver(() => drawWindow()).observe(viewport);
 
-/** How many lines and levels of nodes can be read at once. Those that are drawn show how large they are. */
+/** How many lines and levels of nodes can be read at once. Drawn nodes may prove larger than usual. */
 export function room() {
   const spots = [...placed.values()];
-  const line = d3.mean(spots, (spot) => spot.tall + 16) ?? USUAL_LINE;
-  const level = d3.mean(spots, (spot) => spot.width + TIGHT.across) ?? USUAL_LEVEL;
+  const line = d3.max([USUAL_LINE, d3.mean(spots, (spot) => spot.tall + 16)]);
+  const level = d3.max([USUAL_LEVEL, d3.mean(spots, (spot) => spot.width + TIGHT.across)]);
   return {
     lines: Math.floor(viewport.clientHeight / (line * LEGIBLE)),
     columns: Math.max(2, Math.floor(viewport.clientWidth / (level * LEGIBLE)) - 1),
@@ -44,7 +44,7 @@ export function room() {
 /** The scale at which a tree of these bounds just fits. */
 const scaleFor = ({ width, height }) => Math.min(LARGEST, (viewport.clientWidth - 2 * MARGIN) / width, (viewport.clientHeight - 2 * MARGIN) / height);
 
-export const isCrowded = () => !isOutline() && placed.size > 0 && scaleFor(bounds) < 0.9 * LEGIBLE;
+export const isCrowded = () => !isOutline() && placed.size > 0 && scaleFor(bounds) < 0.85 * LEGIBLE;
 
 /** Draws the nodes, and keeps the one with the path `steady` where it was on the screen. */
 export function draw(nodes, state, steady) {
@@ -131,7 +131,7 @@ export function fit(legible) {
   const tight = arrange(spots, TIGHT);
   const whole = scaleFor(tight);
   // A tree that nearly fits is better a little small than cut off.
-  const k = legible && whole < 0.7 * LEGIBLE ? LEGIBLE : whole;
+  const k = legible && whole < 0.66 * LEGIBLE ? LEGIBLE : whole;
   spacing = spreadOver(width / k, height / k, tight, spots);
   place();
   const middle = k * bounds.height <= height + 1 ? bounds.top + bounds.height / 2 : 0;
