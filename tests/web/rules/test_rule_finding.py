@@ -75,6 +75,7 @@ def test_a_tenth_of_the_applicants_hold_two_fifths_of_the_defaults(editor, add_t
 def test_a_policy_stands_between_one_cut_off_and_its_guide(editor, add_table, work):
     table = add_table(datasets.path_of("hmeq.csv").read_text())
     url = reverse("policy", args=[table.pk])
+    editor.post(reverse("choose_target", args=[table.pk]), {"target": "BAD"})
     assert url in editor.get(table.get_absolute_url()).text
     editor.post(url, {"target": "BAD", "columns": storage.table_of(table.current).names})
     model = work().model

@@ -16,8 +16,9 @@ _kept: WeakKeyDictionary[Table, dict[Hashable, Any]] = WeakKeyDictionary()
 
 def kept_with(sample: Sample, what: Hashable, make: Callable[[], Value]) -> Value:
     """The value must not hold the table itself."""
-    weights = np.round(sample.weights / sample.weights.mean(), 9)
-    answers = what, sample.target.classes, sample.target.event, hash((sample.y.tobytes(), weights.tobytes()))
+    weight = sample.weight
+    weights = np.round(weight / weight.mean(), 9).tobytes() if weight is not None and np.ptp(weight) else b""
+    answers = what, sample.target.classes, sample.target.event, hash((sample.y.tobytes(), weights))
     key = answers, sample.outside and sample.outside.score
     known = _kept.setdefault(sample.table, {})
     if key not in known:
