@@ -176,8 +176,9 @@ panel.listen(state, explorer);
 const earlier = sessionStorage.getItem(memory);
 const wanted = { reveal: state.node, below: asked.get("unfold") ?? 0 };
 await fetchNodes({ ...(earlier ? { open: earlier } : canvas.room()), ...wanted });
-// Long names make large nodes, of which fewer can be read at once. A lesson would rather see them all.
-if (!earlier && !about.teaches && canvas.isCrowded()) await fetchNodes({ ...canvas.room(), ...wanted });
+// Long names make large nodes, of which fewer can be read at once. A lesson's whole tree stays whole.
+const staysWhole = about.teaches && unfolded().length === nodes.filter((node) => node.leaves).length;
+if (!earlier && !staysWhole && canvas.isCrowded()) await fetchNodes({ ...canvas.room(), ...wanted });
 // Only what the panel alone needs: its links keep their query, and a `node` there would mean another choice.
 const { panel: _panel, node: _node, ...query } = Object.fromEntries(asked);
 showPanel(query);
