@@ -31,13 +31,13 @@ minimap.on("pointerdown pointermove", (event) => event.buttons && stage.call(zoo
 new ResizeObserver(() => drawWindow()).observe(viewport);
 
 /** How many lines and levels of nodes can be read at once. Drawn nodes may prove larger than usual. */
-export function room() {
+export function room(scale = LEGIBLE) {
   const spots = [...placed.values()];
   const line = d3.max([USUAL_LINE, d3.mean(spots, (spot) => spot.tall + 16)]);
   const level = d3.max([USUAL_LEVEL, d3.mean(spots, (spot) => spot.width + TIGHT.across)]);
   return {
-    lines: Math.floor(viewport.clientHeight / (line * LEGIBLE)),
-    columns: Math.max(2, Math.floor(viewport.clientWidth / (level * LEGIBLE)) - 1),
+    lines: Math.floor(viewport.clientHeight / (line * scale)),
+    columns: Math.max(2, Math.floor(viewport.clientWidth / (level * scale)) - 1),
   };
 }
 

@@ -9,6 +9,7 @@ const [depthField, searchForm, list] = ["depth", "search", "nodes"].map((id) => 
 const DEFAULTS = { panel: "node", sample: "training" };
 // What the View menu switches on and off. A diagram needs more width than a phone has.
 const SWITCHES = { outline: innerWidth < 600, classes: !about.leadsWithRate, counts: about.teaches, unseen: false, empty: false };
+const LESSON_SCALE = 0.8; // a little small, so that a textbook's tree is all in view
 const asked = new URLSearchParams(location.search);
 // A tab also stands for the panel that a link in its own leads to.
 const stands = (button, value) => [button.value, button.dataset.also].includes(value);
@@ -175,7 +176,7 @@ searchForm.addEventListener("input", ({ target }) => target.value || searchForm.
 panel.listen(state, explorer);
 const earlier = sessionStorage.getItem(memory);
 const wanted = { reveal: state.node, below: asked.get("unfold") ?? 0 };
-await fetchNodes({ ...(earlier ? { open: earlier } : canvas.room()), ...wanted });
+await fetchNodes({ ...(earlier ? { open: earlier } : canvas.room(about.teaches ? LESSON_SCALE : undefined)), ...wanted });
 // Long names make large nodes, of which fewer can be read at once. A lesson's whole tree stays whole.
 const staysWhole = about.teaches && unfolded().length === nodes.filter((node) => node.leaves).length;
 if (!earlier && !staysWhole && canvas.isCrowded()) await fetchNodes({ ...canvas.room(), ...wanted });
