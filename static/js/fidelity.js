@@ -16,7 +16,7 @@ for (const element of document.querySelectorAll("[data-fidelity]")) {
     const series = [line(samples[last], data(all, last), last ? "validation" : "training", { showSymbol: all.length < 2 })];
     if (last) series.push(line(samples[0], data(all, 0), "training", dashed));
     if (figure === "score") {
-      series.push(line(gettext("The guide"), all.map((point) => [point.size, guide[last]]), "warn", dashed));
+      series.push(line(gettext("The guide"), all.map((point) => [point.size, guide[last]]), "mean", dashed));
     }
     const own = data(curve.slice(-1), last);
     series.push({ type: "scatter", name: gettext("This model"), data: own, symbolSize: 11, z: 3, color: token("text") });

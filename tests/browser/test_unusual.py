@@ -16,6 +16,7 @@ def test_the_usual_settings_find_a_planted_group(page, tmp_path):
     page.wait_for_url("**/models/*/unusual/")
     line = page.locator("table.unusual tbody tr")
     expect(line).to_contain_text("for the other rows with job = student")
+    page.get_by_text("How closely the rules follow the forest").click()
     expect(page.locator("[data-fidelity] :is(canvas, svg)").first).to_be_visible()
     line.get_by_role("link", name="30").click()
     expect(page.get_by_role("heading", name="Rows of rule 1: 30")).to_be_visible()

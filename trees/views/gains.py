@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from trees.core.data.sample import Target
 from trees.models import Revision
+from trees.services.rules.unusual import follows_forest
 from trees.services.swap import in_force as policies
 
 Series = dict[str, Any]
@@ -29,7 +30,9 @@ def marked(name: str, point: Point, colour: str, symbol: str) -> Series:
 
 
 def in_force(revision: Revision) -> list[Series]:
-    """The table's policy in force on the same rows, if it has one."""
+    """The table's policy in force on the same rows, if it has one. It has no bearing on a forest's flags."""
+    if follows_forest(revision):
+        return []
     effect = policies.effect_beside(revision)
     return [in_force_at(effect.point)] if effect else []
 

@@ -16,7 +16,7 @@ from trees.core.stats.ranks import distinct_and_places
 # Each figure's name, and what it means.
 FIGURES = {
     "accuracy": (gettext_noop("Accuracy"), gettext_noop("The share of rows that get the right class.")),
-    "auc": ("AUC", gettext_noop("The chance that an event scores above a non-event. 0.5 is guessing.")),
+    "auc": ("AUC", gettext_noop("The chance that an event is ranked before a non-event. 0.5 is guessing.")),
     "ks": ("KS", gettext_noop("The widest gap between the shares of events and of non-events caught.")),
     "rmse": ("RMSE", gettext_noop("The root of the mean squared error.")),
     "mae": ("MAE", gettext_noop("The mean absolute error.")),

@@ -1,4 +1,4 @@
-"""The paragraph that a reader in a hurry stops at, and the doubts that go with it."""
+"""What a reader in a hurry stops at, and the doubts that go with it."""
 
 from collections.abc import Iterator
 
@@ -13,20 +13,16 @@ _FEW_EVENTS = 100
 
 
 def blocks(dossier: Dossier, account: Account) -> Iterator[Block]:
-    said = [
-        account.opening,
-        *flag_cautions(dossier.model.target),
-        _rows(dossier),
-        *account.findings,
-        swap.finding(dossier),
-        stability.finding(dossier),
-    ]
-    yield Text(
-        paragraph(*said, approval.verdict(dossier.proof), approval.publication(dossier.record)), "lead"
-    )
+    yield Text(paragraph(account.opening, *flag_cautions(dossier.model.target), _rows(dossier)), "lead")
     if account.highlights:
         yield Highlights(account.highlights)
         yield Text(_("Sample: {sample}.").format(sample=_last_title(dossier)), "note")
+    paragraphs = (
+        paragraph(*account.findings),
+        paragraph(swap.finding(dossier), stability.finding(dossier)),
+        paragraph(approval.verdict(dossier.proof), approval.publication(dossier.record)),
+    )
+    yield from (Text(one, "lead") for one in paragraphs if one)
     yield from (
         Text(caution, "caution") for caution in [*doubts(dossier), *_few_events(dossier), *account.cautions]
     )

@@ -89,7 +89,7 @@ def labelled(report: dict[str, Any]) -> list[tuple[str, list[Figures]]]:
     labels = {
         "policy": _("This policy"),
         "single": _("The best single cut-off: {rule}").format(rule=report.get("cut_off")),
-        "guide": _("The ceiling: the guide’s highest scores, which are no rules"),
+        "guide": _("The ceiling: the guide, a black box"),
         "nobody": _("Every row gets “{outcome}”").format(outcome=goal.otherwise),
         "everybody": _("Every row gets “{outcome}”").format(outcome=goal.outcome),
     }

@@ -74,13 +74,15 @@ def _about_adding(page: ModelPage[Model], form: AddForm) -> dict[str, Any]:
 def _render(page: ModelPage[Model], form: AddForm, **more: Any) -> HttpResponse:
     request, rows = page.request, page.revision.snapshot
     own = history(page.revision)
+    of_own_table = page.model.batches.filter(dataset=rows.dataset_id).count() if rows else 0
     kind: PeriodKind = next((one for one in own.period_kinds if one == request.GET.get("period")), "month")
     return page.render(
         "monitor/monitor.html",
         "monitor",
         **_about_adding(page, form),
         history=own,
-        has_own_table=rows and page.model.batches.filter(dataset=rows.dataset_id).exists(),
+        has_own_table=of_own_table > 0,
+        has_new_rows=page.model.batches.count() > of_own_table,
         fitted_on=new_rows.fitted_on(page.revision),
         **more,
         entries=paged(request, own.entries, 20),

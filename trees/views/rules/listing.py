@@ -55,7 +55,9 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
         for figures, own in zip(line["samples"], sums, strict=False):
             figures["money"] = money and money.at(own, position)
         line["colour"] = target.classes and colours[line["answer"]]
+    rates = (figures["rate"] or 0 for line in lines for figures in line["samples"])
     return terms(target) | {
+        "top_rate": target.followed_class and max(rates, default=0),
         "sift": form,
         "provenance": origin.provenance,
         "picking": may_edit and PickForm(None, origin, request.GET.get("into")),
