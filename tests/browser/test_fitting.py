@@ -38,10 +38,7 @@ def test_cuts_are_rounded_after_a_preview(page):
     expect(page.locator("#moves")).to_contain_text("31.5")
     expect(page.locator("#effects")).to_contain_text("0 / 700")
     steps.press(page, "Use the round cuts")
-    expect(page.get_by_role("treeitem").first).to_be_visible()
-    page.get_by_label("Find a column or value").fill("at most 30")
-    page.keyboard.press("Enter")
-    expect(page.locator("#nodes")).to_contain_text("at most 30")
+    expect(page.locator("#nodes")).to_contain_text("duration ≤ 30")
 
 
 def test_chaid_shows_its_own_settings_and_tests_and_is_edited(page):
