@@ -39,6 +39,7 @@ def test_a_marketer_chooses_whom_to_contact_for_most_profit(page, tmp_path):
     chart.click(position=dict(zip("xy", chart.evaluate(peak), strict=True)))
     page.wait_for_url("**/models/*/rules/")
     expect(page.locator("main")).to_contain_text("Validation (seen)")
+    open_tab(page, "Quality")
     expect(page.get_by_role("row", name="This policy")).to_contain_text(earned)
 
     open_tab(page, "Export")
