@@ -231,3 +231,11 @@ class TestEdits:
             reword(card, "age", "debt")
         with pytest.raises(RulewoodError, match="at least one column"):
             refit(card, card.bins.only(()), self.sample)
+
+
+def test_grades_read_as_better_and_worse():
+    random = np.random.default_rng(0)
+    places = random.integers(7, size=4_000)
+    X = pd.DataFrame({"grade": np.array([*"ABCDEFG"])[places]})
+    card = Scorecard().fit(X, random.random(4_000) < np.where(places >= 4, 0.4, 0.05))
+    assert [*card.table_["bin"][:2]] == ["D or better", "E or worse"]

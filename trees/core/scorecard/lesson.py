@@ -8,6 +8,7 @@ from trees.core.base.progress import Progress, silent
 from trees.core.data.features import Feature
 from trees.core.data.sample import Sample
 from trees.core.data.table import Array
+from trees.core.grades import graded
 from trees.core.guide.coarse import CoarseColumn
 from trees.core.guide.columns import can_guide, judged
 from trees.core.guide.kept import kept_with
@@ -40,7 +41,8 @@ class Lesson:
         chances: Array,
         price: float,
     ) -> "Lesson":
-        features = [sample.table[one.column.name].feature for one in columns]
+        table = graded(sample).table
+        features = [table[one.column.name].feature for one in columns]
         return cls(rows, features, columns, np.ascontiguousarray(codes.T), chances, price)
 
 
