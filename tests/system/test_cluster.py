@@ -4,7 +4,7 @@ import subprocess
 from contextlib import ExitStack, contextmanager
 
 from tests.remote import ENDLESS, Person, noise
-from tests.server import COMMAND, Server, environment, rulewood
+from tests.server import COMMAND, Server, environment, rulewood, wait_for
 from tests.services import Redis, new_database, s3
 
 
@@ -37,6 +37,7 @@ def test_workers_share_jobs_and_a_backup_moves_it_all_to_one_machine(tmp_path, p
         model = person.fitted(table, params={"max_depth": 3})
         person.post(f"/jobs/{both[1]}/cancel")
         scores = person.scored(model, rows)
+        wait_for(lambda: not any("/uploads/" in name for name in in_bucket()))  # removed once the job is done
         folders = {name.split("/")[1] for name in in_bucket()} - {"databases"}  # a sweep may have left that
         assert folders == {"originals", "tables", "models", "results"}
         assert {path.name for path in tmp_path.glob("*/*")} == {"secret_key", "fetched", "reserve"}
