@@ -93,10 +93,10 @@ def serving(folder, options):
 def watch(server, when):
     """Of the server and all that it started. A shared page counts once in PSS, and for each in RSS."""
     own = psutil.Process(server.process.pid)
-    family = [own, *own.children(recursive=True)]
-    before = sum(sum(process.cpu_times()[:2]) for process in family)
+    before = {process: sum(process.cpu_times()[:2]) for process in [own, *own.children(recursive=True)]}
     time.sleep(WATCH)
-    share = (sum(sum(process.cpu_times()[:2]) for process in family) - before) / WATCH
+    family = [own, *own.children(recursive=True)]  # a child that rests may have ended
+    share = sum(sum(process.cpu_times()[:2]) - before.get(process, 0) for process in family) / WATCH
     held = [process.memory_full_info() for process in family]
     rss, pss = (sum(getattr(one, name, 0) for one in held) / 1e6 for name in ("rss", "pss"))
     print(f"| {when} | {len(family)} | {share:.2%} | {rss:.0f} | {pss:.0f} |")

@@ -38,7 +38,7 @@ def test_a_child_that_holds_the_gil_dies_with_its_parent(tmp_path):
 def verifying(worker):
     """Verify's child, once it has started its guard."""
     with suppress(psutil.Error):
-        own = [one for one in worker.children() if "trees.core.verify.run:run" in one.cmdline()]
+        own = [one for one in worker.children() if "trees.core.runners.typed:run" in one.cmdline()]
         return own[0] if own and len(worker.children()) > 1 else None
 
 

@@ -4,8 +4,9 @@ The column is cut into small cells, which are given random answers and searched,
 of a figure that is found so is close to normal with a known spread, so its mean is enough to place its tail.
 """
 
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from math import log, sqrt
 
 import numpy as np
@@ -122,9 +123,7 @@ def _floor(chance: Chance) -> float:
     params = params.replace(significance=None)  # merging leaves the luckiest bins as they are
     if len(rows := np.array(chance.searched + chance.apart)) < 2 or 1 in chance.shares:
         return 0.0
-    roots = np.sqrt(
-        [_found(_drawn(rows, chance, target, random), chance, target, params) for _ in range(_DRAWS)]
-    )
+    roots = np.sqrt([*_found(_drawn(rows, chance, target, random), chance, target, params)])
     skew = min(_MOST_SKEW, chance.skew / sqrt(min([params.least_rows(rows.sum()), *chance.apart])))
     usual = (_TAIL + _PER_SKEW * skew) * sqrt(_unit(chance.shares, rows.sum()))
     tail = max(usual, _TAIL_DEVIATIONS * roots.std())
@@ -139,25 +138,29 @@ def _unit(shares: tuple[float, ...], n_rows: int) -> float:
 
 
 def _drawn(rows: Array, chance: Chance, target: Target, random: np.random.Generator) -> Array:
-    """Each cell's counts, with answers that owe nothing to the cell."""
-    cells = np.zeros((len(rows), SUMS + (len(chance.shares) or 2)))
-    cells[:, ROWS] = cells[:, WEIGHT] = rows
+    """[draw, cell, count], with answers that owe nothing to the cell."""
+    shape = _DRAWS, len(rows)
+    cells = np.zeros((*shape, SUMS + (len(chance.shares) or 2)))
+    cells[..., ROWS] = cells[..., WEIGHT] = rows
     if target.is_numeric:
-        cells[:, SUMS] = random.normal(scale=np.sqrt(rows))
-        cells[:, SUMS + 1] = cells[:, SUMS] ** 2 / rows + rows - 1
+        cells[..., SUMS] = random.normal(0, np.sqrt(rows), shape)
+        cells[..., SUMS + 1] = cells[..., SUMS] ** 2 / rows + rows - 1
         return cells
-    cells[:, SUMS:] = random.multinomial(rows, chance.shares)
+    cells[..., SUMS:] = random.multinomial(rows, chance.shares, shape)
     if target.followed is not None:
-        cells[:, EVENTS] = cells[:, SUMS + target.followed]
+        cells[..., EVENTS] = cells[..., SUMS + target.followed]
     return cells
 
 
-def _found(cells: Array, chance: Chance, target: Target, params: BinParams) -> float:
+def _found(draws: Array, chance: Chance, target: Target, params: BinParams) -> Iterator[float]:
     n, feature = len(chance.searched), Feature("", Kind.NUMBER, direction=chance.direction)
-    tally = Tally(feature, target, np.arange(n), added_up(cells), 0.0)
+    tally_with = partial(Tally, feature, target, np.arange(n), centre=0.0)
     if n and not chance.in_order:
-        cells[:n] = cells[by_rate(cells[:n], tally).argsort()]
-        tally = replace(tally, prefix=added_up(cells))
-    inner = best_edges(tally.ordinary, tally, params, in_order=chance.in_order)
-    edges = np.unique([0, *inner, *range(n, len(cells) + 1)])
-    return max(0.0, strength_of(tally.as_counts(np.diff(tally.prefix[edges], axis=0)), target))
+        any_tally = tally_with(added_up(draws[0]))
+        for cells in draws:
+            cells[:n] = cells[by_rate(cells[:n], any_tally).argsort()]
+    for prefix in added_up(draws):
+        tally = tally_with(prefix)
+        inner = best_edges(tally.ordinary, tally, params, in_order=chance.in_order).tolist()
+        edges = prefix[sorted({0, *inner, *range(n, len(prefix))})]
+        yield max(0.0, strength_of(tally.as_counts(edges[1:] - edges[:-1]), target))

@@ -131,8 +131,10 @@ def tally_of(sample: Sample, column: str | Feature) -> Tally:
 
 
 def added_up(cells: Array) -> Array:
-    """The prefix counts of cells that are counted one by one."""
-    return np.vstack([np.zeros((1, cells.shape[1])), cells.cumsum(axis=0)])
+    """The prefix counts of cells that are counted one by one, or of each of several such lists."""
+    prefix = np.zeros((*cells.shape[:-2], cells.shape[-2] + 1, cells.shape[-1]))
+    cells.cumsum(axis=-2, out=prefix[..., 1:, :])
+    return prefix
 
 
 def _skew(sample: Sample, centre: float) -> float:

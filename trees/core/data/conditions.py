@@ -117,9 +117,11 @@ def hits(rule: Conjunction, features: Iterable[Feature], table: Table) -> Array:
 
 
 def first_matches(rules: Sequence[Conjunction], features: Sequence[Feature], table: Table) -> Array:
-    found = np.full(table.n_rows, len(rules), np.int32)
-    for position in reversed(range(len(rules))):
-        found[hits(rules[position], features, table)] = position
+    """Each row counts the rules that it gets past, which is quicker than assigning through a mask."""
+    found, left = np.zeros(table.n_rows, np.int32), np.ones(table.n_rows, bool)
+    for rule in rules:
+        left &= ~hits(rule, features, table)
+        found += left
     return found
 
 

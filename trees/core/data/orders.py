@@ -1,7 +1,7 @@
 """Orders that the names of categories show."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -61,21 +61,22 @@ def evident_order(column: Column) -> EvidentOrder | None:
     names = column.categories if len(column.levels or ()) <= MOST_ORDERED else ()
     if len(declared := tuple(name for name in column.notation.order if name in names)) > 1:
         return EvidentOrder(declared, certain=True)
+    plain = {name: _plain(name) for name in names}
     for places in _PLACES:
-        if found := _sorted_by(partial(_word, places=places), names):
+        if found := _sorted_by(partial(_word, places=places), plain):
             return EvidentOrder(found, certain=True)
-    if found := _sorted_by(_amount, names):
-        ranges = sum(any(rule.search(_plain(name)) for rule in (_BELOW, _ABOVE, _BETWEEN)) for name in found)
+    if found := _sorted_by(_amount, plain):
+        ranges = sum(any(rule.search(plain[name]) for rule in (_BELOW, _ABOVE, _BETWEEN)) for name in found)
         if ranges > 1:
             return EvidentOrder(found, certain=True)
-    found = _sorted_by(_rating, names) or _sorted_by(_grade, names) or found
+    found = _sorted_by(_rating, plain) or _sorted_by(_grade, plain) or found
     return EvidentOrder(found, certain=False) if found else None
 
 
-def _sorted_by(key_of: Callable[[str], Key | None], names: Sequence[str]) -> tuple[str, ...]:
+def _sorted_by(key_of: Callable[[str], Key | None], plain: dict[str, str]) -> tuple[str, ...]:
     """Nothing, unless nearly all have a place of their own."""
-    keys = {name: key for name in names if (key := key_of(_plain(name))) is not None}
-    if len({*keys.values()}) < len(keys) or len(keys) < max(3, len(names) - 1 - len(names) // 8):
+    keys = {name: key for name, text in plain.items() if (key := key_of(text)) is not None}
+    if len({*keys.values()}) < len(keys) or len(keys) < max(3, len(plain) - 1 - len(plain) // 8):
         return ()
     return tuple(sorted(keys, key=keys.__getitem__))
 

@@ -20,15 +20,20 @@ def are_counts(values: Numbers, special: Sequence[float]) -> bool:
     glance = values[:: 1 + len(values) // _GLANCE]
     if count_not_whole(glance, special):
         return False
-    glance = glance[~(np.isnan(glance) | np.isin(glance, special))]
-    steps = np.diff(np.unique(glance))
-    if not 0 < len(steps) < len(glance) // 2 or 2 * np.count_nonzero(steps == 1) < len(steps):
+    glance = np.sort(_without(special, glance[~np.isnan(glance)]))
+    steps = np.diff(glance)
+    n_steps, middle = np.count_nonzero(steps), len(glance) // 2
+    if not 0 < n_steps < middle or 2 * np.count_nonzero(steps == 1) < n_steps:
         return False
-    return bool(np.median(glance) <= _SMALL) and not count_not_whole(values, special)
+    return bool(glance[middle] + glance[~middle] <= 2 * _SMALL) and not count_not_whole(values, special)
 
 
 def count_not_whole(values: Numbers, special: Sequence[float]) -> int:
     """Fractions and negative numbers, other than special codes."""
     blocks = (values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK))
     odd = (block[np.floor(block) < np.abs(block)] for block in blocks)
-    return sum(int(np.count_nonzero(~np.isin(found, special))) for found in odd if len(found))
+    return sum(len(_without(special, found)) for found in odd)
+
+
+def _without(special: Sequence[float], values: Numbers) -> Numbers:
+    return values[~np.isin(values, special)] if len(special) else values

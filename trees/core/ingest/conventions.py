@@ -43,7 +43,7 @@ class Context:
         sample = pa.chunked_array(
             [chunk for column in written for chunk in column[:rows].chunks], pa.string()
         )
-        shown = numbers.decimals_shown(unpadded(sample))
+        shown = numbers.decimals_shown(unpadded(sample.unique()))
         decimal = options.decimal or (shown.pop() if len(shown) == 1 else None)
         declared = {grid.names[position]: said for position, said in grid.declared.items()}
         return cls(options, grid.lines, grid.report.separator, native, decimal, declared)

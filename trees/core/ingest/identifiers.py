@@ -72,11 +72,10 @@ def are_ratings(cells: Cells, filled: Array) -> str:
     if len(cells.texts) > _MOST_RATINGS:
         return ""
     graded = filled & matching(cells.plain, r"^(?:1?\d|2[0-5])[-+]?$")
-    notched = graded & matching(cells.plain, "[-+]$")
+    if cells.rows(graded & matching(cells.plain, "[-+]$")) < 2:
+        return ""
     figures = filled & matching(cells.plain, r"^\PL*\d\PL*$")
-    if cells.rows(notched) > 1 and not (figures & ~graded).any():
-        return gettext_noop("its values are ratings with + or - after them")
-    return ""
+    return "" if (figures & ~graded).any() else gettext_noop("its values are ratings with + or - after them")
 
 
 def may_be_codes(texts: pa.ChunkedArray, values: Array) -> bool:

@@ -63,10 +63,12 @@ def _cast(texts: Texts) -> Array | None:
 
 def parse_numbers(texts: pa.Array, decimal: DecimalMark, native: bool = False) -> Array:
     """NaN where a text is no number. `decimal` decides only the texts that can be read both ways."""
+    values = np.full(len(texts), np.nan)
+    if not matching(texts, r"\d").any():  # the grammar takes a millisecond to compile
+        return values
     point, comma = (matching(texts, _GRAMMAR[mark]) for mark in (".", ","))
     if decimal == ",":
         point &= ~comma | matching(texts, _PLAIN) if native else ~comma
-    values = np.full(len(texts), np.nan)
     for chosen, mark in ((point, "."), (comma & ~point, ",")):
         if chosen.any():
             values[chosen] = _convert(texts.filter(chosen), mark)

@@ -1,8 +1,10 @@
 """Finding and reading the column that says when each row came."""
 
 from collections.abc import Collection, Iterable
+from itertools import compress
 
 import numpy as np
+import pyarrow as pa
 
 from trees.core.base.errors import RulewoodError, unknown
 from trees.core.base.formatting import DAY
@@ -30,9 +32,16 @@ def date_columns(reading: ScoringInput, usual: Iterable[str], tested: Collection
     """The first of the `usual` names that the file has, or else all that could date its rows."""
     if known := next(filter(None, (spelt(reading, name) for name in usual)), None):
         return [known]
-    names, taken = reading.cells.column_names, {*map(name_key, tested)}
-    probe = reading.cells.take(np.unique(np.linspace(0, reading.cells.num_rows - 1, _PROBE).astype(int)))
-    return [name for name in names if name_key(name) not in taken and _could_date(Cells.of(probe[name]))]
+    taken = {*map(name_key, tested)}
+    if not (names := [name for name in reading.cells.column_names if name_key(name) not in taken]):
+        return []
+    rows = np.unique(np.linspace(0, reading.cells.num_rows - 1, _PROBE).astype(int))
+    # All columns at once, since each pattern takes longer to compile than to try.
+    probe = reading.cells.select(names).take(rows)
+    cells = Cells.of(pa.chunked_array([part for column in probe.columns for part in column.chunks]))
+    dates = parse_dates(cells.plain, serials=False)
+    seconds = np.fmax.reduce([dates.clear, *dates.by_order.values()])[cells.codes]
+    return [*compress(names, map(_could_date, seconds.reshape(len(names), -1)))]
 
 
 def dates_in(reading: ScoringInput, name: str, options: ReadOptions, known: Notation | None = None) -> Column:
@@ -48,9 +57,7 @@ def dates_in(reading: ScoringInput, name: str, options: ReadOptions, known: Nota
     return column
 
 
-def _could_date(cells: Cells) -> bool:
-    dates = parse_dates(cells.plain, serials=False)
-    seconds = np.fmax.reduce([dates.clear, *dates.by_order.values()])[cells.codes]
+def _could_date(seconds: Array) -> bool:
     known = seconds[~np.isnan(seconds)]
     return len(known) >= 0.9 * len(seconds) and np.ptp(np.quantile(known, [0.1, 0.9])) < _LONGEST
 

@@ -38,9 +38,9 @@ class Slices(Decision):
         return False
 
     def assign(self, table: Table) -> Array:
-        values = table[self.feature.name].coded_as(self.feature)
         if self.feature.kind.ordered:
             return super().assign(table)
+        values = table[self.feature.name].coded_as(self.feature)
         homes = [self._home(category) for category in self.feature.categories]
         new = next(i for i, condition in enumerate(self.conditions) if condition.span)
         return np.array([*homes, self._home(None), new])[np.nan_to_num(values, nan=-2).astype(np.intp)]

@@ -108,7 +108,8 @@ def _from_one_tree(
         )
     growing = random.permutation(len(sample)) % 2 == 0
     tree = _grown(sample.take(np.flatnonzero(growing)), params, random.choice(_STRICTNESS))
-    counts, shape = tree.count(sample.take(np.flatnonzero(~growing))), tree.shape
+    used = replace(sample, table=table.select(feature.name for feature in tree.used_features))
+    counts, shape = tree.count(used.take(np.flatnonzero(~growing))), tree.shape
     unseen = GroupFigures(counts, counts, sample.target, np.full(shape.n_nodes, sample.target.event or 0))
     # With a rare event, the overall variance alone would make a few lucky rows look strong.
     variance = (unseen.variance + unseen.variance[0]) / 2
@@ -137,7 +138,7 @@ def _grown(sample: Sample, params: MineParams, strictness: float) -> Tree:
         TreeParams.of(prune="none", max_depth=params.max_depth, min_samples_leaf=least),
         sample,
     )
-    grown = grow(SortedTable.of(sample.table), sample, plan.splitting, plan.limits)
+    grown = grow(SortedTable.of(sample.table, disposable=True), sample, plan.splitting, plan.limits)
     answers = np.zeros(grown.shape.n_nodes)
     return Tree(grown.features, sample.target, grown.shape, grown.counts, grown.values, answers, plan.measure)
 

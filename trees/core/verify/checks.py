@@ -34,7 +34,7 @@ _EXPORTS = {"sql": "SQL (SQLite)", "python": "Python"}
 _ON_THE_FILE = {"sql": "SQL (SQLite)", "duckdb": "SQL (DuckDB)", "python": "Python (pandas)"}
 _RUN_TWICE = 100_000  # rows. More are run only as the file has them, and not also as the app does
 _LEAST_SECONDS, _ROWS_A_SECOND = 600, 3_000
-_ROW_COST = 100  # a row through the exports takes as long as this many cells of other work
+_CHILD_COST = 10**7  # starting a process takes as long as this many cells of other work
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ def verify(
         checks += on_the_file(original)
     else:
         runs = [partial(on_the_table, table), *([partial(on_the_file, original)] if original else [])]
-        checks = [*chain(*in_parallel(call, runs, n_rows * _ROW_COST))]
+        checks = [*chain(*in_parallel(call, runs, _CHILD_COST))]
     checks += chain(*map(on_the_file, appended))
     given = (f.name for f in features if f.notation.recipe)
     return Verification(tuple(checks), n_rows, cases, (*given,), (*lacking,), derived)
@@ -170,7 +170,7 @@ def _on_the_table(
 ) -> list[Check]:
     real = cases[:0] if table is None else answered(model, table, derived)
     rows = pa.concat_tables([real, cases], promote_options="permissive")
-    outcomes = _run("run", model, inputs_for(model, derived), rows, writers, {}, seconds)
+    outcomes = _run("typed", model, inputs_for(model, derived), rows, writers, {}, seconds)
     return [_check(label, len(rows), outcomes[format]) for format, label in _EXPORTS.items()]
 
 
@@ -219,12 +219,12 @@ def _run(
     def run(some: dict[str, Any]) -> Any:
         payload = _packed(rows, order | {"inputs": inputs, "sources": some, "rough": rough})
         return json.loads(
-            in_child(f"trees.core.verify.{module}:run", payload, seconds=seconds, doing=_("Verify"))
+            in_child(f"trees.core.runners.{module}:run", payload, seconds=seconds, doing=_("Verify"))
         )
 
     # Python takes as long as both databases, so on many rows it is worth a process of its own.
     apart = {"python": sources.pop("python")} if len(rows) > _RUN_TWICE and "python" in sources else {}
-    return dict(ChainMap(outcomes, *in_parallel(run, filter(None, [apart, sources]), len(rows) * _ROW_COST)))
+    return dict(ChainMap(outcomes, *in_parallel(run, filter(None, [apart, sources]), _CHILD_COST)))
 
 
 def _packed(rows: pa.Table, order: dict[str, Any]) -> memoryview:

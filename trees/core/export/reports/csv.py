@@ -20,6 +20,7 @@ from trees.core.models.protocol import Model
 from trees.core.models.sheets import Sheet
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_FORMULA_SIGNS = b"=+-@\t\r"
 _HARMLESS = r"^ *[+-] ?[$€£¥]?[0-9.,' ]*([0-9][eE][+-]?[0-9]+)? ?[%$€£¥]? *$"  # a signed number, or a dash
 _BATCH_CELLS = 2**21
 _BLOCK_BYTES = 2**24
@@ -65,8 +66,9 @@ def write_table(table: pa.Table, file: IO[bytes], *, bom: bool = False, exact: b
 def has_formulas(table: pa.Table) -> bool:
     """Whether its CSV for a spreadsheet differs from the exact one."""
     texts = [column for column in table.columns if not _is_number(column)]
-    columns = [pa.array(table.column_names), *(pc.unique(column) for column in texts)]
-    return any(pc.any(_formulas(cells.cast(pa.large_string()))).as_py() for cells in columns)
+    parts = [pa.array(table.column_names), *(chunk for column in texts for chunk in column.chunks)]
+    suspects = (cells for cells in map(_as_text, parts) if _holds_any(cells, _FORMULA_SIGNS))
+    return any(pc.any(_formulas(cells)).as_py() for cells in suspects)
 
 
 def copy_for_spreadsheet(exact: IO[bytes], file: IO[bytes], width: int) -> None:
@@ -95,19 +97,27 @@ def _is_number(column: pa.Array | pa.ChunkedArray) -> bool:
 
 
 def _cells(column: pa.Array, exact: bool) -> pa.Array:
-    cells = column.cast(pa.large_string()).fill_null("")
+    cells = _as_text(column)
     if _is_number(column):
         return cells
-    # Looking through all the bytes at once is far quicker than matching cell by cell, and often enough.
-    everything = _characters(cells).to_pybytes()
-    if not exact and any(sign in everything for sign in b"=+-@\t\r"):
+    if not exact and _holds_any(cells, _FORMULA_SIGNS):
         cells = _defused(cells)
-    if any(sign in everything for sign in b'",;\t\r\n'):
+    if _holds_any(cells, b'",;\t\r\n'):
         # Semicolons and tabs too: where Excel splits at those, what follows one would open a cell.
         risky = pc.match_substring_regex(cells, r'[",;\t\r\n]')
         doubled = pc.replace_substring(cells.filter(risky), '"', '""')
         cells = pc.replace_with_mask(cells, risky, _join(_large('"'), doubled, _large('"'), _large("")))
     return cells
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    return column.cast(pa.large_string()).fill_null("")
+
+
+def _holds_any(cells: pa.Array, signs: bytes) -> bool:
+    """Looking through all the bytes at once is far quicker than matching cell by cell, and often enough."""
+    everything = _characters(cells).to_pybytes()
+    return any(sign in everything for sign in signs)
 
 
 def _formulas(cells: pa.Array) -> pa.Array:

@@ -14,7 +14,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from trees.core.verify.comparing import (
+from trees.core.runners.comparing import (
     BATCH_ROWS,
     Batch,
     RowAt,

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from trees.core.verify.comparing import (
+from trees.core.runners.comparing import (
     Batch,
     cells_of,
     compared,

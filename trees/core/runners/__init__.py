@@ -1,0 +1,1 @@
+"""The child processes of Verify. They start at once, as they import nothing else of ours."""
