@@ -228,6 +228,11 @@ def test_a_contact_list_holds_the_riskier_rows(both):
         assert (
             pd.read_csv(ContentFile(text)).income.tolist() == LOANS[LOANS.late_payments > 0].income.tolist()
         )
+    assert "takes no JSON" in both.api.send(f"/api{tree}/list", max_rows=7).json()["error"]
+    assert both.api.post(f"/api{tree}/list", {"max_rows": 7}).status_code == 202
+    by_api = both.api.get(f"/api/jobs/{both.work().pk}/file").getvalue().decode("utf-8-sig")
+    for text in (by_api, both.command("segments", "a.json", "loans.csv", "--max-rows", 7)):
+        assert (pd.read_csv(ContentFile(text)).late_payments > 0).tolist() == [True] * 7
 
 
 @pytest.mark.parametrize(
@@ -248,6 +253,21 @@ def test_a_pages_one_click_gives_the_recommended_model(both, editor, add_table, 
 def test_an_edit_finds_a_plain_holdout_again(both):
     both.command("fit", "loans.csv", "--target", "bad", "--holdout", 0.2, "--out", "a.json")
     assert "(2,000 rows" in both.command("edit", "a.json", "loans.csv", "prune", "leaves=1")  # of 2,500
+
+
+def test_a_tree_that_dropped_rows_is_edited_on_the_rest(both):
+    both.on_file("fit", "loans.csv", "--target", "bad", "--missing", "drop", out="a.json")
+    flags = "--split-by", "sample", "--set", "missing=drop"
+    printed = both.command("edit", "a.json", "loans.csv", "prune", "leaves=1", *flags)
+    assert f"({len(TRAINING.dropna()):,} rows" in printed
+
+
+@pytest.mark.parametrize("flags", [(), ("--split-by", "sample")])
+def test_a_policy_on_top_of_a_champion_is_edited_on_the_rows_let_through(both, flags):
+    flags = *flags, "--champion-formula", "late_payments > 0"
+    both.command("policy", "loans.csv", "--target", "bad", "--on-top", *flags, "--out", "a.json")
+    printed = both.command("edit", "a.json", "loans.csv", "add_rule", "when=late_payments > 0", *flags)
+    assert "(0 rows" in printed
 
 
 @pytest.mark.parametrize(

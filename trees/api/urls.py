@@ -1,5 +1,7 @@
 """The API as a whole: its routes, its reference page, and its one shape of error."""
 
+from collections.abc import Callable
+from functools import wraps
 from math import ceil
 from typing import Any, cast
 
@@ -41,6 +43,8 @@ from trees.core.base.errors import RulewoodError
 from trees.core.ingest import Question
 from trees.http import status_of
 
+_PARSED = "rulewood.parsed"
+
 
 class _LocalSwagger(Swagger):
     def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
@@ -50,7 +54,21 @@ class _LocalSwagger(Swagger):
 
 class _StrictParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
+        request.META[_PARSED] = True
         return from_json(request.body)  # unlike Python's reader, it lets no broken Unicode in
+
+
+def _without_unread_json(view: Callable[..., Any]) -> Callable[..., Any]:
+    """A route that reads only a form or a query would answer as if the JSON had asked for its defaults."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
+        is_unread = request.content_type == "application/json" and _PARSED not in request.META
+        if is_unread and request.body.strip(b"{} \r\n"):
+            raise RulewoodError(_("This route takes no JSON. /api/docs lists its form fields and its query."))
+        return view(request, **arguments)
+
+    return checked
 
 
 api = NinjaAPI(
@@ -63,6 +81,7 @@ api = NinjaAPI(
     auth=auth.reader,
     throttle=auth.throttle,
 )
+api.add_decorator(_without_unread_json)
 for module in (
     tables,
     learning,

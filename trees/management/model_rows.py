@@ -13,6 +13,7 @@ from trees.core.data.roles import Roles, feature_names
 from trees.core.data.selection import Selection, select
 from trees.core.data.table import Table
 from trees.core.derive import to_be_read, with_derived
+from trees.core.edits import Fitted
 from trees.core.ingest import ReadOptions, ScoringInput
 from trees.core.ingest.header import name_key
 from trees.core.models.protocol import Model
@@ -20,7 +21,10 @@ from trees.core.models.tree.model import Tree
 from trees.core.refit.roles import roles_of, roles_on
 from trees.core.report import file_rows
 from trees.core.report.file_rows import FileRows
-from trees.core.validation import Parts, Validation, divide
+from trees.core.swap.choosing import let_through
+from trees.core.tree.params import TreeParams
+from trees.core.validation import Validation, divide
+from trees.management.champions import add_champion_flags, champion_on, has_champion
 from trees.management.files import FileCommand
 from trees.management.flags import (
     Options,
@@ -29,6 +33,7 @@ from trees.management.flags import (
     add_validation_flags,
     chosen,
     is_divided,
+    pairs_in,
 )
 from trees.management.roles import roles_in
 
@@ -54,6 +59,9 @@ def add_own_rows_flags(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL.json")
     add_rows_flags(parser, "split_by", "ordered", "direction", "ignore")
     add_validation_flags(parser, _AS_IN_THE_FIT, ["folds"])
+    about = "A setting that a tree was grown with, as in algorithm=cart. By default, the recommended."
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help=about)
+    add_champion_flags(parser)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +113,11 @@ def table_for(command: FileCommand, features: Sequence[Feature], model: Model, o
     return command.with_derived(with_derived(table, known), {**options, "target": ""})
 
 
-def own_parts(command: FileCommand, model: Model, options: Options, more: Sequence[Feature] = ()) -> Parts:
+def as_fitted(command: FileCommand, model: Model, options: Options, more: Sequence[Feature] = ()) -> Fitted:
     """The file as it was divided for the model. Other rows would change its figures, or leak into them."""
+    if options["set"] and not isinstance(model, Tree):
+        raise RulewoodError("--set is for a tree.")
+    params = TreeParams.of(**pairs_in(options["set"])) if options["set"] else None
     table = table_for(command, (*model.used_features, *more), model, options)
     roles = roles_of(model, roles_in(table, {**options, "target": model.target.name}))
     _check_weight(model, roles)
@@ -116,17 +127,28 @@ def own_parts(command: FileCommand, model: Model, options: Options, more: Sequen
     else:
         offered += feature_names(table, roles)
     roles = roles_on(table, model, roles, offered)[0]
-    parts = divide(
-        table, roles, _validation(roles, options) if is_divided(options) else Validation.of(validation="none")
-    )
-    if not is_divided(options) and (how := file_rows.likely_holdout(model, parts.training)):
+    passes = None
+    if has_champion(options):
+        passes = champion_on(command, options["file"], table, roles, options).let_through()
+
+    def divided(how: Validation) -> Fitted:
         parts = divide(table, roles, how)
-    if not file_rows.made_by(model, parts.training):
-        raise RulewoodError(
-            "These are not the rows that the model was fitted on. Give the fit's own exclusions and "
-            "validation flags, or first move the model to these rows with `rulewood refit`."
+        return Fitted(model, parts if passes is None else let_through(parts, passes, passes), params)
+
+    found = divided(_validation(roles, options) if is_divided(options) else Validation.of(validation="none"))
+    if not is_divided(options) and not file_rows.made_by(model, found.grown_on):
+        usual = Validation.of(validation="holdout")  # a model of only some rows does not show its share
+        found = divided(
+            usual
+            if passes is not None or len(found.grown_on) < len(found.training)
+            else file_rows.likely_holdout(model, found.training) or usual
         )
-    return parts
+    if not file_rows.made_by(model, found.grown_on):
+        raise RulewoodError(
+            "These are not the rows that the model was fitted on. Give the fit's own exclusions, validation "
+            "flags, champion or --set, or first move the model to these rows with `rulewood refit`."
+        )
+    return found
 
 
 def _check_weight(model: Model, roles: Roles) -> None:

@@ -63,14 +63,14 @@ class Column:
         order = pc.sort_indices(coded.dictionary).to_numpy()
         position = np.full(len(order) + 1, BLANK_CODE, np.int32)
         position[order] = np.arange(len(order))
-        codes = position[coded.indices.cast(pa.int32()).fill_null(BLANK_CODE).to_numpy()]
+        codes = position.take(coded.indices.cast(pa.int32()).fill_null(BLANK_CODE).to_numpy())
         return cls(name, kind, codes, coded.dictionary.take(order), **more)
 
     @classmethod
     def of_codes(cls, name: str, texts: pa.Array, codes: Array, **more: Any) -> "Column":
         """Each row has the text at its code. Texts may repeat, and a null one is a blank."""
         distinct = cls.of_text(name, texts, **more)
-        return replace(distinct, values=np.append(distinct.values, np.int32(BLANK_CODE))[codes])
+        return replace(distinct, values=np.append(distinct.values, np.int32(BLANK_CODE)).take(codes))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -114,7 +114,7 @@ class Column:
             return replace(self, order=())
         levels = sorted({*self.categories, *order})
         position = {category: code for code, category in enumerate(levels)}
-        codes = np.array([*map(position.get, self.categories), BLANK_CODE], np.int32)[self.values]
+        codes = np.array([*map(position.get, self.categories), BLANK_CODE], np.int32).take(self.values)
         ranks = np.full(len(levels), BLANK_CODE, np.int32)
         ranks[[position[category] for category in order]] = np.arange(len(order))
         text = pa.array(levels, pa.large_string())
@@ -125,7 +125,7 @@ class Column:
         """As a search sees it: its pools in place of its categories, and as numbers if they are in order."""
         if self.pools is None:
             return self
-        codes = np.append(self.pools.of_category, BLANK_CODE).astype(np.int32)[self.values]
+        codes = np.append(self.pools.of_category, BLANK_CODE).astype(np.int32).take(self.values)
         if self.pools.in_order:
             return Column(self.name, Kind.NUMBER, np.where(codes < 0, np.nan, codes))
         return Column(self.name, Kind.CATEGORY, codes, pa.nulls(self.pools.of_category.max(initial=0) + 1))
@@ -151,7 +151,9 @@ class Column:
             return self
         position = np.append(np.cumsum(used[:-1]) - 1, BLANK_CODE).astype(np.int32)
         pools = self.pools and replace(self.pools, of_category=self.pools.of_category[used[:-1]])
-        return replace(self, values=position[self.values], levels=self.levels.filter(used[:-1]), pools=pools)
+        return replace(
+            self, values=position.take(self.values), levels=self.levels.filter(used[:-1]), pools=pools
+        )
 
     def coded_as(self, feature: Feature) -> Array:
         """Float64 values for a model: a category is its position there, NEW_CATEGORY, or NaN if blank."""

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.core.base.errors import RulewoodError, listed, unknown
+from trees.core.base.formatting import number_text
 from trees.core.base.i18n import _
 from trees.core.data import population
 from trees.core.data.features import Feature, Kind, Notation
@@ -42,7 +43,7 @@ def target_of(column: Column, task: str = "auto", event: str | None = None) -> t
         _check_classes(column.name, len(found.dictionary))
         numbers, places = np.unique(found.dictionary.to_numpy(), return_inverse=True)
         codes = places.take(found.indices.to_numpy())
-        classes, notation = tuple(map(column.feature.show, numbers)), replace(notation, literal="number")
+        classes, notation = tuple(map(number_text, numbers)), replace(notation, literal="number")
     else:
         column = column.without_unused()
         _check_classes(column.name, len(column.levels or ()))

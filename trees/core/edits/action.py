@@ -46,6 +46,12 @@ class Fitted:
         return self.parts.training
 
     @cached_property
+    def grown_on(self) -> Sample:
+        """A tree's settings may hold rows back to prune on, or drop those with blanks."""
+        rows = learner_of(self.parts, self.params).rows if self.params else None
+        return self.training if rows is None else self.training.take(rows)
+
+    @cached_property
     def editor(self) -> TreeEditor:
         assert isinstance(self.model, Tree)
         params = self.params or recommended_for(len(self.training))

@@ -6,12 +6,10 @@ from typing import Any, get_args, get_origin
 from django.core.management.base import CommandParser, DjangoHelpFormatter
 
 from trees.core.base.errors import RulewoodError, unknown
-from trees.core.edits import ACTIONS, Action, Fitted
-from trees.core.models.tree.model import Tree
-from trees.core.tree.params import TreeParams
+from trees.core.edits import ACTIONS, Action
 from trees.management.files import FileCommand, model_at
 from trees.management.flags import Options, intermix, pairs_in
-from trees.management.model_rows import add_own_rows_flags, own_parts
+from trees.management.model_rows import add_own_rows_flags, as_fitted
 
 
 class _Help(RawDescriptionHelpFormatter, DjangoHelpFormatter):
@@ -32,16 +30,11 @@ class Command(FileCommand):
         about = "The action's fields. A list is written as a,b,c or as JSON."
         add("fields", nargs="*", default=[], metavar="NAME=VALUE", help=about)
         add("--out", type=Path, metavar="NEW.json", help="Save the changed model here.")
-        about = "A setting that the tree was grown with, as in algorithm=cart. By default, the recommended."
-        add("--set", action="append", default=[], metavar="NAME=VALUE", help=about)
 
     def run(self, options: Options) -> None:
         action, model = _action(options["action"], pairs_in(options["fields"])), model_at(options["model"])
         action.check_suits(model.kind)
-        if options["set"] and model.kind != Tree.kind:
-            raise RulewoodError("--set is for a tree.")
-        params = TreeParams.of(**pairs_in(options["set"])) if options["set"] else None
-        self.give(action.applied(Fitted(model, own_parts(self, model, options), params)), options)
+        self.give(action.applied(as_fitted(self, model, options)), options)
 
 
 def _action(name: str, fields: dict[str, str]) -> Action:

@@ -19,7 +19,7 @@ from trees.core.validation import Parts
 from trees.management.candidates import listing_of, table_of
 from trees.management.files import FileCommand, model_at
 from trees.management.flags import Options
-from trees.management.model_rows import add_own_rows_flags, own_parts
+from trees.management.model_rows import add_own_rows_flags, as_fitted
 
 
 class Command(FileCommand):
@@ -44,7 +44,7 @@ class Command(FileCommand):
         model, into = model_at(options["model"]), model_at(options["into"]) if options["into"] else None
         if not isinstance(into, RuleSet | None):
             raise RulewoodError(f"“{options['into']}” holds no rule set.")
-        parts = own_parts(self, model, options, more=into.used_features if into else ())
+        parts = as_fitted(self, model, options, more=into.used_features if into else ()).parts
         if not (
             options["simplify"] or any(options[way] is not None for way in ("pick", "budget", "cut_off"))
         ):
