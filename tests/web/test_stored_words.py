@@ -1,5 +1,7 @@
 """What the app stores of its own words is read in the reader's language, and what people type stays."""
 
+from threading import Barrier
+
 import pytest
 from django.core.files.base import ContentFile
 from django.db import connection
@@ -8,11 +10,12 @@ from django.utils import translation
 
 from trees import storage
 from trees.core.base.i18n import _
+from trees.core.base.threads import in_parallel
 from trees.core.data.roles import Roles
 from trees.core.rulesets.goal import PolicyParams
 from trees.core.validation import Validation
-from trees.models import Change, Dataset, Job, Revision, SavedModel, Team
-from trees.services.accounts import users
+from trees.models import Change, Dataset, Job, Revision, Role, SavedModel, Team
+from trees.services.accounts import teams, users
 from trees.services.library import changes, items
 from trees.services.library.source import Source
 from trees.services.rules import rule_finding
@@ -150,3 +153,20 @@ def test_typed_text_cannot_pass_for_two_wordings(owner):
     team = users.create_team(owner=owner.user, name="a\ufdd0b")
     uploads.upload(team=team, user=owner.user, file=ContentFile(ROWS.encode(), "c\ufdd0d.csv"))
     assert (Team.objects.get(pk=team.pk).name, team.datasets.get().name) == ("a\ufffdb", "c\ufffdd")
+
+
+def test_a_role_is_named_in_the_readers_language(owner, viewer, team):
+    teams.set_role(team.memberships.get(user=viewer.user), Role.EDITOR, user=owner.user)
+    with translation.override("zh-hans"):
+        assert "编辑者" in Change.objects.get().summary
+
+
+def test_work_on_other_threads_is_in_the_readers_language(monkeypatch):
+    def speak(text):
+        both.wait(30)  # so that one thread cannot do it all
+        return _(text)
+
+    both = Barrier(2)
+    monkeypatch.setenv("RULEWOOD_THREADS", "2")
+    with translation.override("zh-hans"):
+        assert in_parallel(speak, ["Training", "Validation"], 10**9) == ["训练集", "验证集"]

@@ -240,3 +240,11 @@ def test_a_second_table_is_scored_too(owner, table, add_table, add_guide, draw):
         "second": second.pk,
     }
     assert "In the validation table" in owner.post(reverse("fit", args=[table.pk]), fields).text
+
+
+def test_notes_on_a_guide_follow_each_reader(owner, table, add_guide, draw):
+    guide = add_guide()
+    tree = draw("fit", f"file:{guide.pk}")
+    for url in (reverse("guide", args=[table.pk, guide.pk]), reverse("fidelity", args=[tree.pk])):
+        assert "Its output is taken as" in owner.get(url).text
+        assert "它的输出被视为" in owner.get(url, headers={"Accept-Language": "zh-hans"}).text

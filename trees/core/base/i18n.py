@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar, copy_context
 from functools import lru_cache
 from gettext import NullTranslations
 
@@ -10,6 +10,7 @@ from trees.core.base.translated import Translated
 
 _ENGLISH = NullTranslations()
 _only: ContextVar[NullTranslations | None] = ContextVar("only", default=None)
+_carried: ContextVar[int | None] = ContextVar("carried", default=None)  # the reader, on another thread
 
 
 class Languages:
@@ -27,6 +28,8 @@ class Languages:
         return [*map(self._catalogue, self._codes)]
 
     def reader(self) -> int:
+        if (carried := _carried.get()) is not None:
+            return carried
         return self._codes.index(code) if (code := self._active()) in self._codes else 0
 
 
@@ -69,6 +72,18 @@ def for_reader(wordings: Sequence[str]) -> str:
         return wordings[0]
     lacking = len(_languages.catalogues()) - len(wordings)
     return Translated.of([*wordings, *[wordings[0]] * lacking], _languages.reader())
+
+
+def reworded(text: str) -> str:
+    """For this reader, text that may have been made for another and kept in memory."""
+    return for_reader(text.wordings) if isinstance(text, Translated) else text
+
+
+def readers_context() -> Context:
+    """For work on another thread, where the app would not know the reader's language."""
+    context = copy_context()
+    context.run(_carried.set, _languages and _languages.reader())
+    return context
 
 
 def english() -> AbstractContextManager[None]:

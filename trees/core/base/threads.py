@@ -1,6 +1,5 @@
 """Running work that releases the GIL on every core."""
 
-import contextvars
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +12,7 @@ from typing import TypeVar
 from threadpoolctl import ThreadpoolController
 
 from trees.core.base.errors import RulewoodError
-from trees.core.base.i18n import _
+from trees.core.base.i18n import _, readers_context
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -57,11 +56,8 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], cells: in
             except BaseException as failure:
                 failures[place] = failure
 
-    # The context holds the reader's language.
     pool = _pool(os.getpid(), threads - 1)
-    others = [
-        pool.submit(contextvars.copy_context().run, drain) for _thread in range(min(threads, len(tasks)) - 1)
-    ]
+    others = [pool.submit(readers_context().run, drain) for _thread in range(min(threads, len(tasks)) - 1)]
     drain()
     wait([other for other in others if not other.cancel()])
     tasks.clear()

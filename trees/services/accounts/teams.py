@@ -30,8 +30,13 @@ def accept(invitation: Invitation, *, user: User) -> None:
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise RulewoodError(_("This invitation has been used or withdrawn. Ask for another."))
     Membership.objects.create(team=invitation.team, user=user, role=invitation.role)
-    summary = _("Joined with the role {role}").format(role=invitation.get_role_display())
+    summary = _("Joined with the role {role}").format(role=_title(Role(invitation.role)))
     changes.record(invitation.team, summary, user=user)
+
+
+def _title(role: Role) -> str:
+    """In every language, as it is stored. Its label has only the reader's."""
+    return {Role.VIEWER: _("Viewer"), Role.EDITOR: _("Editor"), Role.OWNER: _("Owner")}[role]
 
 
 def lost_with(member: Membership, role: Role | None) -> tuple[QuerySet[ShareLink], QuerySet[Invitation]]:
@@ -56,7 +61,7 @@ def set_role(member: Membership, role: Role | None, *, user: User) -> None:
         summary = _("Removed {name}").format(name=member.user)
     else:
         team.memberships.filter(pk=member.pk).update(role=role)
-        summary = _("Gave {name} the role {role}").format(name=member.user, role=role.label)
+        summary = _("Gave {name} the role {role}").format(name=member.user, role=_title(role))
     changes.record(team, summary, user=user)
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import get_language
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
-from trees.core.base.i18n import _
+from trees.core.base.i18n import _, reworded
 from trees.core.data.conditions import Conjunction
 from trees.core.data.provenance import Provenance
 from trees.core.data.sample import Sample
@@ -78,7 +78,8 @@ def _report(revision: Revision, source: Source) -> Report:
     assert parts.training.outside
     beside = BesideGuide(model, parts.training, parts.validation)
     found = beside.fidelity(_larger(model, parts, revision))
-    return Report(guide.name, found, beside.segments, parts.training.outside.notes(), revision.provenance)
+    notes = [*map(reworded, parts.training.outside.notes())]
+    return Report(guide.name, found, beside.segments, notes, revision.provenance)
 
 
 def _with_columns(parts: Parts, model: Model, source: Source) -> Parts:

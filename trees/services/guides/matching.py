@@ -7,7 +7,7 @@ from django.db import transaction
 
 from trees import storage
 from trees.core.base.errors import RulewoodError
-from trees.core.base.i18n import _
+from trees.core.base.i18n import _, reworded
 from trees.core.data.roles import Roles, likely_target
 from trees.core.data.table import Table
 from trees.core.evaluation.metrics import headline_name
@@ -85,7 +85,8 @@ class Pairing:
         whole = source.parts().training
         rows = at_most(whole.bare, MOST_ROWS, 0)
         assert rows.outside
-        return Trial(headline_name(rows.target), headline_of(rows.guide_scores, rows), rows.outside.notes())
+        notes = [*map(reworded, rows.outside.notes())]
+        return Trial(headline_name(rows.target), headline_of(rows.guide_scores, rows), notes)
 
 
 @transaction.atomic
