@@ -141,3 +141,16 @@ def test_a_reset_mail_that_was_refused_can_be_asked_for_again(client, owner, set
         Thread(target=server.serve_forever, daemon=True).start()
         assert [(ask().status_code, len(server.mails)) for _ in range(3)] == [(302, 0), (302, 1), (302, 1)]
         server.shutdown()
+
+
+def test_a_refused_name_and_password_are_explained_in_chinese(client, db):
+    link, chinese = users.setup_path(), {"Accept-Language": "zh-hans"}
+    page = client.post(link, {"username": "张 三", "password1": "abc", "password2": "abc"}, headers=chinese)
+    assert "可以使用中文" in page.text
+    assert "密码至少需要 8 个字符" in page.text
+    fields = {"username": "张三", "password1": PASSWORD, "password2": PASSWORD}
+    assert client.post(link, fields).status_code == 302
+
+
+def test_a_forgotten_password_leads_back_to_signing_in(client, db):
+    assert f'href="{reverse("login")}"' in client.get(reverse("forgot_password")).text

@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth import forms as auth
+from django.contrib.auth.password_validation import MinimumLengthValidator
 from django.core import mail
 from django.core.cache import cache
 from django.template.loader import render_to_string
@@ -17,10 +18,20 @@ _PASSWORD_HELP = _("At least 8 characters, and not a common password.")
 _MAIL_EVERY = 300  # seconds
 
 
+class LongEnough(MinimumLengthValidator):
+    def get_error_message(self) -> str:
+        """Django's own has no Chinese."""
+        return _("A password needs at least {count} characters.").format(count=self.min_length)
+
+
 class AccountForm(auth.UserCreationForm):
     class Meta(auth.UserCreationForm.Meta):
         model = User
         help_texts = {"username": ""}
+        # Django's Chinese says that only English letters will do.
+        error_messages = {
+            "username": {"invalid": _("Use letters of any language, digits and @ . + - _, without spaces.")}
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
