@@ -68,6 +68,11 @@ class Job(Owned):
         return self.state == self.State.FAILED and "questions" in self.result and has_file
 
     @property
+    def was_answered(self) -> bool:
+        """Whether a later job has taken over, with the answers to its questions."""
+        return self.state == self.State.FAILED and "answered_by" in self.result
+
+    @property
     def found_nothing(self) -> bool:
         """Whether its error is an answer: that the rows hold no model to make."""
         return self.state == self.State.FAILED and "found_nothing" in self.result

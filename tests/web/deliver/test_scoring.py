@@ -119,6 +119,14 @@ def test_a_question_is_answered_on_the_jobs_page(editor, viewer, rates, score, w
     assert [row["prediction"] for row in rows_of(editor, work())] == ["no", "yes"]
 
 
+def test_a_job_that_asks_is_not_listed_as_failed(editor, rates, score):
+    asking, listing = score(rates, "rate\n5.0\n25.0\n"), reverse("jobs", args=[rates.team_id])
+    assert "Needs an answer" in editor.get(listing).text
+    editor.post(reverse("answer_score", args=[asking.pk]), {"question-0": 0})
+    page = editor.get(listing).text
+    assert ("Answered" in page, "Failed" in page) == (True, False)
+
+
 def test_a_question_about_a_stored_table(editor, rates, add_table, work):
     editor.post(reverse("score", args=[rates.pk]), {"table": add_table("rate\n0.05\n0.25\n").pk})
     editor.post(reverse("answer_score", args=[work().pk]), {"question-0": 1})
