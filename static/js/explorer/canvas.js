@@ -152,7 +152,10 @@ export function bringIntoView(id, ahead) {
   // A node that is wholly out of view comes to the middle, with its surroundings.
   const shift = (low, high, size) =>
     (high < 0 || low > size ? (size - low - high) / 2 : Math.max(MARGIN - low, Math.min(0, size - MARGIN - high))) / view.k;
-  stage.call(zoom.translateBy, shift(left, right, viewport.clientWidth), shift(top, bottom, viewport.clientHeight));
+  // Nothing is drawn beyond the end of a branch, so that leaves the room to the way there.
+  const pastEnd = !spot.children && left > viewport.clientWidth;
+  const across = pastEnd ? (viewport.clientWidth - MARGIN - right) / view.k : shift(left, right, viewport.clientWidth);
+  stage.call(zoom.translateBy, across, shift(top, bottom, viewport.clientHeight));
 }
 
 /** The node that an arrow key leads to from another, if any. */

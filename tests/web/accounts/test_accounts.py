@@ -144,7 +144,7 @@ def test_a_reset_mail_that_was_refused_can_be_asked_for_again(client, owner, set
 
 
 def test_a_refused_name_and_password_are_explained_in_chinese(client, db):
-    link, chinese = users.setup_path(), {"Accept-Language": "zh-hans"}
+    link, chinese = reverse("setup", args=[users.setup_token()]), {"Accept-Language": "zh-hans"}
     page = client.post(link, {"username": "张 三", "password1": "abc", "password2": "abc"}, headers=chinese)
     assert "可以使用中文" in page.text
     assert "密码至少需要 8 个字符" in page.text

@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
+from trees.core.base.formatting import percent_text
 from trees.core.data.sample import Target
 from trees.core.data.table import Array
 from trees.core.export.palette import page_colours
@@ -25,6 +26,7 @@ from trees.views.money.columns import MoneyColumns
 from trees.views.pages import ModelPage
 
 _A_PAGE = 50
+_FEW_NEAR, _MOST_NEAR = 0.05, 0.5  # shares of a rule's rows that lie near a cut
 
 
 def tree_rules(request: Request, pk: UUID) -> HttpResponse:
@@ -33,12 +35,20 @@ def tree_rules(request: Request, pk: UUID) -> HttpResponse:
     explorer = reverse("tree", args=[pk]) + (f"{page.query}&" if page.query else "?")
     borderline = soft.borderline(page.revision) if soft.can_soften(page.revision) else None
     for line in table["lines"]:
-        line["borderline"] = None if borderline is None else borderline[line["key"]]
+        line["borderline"] = "" if borderline is None else _near_a_cut(borderline[line["key"]])
         line["url"] = f"{explorer}node={line['key']}"
         line["name"] = page.content.names.get(line["key"])
         rows = f"{line['url']}&panel=rows"
         line["rows_urls"] = page.revision.snapshot and (rows, f"{rows}&sample=validation")
     return page.render("rules/tree.html", "tree_rules", soft=borderline is not None, **table)
+
+
+def _near_a_cut(share: float) -> str:
+    """A weak split's band holds nearly every row, which says more of the cut than of the rows."""
+    if share > _MOST_NEAR:
+        return _("One of its cuts could as well lie elsewhere")
+    said = _("{share} of its rows are near a cut")
+    return said.format(share=percent_text(share, 0)) if share >= _FEW_NEAR else ""
 
 
 def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, Any]:

@@ -58,6 +58,8 @@ def case(request: Request, pk: UUID) -> HttpResponse:
     if form.values is None:
         return at.render("case", case=form)
     way = path_of(tree, form.values)
+    # With a rare event every case gets the same class, so its probability leads.
+    by_chance = tree.has_one_answer and tree.target.followed_class is not None
     return at.render(
         "case",
         case=form,
@@ -65,6 +67,7 @@ def case(request: Request, pk: UUID) -> HttpResponse:
         leaf=way[-1],
         rule=tree.rule_ids[way[-1]],
         answer=tree.answer(way[-1]),
+        chance=tree.values[way[-1], tree.target.followed] if by_chance else None,
         shares=list(zip(tree.target.classes, tree.values[way[-1]], strict=False)),
         soft=soft.can_soften(at.page.revision) and _divided(at, form.values),
     )
