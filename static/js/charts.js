@@ -35,7 +35,8 @@ export function chart(element, options) {
     const { tooltip, grid, ...rest } = options();
     drawn.setTheme(theme());
     const common = { animation: false, aria: { enabled: true }, grid: Array.isArray(grid) ? grid : { left: 8, right: 16, top: 34, bottom: 8, ...grid } };
-    drawn.setOption({ ...common, tooltip: { confine: true, ...tooltip, renderMode: "richText" }, ...rest }, true);
+    const markLine = { precision: -1 }; // or a line at 6.3% would be drawn at 6%
+    drawn.setOption({ ...common, markLine, tooltip: { confine: true, ...tooltip, renderMode: "richText" }, ...rest }, true);
   };
   drawn.redraw();
   return drawn;

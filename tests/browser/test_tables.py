@@ -3,7 +3,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.steps import downloaded, fit, open_tab, pick_sample, upload
+from tests.browser.steps import downloaded, fit, follow, open_tab, pick_sample, predict, upload
 from tests.datasets import frame, path_of
 
 
@@ -85,3 +85,15 @@ def test_columns_are_sorted_found_left_out_and_reordered(page):
     row(page, "age").get_by_label("Move to the top").click()
     page.get_by_role("button", name="Save the roles").click()
     expect(names.first).to_have_text("age")
+
+
+def test_the_line_of_a_rare_overall_rate_is_not_rounded(page, tmp_path):
+    (table := tmp_path / "rare.csv").write_text("town,y\n" + "Oslo,no\nBern,no\n" * 248 + "Oslo,yes\n" * 4)
+    upload(page, table)
+    predict(page, "y")
+    follow(page, "town")
+    drawn = page.locator("#bars path[stroke-dasharray]").evaluate("line => line.getBBox().y")
+    true = page.locator("#bars").evaluate(
+        "bars => echarts.getInstanceByDom(bars).convertToPixel({ yAxisIndex: 1 }, 4 / 500)"
+    )
+    assert abs(drawn - true) <= 1
