@@ -90,6 +90,7 @@ def test_an_edit_is_compared_with_the_published_revision_and_is_no_untouched_tes
     assert "Revision 2 is not published. Revision 1 was published by owner" in text
     assert "edits were made by hand with them in view" in text
     assert "Compared with the champion (Rules for y, revision 1)" in text
+    assert text.count("Accepted event rate goes from") == 2  # in the summary too
     assert "not an untouched test" not in Page(report(rules, rev=1)).text
 
 

@@ -19,7 +19,13 @@ def finding(dossier: Dossier) -> str:
         "Compared with the champion ({champion}), it swaps in {into:,} of the rows and swaps out {out:,}."
     )
     into, out = (compared.swap.sets[name].rows for name in ("swapped_in", "swapped_out"))
-    return said.format(champion=compared.champion, into=into, out=out)
+    effects = [] if _is_tiny(compared.swap, dossier.least) else wording.headline(compared.swap)[1:]
+    return paragraph(said.format(champion=compared.champion, into=into, out=out), *effects)
+
+
+def _is_tiny(swap: Swap, least: int) -> bool:
+    """If only a few rows move, the differences would tell what became of them."""
+    return 0 < swap.sets["swapped_in"].rows + swap.sets["swapped_out"].rows < least
 
 
 def blocks(dossier: Dossier) -> Iterator[Block]:
@@ -35,8 +41,7 @@ def blocks(dossier: Dossier) -> Iterator[Block]:
             )
         )
         return
-    # If only a few rows move, the differences would tell what became of them.
-    is_tiny = 0 < swap.sets["swapped_in"].rows + swap.sets["swapped_out"].rows < dossier.least
+    is_tiny = _is_tiny(swap, dossier.least)
     yield Text(paragraph(*wording.headline(swap)[: 1 if is_tiny else None]))
     sides = (_("Champion"), compared.champion, swap.a), (_("Challenger"), dossier.name, swap.b)
     named = [
