@@ -107,6 +107,14 @@ def test_a_random_half_of_its_own_table_raises_no_alert(table, fit_tree, add):
     assert history(tree).watch().alerts == []
 
 
+def test_an_answer_that_every_row_gets_is_not_shown(table, policy, fit_tree, add, viewer):
+    tree = fit_tree(table, ROLES, algorithm="cart", prune="none", max_depth=1, min_samples_leaf=500)
+    assert storage.content_of(tree.current).has_one_answer
+    for model, is_shown in ((tree, False), (policy, True)):
+        page = viewer.get(add(model, CALM).result_url).text
+        assert ("Answer “" in page, '"quiet">→' in page) == (is_shown, is_shown)
+
+
 def test_no_row_is_counted_twice(policy, add, stored_files):
     add(policy, CALM)
     files = len(stored_files())

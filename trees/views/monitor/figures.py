@@ -29,7 +29,7 @@ def charts(watch: Watch) -> dict[str, Any]:
         "rows": [one.rows for one in periods],
         "outcomes": [
             (_("Answer “{name}”").format(name=name), [one.outcomes[name] for one in periods])
-            for name in periods[0].outcomes
+            for name in answers(watch)
         ],
         "rates": [(one.rate, one.low, one.high) for one in periods],
         "psi": [one.psi for one in periods],
@@ -42,6 +42,12 @@ def charts(watch: Watch) -> dict[str, Any]:
             "psi": sorted({one.period for one in watch.alerts if one.figure == "share"}),
         },
     }
+
+
+def answers(watch: Watch) -> list[str]:
+    """None if every row gets the same, as from a tree of a rare event."""
+    names = [*watch.periods[0].outcomes]
+    return names if len(names) > 1 else []
 
 
 def chosen_column(watch: Watch, asked: str | None) -> Series | None:
@@ -125,6 +131,7 @@ def _alerts_of(watch: Watch, one: Series) -> list[Alert]:
 
 def _lines(watch: Watch, one: Series, groups: list[int], alerts: list[Alert]) -> Iterator[dict[str, Any]]:
     decision, runs = one.facet.decision, dict(one.runs)
+    has_answers = one.subject == "rules" and len({*decision.outcomes}) > 1
     for group in groups:
         own = [a for a in alerts if (runs[a.label][group] if a.group is None else a.group == group)]
         shares = _cells(watch, one.share[:, group], {a.period for a in own if a.figure == "share"})
@@ -137,6 +144,7 @@ def _lines(watch: Watch, one: Series, groups: list[int], alerts: list[Alert]) ->
         }
         if one.subject == "rules":
             line["conditions"] = worded(decision.conditions_of(group), decision.by_name)
+        if has_answers:
             line["outcome"] = shown(decision.outcomes[group], "amount")
         yield line
 

@@ -122,6 +122,7 @@ def _shown(request: Request, watch: Watch) -> dict[str, Any]:
         "findings": watch.findings[1 : 1 + _FINDINGS],
         "more_findings": watch.findings[1 + _FINDINGS :],
         "periods": watch.periods[::-1],
+        "answers": figures.answers(watch),
         "recent": watch.labels[-figures.RECENT :],
         "base_rate": watch.whole.base_rate[0],
         "base_title": watch.title_of(watch.whole.for_rates),
