@@ -18,7 +18,9 @@ def test_a_case_near_a_cut_divides(viewer, stump):
     for words in ("y = a", "between 5.5 and 8.5", "66.7%", "33.3%", "keep the hard cuts"):
         assert words in page
     assert "not borderline" in viewer.get(reverse("tree_case", args=[stump.pk]), {"value-0": "2"}).text
-    assert viewer.get(reverse("tree_rules", args=[stump.pk])).text.count("17% of its rows are near a cut") == 2
+    assert (
+        viewer.get(reverse("tree_rules", args=[stump.pk])).text.count("17% of its rows are near a cut") == 2
+    )
 
 
 @pytest.fixture
@@ -37,12 +39,12 @@ def test_a_weak_split_is_put_in_words(viewer, rare, fit_tree):
 def test_a_case_leads_with_the_probability_of_a_rare_event(viewer, rare, fit_tree):
     weak = fit_tree(rare, {"target": "y"}, algorithm="cart", prune="none", max_depth=1, min_samples_leaf=60)
     page = viewer.get(reverse("tree_case", args=[weak.pk]), {"value-0": "2"}).text
-    assert "Probability of y = 1: " in page
+    assert "The probability of y = 1 is " in page
     assert "guided tree" not in page
 
 
 def test_a_guided_tree_says_why_its_answer_is_not_the_mean(viewer, add_table, fit_tree):
-    table = add_table("x,y\n" + "".join(f"{x},{x + x % 7 / 2}\n" for x in range(400)))
+    table = add_table("x,y\n" + "".join(f"{x / 2},{x + x % 7 / 2}\n" for x in range(400)))
     tree = fit_tree(table, {"target": "y"}, algorithm="guided")
     for route in ("tree_rules", "tree_case"):
         assert "its guide’s average" in viewer.get(reverse(route, args=[tree.pk]), {"value-0": "2"}).text

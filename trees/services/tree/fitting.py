@@ -16,7 +16,7 @@ from trees.core.tree.params import TreeParams
 from trees.core.tree.plan import recommended_for
 from trees.core.tree.readability import compare
 from trees.core.tree.report import TreeReport, fit_and_report
-from trees.models import Job, SavedModel, Snapshot, User
+from trees.models import Job, Revision, SavedModel, Snapshot, User
 from trees.services import jobs
 from trees.services.library import provenance, revision_jobs, revisions
 from trees.services.library.source import Source
@@ -119,3 +119,9 @@ def run_compare(job: Job, progress: Progress) -> None:
     job.result = compare(Source.of(job.model.latest).parts(), progress=progress)
     with jobs.finishing(job):
         job.result_url = f"{job.back_url}#readability"
+
+
+def answers_by_guide(revision: Revision) -> bool:
+    """A guided tree does, until a refit counts its leaves anew."""
+    is_guided = revision.setup.get("params", {}).get("algorithm") == "guided"
+    return is_guided and not storage.content_of(revision, Tree).predicts_observed

@@ -20,7 +20,7 @@ from trees.forms.rules.finding import BudgetForm, PickForm, SiftForm
 from trees.http import Request
 from trees.services.money import Sums
 from trees.services.rules.origins import Origin
-from trees.services.tree import soft
+from trees.services.tree import fitting, soft
 from trees.views.bins.bin_table import rate_title
 from trees.views.money.columns import MoneyColumns
 from trees.views.pages import ModelPage
@@ -40,6 +40,7 @@ def tree_rules(request: Request, pk: UUID) -> HttpResponse:
         line["name"] = page.content.names.get(line["key"])
         rows = f"{line['url']}&panel=rows"
         line["rows_urls"] = page.revision.snapshot and (rows, f"{rows}&sample=validation")
+    table["answers_by_guide"] = fitting.answers_by_guide(page.revision)
     return page.render("rules/tree.html", "tree_rules", soft=borderline is not None, **table)
 
 

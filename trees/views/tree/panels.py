@@ -16,7 +16,7 @@ from trees.forms.case import CaseForm
 from trees.http import Request, download, job_download
 from trees.models import Job
 from trees.services.library.source import Source
-from trees.services.tree import editing, row_files, soft
+from trees.services.tree import fitting, editing, row_files, soft
 from trees.services.tree.fitting import validation_counts
 from trees.views.pages import page_of
 from trees.views.tree.explain_split import gain_curve, split_details
@@ -59,7 +59,7 @@ def case(request: Request, pk: UUID) -> HttpResponse:
         return at.render("case", case=form)
     way = path_of(tree, form.values)
     # With a rare event every case gets the same class, so its probability leads.
-    by_chance = tree.has_one_answer and tree.target.followed_class is not None
+    by_chance = tree.has_one_answer and tree.target.is_binary
     return at.render(
         "case",
         case=form,
@@ -68,6 +68,7 @@ def case(request: Request, pk: UUID) -> HttpResponse:
         rule=tree.rule_ids[way[-1]],
         answer=tree.answer(way[-1]),
         chance=tree.values[way[-1], tree.target.followed] if by_chance else None,
+        answers_by_guide=fitting.answers_by_guide(at.page.revision),
         shares=list(zip(tree.target.classes, tree.values[way[-1]], strict=False)),
         soft=soft.can_soften(at.page.revision) and _divided(at, form.values),
     )

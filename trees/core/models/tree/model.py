@@ -46,6 +46,12 @@ class Tree(Model):
         return self.n_leaves > 1 and not np.ptp(self.answers)
 
     @property
+    def predicts_observed(self) -> bool:
+        """Whether each leaf with rows predicts just what they show."""
+        filled = self.shape.is_leaf & (self.counts.weight > 0)
+        return np.allclose(self.values[filled], self.counts.rates(self.target)[filled])
+
+    @property
     def n_leaves(self) -> int:
         return int(self.shape.is_leaf.sum())
 
