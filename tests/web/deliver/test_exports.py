@@ -129,6 +129,7 @@ def test_verify_shows_a_shifted_cut(editor, add_table, fit_tree, work, monkeypat
     job, page = verified(editor, fit_tree(add_table("age_sex"), max_depth=1), work)
     assert not job.result["ok"]
     assert "Failed" in page.text
+    assert "Do not use an export that failed" in page.text
     assert "36.50000000000001" in page.text
 
 
