@@ -82,7 +82,7 @@ def reworded(text: str) -> str:
 def readers_context() -> Context:
     """For work on another thread, where the app would not know the reader's language."""
     context = copy_context()
-    context.run(_carried.set, _languages and _languages.reader())
+    context.run(_carried.set, _languages.reader() if _languages else None)
     return context
 
 

@@ -16,8 +16,8 @@ from trees.forms.case import CaseForm
 from trees.http import Request, download, job_download
 from trees.models import Job
 from trees.services.library.source import Source
-from trees.services.tree import fitting, editing, row_files, soft
-from trees.services.tree.fitting import validation_counts
+from trees.services.tree import editing, row_files, soft
+from trees.services.tree.fitting import answers_by_guide, validation_counts
 from trees.views.pages import page_of
 from trees.views.tree.explain_split import gain_curve, split_details
 from trees.views.tree.node import figures
@@ -68,7 +68,7 @@ def case(request: Request, pk: UUID) -> HttpResponse:
         rule=tree.rule_ids[way[-1]],
         answer=tree.answer(way[-1]),
         chance=tree.values[way[-1], tree.target.followed] if by_chance else None,
-        answers_by_guide=fitting.answers_by_guide(at.page.revision),
+        answers_by_guide=answers_by_guide(at.page.revision),
         shares=list(zip(tree.target.classes, tree.values[way[-1]], strict=False)),
         soft=soft.can_soften(at.page.revision) and _divided(at, form.values),
     )
