@@ -77,6 +77,8 @@ def test_every_page_cuts_a_card_at_the_same_round_total(owner, table, work, has_
     assert (f"with {best} points or fewer" in opening, "earns most" in opening) == (True, has_payoffs)
     assert line_of(beside(owner, card), card).figures["cut_off"] == best
     assert page(owner, card, "report").context["cut_off"] == best
+    swap = page(owner, card, "swap", rows="all").context["swap"]
+    assert swap.sets["swapped_out"].rows == ((points <= best) & (FRAME.y <= 0.7) & (FRAME.age >= 20)).sum()
     assert page(owner, card, "use_card").context["form"]["cut_off"].value() == best
     assert page(owner, card).context["form"]["own_cut_off"].value() == str(best)
     assert line_of(beside(owner, card, share=90), card).figures["cut_off"] > best

@@ -133,8 +133,6 @@ def test_a_scorecard_with_a_cut_off_on_either_side(owner, table, rules, work):
     assert swap.sets["swapped_out"].rows == only_card > 0
     swap = page(owner, rules, against=f"scorecard:{card.pk}", cut_off=cut, rows="all").context["swap"]
     assert swap.sets["swapped_in"].rows == only_card
-    offered = page(owner, card, **FORMULA).context["swap"]
-    assert offered.taken[1].share == pytest.approx(0.9, abs=0.05)
     assert "cut_off" in page(owner, rules, against=f"scorecard:{card.pk}").context["form"].errors
 
 

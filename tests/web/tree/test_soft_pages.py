@@ -23,6 +23,14 @@ def test_a_case_near_a_cut_divides(viewer, stump):
     )
 
 
+def test_a_large_tables_rows_near_a_cut_are_counted_on_request(viewer, stump, monkeypatch):
+    monkeypatch.setattr("trees.views.rules.listing._ROWS_UNASKED", 11)
+    url = reverse("tree_rules", args=[stump.pk])
+    unasked, asked = viewer.get(url).text, viewer.get(url, {"near": 1}).text
+    assert ("of its rows are near" in unasked, '"?near=1">Count them' in unasked) == (False, True)
+    assert ("17% of its rows are near" in asked, "Count them" in asked) == (True, False)
+
+
 @pytest.fixture
 def rare(add_table):
     """An event of one row in ten, and a little more often as x rises."""

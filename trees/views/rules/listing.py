@@ -27,21 +27,24 @@ from trees.views.pages import ModelPage
 
 _A_PAGE = 50
 _FEW_NEAR, _MOST_NEAR = 0.05, 0.5  # shares of a rule's rows that lie near a cut
+_ROWS_UNASKED = 200_000  # with more, finding the rows near a cut takes seconds
 
 
 def tree_rules(request: Request, pk: UUID) -> HttpResponse:
     page = ModelPage.of(request, pk, Tree)
     table = rule_table(request, Origin(page.revision), page.may_edit)
     explorer = reverse("tree", args=[pk]) + (f"{page.query}&" if page.query else "?")
-    borderline = soft.borderline(page.revision) if soft.can_soften(page.revision) else None
+    has_cuts, snapshot = soft.can_soften(page.revision), page.revision.snapshot
+    is_wanted = "near" in request.GET or (snapshot and snapshot.rows <= _ROWS_UNASKED)
+    borderline = soft.borderline(page.revision) if has_cuts and is_wanted else None
     for line in table["lines"]:
         line["borderline"] = "" if borderline is None else _near_a_cut(borderline[line["key"]])
         line["url"] = f"{explorer}node={line['key']}"
         line["name"] = page.content.names.get(line["key"])
         rows = f"{line['url']}&panel=rows"
-        line["rows_urls"] = page.revision.snapshot and (rows, f"{rows}&sample=validation")
+        line["rows_urls"] = snapshot and (rows, f"{rows}&sample=validation")
     table["answers_by_guide"] = fitting.answers_by_guide(page.revision)
-    return page.render("rules/tree.html", "tree_rules", soft=borderline is not None, **table)
+    return page.render("rules/tree.html", "tree_rules", soft=has_cuts, near_is_shown=is_wanted, **table)
 
 
 def _near_a_cut(share: float) -> str:
@@ -76,7 +79,7 @@ def rule_table(request: Request, origin: Origin, may_edit: bool) -> dict[str, An
         and origin.has_rows
         and target.followed is not None
         and BudgetForm(weighted=listing.training.counts.is_weighted),
-        "carried": [(name, request.GET[name]) for name in ("rev", "sort", "into") if name in request.GET],
+        "carried": [(key, request.GET[key]) for key in ("rev", "sort", "into", "near") if key in request.GET],
         "has_inner": not listing.numbers.all(),
         "has_empty": not listing.training.rows.all(),
         "weighted": listing.training.counts.is_weighted,
