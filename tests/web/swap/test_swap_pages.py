@@ -136,6 +136,12 @@ def test_a_scorecard_with_a_cut_off_on_either_side(owner, table, rules, work):
     assert "cut_off" in page(owner, rules, against=f"scorecard:{card.pk}").context["form"].errors
 
 
+def test_a_tree_with_one_answer_is_led_to_outcomes(owner, table, rules, fit_tree):
+    tree = fit_tree(table, algorithm="cart", prune="none", max_depth=1, min_samples_leaf=800)
+    assert reverse("leaf_outcomes", args=[tree.pk]) in page(owner, tree, **FORMULA).text
+    assert "decides all rows alike" not in page(owner, rules, **FORMULA).text
+
+
 def test_a_second_table_validates_with_its_own_rows(viewer, table, add_table, fit_tree):
     later = applications(1, 800).round(3)
     second = add_table(later.assign(past="A").astype({"bad": "Int64"}).to_csv(index=False))
