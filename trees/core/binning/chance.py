@@ -51,8 +51,9 @@ class Chance:
     @classmethod
     def of(cls, binning: Binning, tally: Tally, params: BinParams) -> "Chance":
         feature, target = tally.feature, tally.target
-        if params.monotonic == "auto_turn" and bin_table(binning, target).trend in ("peak", "valley"):
-            params = params.replace(monotonic="none")  # too rare by chance for a few draws to meet one
+        if params.monotonic == "auto_turn":  # a turn is too rare by chance for a few draws to meet one
+            turns = bin_table(binning, target).trend in ("peak", "valley")
+            params = params.replace(monotonic="none" if turns else "auto")
         searched, apart = _cells(binning, tally, params)
         effective = tally.prefix[-1, WEIGHT : WEIGHT + 1] if target.is_numeric else tally.prefix[-1, SUMS:]
         effective = effective * tally.worth
