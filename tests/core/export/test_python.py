@@ -30,6 +30,12 @@ def test_one_row():
     assert module["rule_id"](row) == 4
 
 
+def test_writing_parses_no_source_since_threads_cannot_do_so_together(monkeypatch):
+    text, parsed, parse = export(tree := weather(), "python"), [], ast.parse
+    monkeypatch.setattr(ast, "parse", lambda source, **more: parsed.append(source) or parse(source, **more))
+    assert (export(tree, "python"), parsed) == (text, [])
+
+
 def test_a_data_frame():
     module, frame = module_of(weather()), datasets.frame("play_ball").set_axis(range(100, 114))
     assert module["predict"](frame).to_dict() == frame["PlayBall"].to_dict()

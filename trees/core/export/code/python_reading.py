@@ -10,6 +10,8 @@ from trees.core.models.protocol import Decision, Lookup, Sum
 
 _READERS = {"number": "_number", "date": "_date", "text": "_text", "yes_no": "_yes_no", "code": "_code"}
 _CALLED = {"_yes_no": ("_trimmed",)}
+# Read once: finding a class parses its file, which two threads cannot do together before Python 3.11.8.
+_BLANK = inspect.getsource(python_parts._Blank)
 # The words that pandas.read_csv and read_excel take for a blank.
 _PANDAS_BLANKS = {
     *("NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "None", "NULL", "null"),
@@ -19,9 +21,10 @@ _PANDAS_BLANKS = {
 
 def reading(tables: dict[str, dict[str, Input]], whole: set[str]) -> Iterator[str]:
     """The source of the readers, and the tables of them. `whole` tables read any category as its text."""
-    needed, lines = {"_Blank", "_is_blank", "_number", "_text", "_read", "_each_row"}, ["BLANK = _Blank()"]
+    needed, lines = {"_is_blank", "_number", "_text", "_read", "_each_row"}, ["BLANK = _Blank()"]
     for table, inputs in tables.items():
         lines += [f"{table} = {{", *_entries(inputs, needed, table in whole), "}"]
+    yield _BLANK
     yield from (inspect.getsource(part) for name, part in vars(python_parts).items() if name in needed)
     yield "\n".join(lines)
 
