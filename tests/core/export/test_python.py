@@ -31,9 +31,10 @@ def test_one_row():
 
 
 def test_writing_parses_no_source_since_threads_cannot_do_so_together(monkeypatch):
-    text, parsed, parse = export(tree := weather(), "python"), [], ast.parse
-    monkeypatch.setattr(ast, "parse", lambda source, **more: parsed.append(source) or parse(source, **more))
-    assert (export(tree, "python"), parsed) == (text, [])
+    text = export(tree := weather(), "python")
+    with monkeypatch.context() as patched:  # pytest needs it back to report a failure
+        patched.delattr(ast, "parse")
+        assert export(tree, "python") == text
 
 
 def test_a_data_frame():
