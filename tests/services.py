@@ -60,6 +60,7 @@ def s3():
                 patch.setenv(name, value)
             session = boto3.Session(aws_access_key_id="dummy", aws_secret_access_key="dummy")
             bucket = session.resource("s3", endpoint_url=endpoint).create_bucket(Bucket="rulewood")
+            bucket.objects.all().delete()  # moto's servers in one process share their files
         yield variables, lambda: [one.key for one in bucket.objects.all()]
     finally:
         server.stop()
