@@ -23,6 +23,7 @@ from trees.core.rulesets.written import Written
 from trees.core.scorecard import edit
 from trees.core.scorecard.rounding import rounded_bins
 from trees.core.tree.edit import TreeEditor
+from trees.core.tree.learner import Learner
 from trees.core.tree.params import TreeParams
 from trees.core.tree.plan import recommended_for
 from trees.core.tree.report import learner_of
@@ -48,16 +49,23 @@ class Fitted:
     @cached_property
     def grown_on(self) -> Sample:
         """A tree's settings may hold rows back to prune on, or drop those with blanks."""
-        rows = learner_of(self.parts, self.params).rows if self.params else None
+        rows = self._learner.rows if self.params else None
         return self.training if rows is None else self.training.take(rows)
+
+    @property
+    def _settings(self) -> TreeParams:
+        return self.params or recommended_for(len(self.training))
+
+    @cached_property
+    def _learner(self) -> Learner:
+        return learner_of(self.parts, self._settings)
 
     @cached_property
     def editor(self) -> TreeEditor:
         assert isinstance(self.model, Tree)
-        params = self.params or recommended_for(len(self.training))
-        learner = learner_of(self.parts, params)
+        learner = self._learner
         if len(learner.sample.table.names) < len(self.model.features):  # its fit kept what this one left out
-            learner = learner_of(self.parts, params.replace(many_values="keep"))
+            learner = learner_of(self.parts, self._settings.replace(many_values="keep"))
         return TreeEditor.of(self.model, knowing(learner, self.model.features))
 
     @property

@@ -59,7 +59,7 @@ class _File:
 
 
 def run(payload: bytes) -> bytes:
-    """The payload is as for `run.run`, and its order also says how to load the file."""
+    """The payload is as for `typed.run`, and its order also says how to load the file."""
     order, inputs, answers = unpacked(payload)
     file = _File(order, inputs)
     outcome, engines = partial(_outcome, file=file, answers=answers), [*order["sources"]]
